@@ -1,0 +1,1 @@
+"""Obtains, validates and stages the CPython that runs plugins."""
