@@ -1,0 +1,19 @@
+// Diagnostics from plugins and from the host.
+#pragma once
+
+#include "engine/diagnostic.h"
+#include "host/errors.h"
+
+typedef struct plugin plugin;
+
+// `-w` and `-Werror` for diagnostics that no task's sink takes.
+void diagnostics_configure(bool ignore_warnings, bool warnings_are_errors);
+
+// Tags the message with the plugin and code, hands it to the task's sink or prints it, and fails
+// the task (or the session) if it ends up as an error. `source`, `place` and `details` may be null.
+void report_diagnostic(severity level, const plugin *source, uint32_t code, const char *message,
+                       const source_place *place, const void *details);
+
+// "neverc: error: ...", which fails the task or the session. Returns false.
+PRINTF(1) bool report_error(const char *format, ...);
+PRINTF(1) void report_warning(const char *format, ...);

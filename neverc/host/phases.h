@@ -1,0 +1,94 @@
+// The phase graph: who subscribed to what, and firing a phase.
+#pragma once
+
+#include "host/errors.h"
+#include "schema/phase_ids.h"
+
+#include <glib.h>
+
+typedef enum role { ROLE_OBSERVER, ROLE_EDITOR, ROLE_INTERCEPTOR, ROLE_PROVIDER, ROLE_HOOK } role;
+
+typedef struct phase_info {
+  const char *name, *summary;
+  // The roles that it takes, as bits, and the schema's words for them.
+  unsigned roles;
+  const char *powers;
+  // What a subscription's `Only` names here, or null if it takes no filter.
+  const char *only;
+  NevercStatus (*check_only)(const char *name);
+} phase_info;
+extern const phase_info phase_infos[];
+
+// Marks what an event's subject points to. Each domain defines its own, and compares addresses.
+typedef struct subject_type {
+  // Such as "an IR module", for the error when a slot is called at the wrong phase.
+  const char *description;
+} subject_type;
+
+// One firing of a phase.
+typedef struct phase_event {
+  phase_id phase;
+  const subject_type *type;
+  void *subject;
+  // What `Only` filters match: a token kind, an opcode, a pass name.
+  const char *label;
+  // Seals frame.input_handle or frame.output_handle. Without it both are null.
+  NevercHandle (*handle)(const struct phase_event *event, bool output);
+  // For phases that a plugin's own slot calls set off: skips the plugins that are mid-callback
+  // here, where otherwise entering one again is an error unless it is reentrant.
+  bool skip_callers;
+  // Set by the graph.
+  bool provided, builtin_ran;
+} phase_event;
+
+typedef struct subscription subscription;
+struct subscription {
+  // Set by whoever subscribes.
+  role role;
+  NevercWhen when;
+  // Calls the plugin between scope_open and scope_close, as often as the event calls for. Null
+  // calls `callback` once as a NevercPhaseCallback.
+  bool (*run)(const subscription *self, phase_event *event);
+  void (*callback)(void);
+  void *user_data;
+  // The domain's own.
+  void *data;
+
+  // Set by subscribe.
+  phase_id phase;
+  struct plugin *plugin;
+  // Null-terminated, or null for no filter.
+  char **only;
+};
+
+NevercStatus phase_find(const char *name, phase_id *phase);
+
+// Adds a subscription of the registering plugin, if the phase has the power for its role. Two
+// providers clash when neither has a filter or their filters share a name.
+NevercStatus subscribe(phase_id phase, subscription model, NevercStringList only);
+
+// The phase's subscriptions in order, or null. They never change after registration.
+extern GPtrArray *phase_subscriptions[];
+static inline bool phase_active(phase_id phase) { return phase_subscriptions[phase] != NULL; }
+bool phase_has(phase_id phase, role wanted);
+// Whether any phase whose name starts so, such as "neverc.mir.", has a subscription.
+bool phase_any_active(const char *prefix);
+// Whether any subscription would be called for this label.
+bool phase_wants(phase_id phase, const char *label);
+
+// Firing. Each returns false once a callback has failed or the session is cancelled; the failure is
+// already reported, and the task is marked.
+
+// The whole phase: observers, interceptors, the provider or `builtin` (which may be null), editors.
+// It also returns false if `builtin` does. An interceptor may skip the work: see `builtin_ran`.
+bool phase_run(phase_event *event, bool (*builtin)(phase_event *event));
+
+// The pieces, for phases that begin and end in different engine callbacks. phase_before and
+// phase_after call the observers, the latter also those of `after_commit` if nothing has failed.
+bool phase_before(phase_event *event);
+bool phase_provide(phase_event *event);
+bool phase_edit(phase_event *event);
+bool phase_after(phase_event *event);
+
+struct continuation;
+NevercStatus phase_proceed(struct continuation *rest, bool *succeeded);

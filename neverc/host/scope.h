@@ -1,0 +1,90 @@
+// A scope is one call into a plugin. It keys the handles issued during the call, and ends them.
+#pragma once
+
+#include "host/phases.h"
+#include "host/task.h"
+
+typedef enum lifetime {
+  LIFETIME_SESSION,
+  LIFETIME_TASK,
+  LIFETIME_CALLBACK,
+  LIFETIME_EDITION,
+  LIFETIME_COUNT
+} lifetime;
+
+typedef enum hook {
+  HOOK_PROCESS_BEGIN,
+  HOOK_REGISTER,
+  HOOK_SESSION_BEGIN,
+  HOOK_TASK_BEGIN,
+  HOOK_TASK_END,
+  HOOK_SESSION_END,
+  HOOK_DESTROY,
+} hook;
+
+typedef struct scope {
+  uint64_t keys[LIFETIME_COUNT];
+  GHashTable *erased;
+  struct scope *outer;
+  struct plugin *plugin;
+  role role;
+  // A frame has an event; a context has a hook.
+  phase_event *event;
+  hook hook;
+  // The observer's moment, or 0.
+  NevercWhen when;
+  // Waiting in a continuation.
+  bool suspended;
+  struct scope_local_entry *locals;
+  size_t results_mark;
+  int64_t started;
+} scope;
+
+extern _Thread_local scope *current_scope;
+
+// To call a plugin:
+//
+//   scope call;
+//   if (!scope_open(&call, self, event))
+//     return false;
+//   NevercStatus status = callback(self->user_data, seal_scope(&call), seal_ir_value(function));
+//   ... check and copy the callback's results ...
+//   return scope_close(&call, status);
+//
+// Both report their own failures and halt the task.
+bool scope_open(scope *self, const subscription *callee, phase_event *event);
+bool scope_close(scope *self, NevercStatus status);
+bool scope_call_hook(struct plugin *callee, hook which);
+
+// The subject of the frame's event, or an error saying that this phase has no such thing.
+NevercStatus frame_subject(const scope *frame, const subject_type *type, void *subject_out);
+
+// Per-scope state of one domain, zeroed at first use. `finish` runs when the scope closes or is
+// renewed, after any open transaction has been rolled back. Its failure is the callback's.
+typedef struct scope_local_type {
+  size_t size;
+  NevercStatus (*finish)(void *state);
+} scope_local_type;
+void *scope_local(const scope_local_type *type);
+
+// For slots that let the compiler work. It refuses while a transaction is open, and otherwise
+// finishes the locals and ends the handles of the EDITION lifetime.
+NevercStatus scope_renew(void);
+
+// Handles to an erased object fail until the scope ends, or a rollback revives it.
+void scope_erase(const void *object);
+void scope_revive(const void *object);
+static inline bool scope_is_erased(const void *object) {
+  return current_scope->erased && g_hash_table_contains(current_scope->erased, object);
+}
+
+NevercStatus scope_require_edit(void);
+NevercStatus scope_require_registration(void);
+// Whether callbacks have stopped for this task or session.
+bool scope_halted(void);
+const char *scope_place(const scope *self);
+uint64_t scope_fresh_key(void);
+
+// Lets other threads call serial plugins while this one waits in a continuation.
+void scope_suspend(scope *self);
+void scope_resume(scope *self);
