@@ -26,7 +26,7 @@ def create(prefix: Path, arguments: Iterable[str]) -> None:
     if client is None:
         raise ToolError("this step needs a conda client on PATH: micromamba, mamba or conda")
     channel = ("--override-channels", "--channel", "conda-forge")
-    run(client, "create", "--yes", "--quiet", "--prefix", prefix, *channel, *arguments)
+    run(client, "create", "--yes", "--prefix", prefix, *channel, *arguments)
 
 
 def installed_packages(prefix: Path) -> dict[str, dict[str, Any]]:

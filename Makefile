@@ -1,0 +1,48 @@
+# A thin wrapper around CMake and the scripts in tools/. docs/install.md describes each target.
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+# Debian's Python, which sees the python3-* packages.
+PYTHON ?= /usr/bin/python3
+PYTEST = NEVERC_BUILD_DIR="$(abspath $(BUILD))" $(PYTHON) -m pytest
+
+.PHONY: all configure demo test campaign lint format generate bench install
+.NOTPARALLEL:
+
+all: configure
+	@cmake --build "$(BUILD)" --parallel $(JOBS)
+
+configure:
+	@tools/install-packages build
+	@[ -f "$(BUILD)/build.ninja" ] && [ -z "$(CMAKE_FLAGS)" ] || \
+	  cmake -S llvm -B "$(BUILD)" -G Ninja -C neverc/cmake/caches/NeverC.cmake $(CMAKE_FLAGS)
+
+install: all
+	cmake --install "$(BUILD)" $(if $(PREFIX),--prefix "$(PREFIX)")
+
+demo: all
+	@$(PYTHON) -m tools.demo "$(BUILD)"
+
+test: all
+	@tools/install-packages test
+	$(PYTEST) --numprocesses $(JOBS) --dist loadscope $(ARGS)
+
+campaign: all
+	@tools/install-packages test campaign tuned
+	$(PYTEST) -m campaign $(ARGS)
+
+lint: all
+	@tools/install-packages lint
+	$(PYTHON) -m tools.lint --build-dir "$(BUILD)" $(FILES)
+
+format:
+	@tools/install-packages lint
+	$(PYTHON) -m tools.lint --format $(FILES)
+
+generate:
+	@tools/install-packages build
+	$(PYTHON) -m tools.generate --refresh
+
+bench: all
+	@tools/install-packages bench
+	$(PYTHON) -m bench --build-dir "$(BUILD)" $(ARGS)

@@ -1,0 +1,1 @@
+"""Formatters, linters and the type checker."""
