@@ -1,0 +1,81 @@
+#include "engine/plan.h"
+#include "driver/strings.h"
+#include "driver/wrap.h"
+
+#include "clang/Driver/Compilation.h"
+#include "clang/Driver/Driver.h"
+#include "clang/Driver/Tool.h"
+#include "clang/Frontend/CompilerInvocation.h"
+#include "clang/Frontend/TextDiagnosticPrinter.h"
+#include "llvm/Support/VirtualFileSystem.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace clang;
+using namespace neverc;
+
+struct plan {
+  explicit plan(ArrayRef<const char *> Arguments)
+      : Options(CreateAndPopulateDiagOpts(Arguments)), Printer(llvm::errs(), *Options),
+        Diagnostics(DiagnosticIDs::create(), *Options, &Printer, /*ShouldOwnClient=*/false),
+        Driver(Arguments[0], llvm::sys::getDefaultTargetTriple(), Diagnostics,
+               "neverc, a C compiler with plugins") {}
+
+  std::unique_ptr<DiagnosticOptions> Options;
+  TextDiagnosticPrinter Printer;
+  DiagnosticsEngine Diagnostics;
+  driver::Driver Driver;
+  std::unique_ptr<driver::Compilation> Compilation;
+};
+
+static const char *BuiltInLinker;
+
+// Clang would insist on finding an installed ld.lld.
+NEVERC_WRAP(std::string, GetLinkerPath, "_ZNK5clang6driver9ToolChain13GetLinkerPathB5cxx11EPb",
+            const driver::ToolChain *Tools, bool *IsLLD) {
+  if (!BuiltInLinker)
+    return realGetLinkerPath(Tools, IsLLD);
+  if (IsLLD)
+    *IsLLD = true;
+  return BuiltInLinker;
+}
+
+plan *engine_plan(const char *const *Arguments, size_t Count, const char *Linker, bool Quiet) {
+  BuiltInLinker = Linker;
+  auto *Plan = new plan({Arguments, Count});
+  Plan->Printer.setPrefix("neverc");
+  // The compile jobs read the suppression file, and report it if it is missing.
+  Plan->Options->DiagnosticSuppressionMappingsFile.clear();
+  ProcessWarningOptions(Plan->Diagnostics, *Plan->Options, Plan->Driver.getVFS(),
+                        /*ReportDiags=*/false);
+  Plan->Diagnostics.setSuppressAllDiagnostics(Quiet);
+  Plan->Compilation.reset(Plan->Driver.BuildCompilation({Arguments, Count}));
+  llvm::outs().flush();
+  return Plan;
+}
+
+bool engine_plan_failed(const plan *Plan) {
+  return Plan->Compilation->containsError() || Plan->Diagnostics.hasErrorOccurred();
+}
+
+const char *engine_plan_target(const plan *Plan) {
+  return Plan->Compilation->getDefaultToolChain().getTriple().str().c_str();
+}
+
+size_t engine_plan_command_count(const plan *Plan) {
+  return Plan->Compilation->getJobs().size();
+}
+
+planned_command engine_plan_command(const plan *Plan, size_t Index) {
+  const driver::Command &Command = *Plan->Compilation->getJobs().getJobs()[Index];
+  SmallVector<StringRef> Arguments{Command.getExecutable()};
+  llvm::append_range(Arguments, Command.getArguments());
+  SmallVector<StringRef> Inputs;
+  for (const driver::InputInfo &Input : Command.getInputInfos())
+    Inputs.push_back(Input.getFilename());
+  return {copyStrings(Arguments), copyStrings(Inputs), copyStrings(Command.getOutputFilenames()),
+          Command.getCreator().isLinkJob()};
+}
+
+char **engine_plan_scratch_files(const plan *Plan) {
+  return copyStrings(Plan->Compilation->getTempFiles());
+}

@@ -1,0 +1,117 @@
+// One -cc1 job: preprocess, check or compile a translation unit.
+#include "engine/jobs.h"
+
+#include "clang/Basic/DiagnosticFrontend.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendAction.h"
+#include "clang/Frontend/TextDiagnosticBuffer.h"
+#include "clang/Frontend/TextDiagnosticPrinter.h"
+#include "clang/FrontendTool/Utils.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TimeProfiler.h"
+#include "llvm/Support/Timer.h"
+
+#include <unistd.h>
+
+using namespace clang;
+
+/// Where the plugin domains reach the job. Its options are final and its diagnostics engine and
+/// virtual file system exist; the file manager, target and preprocessor do not yet. Runs only when
+/// a plugin is loaded.
+static std::unique_ptr<FrontendAction> attachPlugins(CompilerInstance &, task *,
+                                                     std::unique_ptr<FrontendAction> Action) {
+  return Action;
+}
+
+/// The arguments decide how diagnostics look, so complaints about them are held back until then.
+static bool configure(CompilerInstance &Compiler, const engine_job &Job, raw_ostream &Console) {
+  DiagnosticOptions Defaults;
+  TextDiagnosticBuffer Complaints;
+  DiagnosticsEngine Early(DiagnosticIDs::create(), Defaults, &Complaints,
+                          /*ShouldOwnClient=*/false);
+  const bool Parsed = CompilerInvocation::CreateFromArgs(
+      Compiler.getInvocation(), {Job.arguments, Job.argument_count}, Early, Job.program);
+  Compiler.createVirtualFileSystem(llvm::vfs::getRealFileSystem(), &Complaints);
+  Compiler.createDiagnostics(
+      Job.console == STDERR_FILENO
+          ? nullptr
+          : new TextDiagnosticPrinter(Console, Compiler.getDiagnosticOpts()));
+  Compiler.setVerboseOutputStream(Console);
+  Complaints.FlushDiagnostics(Compiler.getDiagnostics());
+  return Parsed && !Compiler.getDiagnostics().hasErrorOccurred();
+}
+
+static void stageOutputs(CompilerInstance &Compiler, const engine_job &Job) {
+  for (std::string *Path :
+       {&Compiler.getFrontendOpts().OutputFile, &Compiler.getDependencyOutputOpts().OutputFile,
+        &Compiler.getCodeGenOpts().SplitDwarfOutput})
+    *Path = std::string(job_staged_path(&Job, Path->c_str()));
+  Compiler.getFrontendOpts().UseTemporary = false;
+}
+
+static bool printSupportedCPUs(CompilerInstance &Compiler) {
+  const llvm::Triple Triple(Compiler.getTargetOpts().Triple);
+  std::string Error;
+  const llvm::Target *Target = llvm::TargetRegistry::lookupTarget(Triple, Error);
+  if (!Target) {
+    Compiler.getDiagnostics().Report(diag::err_fe_unable_to_create_target) << Error;
+    return false;
+  }
+  // A subtarget lists the processors when it is asked for this feature.
+  delete Target->createMCSubtargetInfo(Triple, "", "+cpuhelp");
+  return true;
+}
+
+static bool execute(CompilerInstance &Compiler, const engine_job &Job) {
+  FrontendOptions &Options = Compiler.getFrontendOpts();
+  if (Options.PrintSupportedCPUs)
+    return printSupportedCPUs(Compiler);
+  if (Options.ShowHelp || Options.ShowVersion)
+    return ExecuteCompilerInvocation(&Compiler);
+  std::unique_ptr<FrontendAction> Action = CreateFrontendAction(Compiler);
+  if (Action && Job.task)
+    Action = attachPlugins(Compiler, Job.task, std::move(Action));
+  const bool Succeeded = Action && Compiler.ExecuteAction(*Action);
+  if (Options.DisableFree)
+    llvm::BuryPointer(std::move(Action));
+  return Succeeded;
+}
+
+static bool executeWithTimeTrace(CompilerInstance &Compiler, const engine_job &Job) {
+  const FrontendOptions &Options = Compiler.getFrontendOpts();
+  llvm::timeTraceProfilerInitialize(Options.TimeTraceGranularity, Job.program,
+                                    Options.TimeTraceVerbose);
+  llvm::timeTraceProfilerBegin("ExecuteCompiler", "");
+  const bool Succeeded = execute(Compiler, Job);
+  llvm::timeTraceProfilerEnd();
+  llvm::Error Failure = llvm::timeTraceProfilerWrite(Options.TimeTracePath, "");
+  llvm::timeTraceProfilerCleanup();
+  if (!Failure)
+    return Succeeded;
+  Compiler.getDiagnostics().Report(diag::err_fe_unable_to_open_output)
+      << Options.TimeTracePath << llvm::toString(std::move(Failure));
+  return false;
+}
+
+bool engine_compile(const engine_job *Job) {
+  llvm::raw_fd_ostream Console(Job->console, /*shouldClose=*/false, /*unbuffered=*/true);
+  auto Compiler = std::make_unique<CompilerInstance>();
+  bool Succeeded = configure(*Compiler, *Job, Console);
+  if (Succeeded) {
+    stageOutputs(*Compiler, *Job);
+    Compiler->getFrontendOpts().DisableFree &= Job->ends_process;
+    Compiler->getCodeGenOpts().DisableFree &= Job->ends_process;
+    Succeeded = Compiler->getFrontendOpts().TimeTracePath.empty()
+                    ? execute(*Compiler, *Job)
+                    : executeWithTimeTrace(*Compiler, *Job);
+  }
+  if (Compiler->getCodeGenOpts().TimePasses) {
+    llvm::TimerGroup::printAll(Console);
+    llvm::TimerGroup::clearAll();
+  }
+  if (Compiler->getFrontendOpts().DisableFree)
+    llvm::BuryPointer(std::move(Compiler));
+  Console.clear_error();
+  return Succeeded;
+}

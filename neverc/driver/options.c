@@ -1,0 +1,44 @@
+#include "driver/options.h"
+
+void option_clear(struct parsed_option *option) {
+  g_free(option->name);
+  g_strfreev(option->values);
+}
+
+GArray *options_parse(const char *const *arguments, size_t count, enum option_set set) {
+  GArray *options = g_array_new(false, false, sizeof(struct parsed_option));
+  g_array_set_clear_func(options, (GDestroyNotify)option_clear);
+  for (size_t next = 0; next < count;) {
+    struct parsed_option option = engine_parse_option(arguments + next, count - next, set);
+    g_array_append_val(options, option);
+    next += option.span;
+  }
+  return options;
+}
+
+bool options_have_any(const GArray *options, const char *const *names) {
+  for (size_t i = 0; i < options->len; i++)
+    if (g_strv_contains(names, option_at(options, i)->name))
+      return true;
+  return false;
+}
+
+bool options_have(const GArray *options, const char *name) {
+  return options_have_any(options, (const char *[]){name, nullptr});
+}
+
+const char *options_value(const GArray *options, const char *name) {
+  for (size_t i = options->len; i-- > 0;)
+    if (g_str_equal(option_at(options, i)->name, name))
+      return option_at(options, i)->values[0];
+  return nullptr;
+}
+
+GPtrArray *options_values(const GArray *options, const char *name) {
+  GPtrArray *values = g_ptr_array_new_null_terminated(1, nullptr, true);
+  for (size_t i = 0; i < options->len; i++)
+    if (g_str_equal(option_at(options, i)->name, name))
+      for (char **value = option_at(options, i)->values; *value; value++)
+        g_ptr_array_add(values, *value);
+  return values;
+}

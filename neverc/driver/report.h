@@ -1,0 +1,7 @@
+// The driver's own messages.
+#pragma once
+
+#include <stdbool.h>
+
+// Prints "neverc: error: ..." on a file descriptor. Returns false, for the caller to pass on.
+[[gnu::format(printf, 2, 3)]] bool report_error(int console, const char *format, ...);

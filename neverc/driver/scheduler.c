@@ -1,0 +1,209 @@
+#include "driver/scheduler.h"
+
+#include "driver/job.h"
+#include "driver/jobserver.h"
+#include "driver/options.h"
+#include "driver/termination.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// The consecutive jobs that take one input as far as it goes before the link.
+struct chain {
+  size_t first, end;
+  GString *diagnostics; // Set when the chain has finished.
+};
+
+struct pool {
+  GPtrArray *jobs;
+  GArray *chains;
+  GArray *threads;
+  GMutex lock;
+  size_t started, printed; // Counts of chains.
+  unsigned spare_processors;
+};
+
+// Options that print past the job's console, or that use state of the whole process.
+static const char *const SERIAL_OPTIONS[] = {
+    "-v",
+    "-H",
+    "-ast-dump",
+    "-ast-dump=",
+    "-ast-print",
+    "-dump-tokens",
+    "-dump-raw-tokens",
+    "-fdebug-pass-manager",
+    "-fdiagnostics-format",
+    "-fdump-record-layouts",
+    "-ftime-report",
+    "-ftime-report=",
+    "-ftime-trace=",
+    "-fmodules",
+    "-mdebug-pass",
+    "-mlimit-float-precision",
+    "-print-stats",
+    "-stats-file=",
+    "-analyze",
+    nullptr,
+};
+
+static struct job *job_at(const GPtrArray *jobs, size_t index) {
+  return jobs->pdata[index];
+}
+
+static struct chain *chain_at(const struct pool *pool, size_t index) {
+  return &g_array_index(pool->chains, struct chain, index);
+}
+
+static void find_producers(const GPtrArray *jobs) {
+  g_autoptr(GHashTable) writers = g_hash_table_new(g_str_hash, g_str_equal);
+  for (size_t i = 0; i < jobs->len; i++) {
+    struct job *job = job_at(jobs, i);
+    for (char **input = job->command.inputs; *input; input++) {
+      struct job *writer = g_hash_table_lookup(writers, *input);
+      if (writer && !g_str_equal(*input, "-"))
+        g_ptr_array_add(job->producers, writer);
+    }
+    for (char **output = job->command.outputs; *output; output++)
+      g_hash_table_insert(writers, *output, job);
+  }
+}
+
+static bool is_in_process_translation(const struct job *job) {
+  return job->kind == JOB_COMPILE || job->kind == JOB_ASSEMBLE;
+}
+
+static bool claim_outputs(const struct job *job, GHashTable *claimed) {
+  g_autoptr(GPtrArray) paths = job_output_paths(job);
+  for (size_t i = 0; i < paths->len; i++)
+    if (g_str_equal(paths->pdata[i], "-") || !g_hash_table_add(claimed, paths->pdata[i]))
+      return false;
+  return true;
+}
+
+// Covers the longest run of jobs, from the first, that cannot disturb each other.
+static GArray *find_chains(const GPtrArray *jobs) {
+  GArray *chains = g_array_new(false, false, sizeof(struct chain));
+  g_autoptr(GHashTable) claimed = g_hash_table_new(g_str_hash, g_str_equal);
+  for (size_t i = 0; i < jobs->len; i++) {
+    const struct job *job = job_at(jobs, i);
+    if (!is_in_process_translation(job) || options_have_any(job->options, SERIAL_OPTIONS) ||
+        !job_same_llvm_options(job, job_at(jobs, 0)) || !claim_outputs(job, claimed))
+      break;
+    if (job->producers->len == 0)
+      g_array_append_vals(chains, &(struct chain){.first = i, .end = i + 1}, 1);
+    else if (job->producers->len == 1 && job->producers->pdata[0] == job_at(jobs, i - 1))
+      g_array_index(chains, struct chain, chains->len - 1).end++;
+    else
+      break;
+  }
+  return chains;
+}
+
+static GString *read_back(int file) {
+  GString *text = g_string_new("");
+  g_string_set_size(text, MAX(lseek(file, 0, SEEK_END), 0));
+  g_string_truncate(text, MAX(pread(file, text->str, text->len, 0), 0));
+  return text;
+}
+
+static GString *run_chain(const struct pool *pool, const struct chain *chain) {
+  int buffer = memfd_create("diagnostics", MFD_CLOEXEC);
+  for (size_t i = chain->first; i < chain->end; i++)
+    job_run(job_at(pool->jobs, i), buffer < 0 ? STDERR_FILENO : buffer);
+  GString *diagnostics = read_back(buffer);
+  close(buffer);
+  return diagnostics;
+}
+
+static void print_finished_chains(struct pool *pool) {
+  for (; pool->printed < pool->chains->len; pool->printed++) {
+    GString *text = chain_at(pool, pool->printed)->diagnostics;
+    if (!text)
+      return;
+    fwrite(text->str, 1, text->len, stderr);
+    g_string_free(text, true);
+  }
+}
+
+static void *help(void *pool);
+
+static void hire_helper(struct pool *pool) {
+  if (pool->started == pool->chains->len || pool->spare_processors == 0 || !jobserver_acquire())
+    return;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, JOB_STACK_SIZE);
+  pthread_t thread;
+  if (pthread_create(&thread, &attributes, help, pool) == 0) {
+    g_array_append_val(pool->threads, thread);
+    pool->spare_processors--;
+  } else {
+    jobserver_release();
+  }
+  pthread_attr_destroy(&attributes);
+}
+
+// Each thread that takes a chain tries to hire one more, so tokens that come free later are used.
+static void work(struct pool *pool) {
+  g_mutex_lock(&pool->lock);
+  while (pool->started < pool->chains->len) {
+    struct chain *chain = chain_at(pool, pool->started++);
+    hire_helper(pool);
+    g_mutex_unlock(&pool->lock);
+    GString *diagnostics = run_chain(pool, chain);
+    g_mutex_lock(&pool->lock);
+    chain->diagnostics = diagnostics;
+    print_finished_chains(pool);
+  }
+  // One thread fewer needs one token fewer, whichever thread took it.
+  jobserver_release();
+  g_mutex_unlock(&pool->lock);
+}
+
+static void *help(void *pool) {
+  g_autofree void *signal_stack = termination_guard_thread();
+  work(pool);
+  termination_release_thread();
+  return nullptr;
+}
+
+static unsigned processor_count(void) {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+// Returns how many jobs it has dealt with.
+static size_t run_on_threads(GPtrArray *jobs) {
+  g_autoptr(GArray) chains = find_chains(jobs);
+  if (chains->len < 2)
+    return 0;
+  struct pool pool = {.jobs = jobs, .chains = chains, .spare_processors = processor_count() - 1};
+  size_t end = chain_at(&pool, chains->len - 1)->end;
+  if (!job_apply_llvm_options(job_at(jobs, 0))) {
+    for (size_t i = 0; i < end; i++)
+      job_abandon(job_at(jobs, i));
+    return end;
+  }
+  g_autoptr(GArray) threads = pool.threads = g_array_new(false, false, sizeof(pthread_t));
+  jobserver_connect();
+  work(&pool);
+  for (size_t i = 0; i < threads->len; i++)
+    pthread_join(g_array_index(threads, pthread_t, i), nullptr);
+  return end;
+}
+
+bool scheduler_run(GPtrArray *jobs, bool may_use_threads) {
+  find_producers(jobs);
+  for (size_t i = may_use_threads ? run_on_threads(jobs) : 0; i < jobs->len; i++) {
+    job_at(jobs, i)->engine.ends_process = i + 1 == jobs->len;
+    job_run(job_at(jobs, i), STDERR_FILENO);
+  }
+  for (size_t i = 0; i < jobs->len; i++)
+    if (job_at(jobs, i)->failed)
+      return false;
+  return true;
+}

@@ -1,0 +1,12 @@
+// Every way in which the process ends: normally, by a signal, by a crash or by a fatal error.
+#pragma once
+
+// Starts the engine and installs the handlers that remove the outputs on any abnormal end.
+void termination_install(void);
+
+// Lets a new thread report the overflow of its own stack. Free the result after releasing it.
+void *termination_guard_thread(void);
+void termination_release_thread(void);
+
+// Ends the process without tearing anything down.
+[[noreturn]] void termination_exit(bool succeeded);

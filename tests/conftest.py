@@ -1,0 +1,25 @@
+"""Fixtures for every test. Each works on the real compiler, inside the test's own folder."""
+
+import pytest
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support import TARGETS, Workspace  # noqa: E402
+
+
+@pytest.fixture
+def work(tmp_path):
+    """An empty folder in which to write files and run the compiler."""
+    return Workspace(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def module_work(tmp_path_factory):
+    """A folder shared by one file's tests, for what is costly to build."""
+    return Workspace(tmp_path_factory.mktemp("module"))
+
+
+@pytest.fixture(params=TARGETS)
+def target(request):
+    """Runs the test once per target, with the option that selects it."""
+    return f"--target={request.param}"
