@@ -31,15 +31,15 @@ static char **split_file(struct expansion *expansion, const char *path,
   size_t size = 0;
   char **values = nullptr;
   if (expansion->depth == MAX_FILE_DEPTH)
-    report_error(STDERR_FILENO,
-                 "argument files are nested more than %d deep at '%s'; does it name itself?",
-                 MAX_FILE_DEPTH, path);
+    print_error(STDERR_FILENO,
+                "argument files are nested more than %d deep at '%s'; does it name itself?",
+                MAX_FILE_DEPTH, path);
   else if (++expansion->files > MAX_FILES)
-    report_error(STDERR_FILENO, "more than %d argument files, at '%s'", MAX_FILES, path);
+    print_error(STDERR_FILENO, "more than %d argument files, at '%s'", MAX_FILES, path);
   else if (!g_file_get_contents(path, &bytes, &size, &error))
-    report_error(STDERR_FILENO, "%s", error->message);
+    print_error(STDERR_FILENO, "%s", error->message);
   else if (!(values = engine_split_arguments(bytes, size, syntax)))
-    report_error(STDERR_FILENO, "'%s' starts as UTF-16 but is not valid UTF-16", path);
+    print_error(STDERR_FILENO, "'%s' starts as UTF-16 but is not valid UTF-16", path);
   return values;
 }
 
@@ -73,10 +73,10 @@ static bool expand_configuration(struct expansion *expansion, const char *name, 
   if (path)
     return expand_file(expansion, path, ORIGIN_CONFIGURATION_FILE);
   g_autofree char *folders = g_strjoinv(", ", (char **)expansion->folders->pdata);
-  return report_error(STDERR_FILENO,
-                      "configuration file '%s' cannot be found in %s; write ./%s for a file in the "
-                      "working folder",
-                      name, folders, name);
+  return print_error(STDERR_FILENO,
+                     "configuration file '%s' cannot be found in %s; write ./%s for a file in the "
+                     "working folder",
+                     name, folders, name);
 }
 
 static bool expand_configured(struct expansion *expansion, struct argument argument) {

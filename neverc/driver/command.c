@@ -24,8 +24,8 @@ void command_append_quoted(GString *line, const char *argument) {
 }
 
 bool command_report_failure(int console, const char *tool, int status) {
-  return report_error(console, "%s command failed with exit code %d (use -v to see invocation)",
-                      tool, status);
+  return print_error(console, "%s command failed with exit code %d (use -v to see invocation)",
+                     tool, status);
 }
 
 static int spawn(char **arguments) {
@@ -66,11 +66,11 @@ bool command_run(const struct planned_command *command, int console) {
   if (error == E2BIG)
     error = spawn_with_response_file(command->arguments);
   if (error)
-    return report_error(console, "unable to execute '%s': %s", program, g_strerror(error));
+    return print_error(console, "unable to execute '%s': %s", program, g_strerror(error));
   int status = wait_for_command();
   if (WIFSIGNALED(status))
-    return report_error(console, "'%s' was stopped by a signal: %s", program,
-                        g_strsignal(WTERMSIG(status)));
+    return print_error(console, "'%s' was stopped by a signal: %s", program,
+                       g_strsignal(WTERMSIG(status)));
   g_autofree char *name = g_path_get_basename(program);
   return status == 0 ||
          command_report_failure(console, command->links ? "linker" : name, WEXITSTATUS(status));

@@ -59,8 +59,8 @@ bool output_check_writable(const struct output *output, int console) {
   g_autofree char *folder = g_path_get_dirname(output->path);
   if (output->mode != OUTPUT_STAGED || access(folder, W_OK | X_OK) == 0)
     return true;
-  return report_error(console, "unable to open output file '%s': '%s'", output->path,
-                      g_strerror(errno));
+  return print_error(console, "unable to open output file '%s': '%s'", output->path,
+                     g_strerror(errno));
 }
 
 static bool copy_to_stream(const struct output *output) {
@@ -83,7 +83,7 @@ bool output_commit(const struct output *output, int console) {
   if (output->mode == OUTPUT_STREAM ? copy_to_stream(output)
                                     : rename(output->staged_path, output->path) == 0)
     return true;
-  return report_error(console, "cannot write '%s': %s", output->path, g_strerror(errno));
+  return print_error(console, "cannot write '%s': %s", output->path, g_strerror(errno));
 }
 
 void output_discard(const struct output *output) {

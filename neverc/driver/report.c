@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <stdio.h>
 
-bool report_error(int console, const char *format, ...) {
+bool print_error(int console, const char *format, ...) {
   va_list values;
   va_start(values, format);
   g_autofree char *message = g_strdup_vprintf(format, values);

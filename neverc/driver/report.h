@@ -4,4 +4,4 @@
 #include <stdbool.h>
 
 // Prints "neverc: error: ..." on a file descriptor. Returns false, for the caller to pass on.
-[[gnu::format(printf, 2, 3)]] bool report_error(int console, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] bool print_error(int console, const char *format, ...);

@@ -77,7 +77,7 @@ static void on_crash(int number) {
 
 static void on_fatal_error(const char *reason) {
   show_held_diagnostics(job_current());
-  report_error(STDERR_FILENO, "%s", reason);
+  print_error(STDERR_FILENO, "%s", reason);
   abandon_work();
   _exit(EXIT_FAILURE);
 }
@@ -126,7 +126,7 @@ void termination_release_thread(void) {
 
 void termination_exit(bool succeeded) {
   if (!engine_flush_output() || fflush(nullptr) != 0)
-    succeeded = report_error(STDERR_FILENO, "cannot write to standard output");
+    succeeded = print_error(STDERR_FILENO, "cannot write to standard output");
   outputs_remove_scratch();
   _exit(succeeded ? EXIT_SUCCESS : EXIT_FAILURE);
 }
