@@ -19,8 +19,8 @@ class ToolError(Exception):
     """A failure whose message is all that the user needs."""
 
 
-def run(*command: str | Path, **options: Any) -> str:
-    """Returns what a program prints. Its messages are shown only if it fails."""
+def run(*command: str | Path, with_errors: bool = False, **options: Any) -> str:
+    """Returns what a program prints. All of it is shown if the program fails."""
     words = [str(word) for word in command]
     try:
         result = subprocess.run(
@@ -30,7 +30,7 @@ def run(*command: str | Path, **options: Any) -> str:
         raise ToolError(f"cannot run {words[0]}: {error.strerror}") from error
     if result.returncode != 0:
         raise ToolError(f"{shlex.join(words)} failed:\n{result.stdout}{result.stderr}")
-    return str(result.stdout)
+    return str(result.stdout + result.stderr if with_errors else result.stdout)
 
 
 def run_tool(main: Callable[[], None]) -> None:

@@ -69,7 +69,9 @@ NevercStatus subscribe(phase_id phase, subscription model, NevercStringList only
 
 // The phase's subscriptions in order, or null. They never change after registration.
 extern GPtrArray *phase_subscriptions[];
-static inline bool phase_active(phase_id phase) { return phase_subscriptions[phase] != NULL; }
+static inline bool phase_active(phase_id phase) {
+  return phase_subscriptions[phase] != NULL;
+}
 bool phase_has(phase_id phase, role wanted);
 // Whether any phase whose name starts so, such as "neverc.mir.", has a subscription.
 bool phase_any_active(const char *prefix);

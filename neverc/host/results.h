@@ -30,9 +30,9 @@ void *result_list_grow(const void *items, size_t count, size_t *capacity, size_t
 #define list_add(list, ...)                                                                        \
   do {                                                                                             \
     if ((list)->count >= (list)->capacity)                                                         \
-      (list)->items = (typeof((list)->items))result_list_grow(                                     \
-          (const void *)(list)->items, (list)->count, &(list)->capacity,                           \
-          sizeof(typeof(*(list)->items)));                                                         \
+      (list)->items = (typeof((list)->items))result_list_grow((const void *)(list)->items,         \
+                                                              (list)->count, &(list)->capacity,    \
+                                                              sizeof(typeof(*(list)->items)));     \
     (list)->items[(list)->count] = (__VA_ARGS__);                                                  \
     (list)->count++;                                                                               \
   } while (0)

@@ -14,6 +14,10 @@ from tools.project import ROOT, cache_dir, run, sha256
 PROGRAM = "clang-tidy-22"
 INCLUDED_FILE = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
 
+# The programs that tests compile are odd on purpose, so they only have to be valid C.
+TEST_INPUT_FOLDERS = {"cases", "inputs"}
+ONLY_ERRORS = "--checks=-clang-*,-bugprone-*,-misc-*,-performance-*,-readability-*"
+
 
 def check(sources: list[Path], build: Path) -> bool:
     if not sources:
@@ -58,7 +62,8 @@ def passes(source: Path, flags: list[str], version: str) -> bool:
         if all(digest(Path(header)) == known for header, known in headers.items()):
             return True
 
-    command = [PROGRAM, "--quiet", str(ROOT / source), "--", *flags, "-H"]
+    checks = [ONLY_ERRORS] if TEST_INPUT_FOLDERS.intersection(source.parts) else []
+    command = [PROGRAM, "--quiet", *checks, str(ROOT / source), "--", *flags, "-H"]
     result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if result.returncode != 0:
         print(result.stdout or INCLUDED_FILE.sub("", result.stderr), end="", flush=True)

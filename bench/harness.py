@@ -1,0 +1,155 @@
+"""What a group of benchmarks is written with, and how its rows are measured."""
+
+import functools
+import resource
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tools.project import run
+
+CLANG = "clang-22"
+INPUTS = Path(__file__).parent / "inputs"
+
+MIN_ROUNDS = 5
+MAX_ROUNDS = 301
+
+Command = Sequence[str | Path]
+
+
+@dataclass
+class Work:
+    """Commands that are run one after another and timed together."""
+
+    commands: Sequence[Command]
+    cwd: Path
+    # For work that times itself: gets the seconds from what a command printed, errors included.
+    read_seconds: Callable[[str], float] | None = None
+
+
+@dataclass
+class Target:
+    """A bound on a speedup or on a cost, for each build. None means no promise."""
+
+    default: float | None
+    tuned: float | None
+    as_speedup: bool
+
+
+def faster(default: float | None, *, tuned: float | None = None) -> Target:
+    """At least this many times as fast as the baseline."""
+    return Target(default, tuned or default, as_speedup=True)
+
+
+def at_most(share: float) -> Target:
+    """At most this many times the baseline's cost."""
+    return Target(share, share, as_speedup=False)
+
+
+@dataclass
+class Row:
+    title: str
+    work: Work
+    against: str
+    baseline: Work
+    target: Target
+    # How far peak memory may lie above the baseline's. None means no promise.
+    extra_megabytes: float | None = field(default=None, kw_only=True)
+
+
+@dataclass
+class Result:
+    title: str
+    against: str
+    seconds: float
+    baseline_seconds: float
+    megabytes: float
+    baseline_megabytes: float
+    bound: float | None
+    as_speedup: bool
+    extra_megabytes: float | None
+
+    @property
+    def ratio(self) -> float:
+        cost = self.seconds / self.baseline_seconds
+        return 1 / cost if self.as_speedup else cost
+
+    @property
+    def misses(self) -> list[str]:
+        misses = []
+        if self.bound and (self.ratio < self.bound if self.as_speedup else self.ratio > self.bound):
+            misses.append("time")
+        allowed = self.extra_megabytes
+        if allowed is not None and self.megabytes > self.baseline_megabytes + allowed:
+            misses.append("memory")
+        return misses
+
+
+@dataclass
+class Bench:
+    """The build under test, and an empty folder of the group's own."""
+
+    build: Path
+    scratch: Path
+
+    @property
+    def neverc(self) -> Path:
+        return self.build / "bin/neverc"
+
+    @functools.cached_property
+    def is_tuned(self) -> bool:
+        return ".note.bolt_info" in run("llvm-readelf-22", "--sections", self.neverc)
+
+    def command(self, *words: str | Path) -> Work:
+        return Work([words], self.scratch)
+
+    def self_timed(self, *words: str | Path, read_seconds: Callable[[str], float] = float) -> Work:
+        """A command that measures the interesting part of its own run, and prints the seconds."""
+        return Work([words], self.scratch, read_seconds)
+
+    def c_plugin(self, source: Path) -> Path:
+        plugin = self.scratch / source.with_suffix(".so").name
+        run(CLANG, "-O2", "-shared", "-fPIC", "-I", self.build / "include", source, "-o", plugin)
+        return plugin
+
+
+def children_cpu_time() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def seconds(work: Work, clock: Callable[[], float]) -> float:
+    start = clock()
+    outputs = [run(*command, cwd=work.cwd, with_errors=True) for command in work.commands]
+    elapsed = clock() - start
+    return sum(map(work.read_seconds, outputs)) if work.read_seconds else elapsed
+
+
+def peak_megabytes(work: Work) -> float:
+    """Of the largest process. GNU time runs it, since our own child would inherit our peak."""
+    with tempfile.NamedTemporaryFile() as log:
+        for command in work.commands:
+            run("time", "--format=%M", "--append", "--output", log.name, *command, cwd=work.cwd)
+        return max(map(int, log.read().split())) / 1024
+
+
+def measure(row: Row, *, tuned: bool, clock: Callable[[], float], budget: float) -> Result:
+    """Takes turns between the two sides, so that a noisy moment hits both."""
+    # These runs also warm the caches.
+    memory = peak_megabytes(row.work), peak_megabytes(row.baseline)
+    ours: list[float] = []
+    theirs: list[float] = []
+    turns = [(row.work, ours), (row.baseline, theirs)]
+    deadline = time.monotonic() + budget
+    while len(ours) < MIN_ROUNDS or (len(ours) < MAX_ROUNDS and time.monotonic() < deadline):
+        for work, samples in turns:
+            samples.append(seconds(work, clock))
+        turns.reverse()
+    medians = statistics.median(ours), statistics.median(theirs)
+    bound = row.target.tuned if tuned else row.target.default
+    return Result(
+        row.title, row.against, *medians, *memory, bound, row.target.as_speedup, row.extra_megabytes
+    )

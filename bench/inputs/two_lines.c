@@ -1,0 +1,4 @@
+int puts(const char *);
+int main(void) {
+  return puts("hello") < 0;
+}
