@@ -1,0 +1,19 @@
+// The syntax tree of the current task's translation unit.
+#pragma once
+
+#include "engine/source.h"
+
+G_BEGIN_DECLS
+
+// A clang::Stmt, Decl or Attr, with its category in the pointer's low bits.
+typedef struct ast_node ast_node;
+// A clang::QualType as an opaque pointer.
+typedef struct ast_type ast_type;
+
+typedef enum ast_category { AST_STMT, AST_DECL, AST_ATTR, AST_CATEGORY_MASK } ast_category;
+
+static inline ast_category ast_category_of(const ast_node *node) {
+  return (ast_category)((uintptr_t)node & AST_CATEGORY_MASK);
+}
+
+G_END_DECLS

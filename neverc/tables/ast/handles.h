@@ -1,0 +1,12 @@
+// What the AST domain's handles point to.
+#pragma once
+
+#include "engine/ast.h"
+#include "tables/source/handles.h"
+
+typedef ast_node *ast_node_ref;
+typedef ast_type *c_type_ref;
+
+#if __has_include("tables/ast/parser_handles.h")
+#include "tables/ast/parser_handles.h"
+#endif
