@@ -1,4 +1,5 @@
 // One -cc1 job: preprocess, check or compile a translation unit.
+#include "driver/target_help.h"
 #include "engine/jobs.h"
 
 #include "clang/Basic/DiagnosticFrontend.h"
@@ -7,8 +8,6 @@
 #include "clang/Frontend/TextDiagnosticBuffer.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "clang/FrontendTool/Utils.h"
-#include "llvm/MC/MCSubtargetInfo.h"
-#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Support/Timer.h"
 
@@ -50,25 +49,17 @@ static void stageOutputs(CompilerInstance &Compiler, const engine_job &Job) {
   Compiler.getFrontendOpts().UseTemporary = false;
 }
 
-static bool printSupportedCPUs(CompilerInstance &Compiler) {
-  const llvm::Triple Triple(Compiler.getTargetOpts().Triple);
-  std::string Error;
-  const llvm::Target *Target = llvm::TargetRegistry::lookupTarget(Triple, Error);
-  if (!Target) {
-    Compiler.getDiagnostics().Report(diag::err_fe_unable_to_create_target) << Error;
-    return false;
-  }
-  // A subtarget lists the processors when it is asked for this feature.
-  delete Target->createMCSubtargetInfo(Triple, "", "+cpuhelp");
-  return true;
-}
-
 static bool execute(CompilerInstance &Compiler, const engine_job &Job) {
   FrontendOptions &Options = Compiler.getFrontendOpts();
-  if (Options.PrintSupportedCPUs)
-    return printSupportedCPUs(Compiler);
+  if (Options.PrintSupportedCPUs || Options.PrintSupportedExtensions ||
+      Options.PrintEnabledExtensions)
+    return neverc::describeTarget(Compiler);
   if (Options.ShowHelp || Options.ShowVersion)
     return ExecuteCompilerInvocation(&Compiler);
+  if (Compiler.getCodeGenOpts().TimePasses)
+    Compiler.createFrontendTimer();
+  const llvm::TimeRegion Timed(Compiler.getCodeGenOpts().TimePasses ? &Compiler.getFrontendTimer()
+                                                                    : nullptr);
   std::unique_ptr<FrontendAction> Action = CreateFrontendAction(Compiler);
   if (Action && Job.task)
     Action = attachPlugins(Compiler, Job.task, std::move(Action));

@@ -166,10 +166,8 @@ std::unique_ptr<MCStreamer> Assembler::createStreamer(MCContext &Context) {
       Args.hasArg(OPT_split_dwarf_output)
           ? Backend->createDwoObjectWriter(ProductStream, SplitDwarfStream)
           : Backend->createObjectWriter(ProductStream);
-  std::unique_ptr<MCStreamer> Streamer(TheTarget->createMCObjectStreamer(
+  return std::unique_ptr<MCStreamer>(TheTarget->createMCObjectStreamer(
       TheTriple, Context, std::move(Backend), std::move(Writer), std::move(Encoder), *Subtarget));
-  Streamer->initSections(Options.MCNoExecStack, *Subtarget);
-  return Streamer;
 }
 
 bool Assembler::assemble() {

@@ -180,15 +180,21 @@ GArray *arguments_parse(const GArray *arguments) {
   return options_parse(values, arguments->len, OPTIONS_DRIVER);
 }
 
+// A configuration file serves every kind of invocation, and the built-in linker is our choice.
+static bool may_go_unused(const struct argument *argument) {
+  return argument->origin == ORIGIN_CONFIGURATION_FILE ||
+         g_str_equal(argument->value, "-fuse-ld=lld");
+}
+
 GPtrArray *arguments_for_clang(const GArray *arguments) {
   g_autoptr(GArray) options = arguments_parse(arguments);
   GPtrArray *line = g_ptr_array_new();
   g_ptr_array_add(line, (char *)paths_program());
+  g_ptr_array_add(line, "--start-no-unused-arguments");
   g_ptr_array_add(line, "--no-default-config");
-  // A configuration file serves every kind of invocation, so its options may go unused.
-  bool excused = false;
+  bool excused = true;
   for (size_t i = 0, next = 0; i < options->len; i++) {
-    if (excused != (argument_at(arguments, next)->origin == ORIGIN_CONFIGURATION_FILE)) {
+    if (excused != may_go_unused(argument_at(arguments, next))) {
       excused = !excused;
       g_ptr_array_add(line, excused ? "--start-no-unused-arguments" : "--end-no-unused-arguments");
     }
