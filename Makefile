@@ -1,12 +1,12 @@
 # A thin wrapper around CMake and the scripts in tools/. docs/install.md describes each target.
 
-BUILD ?= build
+BUILD ?= $(or $(NEVERC_BUILD_DIR),build)
 JOBS ?= $(shell nproc)
 # Debian's Python, which sees the python3-* packages.
 PYTHON ?= /usr/bin/python3
 PYTEST = NEVERC_BUILD_DIR="$(abspath $(BUILD))" $(PYTHON) -m pytest
 
-.PHONY: all configure demo test campaign lint format generate bench install
+.PHONY: all configure demo test campaign lint format generate bench install tuned package
 .NOTPARALLEL:
 
 all: configure
@@ -46,3 +46,10 @@ generate:
 bench: all
 	@tools/install-packages bench
 	$(PYTHON) -m bench --build-dir "$(BUILD)" $(ARGS)
+
+tuned:
+	@tools/install-packages tuned
+	@$(MAKE) --no-print-directory BUILD=build-tuned CMAKE_FLAGS="-DNEVERC_TUNED=ON $(CMAKE_FLAGS)"
+
+package: tuned
+	$(PYTHON) -m tools.package build-tuned build

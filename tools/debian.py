@@ -38,16 +38,17 @@ def fetch_index(state: Path) -> None:
 
 
 def source_package(name: str) -> Path:
-    """The unpacked and patched source of a package. It is shared: build in `source_copy`."""
+    """A package's source without Debian's patches. It is shared: build in a `source_copy`."""
 
     def fetch(destination: Path) -> None:
         index = cached(f"debian/{SUITE}/.index", fetch_index)
         with tempfile.TemporaryDirectory(dir=destination.parent) as scratch:
             download = ("source", "--only-source", "--download-only", name)
             run("apt-get", *apt_options(index), *download, cwd=scratch)
-            run("dpkg-source", "--no-copy", "-x", *Path(scratch).glob("*.dsc"), destination)
+            (description,) = Path(scratch).glob("*.dsc")
+            run("dpkg-source", "--no-copy", "--skip-patches", "--extract", description, destination)
 
-    return cached(f"debian/{SUITE}/{name}", fetch)
+    return cached(f"debian/{SUITE}/sources/{name}", fetch)
 
 
 def source_copy(name: str, parent: Path) -> Path:

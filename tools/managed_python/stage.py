@@ -13,10 +13,10 @@ LIBRARY = "lib/libpython3.12.so.1.0"
 HEADERS = "include/python3.12"
 STDLIB = "lib/python3.12"
 LICENCES = "share/licenses"
-COMPILE_STDLIB = Path(__file__).with_name("compile_stdlib.py")
+COMPILE_BYTECODE = Path(__file__).with_name("compile_bytecode.py")
 
 # Whatever was staged by other code is staged again.
-RECIPE = Path(__file__).read_bytes() + COMPILE_STDLIB.read_bytes()
+RECIPE = Path(__file__).read_bytes() + COMPILE_BYTECODE.read_bytes()
 
 # ensurepip and venv stay: they make the environments that plugins take packages from.
 LEFT_OUT = shutil.ignore_patterns(
@@ -56,7 +56,7 @@ def stage(root: Path, destination: Path) -> None:
         return
     shutil.rmtree(destination, ignore_errors=True)
     copy_files(root, destination)
-    run(root / INTERPRETER, "-I", "-S", "-B", COMPILE_STDLIB, destination / STDLIB)
+    run(root / INTERPRETER, "-I", "-S", "-B", COMPILE_BYTECODE, destination / STDLIB)
     stamp.write_text(identity)
 
 

@@ -1,7 +1,7 @@
 """Run by the managed CPython: gives each module of a folder bytecode that survives copying.
 
 Bytecode that is checked against a time stamp goes stale when an installation is copied, and in a
-read-only one every compile would then pay for compiling the standard library again.
+read-only one every compile would then pay for compiling the modules again.
 """
 
 import py_compile
