@@ -17,3 +17,8 @@ void report_diagnostic(severity level, const plugin *source, uint32_t code, cons
 // "neverc: error: ...", which fails the task or the session. Returns false.
 PRINTF(1) bool report_error(const char *format, ...);
 PRINTF(1) void report_warning(const char *format, ...);
+
+// Whether an error was reported outside any task.
+bool diagnostics_session_failed(void);
+// Whether this task has passed the limit on diagnostics, which cancels the session.
+bool diagnostics_overflowed(void);

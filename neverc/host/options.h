@@ -20,7 +20,5 @@ const char *options_suggest(const char *argument);
 void options_print_help(void);
 void options_hash(GChecksum *checksum);
 
-NevercStatus options_register(const NevercOptionDescriptor *descriptor);
-bool options_check_references(void);
 NevercStatus options_values(const char *spelling, const GPtrArray **values);
 NevercStatus options_typed_value(const char *spelling, NevercVariant *value);

@@ -39,6 +39,7 @@ typedef struct phase_event {
   bool skip_callers;
   // Set by the graph.
   bool provided, builtin_ran;
+  NevercWhen moment;
 } phase_event;
 
 typedef struct subscription subscription;
@@ -77,6 +78,7 @@ bool phase_has(phase_id phase, role wanted);
 bool phase_any_active(const char *prefix);
 // Whether any subscription would be called for this label.
 bool phase_wants(phase_id phase, const char *label);
+bool subscription_wants(const subscription *self, const char *label);
 
 // Firing. Each returns false once a callback has failed or the session is cancelled; the failure is
 // already reported, and the task is marked.

@@ -16,7 +16,6 @@ NevercInteger result_unsigned(uint64_t value);
 
 size_t results_mark(void);
 void results_release(size_t mark);
-void results_end_thread(void);
 
 // How a slot's C function sees a NEVERC_LIST, coming or going. Handles are plain pointers in it.
 #define RESULT_LIST(item)                                                                          \

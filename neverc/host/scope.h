@@ -3,6 +3,7 @@
 
 #include "host/phases.h"
 #include "host/task.h"
+#include "host/tracing.h"
 
 typedef enum lifetime {
   LIFETIME_SESSION,
@@ -35,9 +36,10 @@ typedef struct scope {
   NevercWhen when;
   // Waiting in a continuation.
   bool suspended;
-  struct scope_local_entry *locals;
+  struct local_entry *locals;
+  GPtrArray *allocations;
   size_t results_mark;
-  int64_t started;
+  callback_timer timer;
 } scope;
 
 extern _Thread_local scope *current_scope;
@@ -66,6 +68,8 @@ typedef struct scope_local_type {
   NevercStatus (*finish)(void *state);
 } scope_local_type;
 void *scope_local(const scope_local_type *type);
+// Zeroed memory that lasts until the scope closes, for objects that exist only to have a handle.
+void *scope_alloc(size_t size);
 
 // For slots that let the compiler work. It refuses while a transaction is open, and otherwise
 // finishes the locals and ends the handles of the EDITION lifetime.
@@ -80,9 +84,14 @@ static inline bool scope_is_erased(const void *object) {
 
 NevercStatus scope_require_edit(void);
 NevercStatus scope_require_registration(void);
+// Whether the plugin is in a callback on this thread, other than waiting in a continuation.
+bool scope_is_calling(const struct plugin *caller);
 // Whether callbacks have stopped for this task or session.
 bool scope_halted(void);
+// The name of the phase or hook.
 const char *scope_place(const scope *self);
+// What frame.when says.
+const char *scope_moment(const scope *self);
 uint64_t scope_fresh_key(void);
 
 // Lets other threads call serial plugins while this one waits in a continuation.

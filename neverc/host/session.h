@@ -29,8 +29,6 @@ extern route session_route;
 // Whether the compiler's own output is standard output, so that plugins' printing must avoid it.
 // Call it before loading.
 void session_reserve_stdout(void);
-// The real standard output, also after session_reserve_stdout.
-bool session_stdout_reserved(void);
 
 bool session_has_plugins(void);
 bool session_is_thread_safe(void);
@@ -39,6 +37,8 @@ bool session_failed(void);
 
 // Safe in a signal handler. Callbacks stop, and a running Python callback is interrupted.
 void session_interrupt(void);
+// Callbacks stop, apart from end hooks.
+void session_cancel(void);
 bool session_cancelled(void);
 
 // The plugins, the modules that they imported and the files that they declared, so far, in order.

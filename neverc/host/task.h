@@ -29,9 +29,10 @@ typedef struct task {
 
   struct task *outer;
   uint64_t id, key;
+  size_t diagnostic_count;
   size_t plugins_begun;
   void **plugin_states;
-  struct task_local_entry *locals;
+  struct local_entry *locals;
 } task;
 
 extern _Thread_local task *current_task;

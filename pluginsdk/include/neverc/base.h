@@ -54,7 +54,8 @@ NEVERC_ENUM(NevercStatus){
       return neverc_status_;                                                                       \
   } while (0)
 
-/// A handle of any kind. NEVERC_ANY makes one from a typed handle.
+/// A handle of any kind. NEVERC_ANY makes one from a typed handle. Within one process, the low 16
+/// bits of a seal are the same for handles of the same kind.
 typedef struct NevercHandle {
   uintptr_t Object;
   uint64_t Seal;

@@ -1,0 +1,43 @@
+// The files that the plugins' work depends on.
+#include "host/options.h"
+#include "host/session.h"
+
+static GPtrArray *paths;
+static GHashTable *known;
+G_LOCK_DEFINE_STATIC(paths);
+
+void session_depend_on(const char *path) {
+  G_LOCK(paths);
+  if (!paths) {
+    paths = g_ptr_array_new_null_terminated(0, NULL, true);
+    known = g_hash_table_new(g_str_hash, g_str_equal);
+  }
+  if (!g_hash_table_contains(known, path)) {
+    char *copy = g_strdup(path);
+    g_hash_table_add(known, copy);
+    g_ptr_array_add(paths, copy);
+  }
+  G_UNLOCK(paths);
+}
+
+char **session_dependencies(void) {
+  G_LOCK(paths);
+  char **copy = paths ? g_strdupv((char **)paths->pdata) : g_new0(char *, 1);
+  G_UNLOCK(paths);
+  return copy;
+}
+
+char *session_fingerprint(void) {
+  g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+  g_auto(GStrv) files = session_dependencies();
+  for (char **file = files; *file; file++) {
+    g_autofree char *content = NULL;
+    size_t size = 0;
+    // A file that is missing differs from an empty one.
+    int64_t length = g_file_get_contents(*file, &content, &size, NULL) ? (int64_t)size : -1;
+    g_checksum_update(checksum, (const guchar *)&length, sizeof length);
+    g_checksum_update(checksum, (const guchar *)content, (gssize)size);
+  }
+  options_hash(checksum);
+  return g_strdup(g_checksum_get_string(checksum));
+}

@@ -1,0 +1,12 @@
+// Turns a file into a plugin descriptor. On failure the last error says why.
+#pragma once
+
+#include "python/bridge.h"
+
+NevercStatus load_native_plugin(const char *path, const NevercPluginDescriptor **descriptor);
+NevercStatus load_python_plugin(const char *path, const NevercPluginDescriptor **descriptor);
+
+// What the interpreter starts with. The first Python plugin reads it.
+extern bridge_settings python_settings;
+// Null until a Python plugin has been loaded.
+extern const bridge_api *_Atomic python_bridge;

@@ -1,0 +1,107 @@
+// Building the phase graph.
+#include "host/phases.h"
+
+#include "host/plugin.h"
+#include "host/scope.h"
+#include "host/session.h"
+
+#include <stdio.h>
+
+GPtrArray *phase_subscriptions[PHASE_COUNT + 1];
+
+NevercStatus phase_find(const char *name, phase_id *phase) {
+  const char *names[PHASE_COUNT + 1];
+  for (*phase = 0; *phase < PHASE_COUNT; ++*phase) {
+    names[*phase] = phase_infos[*phase].name;
+    if (strcmp(names[*phase], name) == 0)
+      return OK;
+  }
+  return unknown_name("phase", name, names, PHASE_COUNT);
+}
+
+static NevercStatus check_power(const phase_info *info, role wanted) {
+  static const char *const powers[] = {
+      [ROLE_EDITOR] = "edit", [ROLE_INTERCEPTOR] = "intercept", [ROLE_PROVIDER] = "provide"};
+  if (info->roles & (1U << wanted))
+    return OK;
+  return fail(NEVERC_STATUS_INVALID_ARGUMENT, "%s lacks the power '%s'; it allows: %s", info->name,
+              powers[wanted], info->powers);
+}
+
+static NevercStatus check_filter(const phase_info *info, NevercStringList only) {
+  if (only.Count && !info->only)
+    return fail(NEVERC_STATUS_INVALID_ARGUMENT, "%s has nothing for 'only' to filter", info->name);
+  for (size_t i = 0; info->check_only && i < only.Count; i++)
+    TRY(info->check_only(only.Items[i]));
+  return OK;
+}
+
+static bool filter_has(const subscription *each, const char *label) {
+  return each->only && label && g_strv_contains((const char *const *)each->only, label);
+}
+
+static NevercStatus check_sole_provider(phase_id phase, NevercStringList only) {
+  for (size_t i = 0; phase_active(phase) && i < phase_subscriptions[phase]->len; i++) {
+    const subscription *other = phase_subscriptions[phase]->pdata[i];
+    if (other->role != ROLE_PROVIDER)
+      continue;
+    const char *first = other->plugin->descriptor.Id;
+    const char *second = current_scope->plugin->descriptor.Id;
+    if (!other->only && !only.Count)
+      return fail(NEVERC_STATUS_CONFLICT, "%s takes one provider, but both '%s' and '%s' provide it",
+                  phase_infos[phase].name, first, second);
+    for (size_t j = 0; j < only.Count; j++)
+      if (filter_has(other, only.Items[j]))
+        return fail(NEVERC_STATUS_CONFLICT, "both '%s' and '%s' provide '%s' at %s", first, second,
+                    only.Items[j], phase_infos[phase].name);
+  }
+  return OK;
+}
+
+// Plugins register in plugin order, so appending keeps that order.
+NevercStatus subscribe(phase_id phase, subscription model, NevercStringList only) {
+  TRY(scope_require_registration());
+  TRY(check_power(&phase_infos[phase], model.role));
+  TRY(check_filter(&phase_infos[phase], only));
+  if (model.role == ROLE_PROVIDER)
+    TRY(check_sole_provider(phase, only));
+  model.phase = phase;
+  model.plugin = current_scope->plugin;
+  model.only = only.Count ? g_new0(char *, only.Count + 1) : NULL;
+  for (size_t i = 0; i < only.Count; i++)
+    model.only[i] = g_strdup(only.Items[i]);
+  if (!phase_active(phase))
+    phase_subscriptions[phase] = g_ptr_array_new();
+  g_ptr_array_add(phase_subscriptions[phase], g_memdup2(&model, sizeof model));
+  return OK;
+}
+
+bool subscription_wants(const subscription *self, const char *label) {
+  return !self->only || filter_has(self, label);
+}
+
+bool phase_has(phase_id phase, role wanted) {
+  for (size_t i = 0; phase_active(phase) && i < phase_subscriptions[phase]->len; i++)
+    if (((const subscription *)phase_subscriptions[phase]->pdata[i])->role == wanted)
+      return true;
+  return false;
+}
+
+bool phase_wants(phase_id phase, const char *label) {
+  for (size_t i = 0; phase_active(phase) && i < phase_subscriptions[phase]->len; i++)
+    if (subscription_wants(phase_subscriptions[phase]->pdata[i], label))
+      return true;
+  return false;
+}
+
+bool phase_any_active(const char *prefix) {
+  for (phase_id phase = 0; phase < PHASE_COUNT; phase++)
+    if (phase_active(phase) && g_str_has_prefix(phase_infos[phase].name, prefix))
+      return true;
+  return false;
+}
+
+void session_list_phases(void) {
+  for (const phase_info *info = phase_infos; info->name; info++)
+    printf("%-37s %-26s %s\n", info->name, info->powers, info->summary);
+}

@@ -1,0 +1,41 @@
+#include "host/interfaces.h"
+#include "host/loader.h"
+
+#include <dlfcn.h>
+#include <glib.h>
+
+bridge_settings python_settings;
+const bridge_api *_Atomic python_bridge;
+
+#ifdef NEVERC_ENABLE_PYTHON_PLUGINS
+
+static NevercStatus open_bridge(void) {
+  g_autofree char *path =
+      g_build_filename(python_settings.prefix, "lib", "neverc", "python-bridge.so", NULL);
+  // Extension modules find libpython's symbols only if they are global.
+  void *library = dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
+  typeof(neverc_open_bridge) *open = library ? dlsym(library, "neverc_open_bridge") : NULL;
+  if (!open)
+    return fail(NEVERC_STATUS_FAILED, "the Python bridge does not load: %s", dlerror());
+  python_settings.core = core_table();
+  const bridge_api *opened = NULL;
+  TRY(open(&python_settings, &opened));
+  python_bridge = opened;
+  return OK;
+}
+
+NevercStatus load_python_plugin(const char *path, const NevercPluginDescriptor **descriptor) {
+  if (!python_bridge)
+    TRY(open_bridge());
+  return python_bridge->load(path, descriptor);
+}
+
+#else
+
+NevercStatus load_python_plugin([[maybe_unused]] const char *path,
+                                [[maybe_unused]] const NevercPluginDescriptor **descriptor) {
+  return fail(NEVERC_STATUS_FAILED, "this neverc was built without Python plugins; configure it "
+                                    "with -DNEVERC_ENABLE_PYTHON_PLUGINS=ON");
+}
+
+#endif

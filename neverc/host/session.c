@@ -1,0 +1,142 @@
+#include "host/session.h"
+
+#include "host/diagnostics.h"
+#include "host/interfaces.h"
+#include "host/loader.h"
+#include "host/option.h"
+#include "host/plugin.h"
+#include "host/scope.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+route session_route;
+
+static size_t processes_begun, sessions_begun;
+static atomic_bool cancelled;
+
+static const struct host_option {
+  const char *spelling, *metavar, *help;
+  bool *flag;
+  const char **value;
+} host_options[] = {
+    {"--trace-phases", "", "Print each plugin callback as it runs", &trace_phases, NULL},
+    {"--plugin-time-report", "", "Print time and calls per plugin and phase", &report_plugin_time,
+     NULL},
+    {"--plugin-debug", "", "Open Python's debugger on a plugin's uncaught exception",
+     &python_settings.debug, NULL},
+    {"--plugin-python-env=", "<dir>", "Let plugins import from this Python 3.12 environment", NULL,
+     &python_settings.environment},
+    {},
+};
+
+static const struct host_option *find_host_option(const char *argument) {
+  for (const struct host_option *each = host_options; each->spelling; each++)
+    if (each->value ? g_str_has_prefix(argument, each->spelling)
+                    : strcmp(argument, each->spelling) == 0)
+      return each;
+  return NULL;
+}
+
+bool session_take_option(const char *argument) {
+  const struct host_option *option = find_host_option(argument);
+  if (option && option->value)
+    *option->value = g_intern_string(argument + strlen(option->spelling));
+  else if (option)
+    *option->flag = true;
+  return option != NULL;
+}
+
+void session_print_help(void) {
+  for (const struct host_option *each = host_options; each->spelling; each++) {
+    g_autofree char *usage = g_strconcat(each->spelling, each->metavar, NULL);
+    print_help_line(usage, each->help);
+  }
+}
+
+void session_reserve_stdout(void) { python_settings.stdout_reserved = true; }
+
+static NevercStatus load_plugin(const char *path) {
+  g_autofree char *real_path = realpath(path, NULL);
+  if (!real_path)
+    return fail(NEVERC_STATUS_NOT_FOUND, "%s", g_strerror(errno));
+  if (g_file_test(real_path, G_FILE_TEST_IS_DIR))
+    return fail(NEVERC_STATUS_FAILED, "it is a folder; name a .py file or a shared object");
+  // Build systems often pass the same flags twice, as CFLAGS and as LDFLAGS.
+  for (size_t i = 0; i < plugin_count(); i++)
+    if (strcmp(plugin_at(i)->real_path, real_path) == 0)
+      return OK;
+  session_depend_on(path);
+  const NevercPluginDescriptor *descriptor = NULL;
+  TRY((g_str_has_suffix(path, ".py") ? load_python_plugin : load_native_plugin)(real_path,
+                                                                                &descriptor));
+  return plugin_add(path, real_path, descriptor);
+}
+
+bool session_load_plugin(const char *prefix, const char *path) {
+  python_settings.prefix = prefix;
+  return load_plugin(path) == OK ||
+         report_error("cannot load plugin '%s': %s", path, last_error()->Message);
+}
+
+static bool (*compiler_takes)(const char *argument);
+
+static bool is_reserved_option(const char *argument) {
+  return find_host_option(argument) || compiler_takes(argument);
+}
+
+// Counts the plugins whose hook succeeded, since only those are owed the end hook.
+static bool begin_all(hook which, size_t *begun) {
+  while (*begun < plugin_count() && !session_failed() && scope_call_hook(plugin_at(*begun), which))
+    ++*begun;
+  return !session_failed();
+}
+
+bool session_activate(bool (*is_compiler_option)(const char *argument)) {
+  if (!plugins)
+    return true;
+  compiler_takes = is_compiler_option;
+  option_is_reserved = is_reserved_option;
+  if (!plugins_order() || !begin_all(HOOK_PROCESS_BEGIN, &processes_begun))
+    return false;
+  for (size_t i = 0; i < plugin_count(); i++)
+    if (!interfaces_check_required(plugin_at(i)) || !scope_call_hook(plugin_at(i), HOOK_REGISTER))
+      return false;
+  return options_check_references() && !session_failed();
+}
+
+bool session_begin(void) { return begin_all(HOOK_SESSION_BEGIN, &sessions_begun); }
+
+bool session_end(void) {
+  while (sessions_begun)
+    scope_call_hook(plugin_at(--sessions_begun), HOOK_SESSION_END);
+  while (processes_begun)
+    scope_call_hook(plugin_at(--processes_begun), HOOK_DESTROY);
+  if (python_bridge && python_bridge->finish() != OK)
+    report_error("%s", last_error()->Message);
+  tracing_print_report();
+  if (plugins)
+    interfaces_log_calls();
+  return !session_failed();
+}
+
+bool session_has_plugins(void) { return plugin_count() > 0; }
+
+bool session_is_thread_safe(void) {
+  for (size_t i = 0; i < plugin_count(); i++)
+    if (plugin_at(i)->descriptor.Concurrency != NEVERC_CONCURRENCY_THREAD_SAFE)
+      return false;
+  return true;
+}
+
+bool session_failed(void) { return diagnostics_session_failed() || cancelled; }
+
+void session_cancel(void) { cancelled = true; }
+
+bool session_cancelled(void) { return cancelled; }
+
+void session_interrupt(void) {
+  session_cancel();
+  if (python_bridge)
+    python_bridge->interrupt();
+}

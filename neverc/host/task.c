@@ -1,0 +1,51 @@
+#include "host/task.h"
+
+#include "host/locals.h"
+#include "host/plugin.h"
+#include "host/scope.h"
+
+#include <stdatomic.h>
+
+_Thread_local task *current_task;
+
+const char *task_kind_name(task_kind kind) {
+  static const char *const names[] = {"translation_unit", "assembly", "lto", "link"};
+  return names[kind];
+}
+
+bool task_begin(task *self) {
+  static _Atomic uint64_t last_id;
+  self->outer = current_task;
+  self->id = ++last_id;
+  self->key = scope_fresh_key();
+  self->plugin_states = g_new0(void *, plugin_count());
+  self->plugins_begun = 0;
+  current_task = self;
+  while (self->plugins_begun < plugin_count() && !scope_halted() &&
+         scope_call_hook(plugin_at(self->plugins_begun), HOOK_TASK_BEGIN))
+    self->plugins_begun++;
+  self->failed |= scope_halted();
+  return !self->failed;
+}
+
+bool task_end(task *self) {
+  while (self->plugins_begun)
+    scope_call_hook(plugin_at(--self->plugins_begun), HOOK_TASK_END);
+  while (self->locals) {
+    local_entry *entry = self->locals;
+    const task_local_type *type = entry->type;
+    if (type->release)
+      type->release(entry->state);
+    local_remove(&self->locals, entry);
+  }
+  g_clear_pointer((void **)&self->plugin_states, g_free);
+  self->failed |= scope_halted();
+  current_task = self->outer;
+  return !self->failed;
+}
+
+void *task_local(const task_local_type *type) {
+  return local_state(&current_task->locals, type, type->size);
+}
+
+void task_expire_handles(void) { current_task->key = scope_fresh_key(); }

@@ -1,0 +1,28 @@
+// What the host knows of the Python bridge, a shared object that it opens for the first .py plugin.
+#pragma once
+
+#include "neverc/core/core.h"
+
+typedef struct bridge_settings {
+  const NevercCoreAPI *core;
+  // The folder above the compiler's own.
+  const char *prefix;
+  // A virtual environment that plugins may import from, or null.
+  const char *environment;
+  // Whether `print` must go to standard error.
+  bool stdout_reserved;
+  // Whether an uncaught exception opens the debugger.
+  bool debug;
+} bridge_settings;
+
+// Failures are explained through CORE.Fail.
+typedef struct bridge_api {
+  NevercStatus (*load)(const char *path, const NevercPluginDescriptor **descriptor);
+  // Raises KeyboardInterrupt in the callbacks that are running. Safe in a signal handler.
+  void (*interrupt)(void);
+  // Does what Python does at exit, and releases the plugins. The interpreter is never finalised.
+  NevercStatus (*finish)(void);
+} bridge_api;
+
+__attribute__((visibility("default"))) NevercStatus
+neverc_open_bridge(const bridge_settings *settings, const bridge_api **api);

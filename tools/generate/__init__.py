@@ -1,0 +1,1 @@
+"""Generates everything that repeats the public headers and the phase schema."""
