@@ -12,7 +12,7 @@ add_library(neverc-python MODULE ${bridge_sources} "${NEVERC_GENERATED}/python/a
 add_dependencies(neverc-python neverc-generate)
 target_include_directories(neverc-python PRIVATE
   "${NEVERC_ROOT}/neverc" "${NEVERC_ROOT}/pluginsdk/include")
-target_compile_definitions(neverc-python PRIVATE NDEBUG)
+target_compile_definitions(neverc-python PRIVATE NDEBUG _GNU_SOURCE=1)
 target_compile_options(neverc-python PRIVATE
   -O2 -fvisibility=hidden -ftls-model=initial-exec -Wno-missing-field-initializers)
 target_link_libraries(neverc-python PRIVATE NeverC::Python)

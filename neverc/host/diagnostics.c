@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 #include <stdio.h>
+#include <unistd.h>
 
 // For each task, and for the session outside its tasks.
 enum { MAX_DIAGNOSTICS = 100000 };
@@ -20,7 +21,7 @@ void diagnostics_configure(bool ignore_warnings, bool warnings_are_errors) {
 
 bool diagnostics_session_failed(void) { return failed; }
 
-static severity print_plainly(const diagnostic *report) {
+severity diagnostics_print(int file, const diagnostic *report) {
   static const char *const names[] = {"", "note", "remark", "warning", "error", "fatal error"};
   severity level = report->level;
   if (level == SEVERITY_WARNING && ignoring_warnings)
@@ -30,7 +31,7 @@ static severity print_plainly(const diagnostic *report) {
   const source_place *place = &report->place;
   g_autofree char *origin =
       place->file ? g_strdup_printf("%s:%u:%u", place->file, place->line, place->column) : NULL;
-  (void)fprintf(stderr, "%s: %s: %s\n", origin ?: "neverc", names[level], report->text);
+  dprintf(file, "%s: %s: %s\n", origin ?: "neverc", names[level], report->text);
   return level;
 }
 
@@ -46,7 +47,7 @@ static char *tagged(const char *message, const plugin *source, uint32_t code) {
 
 static void deliver(const diagnostic *report) {
   task *owner = current_task;
-  severity level = owner && owner->sink ? owner->sink(owner->sink_data, report) : print_plainly(report);
+  severity level = owner && owner->sink ? owner->sink(owner->sink_data, report) : diagnostics_print(STDERR_FILENO, report);
   // An error counts even if the sink holds it back, as Clang's does past its error limit.
   if (MAX(level, report->level) >= SEVERITY_ERROR) {
     if (owner)

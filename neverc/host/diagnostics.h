@@ -9,6 +9,9 @@ typedef struct plugin plugin;
 // `-w` and `-Werror` for diagnostics that no task's sink takes.
 void diagnostics_configure(bool ignore_warnings, bool warnings_are_errors);
 
+// Prints without Clang, and returns the severity after `-w` and `-Werror`.
+severity diagnostics_print(int file, const diagnostic *report);
+
 // Tags the message with the plugin and code, hands it to the task's sink or prints it, and fails
 // the task (or the session) if it ends up as an error. `source`, `place` and `details` may be null.
 void report_diagnostic(severity level, const plugin *source, uint32_t code, const char *message,

@@ -49,8 +49,12 @@ bool phase_before(phase_event *event) { return call_all(event, ROLE_OBSERVER, NE
 bool phase_edit(phase_event *event) { return call_all(event, ROLE_EDITOR, 0); }
 
 bool phase_after(phase_event *event) {
-  return call_all(event, ROLE_OBSERVER, NEVERC_WHEN_AFTER) &&
-         (!nothing_failed() || call_all(event, ROLE_OBSERVER, NEVERC_WHEN_AFTER_COMMIT));
+  if (!call_all(event, ROLE_OBSERVER, NEVERC_WHEN_AFTER))
+    return false;
+  if (!nothing_failed())
+    return true;
+  return (!event->commit || event->commit(event)) &&
+         call_all(event, ROLE_OBSERVER, NEVERC_WHEN_AFTER_COMMIT);
 }
 
 // A provider that asked for this label wins over one that takes everything.

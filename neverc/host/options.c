@@ -157,7 +157,7 @@ static NevercStatus find_parsed(const char *spelling, const option **found) {
   return *found ? OK : option_unknown(spelling);
 }
 
-NevercStatus options_values(const char *spelling, const GPtrArray **values) {
+NevercStatus plugin_option_values(const char *spelling, const GPtrArray **values) {
   const option *self = NULL;
   TRY(find_parsed(spelling, &self));
   *values = self->values;
@@ -173,12 +173,12 @@ static NevercInteger integer_value(const option *self, const char *text) {
   return result_unsigned(g_ascii_strtoull(text, NULL, 10));
 }
 
-NevercStatus options_typed_value(const char *spelling, NevercVariant *value) {
+NevercStatus plugin_option_value(const char *spelling, NevercVariant *value) {
   const option *self = NULL;
   TRY(find_parsed(spelling, &self));
   const char *text = self->values->len ? self->values->pdata[self->values->len - 1] : NULL;
   if (!text)
-    *value = (NevercVariant){NEVERC_VARIANT_NONE};
+    *value = (NevercVariant){};
   else if (self->value_type == NEVERC_VALUE_BOOL)
     *value = (NevercVariant){NEVERC_VARIANT_BOOL, .Bool = strcmp(text, "true") == 0};
   else if (self->value_type == NEVERC_VALUE_STRING || self->value_type == NEVERC_VALUE_PATH)

@@ -20,5 +20,5 @@ const char *options_suggest(const char *argument);
 void options_print_help(void);
 void options_hash(GChecksum *checksum);
 
-NevercStatus options_values(const char *spelling, const GPtrArray **values);
-NevercStatus options_typed_value(const char *spelling, NevercVariant *value);
+NevercStatus plugin_option_values(const char *spelling, const GPtrArray **values);
+NevercStatus plugin_option_value(const char *spelling, NevercVariant *value);

@@ -34,6 +34,8 @@ typedef struct phase_event {
   const char *label;
   // Seals frame.input_handle or frame.output_handle. Without it both are null.
   NevercHandle (*handle)(const struct phase_event *event, bool output);
+  // Makes the result final, between the `after` and `after_commit` observers. It may be null.
+  bool (*commit)(struct phase_event *event);
   // For phases that a plugin's own slot calls set off: skips the plugins that are mid-callback
   // here, where otherwise entering one again is an error unless it is reentrant.
   bool skip_callers;

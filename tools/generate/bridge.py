@@ -115,9 +115,10 @@ def slot_definition(slot: Slot) -> list[str]:
         member_array(inputs),
         plain_members(struct, slot.results),
         f".borrows = {str(borrows).lower()}, .blocks = {str('blocks' in slot.flags).lower()}",
+        f".ends_transaction = {str(slot.python_name in ('commit', 'rollback')).lower()}",
     )
     lines = [f"static const slot_info slot_{slot.function} = {{{', '.join(fields)}}};"]
-    if slot.python_role == "method":
+    if slot.python_role == "method" and not slot.python_name.startswith("__"):
         lines.append(f"METHOD(method_{slot.function}, slot_{slot.function})")
     return lines
 

@@ -117,6 +117,9 @@ class Reader:
         callback.is_typedef = cursor.kind == CursorKind.TYPEDEF_DECL
         if not callback.parameters or callback.parameters[0].type.name != "void *":
             raise DeclarationError(f"{name}: a callback takes `void *user_data` first")
+        scope = callback.parameters[1].type if callback.parameters[1:] else None
+        if not isinstance(scope, Handle) or scope.root.name != "NevercScope":
+            raise DeclarationError(f"{name}: a callback takes its frame or context second")
         self.add(cursor, callback)
         return callback
 

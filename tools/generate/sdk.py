@@ -25,6 +25,9 @@ def definition(declared: Type) -> tuple[str, str] | None:
         return ("alias", base.name) if base else ("record", "Object:uintptr_t;Seal:uint64_t")
     if isinstance(declared, List):
         return "record", f"Items:&{declared.item.name};Count:size_t"
+    if declared.tag == "text":
+        # As a c_char_p, ctypes would read it up to a NUL that it need not have.
+        return "record", "Data:&char;Size:size_t"
     if isinstance(declared, Record):
         return "record", members(declared.fields)
     if isinstance(declared, Function):
@@ -66,6 +69,7 @@ def phases_module(phases: list[Phase]) -> str:
         lines.append(f"{phase.constant} = Phase({phase.name!r}, {tuple(phase.powers)!r})")
         lines.append(f'"""{phase.summary}"""')
     lines += ["", "ALL_PHASES: tuple[Phase, ...] = (", *(f"    {p.constant}," for p in phases), ")"]
+    lines.append("_BY_NAME = {phase.name: phase for phase in ALL_PHASES}")
     return module("One constant for each phase of the compiler, in pipeline order.", lines)
 
 

@@ -42,7 +42,7 @@ class Collection(Sequence[_Item]):
     @overload
     def __getitem__(self, index: int) -> _Item: ...
     @overload
-    def __getitem__(self, index: slice) -> builtins.list[_Item]: ...
+    def __getitem__(self, index: slice) -> Collection[_Item]: ...
 '''
 
 
@@ -94,7 +94,7 @@ class Stubs:
             return f"{choices(declared)} | Iterable[{choices(declared)}]"
         if declared.tag == "record":
             return f"{result_type(declared)} | tuple[Any, ...] | dict[str, Any]"
-        wider = {"phase": " | Interface | str", "path": " | PathLike[str]"}
+        wider = {"text": " | bytes", "phase": " | Interface | str", "path": " | PathLike[str]"}
         return result_type(declared) + wider.get(declared.tag, "")
 
     def list_input(self, item: Type) -> str:

@@ -10,7 +10,7 @@ NevercStatus core_register_option(scope_ref context, const NevercOptionDescripto
 NevercStatus core_get_option_values([[maybe_unused]] scope_ref scope, const char *spelling,
                                     string_list *values) {
   const GPtrArray *found = NULL;
-  TRY(options_values(spelling, &found));
+  TRY(plugin_option_values(spelling, &found));
   for (size_t i = 0; i < found->len; i++)
     list_add(values, result_string(found->pdata[i]));
   return OK;
@@ -18,7 +18,7 @@ NevercStatus core_get_option_values([[maybe_unused]] scope_ref scope, const char
 
 NevercStatus core_get_option_value([[maybe_unused]] scope_ref scope, const char *spelling,
                                    NevercVariant *value) {
-  return options_typed_value(spelling, value);
+  return plugin_option_value(spelling, value);
 }
 
 static NevercStatus subscribe_to(NevercPhase name, subscription model, NevercStringList only) {

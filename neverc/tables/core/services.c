@@ -46,7 +46,6 @@ NevercStatus core_get_handle_kind(any_ref handle, NevercName *kind) {
 }
 
 NevercStatus core_allocate(size_t size, void **memory) {
-  TRY(check_in_callback());
   TRY(check_index("size", size, MAX_ALLOCATION));
   *memory = result_alloc(size);
   return OK;

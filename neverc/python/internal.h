@@ -1,0 +1,79 @@
+// What the bridge's files share. As in CPython, null or false means that an exception is set.
+#pragma once
+
+#include "python/abi_info.h"
+
+extern const NevercCoreAPI *core;
+
+static inline void release_reference(PyObject **object) { Py_XDECREF(*object); }
+// A reference that is released when its variable goes out of scope.
+#define OWNED __attribute__((cleanup(release_reference)))
+
+// module.c
+PyObject *create_native_module(void);
+// An attribute of `neverc_plugin.<module>`.
+PyObject *sdk_attribute(const char *module, const char *name);
+// Calls such an attribute. The format is Py_BuildValue's, for a tuple.
+PyObject *sdk_call(const char *module, const char *name, const char *format, ...);
+// Raises NevercError from the host's last error, and returns null.
+PyObject *raise_last_error(void);
+// Hands the pending exception, with its traceback, to the host as the last error.
+NevercStatus fail_with_exception(void);
+
+// objects.c
+typedef struct handle_object {
+  PyObject base;
+  NevercHandle handle;
+  bool transaction_ended;
+} handle_object;
+
+extern PyTypeObject object_type;
+static inline NevercHandle handle_of(PyObject *object) { return ((handle_object *)object)->handle; }
+// None for the null handle.
+PyObject *wrap_handle(NevercHandle handle);
+// Borrowed.
+PyTypeObject *class_type(class_info *info);
+
+// conveniences.c
+extern PyTypeObject convenience_type;
+bool add_conveniences(PyTypeObject *type, const convenience_info *conveniences);
+
+// collection.c
+extern PyTypeObject collection_type, iterator_type;
+PyObject *make_collection(const NevercHandle *handles, size_t count);
+
+// to_python.c
+PyObject *name_to_python(const char *name);
+PyObject *to_python(type_info *type, const void *value, bool optional);
+// None for no members, the value of one, or a tuple.
+PyObject *members_to_python(member_list members, const void *record);
+// Borrowed.
+PyTypeObject *record_type(type_info *type);
+
+// from_python.c. What a converted value points to is in the host's result memory.
+// `owner` names the method or record for errors. `object` is null for a member that was omitted.
+bool store_member(const char *owner, const member_info *member, PyObject *object, void *record);
+bool record_from_python(type_info *type, PyObject *object, void *record);
+// The member of this name; null with a TypeError if there is none.
+const member_info *find_member(const char *owner, member_list members, PyObject *name);
+
+// calls.c
+// Calls a converter slot on a plain value.
+bool call_converter(const slot_info *converter, PyObject *object, NevercHandle *handle);
+
+// callbacks.c
+// Adds a callable to a descriptor's user data. A raw one gets the address of the arguments.
+bool bind_callback(void **user_data, const type_info *callback, PyObject *callable, bool raw);
+void release_callbacks(void);
+
+// threads.c
+bool prepare_threads(void);
+// A stay of one of the compiler's threads in Python.
+typedef struct visit {
+  PyGILState_STATE state;
+  unsigned long thread;
+  struct visit *next;
+} visit;
+void enter_python(visit *self);
+void leave_python(visit *self);
+void interrupt_python(void);

@@ -1,0 +1,71 @@
+// The compiler's threads entering Python, and Ctrl-C reaching them there.
+#include "python/internal.h"
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
+
+// Guarded by the GIL.
+static visit *visits;
+static pthread_key_t thread_state_key;
+static sem_t interrupt_wanted;
+static atomic_bool interrupted;
+
+static void delete_thread_state(void *state) {
+  PyEval_RestoreThread(state);
+  PyGILState_Release(PyGILState_UNLOCKED);
+}
+
+void enter_python(visit *self) {
+  // An extra hold keeps the thread's state between callbacks, where making one costs microseconds.
+  if (!PyGILState_GetThisThreadState()) {
+    PyGILState_Ensure();
+    pthread_setspecific(thread_state_key, PyEval_SaveThread());
+  }
+  PyGILState_STATE state = PyGILState_Ensure();
+  *self = (visit){state, (unsigned long)pthread_self(), visits};
+  visits = self;
+}
+
+void leave_python(visit *self) {
+  visit **link = &visits;
+  while (*link != self)
+    link = &(*link)->next;
+  *link = self->next;
+  // An interrupt that came too late for this callback must not hit an end hook.
+  if (interrupted)
+    PyThreadState_SetAsyncExc(self->thread, NULL);
+  PyGILState_Release(self->state);
+}
+
+// Python's own signal handling is off and serves only one thread, so a thread of ours does the work.
+static void *await_interrupt([[maybe_unused]] void *unused) {
+  while (sem_wait(&interrupt_wanted) != 0)
+    continue;
+  PyGILState_STATE state = PyGILState_Ensure();
+  for (const visit *each = visits; each; each = each->next)
+    PyThreadState_SetAsyncExc(each->thread, PyExc_KeyboardInterrupt);
+  PyGILState_Release(state);
+  return NULL;
+}
+
+void interrupt_python(void) {
+  interrupted = true;
+  sem_post(&interrupt_wanted);
+}
+
+// Call it before Python starts: keys are destroyed in order, and ours needs Python's own.
+bool prepare_threads(void) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setsigmask_np(&attributes, &all);
+  pthread_t watcher;
+  bool ready = pthread_key_create(&thread_state_key, delete_thread_state) == 0 &&
+               sem_init(&interrupt_wanted, 0, 0) == 0 &&
+               pthread_create(&watcher, &attributes, await_interrupt, NULL) == 0;
+  pthread_attr_destroy(&attributes);
+  return ready;
+}

@@ -1,0 +1,185 @@
+"""How a plugin's script and the modules beside it are imported.
+
+The compiler learns of every such file, for depfiles and caches. Bytecode is cached by the hash of
+its source, since a time stamp misses an edit within the same second.
+"""
+
+from __future__ import annotations
+
+import _imp
+import builtins
+import marshal
+import posix
+import sys
+from _frozen_importlib import ModuleSpec, module_from_spec
+from _frozen_importlib_external import (
+    MAGIC_NUMBER,
+    ExtensionFileLoader,
+    FileFinder,
+    PathFinder,
+    SourceFileLoader,
+    cache_from_source,
+    spec_from_file_location,
+)
+
+import _neverc
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+    from types import CodeType, ModuleType
+
+_IMPORT_NAME = 108
+_EXTENDED_ARG = 144
+_STANDARD_FOLDERS = 2
+
+_plugin_folders: list[str] = []
+_builtins_by_folder: dict[str, dict[str, object]] = {}
+_scanned: set[str] = set()
+loaded_modules: list[ModuleType] = []
+
+
+class InstalledLoader(SourceFileLoader):
+    """For installed packages, whose own bytecode can be trusted."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        _neverc.depend_on(self.path)
+        super().exec_module(module)
+
+
+class CompiledLoader(ExtensionFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        _neverc.depend_on(self.path)
+        super().exec_module(module)
+
+
+class PluginLoader(SourceFileLoader):
+    """For a plugin's own files."""
+
+    def get_code(self, fullname: str) -> CodeType:  # noqa: ARG002
+        source = self.get_data(self.path)
+        header = MAGIC_NUMBER + _imp.source_hash(0, source + self.path.encode(errors="replace"))
+        cache = cache_from_source(self.path, optimization="neverc")
+        try:
+            cached = self.get_data(cache)
+            if cached.startswith(header):
+                return marshal.loads(cached[len(header) :])  # type: ignore[no-any-return]
+        except (OSError, EOFError, ValueError):
+            pass
+        code = compile(source, self.path, "exec", dont_inherit=True)
+        if not sys.dont_write_bytecode:
+            self.set_data(cache, header + marshal.dumps(code))
+        return code
+
+    def exec_module(self, module: ModuleType) -> None:
+        code = self.get_code(module.__name__)
+        if not module.__name__.startswith("_neverc_script"):
+            _neverc.depend_on(self.path)
+        for folder, redirected in _builtins_by_folder.items():
+            if self.path.startswith(folder + "/"):
+                module.__dict__["__builtins__"] = redirected
+        loaded_modules.append(module)
+        exec(code, module.__dict__)  # noqa: S102
+        _declare_imports(code)
+
+
+def _imported_names(code: CodeType) -> Iterator[str]:
+    instructions = code.co_code
+    position = instructions[::2].find(_IMPORT_NAME)
+    while position >= 0:
+        extended = position and instructions[2 * position - 2] == _EXTENDED_ARG
+        index = instructions[2 * position + 1] + (instructions[2 * position - 1] << 8) * extended
+        yield code.co_names[index].partition(".")[0]
+        position = instructions[::2].find(_IMPORT_NAME, position + 1)
+    for constant in code.co_consts:
+        if isinstance(constant, type(code)):
+            yield from _imported_names(constant)
+
+
+def _source_files(folder: str) -> Iterator[str]:
+    for entry in sorted(posix.scandir(folder), key=lambda entry: entry.name):
+        if entry.name.endswith(".py"):
+            yield entry.path
+        elif entry.name.isidentifier() and entry.is_dir(follow_symlinks=False):
+            yield from _source_files(entry.path)
+
+
+def _declare_imports(code: CodeType) -> None:
+    """Declares what a callback may import later: a cache decides before any callback has run."""
+    for name in _imported_names(code):
+        if not name or name in _scanned or name in sys.stdlib_module_names or name == __package__:
+            continue
+        _scanned.add(name)
+        spec = PathFinder.find_spec(name)
+        if not spec or not isinstance(spec.loader, PluginLoader):
+            continue
+        folders = spec.submodule_search_locations
+        for path in _source_files(folders[0]) if folders else [spec.loader.path]:
+            _neverc.depend_on(path)
+            try:
+                _declare_imports(PluginLoader(name, path).get_code(name))
+            except (SyntaxError, OSError):
+                continue  # Importing it, if that ever happens, reports this.
+
+
+def install() -> None:
+    untracked = (sys.path[0], __file__.rpartition("/")[0])
+
+    def find_in(folder: str) -> FileFinder:
+        if folder.startswith(untracked) or not folder:
+            raise ImportError(folder)
+        loader = InstalledLoader if "/site-packages" in folder else PluginLoader
+        return FileFinder(folder, (CompiledLoader, _imp.extension_suffixes()), (loader, [".py"]))
+
+    sys.path_hooks.insert(0, find_in)
+    for folder in sys.path[_STANDARD_FOLDERS:]:
+        sys.path_importer_cache.pop(folder, None)
+
+
+def _module_names(folder: str) -> set[str]:
+    return {name.partition(".")[0] for name in posix.listdir(folder)} - sys.stdlib_module_names
+
+
+def _redirecting_import(package: str, names: set[str]) -> Callable[..., ModuleType]:
+    def import_module(
+        name: str,
+        scope: dict[str, object] | None = None,
+        local_scope: dict[str, object] | None = None,
+        fromlist: Sequence[str] = (),
+        level: int = 0,
+    ) -> ModuleType:
+        top = name.partition(".")[0]
+        if level or top not in names:
+            return __import__(name, scope, local_scope, fromlist, level)
+        module = __import__(f"{package}.{name}", scope, local_scope, fromlist)
+        return module if fromlist else sys.modules[f"{package}.{top}"]
+
+    return import_module
+
+
+def _add_folder(folder: str) -> None:
+    """Modules named like those beside an earlier plugin go into a package of their own."""
+    shared = {
+        name for other in _plugin_folders for name in _module_names(other) & _module_names(folder)
+    } - {__package__}
+    if shared:
+        spec = ModuleSpec(f"_neverc_folder{len(_plugin_folders)}", None, is_package=True)
+        spec.submodule_search_locations = [folder]
+        sys.modules[spec.name] = module_from_spec(spec)
+        redirect = _redirecting_import(spec.name, shared)
+        _builtins_by_folder[folder] = {**vars(builtins), "__import__": redirect}
+    sys.path.insert(_STANDARD_FOLDERS + len(_plugin_folders), folder)
+    _plugin_folders.append(folder)
+
+
+def import_script(path: str) -> ModuleType:
+    folder = path.rpartition("/")[0] or "/"
+    if folder not in _plugin_folders:
+        _add_folder(folder)
+    name = f"_neverc_script{len(loaded_modules)}"
+    loader = PluginLoader(name, path)
+    spec = spec_from_file_location(name, path, loader=loader, submodule_search_locations=None)
+    assert spec
+    module = sys.modules[name] = module_from_spec(spec)
+    loader.exec_module(module)
+    return module

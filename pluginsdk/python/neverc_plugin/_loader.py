@@ -1,0 +1,123 @@
+"""What the bridge calls to start Python's side, load a script and finish."""
+
+from __future__ import annotations
+
+import _io
+import gc
+import sys
+
+from neverc_plugin import Plugin, _imports
+from neverc_plugin._lifecycle import HOOKS, Lifecycle, intended_hook, running
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from types import ModuleType
+    from typing import NoReturn
+
+_ABI_VERSION = 1
+
+
+def _refuse(message: str) -> NoReturn:
+    from neverc_plugin._errors import LoadError
+
+    raise LoadError(message)
+
+
+def _use_environment(root: str) -> None:
+    import site
+    from pathlib import Path
+
+    version = f"python{sys.version_info.major}.{sys.version_info.minor}"
+    # A conda environment also has a link named python3.1.
+    found = sorted({path.resolve().parent.name for path in Path(root).glob("lib/*/site-packages")})
+    if version not in found:
+        has = f"it is for {', '.join(found)}" if found else "it has no lib/*/site-packages"
+        _refuse(f"--plugin-python-env={root} is not an environment for {version}: {has}")
+    site.addsitedir(str(Path(root).resolve() / "lib" / version / "site-packages"))
+
+
+def start(environment: bytes | None, stdout_reserved: bool, debug: bool) -> None:  # noqa: FBT001
+    if stdout_reserved:
+        sys.stdout = sys.stderr
+    if debug:
+        from neverc_plugin import _errors
+
+        _errors.open_debugger = True
+    _imports.install()
+    # From here on, the collector sees only what plugins make.
+    gc.freeze()
+    if environment is not None:
+        _use_environment(environment.decode(errors="surrogateescape"))
+
+
+def _plugin_class(module: ModuleType) -> type:
+    classes = [each for each in vars(module).values() if isinstance(each, type)]
+    own = [each for each in dict.fromkeys(classes) if each.__module__ == module.__name__]
+    marked = [each for each in own if "__neverc_plugin__" in vars(each)]
+    if not marked:
+        _refuse("it declares no plugin; put @Plugin(id=..., name=..., version=...) on one class")
+    if len(marked) > 1:
+        names = " and ".join(each.__name__ for each in marked)
+        _refuse(f"it declares more than one plugin ({names}); give each a file of its own")
+    return marked[0]
+
+
+def _check_hook_names(plugin_class: type) -> None:
+    missing = [hook for hook in HOOKS if not hasattr(plugin_class, hook)]
+    for name, member in vars(plugin_class).items():
+        if name in HOOKS or name.startswith("_") or not callable(member):
+            continue
+        if hook := intended_hook(name, missing):
+            _refuse(f"{plugin_class.__name__}.{name} is not a hook; did you mean '{hook}'?")
+
+
+def _requirements(interfaces: Iterable[object]) -> list[object]:
+    listed = [interfaces] if isinstance(interfaces, str) else interfaces
+    return [
+        (each.name, each.version) if hasattr(each, "name") and hasattr(each, "version") else each
+        for each in listed
+    ]
+
+
+def load(path: str) -> dict[str, object]:
+    """Imports a script, and returns the fields of its NevercPluginDescriptor."""
+    plugin_class = _plugin_class(_imports.import_script(path))
+    _check_hook_names(plugin_class)
+    declared: Plugin = vars(plugin_class)["__neverc_plugin__"]
+    lifecycle = Lifecycle(plugin_class())
+    running.setdefault(declared.id, lifecycle)
+    return {
+        **vars(declared),
+        "abi_version": _ABI_VERSION,
+        "required_interfaces": _requirements(declared.required_interfaces),
+        "optional_interfaces": _requirements(declared.optional_interfaces),
+        **lifecycle.callbacks(),
+    }
+
+
+def _flush_files() -> None:
+    for each in gc.get_objects():
+        if isinstance(each, _io.TextIOWrapper | _io.BufferedWriter | _io.BufferedRandom):
+            try:
+                each.flush()
+            except ValueError:
+                continue  # It is closed.
+
+
+def finish() -> None:
+    """Does what Python does at exit, short of finalising."""
+    if threading := sys.modules.get("threading"):
+        threading._shutdown()  # noqa: SLF001
+    if atexit := sys.modules.get("atexit"):
+        atexit._run_exitfuncs()  # noqa: SLF001
+    # Collecting a cycle closes its files in any order, which can lose what they have buffered.
+    _flush_files()
+    running.clear()
+    gc.collect()
+    while _imports.loaded_modules:
+        sys.modules.pop(_imports.loaded_modules.pop().__name__, None)
+    gc.collect()
+    _flush_files()
+    for stream in (sys.stdout, sys.stderr):
+        stream.flush()
