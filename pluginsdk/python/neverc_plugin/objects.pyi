@@ -163,6 +163,556 @@ class Attr(Node):
 class CType(Object):
     """A C type with its qualifiers, as it was written. A diagnostic points at its declaration."""
 
+class IRModule(Object):
+    """The IR of one translation unit, or of a linked program. Its handle lasts for the whole callback."""
+    def __str__(self) -> str:
+        """The whole module as LLVM's text."""
+    @builtins.property
+    def name(self) -> str:
+        """The name of the source file."""
+    @builtins.property
+    def data_layout(self) -> str:
+        """The data layout, as LLVM's text."""
+    @builtins.property
+    def assembly(self) -> str:
+        """The assembly text at file scope."""
+    @builtins.property
+    def functions(self) -> Collection[IRFunction]:
+        """The functions, declarations included."""
+    @builtins.property
+    def variables(self) -> Collection[IRVariable]:
+        """The global variables, declarations included."""
+    @builtins.property
+    def aliases(self) -> Collection[IRGlobal]:
+        """The aliases and indirect functions. The one operand of each is its target or resolver."""
+    def function(self, name: str) -> IRFunction | None:
+        """The function of that name, if there is one."""
+    def variable(self, name: str) -> IRVariable | None:
+        """The global variable of that name, if there is one."""
+    def find(self, *opcodes: str) -> Collection[IRInstruction]:
+        """The module's instructions that have one of these opcodes, in order."""
+    def named_metadata(self, name: str) -> Collection[IRMetadata]:
+        """The nodes of a named metadata list, such as \"llvm.ident\"."""
+    def type(self, text: str) -> IRType:
+        """The type that LLVM's text names. It may mention the module's structures, as \"%struct.point\"."""
+    def size_of(self, type: IRType | str) -> int:
+        """The bytes from one element to the next in an array of this type, as C's `sizeof`."""
+    def alignment_of(self, type: IRType | str) -> int:
+        """The alignment that the ABI gives the type, in bytes."""
+    def offset_of(self, type: IRType | str, index: int) -> int:
+        """Where a field of a structure starts, in bytes."""
+    def edit(self) -> IRBuilder:
+        """Begins a transaction on everything that the callback may change."""
+
+class IRType(Object):
+    """A type. Python also takes its text, such as \"i32\", \"ptr\", \"[4 x i8]\" or \"void (ptr, ...)\"."""
+    def __str__(self) -> str:
+        """The type as LLVM's text."""
+    @builtins.property
+    def kind(self) -> str:
+        """\"void\", \"integer\", \"float\", \"pointer\", \"vector\", \"array\", \"struct\", \"function\", \"label\",
+        \"metadata\", \"token\" or \"target\"."""
+    @builtins.property
+    def width(self) -> int:
+        """The bits of an integer or floating-point type, or of one lane of a vector of them. Else 0."""
+    @builtins.property
+    def count(self) -> int:
+        """The number of elements of an array, vector or structure. Else 0."""
+    @builtins.property
+    def element(self) -> IRType | None:
+        """The type of the elements of an array or vector."""
+    @builtins.property
+    def members(self) -> Collection[IRType]:
+        """The types of a structure's fields, or of a function type's parameters."""
+    @builtins.property
+    def result(self) -> IRType | None:
+        """What a function type returns."""
+    @builtins.property
+    def is_variadic(self) -> bool:
+        """Whether it is a function type that ends in `...`."""
+
+class IROperand(Object):
+    """What a builder takes: a value, or a literal. Python also takes an `int` or a `float`."""
+
+class IRLiteral(IROperand):
+    """A number without a type. It becomes a constant of the type that is needed where it is used."""
+
+class IRValue(IROperand):
+    """Anything that an instruction can use."""
+    @builtins.property
+    def kind(self) -> str:
+        """\"instruction\", \"argument\", \"block\", \"function\", \"variable\", \"alias\", \"ifunc\", \"integer\",
+        \"float\", \"null\", \"undef\", \"poison\", \"aggregate\", \"expression\", \"blockaddress\", \"assembly\",
+        \"metadata\" or \"other\"."""
+    def __str__(self) -> str:
+        """The value as LLVM's text. Inside a function, metadata and attribute groups are numbered
+        from the start of that function."""
+    @builtins.property
+    def reference(self) -> str:
+        """How other instructions write the value: \"%5\", \"@main\" or \"42\"."""
+    @builtins.property
+    def name(self) -> str:
+        """The name, or \"\". Local values have names only under `-fno-discard-value-names`."""
+    @builtins.property
+    def type(self) -> IRType:
+        """The type. That of a global is \"ptr\": see `value_type`."""
+    @builtins.property
+    def value_type(self) -> IRType | None:
+        """The type behind a value: what a variable or `alloca` holds, what a `getelementptr` steps
+        over, or the signature of a function, a call or inline assembly."""
+    @builtins.property
+    def operands(self) -> Collection[IRValue]:
+        """What an instruction, a constant or a global refers to. A call's callee comes last."""
+    @builtins.property
+    def users(self) -> Collection[IRValue]:
+        """The instructions, constants and globals that use the value, each once. Plain numbers have
+        none."""
+    @builtins.property
+    def function(self) -> IRFunction | None:
+        """The function that an instruction, block or argument is in."""
+    @builtins.property
+    def alignment(self) -> int:
+        """The alignment in bytes of a global, an `alloca` or a memory access. Else 0."""
+    @builtins.property
+    def location(self) -> IRLocation | None:
+        """Where an instruction, block, function or variable is in the source. It needs `-g` or, for
+        all but variables, `-gline-tables-only`."""
+    @builtins.property
+    def attributes(self) -> tuple[str, ...]:
+        """The names of the attributes of a function, a call or an argument."""
+    def has_attribute(self, name: str, index: int | None = ...) -> bool:
+        """Whether a function, a call or an argument has the attribute. A call also has its callee's.
+        `index` is -1 for the value itself, 0 for its result and 1 for its first parameter."""
+    def attribute(self, name: str, index: int | None = ...) -> str | None:
+        """The value of the attribute if it is there: \"read\" for `memory(read)`, \"\" for `nounwind`."""
+    def metadata(self, kind: str) -> IRMetadata | None:
+        """The node of this kind, such as \"tbaa\", on an instruction, function or variable."""
+    @builtins.property
+    def integer(self) -> int | None:
+        """The number, if the value is an integer constant or a vector with one in every lane. It is
+        read as signed, except that an `i1` is 0 or 1."""
+    @builtins.property
+    def unsigned_integer(self) -> int | None:
+        """As `integer`, read as unsigned."""
+    @builtins.property
+    def data(self) -> bytes | None:
+        """The bytes of a constant array of `i8`, with the final NUL if it has one."""
+    @builtins.property
+    def successors(self) -> Collection[IRBlock]:
+        """The blocks that a block or a terminator leads to, one for each edge. A conditional `br` has
+        the true one first; a `switch`, `invoke` or `callbr` has the default or normal one first."""
+
+class IRArgument(IRValue):
+    """A parameter of a function."""
+
+class IRBlock(IRValue):
+    """A basic block."""
+    @builtins.property
+    def instructions(self) -> Collection[IRInstruction]:
+        """The instructions, in order."""
+    @builtins.property
+    def phis(self) -> Collection[IRPhi]:
+        """The phis that the block starts with."""
+    @builtins.property
+    def terminator(self) -> IRInstruction | None:
+        """The last instruction. Only a block that is being built has none."""
+    @builtins.property
+    def first_insertion_point(self) -> IRInstruction | None:
+        """The first instruction that ordinary code may precede: after the phis, the landing pad and,
+        in the entry block, the leading static allocas."""
+    @builtins.property
+    def predecessors(self) -> Collection[IRBlock]:
+        """The blocks that lead here, one for each edge."""
+    @builtins.property
+    def is_address_taken(self) -> bool:
+        """Whether the program uses the block's address, as in a computed `goto`."""
+    @builtins.property
+    def is_landing_pad(self) -> bool:
+        """Whether it is a landing pad, which only unwinding may enter."""
+
+class IRInstruction(IRValue):
+    """An instruction."""
+    @builtins.property
+    def opcode(self) -> str:
+        """Such as \"add\", \"call\" or \"getelementptr\"."""
+    @builtins.property
+    def block(self) -> IRBlock:
+        """The block that it is in."""
+    @builtins.property
+    def next(self) -> IRInstruction | None:
+        """The following instruction of the block."""
+    @builtins.property
+    def previous(self) -> IRInstruction | None:
+        """The preceding instruction of the block."""
+    @builtins.property
+    def flags(self) -> tuple[Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn'], ...]:
+        """The keywords that qualify it."""
+    @builtins.property
+    def predicate(self) -> str | None:
+        """What a comparison tests, such as \"slt\" or \"oeq\", or what an `atomicrmw` does, such as \"add\"."""
+    @builtins.property
+    def ordering(self) -> str | None:
+        """The ordering of an atomic instruction, such as \"acquire\" or \"seq_cst\"."""
+    @builtins.property
+    def condition(self) -> IRValue | None:
+        """What a conditional `br`, a `switch` or a `select` decides on."""
+    @builtins.property
+    def indices(self) -> tuple[int, ...]:
+        """The indices of an `extractvalue` or `insertvalue`, or the mask of a `shufflevector`."""
+    @builtins.property
+    def is_terminator(self) -> bool:
+        """Whether it ends a block."""
+    @builtins.property
+    def is_static_alloca(self) -> bool:
+        """Whether it is an `alloca` of fixed size in the entry block. Any other grows the stack each
+        time that it runs."""
+    @builtins.property
+    def has_side_effects(self) -> bool:
+        """Whether it may write memory, unwind or fail to return."""
+
+class IRCall(IRInstruction):
+    """A `call`, `invoke` or `callbr` instruction."""
+    @builtins.property
+    def callee(self) -> IRFunction | None:
+        """The function that is called, unless the call is indirect or to inline assembly."""
+    @builtins.property
+    def assembly(self) -> IRAssembly | None:
+        """The inline assembly that is called, if it is that."""
+    @builtins.property
+    def arguments(self) -> Collection[IRValue]:
+        """The arguments, which are the first operands."""
+
+class IRPhi(IRInstruction):
+    """A `phi` instruction."""
+    @builtins.property
+    def incoming(self) -> tuple[IRIncoming, ...]:
+        """The pairs of value and block, one for each edge."""
+
+class IRSwitch(IRInstruction):
+    """A `switch` instruction."""
+    @builtins.property
+    def cases(self) -> tuple[IRCase, ...]:
+        """The pairs of value and block, without the default."""
+
+class IRAssembly(IRValue):
+    """Inline assembly, which is the callee of a call."""
+    @builtins.property
+    def text(self) -> str:
+        """The template, with operands written as `$0`."""
+    @builtins.property
+    def constraints(self) -> str:
+        """The constraints in LLVM's form, such as \"=r,i,~{memory}\"."""
+
+class IRMetadata(IRValue):
+    """A piece of metadata, most often a node."""
+    @builtins.property
+    def contents(self) -> tuple[Any, ...]:
+        """What a node holds: text, constants, other nodes, or nothing."""
+
+class IRConstant(IRValue):
+    """A value that is fixed before the program runs."""
+    @builtins.property
+    def real(self) -> float:
+        """The number in a floating-point constant, rounded to a `double`."""
+    @builtins.property
+    def elements(self) -> Collection[IRValue]:
+        """The elements of a constant array, vector or structure."""
+
+class IRGlobal(IRConstant):
+    """A function, variable, alias or indirect function. As a value it is its address."""
+    @builtins.property
+    def module(self) -> IRModule:
+        """The module that it is in."""
+    @builtins.property
+    def is_declaration(self) -> bool:
+        """Whether it is defined elsewhere."""
+    @builtins.property
+    def linkage(self) -> str:
+        """Such as \"external\", \"internal\", \"private\" or \"weak\"."""
+    @builtins.property
+    def visibility(self) -> str:
+        """\"default\", \"hidden\" or \"protected\"."""
+    @builtins.property
+    def section(self) -> str:
+        """The section that it asks for, or \"\"."""
+    @builtins.property
+    def annotations(self) -> tuple[str, ...]:
+        """The strings of its `__attribute__((annotate(\"...\")))`, in source order."""
+
+class IRFunction(IRGlobal):
+    """A function, defined or declared."""
+    @builtins.property
+    def arguments(self) -> Collection[IRArgument]:
+        """The parameters."""
+    @builtins.property
+    def blocks(self) -> Collection[IRBlock]:
+        """The blocks, the entry first."""
+    @builtins.property
+    def instructions(self) -> Collection[IRInstruction]:
+        """The instructions of all blocks, in order."""
+    def find(self, *opcodes: str) -> Collection[IRInstruction]:
+        """The function's instructions that have one of these opcodes, in order."""
+    @builtins.property
+    def call_sites(self) -> Collection[IRCall]:
+        """Every direct call to the function in the module."""
+    @builtins.property
+    def is_intrinsic(self) -> bool:
+        """Whether it is one of LLVM's `llvm.*` functions."""
+    def edit(self) -> IRBuilder:
+        """Begins a transaction on one function, positioned at the entry's first insertion point. It
+        can also declare functions, and add or change variables. Transactions nest."""
+
+class IRVariable(IRGlobal):
+    """A global variable."""
+    @builtins.property
+    def initializer(self) -> IRConstant | None:
+        """The initial value, unless it is a declaration."""
+    @builtins.property
+    def is_constant(self) -> bool:
+        """Whether the program never writes it."""
+    @builtins.property
+    def is_thread_local(self) -> bool:
+        """Whether each thread has its own."""
+
+class IRBuilder(Object):
+    """An open transaction on IR. End it with Commit or Rollback before the callback returns."""
+    def commit(self) -> None:
+        """Verifies the edits and keeps them. If they are invalid it rolls them back and fails."""
+    def rollback(self) -> None:
+        """Restores the exact state in which the transaction began."""
+    def position_before(self, instruction: IRInstruction) -> None:
+        """Inserts before the instruction from now on, though never before a phi or a landing pad."""
+    def position_after(self, instruction: IRInstruction) -> None:
+        """Inserts after the instruction from now on, though never before a phi or a landing pad."""
+    def position_at_start(self, block: IRBlock) -> None:
+        """Inserts at the block's first insertion point from now on."""
+    def position_at_end(self, block: IRBlock) -> None:
+        """Appends to the block from now on; if it has a terminator already, inserts before that."""
+    def constant(self, type: IRType | str, value: IROperand | int | float) -> IRConstant:
+        """A number as a constant of this type. A vector gets it in every lane."""
+    def zero(self, type: IRType | str) -> IRConstant:
+        """The constant of this type whose bits are all zero."""
+    def poison(self, type: IRType | str) -> IRConstant:
+        """The poison value of this type."""
+    def aggregate(self, type: IRType | str, elements: Iterable[IROperand | int | float] | IROperand) -> IRConstant:
+        """A constant array, vector or structure."""
+    def byte_array(self, data: bytes) -> IRConstant:
+        """A constant array of exactly these bytes."""
+    def offset_address(self, address: IRConstant, offset: int) -> IRConstant:
+        """The constant address that lies so many bytes after another."""
+    def block_address(self, block: IRBlock) -> IRConstant:
+        """The address of a block other than the entry, for `indirect_br`."""
+    def assembly(self, type: IRType | str, text: str, constraints: str | None = ..., side_effects: bool | None = ...) -> IRAssembly:
+        """Inline assembly of this function type, to pass to `call` or `asm_goto`."""
+    def node(self, *contents: Any) -> IRMetadata:
+        """A metadata node of text, integers, constants, other nodes and empty places. An integer is an
+        `i32` if it fits one, else an `i64`."""
+    def binary(self, opcode: str, left: IROperand | int | float, right: IROperand | int | float, flags: Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn'] | Iterable[Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn']] | None = ...) -> IRInstruction:
+        """Any instruction of two like operands, by its opcode."""
+    def add(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Integer addition."""
+    def sub(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Integer subtraction."""
+    def mul(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Integer multiplication."""
+    def udiv(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Unsigned division."""
+    def sdiv(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Signed division."""
+    def urem(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Unsigned remainder."""
+    def srem(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Signed remainder."""
+    def shl(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Shift to the left."""
+    def lshr(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Shift to the right, filling with zeros."""
+    def ashr(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Shift to the right, filling with the sign."""
+    def and_(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Bitwise and."""
+    def or_(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Bitwise or."""
+    def xor(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Bitwise exclusive or."""
+    def fadd(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Floating-point addition."""
+    def fsub(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Floating-point subtraction."""
+    def fmul(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Floating-point multiplication."""
+    def fdiv(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Floating-point division."""
+    def neg(self, value: IRValue) -> IRInstruction:
+        """Negation: `sub 0, value` or `fneg`."""
+    def not_(self, value: IRValue) -> IRInstruction:
+        """Bitwise complement: `xor value, -1`."""
+    def icmp(self, predicate: str, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Compares integers or pointers: \"eq\", \"ne\", \"ult\", \"sge\" and so on."""
+    def fcmp(self, predicate: str, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+        """Compares floating-point numbers: \"oeq\", \"une\", \"olt\" and so on."""
+    def cast(self, opcode: str, value: IRValue, type: IRType | str) -> IRInstruction:
+        """A conversion by its opcode: \"zext\", \"trunc\", \"ptrtoint\", \"sitofp\", \"bitcast\" and so on."""
+    def convert(self, value: IRValue, type: IRType | str, is_signed: bool | None = ...) -> IRValue:
+        """Converts between numbers and pointers by whichever one cast that takes. A value of the
+        type already is returned as it is."""
+    def select(self, condition: IROperand | int | float, if_true: IROperand | int | float, if_false: IROperand | int | float, type: IRType | str | None = ...) -> IRInstruction:
+        """One of two values. `type` is needed only if both are literals."""
+    def freeze(self, value: IRValue) -> IRInstruction:
+        """The value, or if it is undefined or poison some fixed one. Freeze what you use twice."""
+    def extract(self, whole: IRValue, index: IROperand | int | float) -> IRInstruction:
+        """One lane of a vector, or one member of a structure or array: `extractelement` or
+        `extractvalue`. Only a vector takes an index that is not constant."""
+    def insert(self, whole: IRValue, index: IROperand | int | float, part: IROperand | int | float) -> IRInstruction:
+        """A vector, structure or array with one part replaced: `insertelement` or `insertvalue`."""
+    def shuffle(self, left: IRValue, right: IROperand | int | float, mask: Iterable[int]) -> IRInstruction:
+        """Picks lanes from two vectors, numbered through both. -1 gives poison."""
+    def alloca(self, type: IRType | str, count: IROperand | int | float | None = ...) -> IRInstruction:
+        """Stack memory. Without `count` it is a static `alloca` in the entry block; with one, it is
+        made at the position each time that runs."""
+    def load(self, type: IRType | str, address: IRValue, flags: Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn'] | Iterable[Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn']] | None = ..., ordering: str | None = ...) -> IRInstruction:
+        """Reads memory that has the type's alignment. An `ordering` makes it atomic."""
+    def store(self, value: IROperand | int | float, address: IRValue, flags: Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn'] | Iterable[Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn']] | None = ..., ordering: str | None = ...) -> IRInstruction:
+        """Writes memory. A literal takes the type that the variable, `alloca` or `gep` points to."""
+    def gep(self, type: IRType | str, address: IRValue, *indices: IROperand | int | float) -> IRInstruction:
+        """A `getelementptr`: the first index steps over whole values of `type`, the others into it."""
+    def atomic_rmw(self, operation: str, address: IRValue, value: IROperand | int | float, ordering: str | None = ...) -> IRInstruction:
+        """Changes memory atomically by \"add\", \"xchg\", \"umax\" and so on, and gives the old value. The
+        default ordering is \"seq_cst\", here and in the next two slots."""
+    def cmpxchg(self, address: IRValue, expected: IROperand | int | float, desired: IROperand | int | float, ordering: str | None = ...) -> IRInstruction:
+        """Stores `desired` if memory holds `expected`. It gives the old value and an `i1` for success."""
+    def fence(self, ordering: str | None = ...) -> IRInstruction:
+        """Orders memory accesses between threads."""
+    def call(self, callee: IRValue, *arguments: IROperand | int | float) -> IRCall:
+        """Calls a function or inline assembly. Past the fixed parameters a literal is an `i32` if it
+        fits one, else an `i64` or a `double`."""
+    def call_indirect(self, type: IRType | str, callee: IRValue, *arguments: IROperand | int | float) -> IRCall:
+        """Calls through a pointer, with this function type."""
+    def invoke(self, callee: IRValue, arguments: Iterable[IROperand | int | float] | IROperand, normal: IRBlock, unwind: IRBlock) -> IRCall:
+        """Calls a function, and goes on at `normal`, or at the landing pad `unwind`."""
+    def asm_goto(self, assembly: IRAssembly, arguments: Iterable[IROperand | int | float] | IROperand, normal: IRBlock, targets: Iterable[IRBlock] | IRBlock) -> IRCall:
+        """A `callbr`: assembly that may jump to `targets`, each of which has a constraint \"!i\"."""
+    def landing_pad(self) -> IRInstruction:
+        """A `landingpad` for cleanups. A function without a personality gets C's."""
+    def resume(self, value: IRValue) -> IRInstruction:
+        """Goes on unwinding, with the value of a landing pad."""
+    def ret(self, value: IROperand | int | float | None = ...) -> IRInstruction:
+        """Returns from the function."""
+    def br(self, target: IRBlock) -> IRInstruction:
+        """Jumps to a block."""
+    def cond_br(self, condition: IROperand | int | float, if_true: IRBlock, if_false: IRBlock) -> IRInstruction:
+        """Jumps to one of two blocks."""
+    def switch(self, value: IRValue, otherwise: IRBlock, cases: Iterable[IRCase | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ...) -> IRSwitch:
+        """Jumps by the value of an integer."""
+    def indirect_br(self, address: IRValue, targets: Iterable[IRBlock] | IRBlock) -> IRInstruction:
+        """Jumps to an address, which is that of one of `targets`."""
+    def unreachable(self) -> IRInstruction:
+        """Marks a place that control never reaches."""
+    def phi(self, type: IRType | str, incoming: Iterable[IRIncoming | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ...) -> IRPhi:
+        """A phi, after the other phis of the position's block."""
+    def replace(self, value: IRValue, replacement: IROperand | int | float) -> None:
+        """Makes every user of an instruction, function or variable use `replacement`, and erases it."""
+    def replace_uses(self, value: IRValue, replacement: IROperand | int | float, keep: Iterable[IRInstruction] | IRInstruction | None = ...) -> None:
+        """Makes the users of a value use `replacement`, apart from that itself and those in `keep`."""
+    def erase(self, *values: IRValue) -> None:
+        """Erases instructions, blocks and globals that nothing but each other uses. The phis that
+        remain forget an erased block. A position before an erased instruction moves on to the next."""
+    def set_operand(self, instruction: IRInstruction, index: int, value: IROperand | int | float) -> None:
+        """Changes one operand to another of the same type."""
+    def move(self, instruction: IRInstruction) -> None:
+        """Moves an instruction to the position."""
+    def clone(self, instruction: IRInstruction) -> IRInstruction:
+        """Inserts a copy of an instruction of the same function."""
+    def add_block(self, name: str | None = ..., after: IRBlock | None = ...) -> IRBlock:
+        """An empty block after `after`, or else at the end of the position's function."""
+    def move_block(self, block: IRBlock, after: IRBlock) -> None:
+        """Lays a block other than the entry out after another."""
+    def split(self, instruction: IRInstruction) -> IRBlock:
+        """Moves the instruction and those after it to a new block, to which the old one jumps. Static
+        allocas stay behind. The cost follows what moves, so split a long block from its end."""
+    def split_edge(self, terminator: IRInstruction, index: int) -> IRBlock:
+        """Puts a new block on the edge to one of a terminator's successors."""
+    def clone_block(self, block: IRBlock) -> IRBlock:
+        """A copy of a block that nothing leads to yet, so its phis are empty. Its successors' phis get
+        entries for it."""
+    def set_successor(self, terminator: IRInstruction, index: int, target: IRBlock) -> None:
+        """Points one edge of a terminator at another block. The old successor's phis forget the edge;
+        the new one's need `add_incoming`."""
+    def add_incoming(self, phi: IRPhi, value: IROperand | int | float, block: IRBlock) -> None:
+        """Gives a phi its value for one edge from `block`."""
+    def remove_incoming(self, phi: IRPhi, block: IRBlock) -> None:
+        """Removes a phi's value for one edge from `block`."""
+    def add_case(self, instruction: IRSwitch, value: IROperand | int | float, target: IRBlock) -> None:
+        """Adds a case to a switch."""
+    def remove_case(self, instruction: IRSwitch, value: IROperand | int | float) -> None:
+        """Removes a case from a switch. The phis of its block forget the edge."""
+    def demote(self, instruction: IRInstruction) -> IRInstruction:
+        """Passes an instruction's result through a new stack slot: a store after it, a load before each
+        use. A phi becomes stores in its predecessors and a load, and is erased."""
+    def demote_all(self, function: IRFunction, keep_entry: bool | None = ...) -> None:
+        """Prepares a function for any rewiring of its edges. Afterwards it has no phi and no lifetime
+        marker, and only arguments and static allocas are used outside their own block; with
+        `keep_entry`, the entry block's other values too. The result of an `invoke` or `callbr` is
+        stored in a new block on each edge, which must stay the only way there. It fails if a token
+        is used outside its block."""
+    def declare_function(self, name: str, type: IRType | str) -> IRFunction:
+        """The function of that name and type, declared now if the module lacks it."""
+    def intrinsic(self, name: str, type: IRType | str | None = ...) -> IRFunction:
+        """One of LLVM's functions, such as \"llvm.trap\". An overloaded one needs the function type that
+        you want: \"llvm.ctpop\" with \"i32 (i32)\"."""
+    def add_function(self, name: str, type: IRType | str, linkage: str | None = ...) -> IRFunction:
+        """Defines a function, or gives a declared one its body, and moves the position to its empty
+        entry block. The default linkage is \"internal\" for a new one."""
+    def clone_function(self, function: IRFunction, name: str) -> IRFunction:
+        """An internal copy of a function. A name that is taken gets a number."""
+    def declare_variable(self, name: str, type: IRType | str, is_thread_local: bool | None = ...) -> IRVariable:
+        """The variable of that name and type, declared now if the module lacks it."""
+    def add_variable(self, name: str, type: IRType | str, initializer: IROperand | int | float | None = ..., linkage: str | None = ..., is_constant: bool | None = ..., is_thread_local: bool | None = ...) -> IRVariable:
+        """Defines a variable, by default zero and \"internal\". If it is internal or private, a name that
+        is taken gets a number."""
+    def string(self, text: str | bytes) -> IRVariable:
+        """A private constant that holds the text and a final NUL, as a C string literal does."""
+    def add_constructor(self, function: IRFunction, priority: int | None = ...) -> None:
+        """Runs a `void ()` function before `main`, lower priorities first. This and the next four
+        slots show in the module once the callback has returned."""
+    def add_destructor(self, function: IRFunction, priority: int | None = ...) -> None:
+        """Runs a `void ()` function at exit, lower priorities last."""
+    def keep(self, symbol: IRGlobal) -> None:
+        """Lists a global in `llvm.used`, so that neither the optimiser nor the linker removes it, and
+        nothing is assumed about who reads or writes it."""
+    def add_module_assembly(self, text: str) -> None:
+        """Appends assembly text at file scope."""
+    def add_named_metadata(self, name: str, node: IRMetadata) -> None:
+        """Appends a node to a named metadata list other than LLVM's own."""
+    def set_name(self, value: IRValue, name: str) -> None:
+        """Renames a value. For a global the name must be free."""
+    def set_flags(self, instruction: IRInstruction, flags: Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn'] | Iterable[Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn']] | None = ...) -> None:
+        """Replaces all of an instruction's flags."""
+    def set_alignment(self, value: IRValue, alignment: int) -> None:
+        """Sets the alignment in bytes of a function, a variable, an `alloca` or a memory access."""
+    def set_location(self, instruction: IRInstruction, line: int, column: int | None = ...) -> None:
+        """Gives an instruction another line and column. It does nothing without debug information."""
+    def add_attribute(self, value: IRValue, name: str, text: str | None = ..., index: int | None = ...) -> None:
+        """Adds an attribute to a function, a call or an argument, with `index` as in HasAttribute. One
+        of LLVM's takes what stands in its parentheses as `text`; any other needs a text, if only \"\"."""
+    def remove_attribute(self, value: IRValue, name: str, index: int | None = ...) -> None:
+        """Removes an attribute, if it is there."""
+    def set_metadata(self, value: IRValue, kind: str, node: IRMetadata | None = ...) -> None:
+        """Attaches a node to an instruction, function or variable, or without one removes it. Of LLVM's
+        own kinds, only those that its verifier checks can be attached, and only to instructions."""
+    def set_linkage(self, symbol: IRGlobal, linkage: str) -> None:
+        """Sets the linkage, in LLVM's spelling."""
+    def set_visibility(self, symbol: IRGlobal, visibility: str) -> None:
+        """Sets the visibility: \"default\", \"hidden\" or \"protected\"."""
+    def set_section(self, symbol: IRGlobal, section: str) -> None:
+        """Places a function or variable in a section; with \"\", in the usual one."""
+    def set_initializer(self, variable: IRVariable, initializer: IROperand | int | float) -> None:
+        """Sets a variable's initial value, which makes it a definition."""
+    def set_constant(self, variable: IRVariable, is_constant: bool) -> None:
+        """Says whether the program never writes the variable."""
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *exception: object) -> None: ...
+
 class TableHeader(NamedTuple):
     """The start of every interface table, the host's or a plugin's."""
     size: int
@@ -197,3 +747,20 @@ class ErrorRecord(NamedTuple):
     found: str | None
     message: str | None
     """All of the above as a sentence."""
+
+class IRLocation(NamedTuple):
+    """A place in the source, from the debug information."""
+    file: str
+    line: int
+    """0 for code that belongs to no line."""
+    column: int
+
+class IRIncoming(NamedTuple):
+    """What a phi gives when control comes from a block."""
+    value: IROperand
+    block: IRBlock
+
+class IRCase(NamedTuple):
+    """Where a switch goes for a value."""
+    value: IROperand
+    block: IRBlock

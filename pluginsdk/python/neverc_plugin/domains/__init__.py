@@ -3,7 +3,7 @@
 
 from neverc_plugin._descriptors import Interface
 
-__all__ = ['ALL_INTERFACES', 'core']
+__all__ = ['ALL_INTERFACES', 'core', 'ir']
 
 ALL_INTERFACES: tuple[Interface, ...]
 
@@ -11,8 +11,10 @@ ALL_INTERFACES: tuple[Interface, ...]
 def __getattr__(name: str) -> tuple[Interface, ...]:
     if name != "ALL_INTERFACES":
         raise AttributeError(name)
-    from neverc_plugin.domains import core
+    from neverc_plugin.domains import core, ir
 
     return (
         core.CORE,
+        ir.CORE,
+        ir.BUILDER,
     )

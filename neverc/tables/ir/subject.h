@@ -1,0 +1,32 @@
+// What an IR phase hands to its callbacks, and how it learns what they changed.
+#pragma once
+
+#include "host/phases.h"
+
+#include <llvm-c/Types.h>
+
+typedef enum ir_change {
+  IR_CHANGED_INSTRUCTIONS = 1,
+  // Blocks or edges.
+  IR_CHANGED_CONTROL_FLOW = 2,
+  // Globals were added, erased or altered.
+  IR_CHANGED_MODULE = 4,
+} ir_change;
+
+// An event of `ir_subject_type` points to this, or to a struct that starts with it.
+typedef struct ir_subject {
+  // Set by whoever fires the phase.
+  LLVMModuleRef module;
+  // Whether editors, providers and interceptors may begin a transaction.
+  bool editable;
+  // If set, the only function that they may change. They may still declare functions, add
+  // variables, and change all of a variable but an initializer that it came with.
+  LLVMValueRef function;
+  // Whether blocks and edges must stay as they are.
+  bool keep_control_flow;
+
+  // The `ir_change` bits of committed edits. The builder only ever sets them.
+  unsigned changes;
+} ir_subject;
+
+extern const subject_type ir_subject_type;
