@@ -22,9 +22,9 @@ parsed_option engine_parse_option(const char *const *Arguments, size_t Count, op
   const std::unique_ptr<opt::Arg> Parsed =
       clang::getDriverOptTable().ParseOneArg(List, Span, opt::Visibility(Visibilities[Set]));
   if (!Parsed)
-    return {g_strdup(OPTION_UNKNOWN), copyStrings(ArrayRef(Arguments, Count)), Count};
-  return {copyString(Parsed->getOption().getPrefixedName()), copyStrings(Parsed->getValues()),
-          Span};
+    return {g_strdup(OPTION_INCOMPLETE), copyStrings(ArrayRef(Arguments, Count)), Count, 0};
+  return {copyString(Parsed->getOption().getPrefixedName()), copyStrings(Parsed->getValues()), Span,
+          0};
 }
 
 char **engine_split_arguments(const char *Bytes, size_t Size, argument_syntax Syntax) {

@@ -53,12 +53,44 @@ plan *engine_plan(const char *const *Arguments, size_t Count, const char *Linker
   return Plan;
 }
 
+void engine_plan_free(plan *Plan) {
+  Plan->Compilation->getTempFiles().clear();
+  delete Plan;
+}
+
 bool engine_plan_failed(const plan *Plan) {
   return Plan->Compilation->containsError() || Plan->Diagnostics.hasErrorOccurred();
 }
 
 const char *engine_plan_target(const plan *Plan) {
   return Plan->Compilation->getDefaultToolChain().getTriple().str().c_str();
+}
+
+planned_toolchain engine_plan_toolchain(const plan *Plan) {
+  const driver::ToolChain &Tools = Plan->Compilation->getDefaultToolChain();
+  SmallVector<StringRef> Programs(Plan->Driver.PrefixDirs.begin(), Plan->Driver.PrefixDirs.end());
+  llvm::append_range(Programs, Tools.getProgramPaths());
+  return {copyString(Plan->Driver.SysRoot), copyString(Plan->Driver.ResourceDir),
+          copyString(Tools.GetLinkerPath()), copyStrings(Tools.getFilePaths()),
+          copyStrings(Programs)};
+}
+
+planned_input *engine_plan_inputs(const plan *Plan) {
+  llvm::opt::DerivedArgList &Args = Plan->Compilation->getArgs();
+  driver::Driver::InputList Inputs;
+  Plan->Driver.BuildInputs(Plan->Compilation->getDefaultToolChain(), Args, Inputs);
+  planned_input *Planned = g_new0(planned_input, Inputs.size() + 1);
+  planned_input *Next = Planned;
+  for (const auto &[Type, Input] : Inputs) {
+    if (!Input->getOption().matches(options::OPT_INPUT))
+      continue;
+    Next->path = copyString(Input->getValue());
+    Next->language = driver::types::getTypeName(Type);
+    llvm::transform(driver::types::getCompilationPhases(Plan->Driver, Args, Type), Next->steps,
+                    driver::phases::getPhaseName);
+    ++Next;
+  }
+  return Planned;
 }
 
 size_t engine_plan_command_count(const plan *Plan) {
@@ -73,9 +105,19 @@ planned_command engine_plan_command(const plan *Plan, size_t Index) {
   for (const driver::InputInfo &Input : Command.getInputInfos())
     Inputs.push_back(Input.getFilename());
   return {copyStrings(Arguments), copyStrings(Inputs), copyStrings(Command.getOutputFilenames()),
-          Command.getCreator().isLinkJob()};
+          Command.getCreator().isLinkJob(),
+          isa<driver::AssembleJobAction>(Command.getSource()) &&
+              llvm::is_contained(Arguments, "-o")};
 }
 
 char **engine_plan_scratch_files(const plan *Plan) {
   return copyStrings(Plan->Compilation->getTempFiles());
+}
+
+bool engine_is_language(const char *Name) {
+  return driver::types::lookupTypeForTypeSpecifier(Name) != driver::types::TY_INVALID;
+}
+
+char *engine_normal_target(const char *Triple) {
+  return copyString(llvm::Triple::normalize(Triple ? Triple : llvm::sys::getDefaultTargetTriple()));
 }

@@ -1,17 +1,16 @@
 // One -cc1 job: preprocess, check or compile a translation unit.
+#include "driver/compiler.h"
 #include "driver/target_help.h"
 #include "engine/jobs.h"
+#include "frontend/current_compiler.h"
 
 #include "clang/Basic/DiagnosticFrontend.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/TextDiagnosticBuffer.h"
-#include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "clang/FrontendTool/Utils.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Support/Timer.h"
-
-#include <unistd.h>
 
 using namespace clang;
 
@@ -23,20 +22,23 @@ static std::unique_ptr<FrontendAction> attachPlugins(CompilerInstance &, task *,
   return Action;
 }
 
+CompilerInstance *neverc::currentCompiler() {
+  const engine_job *Job = job_of_current_task();
+  return Job && Job->compiler ? &Job->compiler->Instance : nullptr;
+}
+
 /// The arguments decide how diagnostics look, so complaints about them are held back until then.
-static bool configure(CompilerInstance &Compiler, const engine_job &Job, raw_ostream &Console) {
+static bool configure(compiler &Self, const engine_job &Job) {
+  CompilerInstance &Compiler = Self.Instance;
   DiagnosticOptions Defaults;
   TextDiagnosticBuffer Complaints;
   DiagnosticsEngine Early(DiagnosticIDs::create(), Defaults, &Complaints,
                           /*ShouldOwnClient=*/false);
   const bool Parsed = CompilerInvocation::CreateFromArgs(
       Compiler.getInvocation(), {Job.arguments, Job.argument_count}, Early, Job.program);
-  Compiler.createVirtualFileSystem(llvm::vfs::getRealFileSystem(), &Complaints);
-  Compiler.createDiagnostics(
-      Job.console == STDERR_FILENO
-          ? nullptr
-          : new TextDiagnosticPrinter(Console, Compiler.getDiagnosticOpts()));
-  Compiler.setVerboseOutputStream(Console);
+  Compiler.createVirtualFileSystem(
+      Job.records_files ? Self.recordFiles() : llvm::vfs::getRealFileSystem(), &Complaints);
+  Self.createDiagnostics();
   Complaints.FlushDiagnostics(Compiler.getDiagnostics());
   return Parsed && !Compiler.getDiagnostics().hasErrorOccurred();
 }
@@ -85,24 +87,32 @@ static bool executeWithTimeTrace(CompilerInstance &Compiler, const engine_job &J
   return false;
 }
 
-bool engine_compile(const engine_job *Job) {
-  llvm::raw_fd_ostream Console(Job->console, /*shouldClose=*/false, /*unbuffered=*/true);
-  auto Compiler = std::make_unique<CompilerInstance>();
-  bool Succeeded = configure(*Compiler, *Job, Console);
-  if (Succeeded) {
-    stageOutputs(*Compiler, *Job);
-    Compiler->getFrontendOpts().DisableFree &= Job->ends_process;
-    Compiler->getCodeGenOpts().DisableFree &= Job->ends_process;
-    Succeeded = Compiler->getFrontendOpts().TimeTracePath.empty()
-                    ? execute(*Compiler, *Job)
-                    : executeWithTimeTrace(*Compiler, *Job);
+bool engine_compile(engine_job *Job) {
+  compiler &Self = *(Job->compiler = new compiler(Job->console));
+  CompilerInstance &Compiler = Self.Instance;
+  if (!configure(Self, *Job))
+    return false;
+  stageOutputs(Compiler, *Job);
+  Compiler.getFrontendOpts().DisableFree &= Job->ends_process;
+  Compiler.getCodeGenOpts().DisableFree &= Job->ends_process;
+  if (Job->task) {
+    Self.holdBackDepfile();
+    // Diagnostics about IR and machine code find their place through the declarations.
+    Compiler.getCodeGenOpts().ClearASTBeforeBackend = false;
   }
-  if (Compiler->getCodeGenOpts().TimePasses) {
-    llvm::TimerGroup::printAll(Console);
+  const bool Succeeded = Compiler.getFrontendOpts().TimeTracePath.empty()
+                             ? execute(Compiler, *Job)
+                             : executeWithTimeTrace(Compiler, *Job);
+  Self.HasFinished = true;
+  if (Compiler.getCodeGenOpts().TimePasses) {
+    llvm::TimerGroup::printAll(Self.Console);
     llvm::TimerGroup::clearAll();
   }
-  if (Compiler->getFrontendOpts().DisableFree)
-    llvm::BuryPointer(std::move(Compiler));
-  Console.clear_error();
   return Succeeded;
+}
+
+void engine_compiler_free(compiler *Self) {
+  Self->Console.clear_error();
+  if (!Self->Instance.getFrontendOpts().DisableFree)
+    delete Self;
 }

@@ -18,7 +18,7 @@ struct expansion {
   unsigned depth, files;
 };
 
-static GArray *new_arguments(void) {
+GArray *arguments_new(void) {
   return g_array_new(false, false, sizeof(struct argument));
 }
 
@@ -108,7 +108,7 @@ static bool expand(struct expansion *expansion, struct argument argument) {
 }
 
 GArray *arguments_expand_response_files(int argc, char **argv) {
-  g_autoptr(GArray) arguments = new_arguments();
+  g_autoptr(GArray) arguments = arguments_new();
   bool windows = g_strv_contains((const char *const *)argv, "--rsp-quoting=windows");
   struct expansion expansion = {.arguments = arguments,
                                 .response_syntax = windows ? SYNTAX_WINDOWS : SYNTAX_POSIX};
@@ -143,25 +143,33 @@ static bool expand_defaults(struct expansion *expansion, const GArray *options) 
   return expand_default(expansion, "neverc") && (!target || expand_default(expansion, target));
 }
 
-static void append_unless_configuration(GArray *to, const GArray *from, const GArray *options) {
-  for (size_t i = 0, next = 0; i < options->len; next += option_at(options, i++)->span)
-    if (!g_str_equal(option_at(options, i)->name, "--config="))
-      g_array_append_vals(to, argument_at(from, next), option_at(options, i)->span);
+GArray *arguments_without(const GArray *arguments,
+                          bool (*unwanted)(const struct parsed_option *option, const void *data),
+                          const void *data) {
+  g_autoptr(GArray) options = arguments_parse(arguments);
+  GArray *kept = arguments_new();
+  for (size_t i = 0; i < options->len; i++) {
+    const struct parsed_option *option = option_at(options, i);
+    if (!unwanted(option, data))
+      g_array_append_vals(kept, argument_at(arguments, option->first), option->span);
+  }
+  return kept;
 }
 
 GArray *arguments_add_configuration(const GArray *arguments) {
   g_autoptr(GArray) options = arguments_parse(arguments);
-  g_autoptr(GArray) all = new_arguments();
-  g_autoptr(GArray) trailing = new_arguments();
+  g_autoptr(GArray) all = arguments_new();
+  g_autoptr(GArray) trailing = arguments_new();
   g_autoptr(GPtrArray) folders = configuration_folders(options);
-  g_autoptr(GPtrArray) names = options_values(options, "--config=");
+  g_autoptr(GPtrArray) names = options_all_values(options, "--config=");
   struct expansion expansion = {.arguments = all, .trailing = trailing, .folders = folders};
   if (!expand_defaults(&expansion, options))
     return nullptr;
   for (size_t i = 0; i < names->len; i++)
     if (!expand_configuration(&expansion, names->pdata[i], nullptr))
       return nullptr;
-  append_unless_configuration(all, arguments, options);
+  g_autoptr(GArray) rest = arguments_without(arguments, option_is_named, "--config=");
+  g_array_append_vals(all, rest->data, rest->len);
   // Trailing arguments are libraries as a rule, which would turn `neverc -v` into a link.
   if (options_have(options, OPTION_INPUT))
     g_array_append_vals(all, trailing->data, trailing->len);
@@ -178,28 +186,4 @@ const char **arguments_values(const GArray *arguments) {
 GArray *arguments_parse(const GArray *arguments) {
   g_autofree const char **values = arguments_values(arguments);
   return options_parse(values, arguments->len, OPTIONS_DRIVER);
-}
-
-// A configuration file serves every kind of invocation, and the built-in linker is our choice.
-static bool may_go_unused(const struct argument *argument) {
-  return argument->origin == ORIGIN_CONFIGURATION_FILE ||
-         g_str_equal(argument->value, "-fuse-ld=lld");
-}
-
-GPtrArray *arguments_for_clang(const GArray *arguments) {
-  g_autoptr(GArray) options = arguments_parse(arguments);
-  GPtrArray *line = g_ptr_array_new();
-  g_ptr_array_add(line, (char *)paths_program());
-  g_ptr_array_add(line, "--start-no-unused-arguments");
-  g_ptr_array_add(line, "--no-default-config");
-  bool excused = true;
-  for (size_t i = 0, next = 0; i < options->len; i++) {
-    if (excused != may_go_unused(argument_at(arguments, next))) {
-      excused = !excused;
-      g_ptr_array_add(line, excused ? "--start-no-unused-arguments" : "--end-no-unused-arguments");
-    }
-    for (size_t end = next + option_at(options, i)->span; next < end; next++)
-      g_ptr_array_add(line, (char *)argument_at(arguments, next)->value);
-  }
-  return line;
 }

@@ -2,7 +2,7 @@
 // it came from.
 #pragma once
 
-#include <glib.h>
+#include "driver/options.h"
 
 enum argument_origin {
   ORIGIN_COMMAND_LINE,
@@ -24,6 +24,8 @@ static inline struct argument *argument_at(const GArray *arguments, size_t index
   return &g_array_index(arguments, struct argument, index);
 }
 
+GArray *arguments_new(void);
+
 // Each returns an array of struct argument without the program's name, or NULL after an error.
 GArray *arguments_expand_response_files(int argc, char **argv);
 GArray *arguments_add_configuration(const GArray *arguments);
@@ -34,5 +36,7 @@ const char **arguments_values(const GArray *arguments);
 // An array of struct parsed_option.
 GArray *arguments_parse(const GArray *arguments);
 
-// The command line for Clang's driver, with the compiler's path first.
-GPtrArray *arguments_for_clang(const GArray *arguments);
+// A copy without the options that `unwanted` picks.
+GArray *arguments_without(const GArray *arguments,
+                          bool (*unwanted)(const struct parsed_option *option, const void *data),
+                          const void *data);

@@ -2,51 +2,159 @@
 
 #include "driver/arguments.h"
 #include "driver/job.h"
-#include "driver/options.h"
-#include "driver/paths.h"
+#include "driver/planning.h"
+#include "driver/plugins.h"
 #include "driver/scheduler.h"
+#include "host/diagnostics.h"
+#include "host/session.h"
+#include "tables/driver/frames.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-static const char *built_in_linker_if_wanted(const GArray *options) {
-  const char *flavour = options_value(options, "-fuse-ld=");
-  bool outside = options_have(options, "--ld-path=") || (flavour && !g_str_equal(flavour, "lld"));
-  return outside ? nullptr : paths_built_in_linker();
+struct invocation invocation;
+
+static struct job *job_at(size_t index) {
+  return invocation.jobs->pdata[index];
 }
 
-static struct plan *make_plan(const GArray *arguments, const GArray *options) {
-  GPtrArray *line = arguments_for_clang(arguments);
-  struct plan *plan = engine_plan((const char *const *)line->pdata, line->len,
-                                  built_in_linker_if_wanted(options), false);
-  g_auto(GStrv) scratch = engine_plan_scratch_files(plan);
-  for (char **path = scratch; *path; path++)
-    output_declare(*path, OUTPUT_SCRATCH);
-  return plan;
+static bool warnings_are_errors(const GArray *options) {
+  g_autoptr(GPtrArray) warnings = options_all_values(options, "-W");
+  bool errors = false;
+  for (size_t i = 0; i < warnings->len; i++)
+    if (g_str_equal(warnings->pdata[i], "error") || g_str_equal(warnings->pdata[i], "no-error"))
+      errors = g_str_equal(warnings->pdata[i], "error");
+  return errors;
 }
 
-static GPtrArray *make_jobs(const struct plan *plan, bool verbose) {
-  GPtrArray *jobs = g_ptr_array_new();
-  for (size_t i = 0; i < engine_plan_command_count(plan); i++) {
-    struct job *job = job_new(engine_plan_command(plan, i));
-    job->verbose = verbose;
-    g_ptr_array_add(jobs, job);
+static void follow_options(const GArray *arguments) {
+  g_autoptr(GArray) options = arguments_parse(arguments);
+  g_autofree char *triple = engine_normal_target(options_value(options, "--target="));
+  session_route.triple = g_intern_string(triple);
+  diagnostics_configure(options_have(options, "-w"), warnings_are_errors(options));
+}
+
+void invocation_update_target(void) {
+  follow_options(invocation.compiler_arguments);
+}
+
+static bool take_plugin_options(bool complete) {
+  bool valid = true;
+  g_clear_pointer(&invocation.compiler_arguments, g_array_unref);
+  invocation.compiler_arguments = plugins_take_options(invocation.arguments, complete, &valid);
+  return valid && !session_failed();
+}
+
+static bool fire(phase_id phase, bool (*built_in)(phase_event *event)) {
+  phase_event event = driver_invocation_event(phase);
+  bool ok = phase_active(phase) ? phase_run(&event, built_in) : !built_in || built_in(&event);
+  return ok && !session_failed();
+}
+
+// Links and the phases outside any task go by the target of the first compile.
+static void adopt_route(const struct plan *plan) {
+  session_route.triple = g_intern_string(engine_plan_target(plan));
+  if (invocation.jobs->len == 0 || !session_has_plugins())
+    return;
+  const GArray *options = job_at(0)->options;
+  g_autoptr(GPtrArray) features = options_all_values(options, "-target-feature");
+  session_route.cpu = g_strdup(options_value(options, "-target-cpu"));
+  session_route.features = (const char *const *)g_strdupv((char **)features->pdata);
+}
+
+static bool build_jobs([[maybe_unused]] phase_event *event) {
+  g_autoptr(GArray) options = arguments_parse(invocation.compiler_arguments);
+  if (!plugins_refuse_clangs(options))
+    return false;
+  struct plan *plan = plan_make(invocation.compiler_arguments);
+  invocation.jobs = plan_jobs(plan);
+  adopt_route(plan);
+  if (options_have(options, "--version"))
+    puts("neverc " NEVERC_VERSION);
+  bool failed = engine_plan_failed(plan);
+  engine_plan_free(plan);
+  return !failed;
+}
+
+static bool steer(bool has_inputs) {
+  if (!session_has_plugins())
+    return true;
+  if (!session_begin() || !fire(PHASE_DRIVER_RAW_ARGUMENTS, nullptr))
+    return false;
+  if (invocation.arguments_edited && !take_plugin_options(has_inputs))
+    return false;
+  invocation_update_target();
+  return fire(PHASE_DRIVER_PARSED_ARGUMENTS, nullptr) &&
+         fire(PHASE_DRIVER_SELECT_TOOLCHAIN, nullptr) && fire(PHASE_DRIVER_BUILD_ACTIONS, nullptr);
+}
+
+static bool is_dry_run(const GArray *options) {
+  return options_have_any(options, (const char *[]){"-###", "-fdriver-only", nullptr});
+}
+
+static bool check_jobs(void) {
+  for (size_t i = 0; i < invocation.jobs->len; i++)
+    if (!plugins_refuse_clangs(job_at(i)->options))
+      return false;
+  return true;
+}
+
+static bool run_jobs(void) {
+  g_autoptr(GArray) options = arguments_parse(invocation.compiler_arguments);
+  bool listed = options_have(options, "-###");
+  bool verbose = options_have(options, "-v");
+  for (size_t i = 0; i < invocation.jobs->len; i++) {
+    job_at(i)->verbose = verbose;
+    if (listed)
+      job_print(job_at(i), STDERR_FILENO, true);
   }
-  return jobs;
+  return is_dry_run(options) ||
+         scheduler_run(invocation.jobs, !session_has_plugins() || session_is_thread_safe());
+}
+
+// After a failure before the first job, what the jobs would have replaced is out of date.
+static void remove_stale_outputs(void) {
+  const GArray *arguments =
+      invocation.compiler_arguments ? invocation.compiler_arguments : invocation.arguments;
+  g_autoptr(GArray) options = arguments_parse(arguments);
+  if (is_dry_run(options))
+    return;
+  if (!invocation.jobs)
+    invocation.jobs = plan_jobs(plan_preview(arguments));
+  for (size_t i = 0; i < invocation.jobs->len; i++)
+    job_abandon(job_at(i));
+}
+
+static bool print_help(void) {
+  bool ok = build_jobs(nullptr);
+  plugins_print_help();
+  return ok;
+}
+
+static bool compile(void) {
+  g_autoptr(GArray) options = arguments_parse(invocation.arguments);
+  follow_options(invocation.arguments);
+  bool helps = options_have_any(options, (const char *[]){"-help", "--help-hidden", nullptr});
+  // Questions such as `$CC $CFLAGS --version` must not fail for want of a plugin's option.
+  bool has_inputs = options_have(options, OPTION_INPUT) && !helps;
+  bool ready = plugins_load(invocation.arguments);
+  if (ready && plugins_answer_listing(options))
+    return true;
+  ready = ready && take_plugin_options(has_inputs);
+  if (helps)
+    return ready && print_help();
+  if (ready && steer(has_inputs) && fire(PHASE_DRIVER_BUILD_JOBS, build_jobs) && check_jobs())
+    return run_jobs();
+  remove_stale_outputs();
+  return false;
 }
 
 bool invocation_run(GArray *arguments) {
-  g_autoptr(GArray) options = arguments_parse(arguments);
-  struct plan *plan = make_plan(arguments, options);
-  if (options_have(options, "--version"))
-    puts("neverc " NEVERC_VERSION);
-  g_autoptr(GPtrArray) jobs = make_jobs(plan, options_have(options, "-v"));
-  if (options_have(options, "-###")) {
-    for (size_t i = 0; i < jobs->len; i++)
-      job_print(jobs->pdata[i], STDERR_FILENO, true);
-    return !engine_plan_failed(plan);
-  }
-  if (engine_plan_failed(plan))
-    return false;
-  return options_have(options, "-fdriver-only") || scheduler_run(jobs, true);
+  invocation.arguments = arguments;
+  bool compiled = compile();
+  // Until now a plugin could still fail, in which case make must not take any output for done.
+  if (session_end() && !session_failed() && !invocation.failed_late)
+    return compiled;
+  outputs_discard_all();
+  return false;
 }

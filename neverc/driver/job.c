@@ -3,7 +3,6 @@
 #include "driver/command.h"
 #include "driver/options.h"
 #include "driver/paths.h"
-#include "driver/report.h"
 #include "engine/process.h"
 
 #include <stdio.h>
@@ -20,12 +19,6 @@ static const struct {
     {"-fthin-link-bitcode=", OUTPUT_IN_PLACE},
 };
 
-static thread_local struct job *current_job;
-
-struct job *job_current(void) {
-  return current_job;
-}
-
 static enum job_kind classify(char **arguments) {
   if (g_str_equal(arguments[0], paths_built_in_linker()))
     return JOB_LINK;
@@ -36,20 +29,61 @@ static enum job_kind classify(char **arguments) {
   return g_strcmp0(arguments[1], "-cc1as") == 0 ? JOB_ASSEMBLE : JOB_COMMAND;
 }
 
-struct job *job_new(struct planned_command command) {
-  struct job *job = g_new0(struct job, 1);
-  job->command = command;
-  job->kind = classify(command.arguments);
-  bool is_clang = job->kind == JOB_COMPILE || job->kind == JOB_ASSEMBLE;
-  char **arguments = command.arguments + (is_clang ? 2 : 1);
+static const char *product_path(const struct job *job) {
+  if (job_is_clangs(job))
+    return options_value(job->options, "-o");
+  bool takes_dash_o = job->kind == JOB_LINK || job->command.links || job->command.assembles;
+  for (size_t i = job->engine.argument_count; takes_dash_o && i-- > 1;)
+    if (g_str_equal(job->engine.arguments[i - 1], "-o"))
+      return job->engine.arguments[i];
+  return job->command.outputs[0];
+}
+
+static void plan_output(struct job *job, const char *path, enum output_mode mode) {
+  struct planned_output output = {path, mode};
+  if (path)
+    g_array_append_val(job->planned_outputs, output);
+}
+
+static void plan_outputs(struct job *job) {
+  enum output_mode mode = job->kind == JOB_COMMAND ? OUTPUT_IN_PLACE : OUTPUT_STAGED;
+  plan_output(job, product_path(job), mode);
+  job->has_product = job->planned_outputs->len > 0;
+  for (size_t i = 1; i < g_strv_length(job->command.outputs); i++)
+    plan_output(job, job->command.outputs[i], OUTPUT_IN_PLACE);
+  for (size_t i = 0; i < G_N_ELEMENTS(SIDE_OUTPUTS); i++)
+    plan_output(job, options_value(job->options, SIDE_OUTPUTS[i].option), SIDE_OUTPUTS[i].mode);
+}
+
+static void read_command(struct job *job) {
+  job->kind = classify(job->command.arguments);
+  char **arguments = job->command.arguments + (job_is_clangs(job) ? 2 : 1);
   job->engine = (struct engine_job){.program = paths_program(),
                                     .arguments = (const char *const *)arguments,
                                     .argument_count = g_strv_length(arguments)};
-  job->options = options_parse(job->engine.arguments, is_clang ? job->engine.argument_count : 0,
-                               job->kind == JOB_COMPILE ? OPTIONS_COMPILER : OPTIONS_ASSEMBLER);
-  job->outputs = g_ptr_array_new();
-  job->producers = g_ptr_array_new();
+  job->options =
+      options_parse(job->engine.arguments, job_is_clangs(job) ? job->engine.argument_count : 0,
+                    job->kind == JOB_COMPILE ? OPTIONS_COMPILER : OPTIONS_ASSEMBLER);
+  job->planned_outputs = g_array_new(false, false, sizeof(struct planned_output));
+  plan_outputs(job);
+}
+
+struct job *job_new(struct planned_command command) {
+  struct job *job = g_new(struct job, 1);
+  *job = (struct job){.command = command,
+                      .producers = g_ptr_array_new(),
+                      .is_final = true,
+                      .outputs = g_ptr_array_new()};
+  read_command(job);
   return job;
+}
+
+void job_set_arguments(struct job *job, char **arguments) {
+  g_array_unref(job->options);
+  g_array_unref(job->planned_outputs);
+  g_strfreev(job->command.arguments);
+  job->command.arguments = arguments;
+  read_command(job);
 }
 
 void job_print(const struct job *job, int console, bool always_quote) {
@@ -69,36 +103,19 @@ static bool same_strings(const GPtrArray *a, const GPtrArray *b) {
 }
 
 bool job_same_llvm_options(const struct job *a, const struct job *b) {
-  g_autoptr(GPtrArray) of_a = options_values(a->options, "-mllvm");
-  g_autoptr(GPtrArray) of_b = options_values(b->options, "-mllvm");
+  g_autoptr(GPtrArray) of_a = options_all_values(a->options, "-mllvm");
+  g_autoptr(GPtrArray) of_b = options_all_values(b->options, "-mllvm");
   return same_strings(of_a, of_b);
 }
 
 bool job_apply_llvm_options(const struct job *job) {
   static const struct job *in_force;
-  g_autoptr(GPtrArray) options = options_values(job->options, "-mllvm");
+  g_autoptr(GPtrArray) options = options_all_values(job->options, "-mllvm");
   if (in_force ? job_same_llvm_options(in_force, job) : options->len == 0)
     return true;
   bool ok = engine_set_llvm_options((const char *const *)options->pdata, options->len);
   in_force = ok ? job : nullptr;
   return ok;
-}
-
-static const char *product_path(const struct job *job) {
-  const char *named = options_value(job->options, "-o");
-  return named ? named : job->command.outputs[0];
-}
-
-GPtrArray *job_output_paths(const struct job *job) {
-  GPtrArray *paths = g_ptr_array_new();
-  if (product_path(job))
-    g_ptr_array_add(paths, (char *)product_path(job));
-  for (size_t i = 0; i < G_N_ELEMENTS(SIDE_OUTPUTS); i++) {
-    const char *path = options_value(job->options, SIDE_OUTPUTS[i].option);
-    if (path)
-      g_ptr_array_add(paths, (char *)path);
-  }
-  return paths;
 }
 
 struct output *job_add_output(struct job *job, const char *path, enum output_mode mode) {
@@ -107,80 +124,29 @@ struct output *job_add_output(struct job *job, const char *path, enum output_mod
   return output;
 }
 
-static void declare_outputs(struct job *job) {
-  if (product_path(job))
-    job_add_output(job, product_path(job),
-                   job->kind == JOB_COMMAND ? OUTPUT_IN_PLACE : OUTPUT_STAGED);
-  for (size_t i = 0; i < G_N_ELEMENTS(SIDE_OUTPUTS); i++) {
-    const char *path = options_value(job->options, SIDE_OUTPUTS[i].option);
-    if (path)
-      job_add_output(job, path, SIDE_OUTPUTS[i].mode);
-  }
+void job_declare_outputs(struct job *job) {
+  for (size_t i = 0; i < job->planned_outputs->len; i++)
+    job_add_output(job, job_planned_output(job, i)->path, job_planned_output(job, i)->mode);
 }
 
-const char *job_staged_path(const struct engine_job *engine, const char *path) {
-  const struct job *job = (const struct job *)engine;
+struct output *job_find_output(const struct job *job, const char *path) {
   for (size_t i = 0; i < job->outputs->len; i++) {
-    const struct output *output = job->outputs->pdata[i];
+    struct output *output = job->outputs->pdata[i];
     if (g_str_equal(output->path, path))
-      return output->staged_path;
+      return output;
   }
-  return path;
+  return nullptr;
 }
 
-static bool each_output(const struct job *job, bool (*step)(const struct output *, int)) {
-  // The product goes last: once make sees it, its depfile has to be there too.
-  for (size_t i = job->outputs->len; i-- > 0;)
-    if (!step(job->outputs->pdata[i], job->engine.console))
-      return false;
-  return true;
-}
-
-static bool execute(const struct job *job) {
-  const struct engine_job *engine = &job->engine;
-  switch (job->kind) {
-  case JOB_COMPILE: return job_apply_llvm_options(job) && engine_compile(engine);
-  case JOB_ASSEMBLE: return job_apply_llvm_options(job) && engine_assemble(engine);
-  case JOB_LINK: return engine_link(engine) || command_report_failure(engine->console, "linker", 1);
-  case JOB_COMMAND: return command_run(&job->command, engine->console);
-  }
-  g_assert_not_reached();
-}
-
-// The job has written its outputs under their staged names, and none is visible yet. This is the
-// place to edit or verify the product.
-static bool finish_product([[maybe_unused]] struct job *job) {
-  return true;
-}
-
-static bool has_inputs(const struct job *job) {
-  for (size_t i = 0; i < job->producers->len; i++)
-    if (((const struct job *)job->producers->pdata[i])->failed)
-      return false;
-  return true;
+const char *job_staged_path(const struct engine_job *job, const char *path) {
+  const struct output *output = job_find_output((const struct job *)job, path);
+  return output ? output->staged_path : path;
 }
 
 void job_abandon(struct job *job) {
   job->failed = true;
   if (job->outputs->len == 0)
-    declare_outputs(job);
+    job_declare_outputs(job);
   for (size_t i = 0; i < job->outputs->len; i++)
     output_discard(job->outputs->pdata[i]);
-}
-
-static bool produce(struct job *job) {
-  if (job->verbose)
-    job_print(job, job->engine.console, false);
-  declare_outputs(job);
-  return each_output(job, output_check_writable) && execute(job) && finish_product(job) &&
-         each_output(job, output_commit);
-}
-
-bool job_run(struct job *job, int console) {
-  job->engine.console = console;
-  current_job = job;
-  if (!has_inputs(job) || !produce(job))
-    job_abandon(job);
-  current_job = nullptr;
-  return !job->failed;
 }

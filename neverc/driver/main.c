@@ -1,7 +1,8 @@
 #include "driver/arguments.h"
+#include "driver/execution.h"
 #include "driver/invocation.h"
-#include "driver/job.h"
 #include "driver/paths.h"
+#include "driver/plugins.h"
 #include "driver/termination.h"
 
 #include <fcntl.h>
@@ -22,7 +23,7 @@ static bool run_tool(const char *program, GArray *arguments) {
   struct job *job = job_new((struct planned_command){
       .arguments = (char **)arguments_values(arguments), .inputs = no_files, .outputs = no_files});
   job->engine.ends_process = true;
-  return job_run(job, STDERR_FILENO);
+  return plugins_refuse_clangs(job->options) && job_run(job, STDERR_FILENO);
 }
 
 static bool names_a_tool(const GArray *arguments) {

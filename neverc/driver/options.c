@@ -10,10 +10,25 @@ GArray *options_parse(const char *const *arguments, size_t count, enum option_se
   g_array_set_clear_func(options, (GDestroyNotify)option_clear);
   for (size_t next = 0; next < count;) {
     struct parsed_option option = engine_parse_option(arguments + next, count - next, set);
+    option.first = next;
     g_array_append_val(options, option);
     next += option.span;
   }
   return options;
+}
+
+bool option_is_named(const struct parsed_option *option, const void *name) {
+  return g_str_equal(option->name, name);
+}
+
+bool option_is_question(const struct parsed_option *option) {
+  static const char *const PREFIXES[] = {"-print-",        "--print-",     "-ccc-print-",
+                                         "-help",          "--help",       "--version",
+                                         "--autocomplete", "-dumpmachine", "-dumpversion"};
+  for (size_t i = 0; i < G_N_ELEMENTS(PREFIXES); i++)
+    if (g_str_has_prefix(option->name, PREFIXES[i]))
+      return true;
+  return false;
 }
 
 bool options_have_any(const GArray *options, const char *const *names) {
@@ -34,7 +49,7 @@ const char *options_value(const GArray *options, const char *name) {
   return nullptr;
 }
 
-GPtrArray *options_values(const GArray *options, const char *name) {
+GPtrArray *options_all_values(const GArray *options, const char *name) {
   GPtrArray *values = g_ptr_array_new_null_terminated(1, nullptr, true);
   for (size_t i = 0; i < options->len; i++)
     if (g_str_equal(option_at(options, i)->name, name))

@@ -63,27 +63,45 @@ bool output_check_writable(const struct output *output, int console) {
                      g_strerror(errno));
 }
 
-static bool copy_to_stream(const struct output *output) {
-  g_autofree char *bytes = nullptr;
-  size_t size = 0;
-  if (!g_file_get_contents(output->staged_path, &bytes, &size, nullptr))
-    return false;
-  unlink(output->staged_path);
-  FILE *stream = is_standard_output(output->path) ? fdopen(dup(STDOUT_FILENO), "w")
-                                                  : fopen(output->path, "we");
+static bool write_file(const char *path, const char *mode, const char *bytes, size_t size) {
+  FILE *stream = is_standard_output(path) ? fdopen(dup(STDOUT_FILENO), "w") : fopen(path, mode);
   if (!stream)
     return false;
   bool written = fwrite(bytes, 1, size, stream) == size;
   return fclose(stream) == 0 && written;
 }
 
-bool output_commit(const struct output *output, int console) {
-  if (!is_diverted(output) || access(output->staged_path, F_OK) != 0)
-    return true;
-  if (output->mode == OUTPUT_STREAM ? copy_to_stream(output)
-                                    : rename(output->staged_path, output->path) == 0)
-    return true;
+static bool cannot_write(const struct output *output, int console) {
   return print_error(console, "cannot write '%s': %s", output->path, g_strerror(errno));
+}
+
+bool output_write(const struct output *output, const char *text, bool append, int console) {
+  return write_file(output->staged_path, append ? "ae" : "we", text, strlen(text)) ||
+         cannot_write(output, console);
+}
+
+static bool copy_to_stream(const struct output *output) {
+  g_autofree char *bytes = nullptr;
+  size_t size = 0;
+  if (!g_file_get_contents(output->staged_path, &bytes, &size, nullptr))
+    return false;
+  unlink(output->staged_path);
+  return write_file(output->path, "we", bytes, size);
+}
+
+bool output_is_missing(const struct output *output) {
+  return is_diverted(output) && access(output->staged_path, F_OK) != 0;
+}
+
+bool output_commit(struct output *output, int console) {
+  if (!is_diverted(output) || output_is_missing(output))
+    return true;
+  bool done = output->mode == OUTPUT_STREAM ? copy_to_stream(output)
+                                            : rename(output->staged_path, output->path) == 0;
+  if (!done)
+    return cannot_write(output, console);
+  output->staged_path = output->path;
+  return true;
 }
 
 void output_discard(const struct output *output) {

@@ -13,7 +13,7 @@ enum output_mode {
 
 struct output {
   char *path;
-  char *staged_path; // Where to write. The file does not exist until someone creates it.
+  char *staged_path; // Where to write: a name that nothing has yet, and `path` once committed.
   enum output_mode mode;
   struct output *next;
 };
@@ -26,9 +26,13 @@ struct output *output_declare(const char *path, enum output_mode mode);
 // Committing copies it to the stream.
 void output_spool(struct output *output);
 
-// These two print their errors on `console`. An output that nobody wrote commits as nothing.
+// These print their errors on `console`. An output that nobody wrote commits as nothing.
+bool output_write(const struct output *output, const char *text, bool append, int console);
 bool output_check_writable(const struct output *output, int console);
-bool output_commit(const struct output *output, int console);
+bool output_commit(struct output *output, int console);
+
+// Whether it has a staged file of its own, which has not been written.
+bool output_is_missing(const struct output *output);
 
 // Removes the output, committed or not, and with it any older file of its name.
 void output_discard(const struct output *output);

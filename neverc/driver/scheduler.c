@@ -1,6 +1,6 @@
 #include "driver/scheduler.h"
 
-#include "driver/job.h"
+#include "driver/execution.h"
 #include "driver/jobserver.h"
 #include "driver/options.h"
 #include "driver/termination.h"
@@ -64,23 +64,22 @@ static void find_producers(const GPtrArray *jobs) {
     struct job *job = job_at(jobs, i);
     for (char **input = job->command.inputs; *input; input++) {
       struct job *writer = g_hash_table_lookup(writers, *input);
-      if (writer && !g_str_equal(*input, "-"))
+      if (writer && !g_str_equal(*input, "-")) {
         g_ptr_array_add(job->producers, writer);
+        writer->is_final = false;
+      }
     }
-    for (char **output = job->command.outputs; *output; output++)
-      g_hash_table_insert(writers, *output, job);
+    for (size_t j = 0; j < job->planned_outputs->len; j++)
+      g_hash_table_insert(writers, (char *)job_planned_output(job, j)->path, job);
   }
 }
 
-static bool is_in_process_translation(const struct job *job) {
-  return job->kind == JOB_COMPILE || job->kind == JOB_ASSEMBLE;
-}
-
 static bool claim_outputs(const struct job *job, GHashTable *claimed) {
-  g_autoptr(GPtrArray) paths = job_output_paths(job);
-  for (size_t i = 0; i < paths->len; i++)
-    if (g_str_equal(paths->pdata[i], "-") || !g_hash_table_add(claimed, paths->pdata[i]))
+  for (size_t i = 0; i < job->planned_outputs->len; i++) {
+    const char *path = job_planned_output(job, i)->path;
+    if (g_str_equal(path, "-") || !g_hash_table_add(claimed, (char *)path))
       return false;
+  }
   return true;
 }
 
@@ -90,7 +89,7 @@ static GArray *find_chains(const GPtrArray *jobs) {
   g_autoptr(GHashTable) claimed = g_hash_table_new(g_str_hash, g_str_equal);
   for (size_t i = 0; i < jobs->len; i++) {
     const struct job *job = job_at(jobs, i);
-    if (!is_in_process_translation(job) || options_have_any(job->options, SERIAL_OPTIONS) ||
+    if (!job_is_clangs(job) || options_have_any(job->options, SERIAL_OPTIONS) ||
         !job_same_llvm_options(job, job_at(jobs, 0)) || !claim_outputs(job, claimed))
       break;
     if (job->producers->len == 0)

@@ -6,17 +6,23 @@
 #include "driver/report.h"
 #include "driver/scheduler.h"
 #include "engine/process.h"
+#include "host/session.h"
 
+#include <errno.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 static const int STOP_SIGNALS[] = {SIGHUP,  SIGINT,  SIGTERM, SIGQUIT,
                                    SIGPIPE, SIGXCPU, SIGUSR2, SIGALRM};
 static const int CRASH_SIGNALS[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
+
+enum { GRACE_SECONDS = 2, CRASH_REPORT_SECONDS = 10 };
 
 // A process that a plugin forks inherits the handlers, but the outputs are not its own.
 static pid_t owner;
@@ -40,6 +46,30 @@ static void on_stop(int number) {
   die_of(number);
 }
 
+// The first Ctrl-C cancels the session, so that plugins can end in order. The timer stands in for
+// a second one, for when the compiler is busy between callbacks or a plugin does not stop.
+static timer_t impatience;
+static atomic_bool interrupted;
+
+static void on_interrupt(int number) {
+  if (getpid() != owner || atomic_exchange(&interrupted, true)) {
+    on_stop(number);
+    return;
+  }
+  int saved = errno;
+  session_interrupt();
+  timer_settime(impatience, 0, &(struct itimerspec){.it_value.tv_sec = GRACE_SECONDS}, nullptr);
+  errno = saved;
+}
+
+// A plugin that writes to a closed pipe of its own expects an error, not the end of the process.
+static void on_broken_pipe(int number) {
+  const char *plugin = nullptr;
+  const char *place = nullptr;
+  if (!session_running_callback(&plugin, &place))
+    on_stop(number);
+}
+
 static void say(const char *text) {
   write(STDERR_FILENO, text, strlen(text));
 }
@@ -54,6 +84,18 @@ static void show_held_diagnostics(const struct job *job) {
     write(STDERR_FILENO, bytes, size);
 }
 
+static void blame_running_plugin(void) {
+  const char *plugin = nullptr;
+  const char *place = nullptr;
+  if (!session_running_callback(&plugin, &place))
+    return;
+  say("neverc: note: this happened inside plugin '");
+  say(plugin);
+  say("', at ");
+  say(place);
+  say("\n");
+}
+
 static void on_crash(int number) {
   abandon_work();
   const struct job *job = job_current();
@@ -61,6 +103,7 @@ static void on_crash(int number) {
   say("neverc: error: the compiler crashed: ");
   say(sigdescr_np(number));
   say("\n");
+  blame_running_plugin();
   if (job) {
     say("neverc: note: the job was:");
     for (char **argument = job->command.arguments; *argument; argument++) {
@@ -70,7 +113,7 @@ static void on_crash(int number) {
     say("\n");
   }
   // The rest is not safe in a damaged process, so it gets a deadline.
-  alarm(10);
+  alarm(CRASH_REPORT_SECONDS);
   engine_print_crash_context();
   die_of(number);
 }
@@ -78,12 +121,25 @@ static void on_crash(int number) {
 static void on_fatal_error(const char *reason) {
   show_held_diagnostics(job_current());
   print_error(STDERR_FILENO, "%s", reason);
+  blame_running_plugin();
   abandon_work();
   _exit(EXIT_FAILURE);
 }
 
+// Only someone else calls exit(), and then the work is unfinished, whatever status they give.
+static void on_foreign_exit(int status, [[maybe_unused]] void *data) {
+  abandon_work();
+  const char *plugin = nullptr;
+  const char *place = nullptr;
+  if (getpid() == owner && session_running_callback(&plugin, &place)) {
+    print_error(STDERR_FILENO, "plugin '%s' called exit(%d) at %s", plugin, status, place);
+    fflush(nullptr);
+    _exit(EXIT_FAILURE);
+  }
+}
+
 static void handle(int number, void (*handler)(int)) {
-  struct sigaction action = {.sa_handler = handler, .sa_flags = SA_ONSTACK | SA_RESTART};
+  struct sigaction action = {.sa_handler = handler, .sa_flags = SA_ONSTACK};
   sigaction(number, &action, nullptr);
 }
 
@@ -109,8 +165,20 @@ void termination_install(void) {
     handle(CRASH_SIGNALS[i], on_crash);
   // Passing the limit on file sizes then fails like a full disk.
   handle(SIGXFSZ, SIG_IGN);
-  // Only someone else calls exit(), and then the work is unfinished.
-  atexit(abandon_work);
+  on_exit(on_foreign_exit, nullptr);
+}
+
+static void handle_unless_ignored(int number, void (*handler)(int)) {
+  struct sigaction current;
+  if (sigaction(number, nullptr, &current) == 0 && current.sa_handler != SIG_IGN)
+    handle(number, handler);
+}
+
+void termination_defer_to_plugins(void) {
+  struct sigevent expiry = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGINT};
+  if (timer_create(CLOCK_MONOTONIC, &expiry, &impatience) == 0)
+    handle_unless_ignored(SIGINT, on_interrupt);
+  handle_unless_ignored(SIGPIPE, on_broken_pipe);
 }
 
 void *termination_guard_thread(void) {
@@ -127,6 +195,8 @@ void termination_release_thread(void) {
 void termination_exit(bool succeeded) {
   if (!engine_flush_output() || fflush(nullptr) != 0)
     succeeded = print_error(STDERR_FILENO, "cannot write to standard output");
+  if (interrupted)
+    on_stop(SIGINT);
   outputs_remove_scratch();
   _exit(succeeded ? EXIT_SUCCESS : EXIT_FAILURE);
 }

@@ -4,6 +4,9 @@
 // Starts the engine and installs the handlers that remove the outputs on any abnormal end.
 void termination_install(void);
 
+// From now on Ctrl-C cancels the session, and the process ends of it in termination_exit.
+void termination_defer_to_plugins(void);
+
 // Lets a new thread report the overflow of its own stack. Free the result after releasing it.
 void *termination_guard_thread(void);
 void termination_release_thread(void);

@@ -6,23 +6,28 @@
 
 G_BEGIN_DECLS
 
+struct compiler;
 struct task;
 
 struct engine_job {
   const char *program;          // The path of the compiler.
   const char *const *arguments; // What follows the program and its -cc1 or -cc1as.
   size_t argument_count;
-  int console;       // The file descriptor for diagnostics.
-  bool ends_process; // Nothing runs afterwards, so nothing needs freeing.
-  struct task *task; // NULL when no plugin is loaded.
+  int console;               // The file descriptor for diagnostics.
+  bool ends_process;         // Nothing runs afterwards, so nothing needs freeing.
+  struct task *task;         // NULL when no plugin is loaded.
+  struct compiler *compiler; // Set by engine_compile, for the calls of "engine/compiler.h".
+  bool records_files;        // For engine_compiler_files_consulted.
 };
 
 // Each returns whether the job succeeded, having printed why not.
-bool engine_compile(const struct engine_job *job);
+bool engine_compile(struct engine_job *job);
 bool engine_assemble(const struct engine_job *job);
 bool engine_link(const struct engine_job *job);
 
 // Provided by the driver: where the job must write the output that its arguments name.
 const char *job_staged_path(const struct engine_job *job, const char *path);
+// Provided by the driver: the job whose own task is this thread's current one, or NULL.
+const struct engine_job *job_of_current_task(void);
 
 G_END_DECLS

@@ -10,11 +10,13 @@ enum option_set { OPTIONS_DRIVER, OPTIONS_COMPILER, OPTIONS_ASSEMBLER };
 
 #define OPTION_INPUT "<input>"
 #define OPTION_UNKNOWN "<unknown>"
+#define OPTION_INCOMPLETE "<incomplete>" // Its value is missing.
 
 struct parsed_option {
-  char *name;    // The canonical spelling, such as "-o" for --output, or one of the two above.
+  char *name;    // The canonical spelling, such as "-o" for --output, or one of the above.
   char **values; // Ends with NULL.
   size_t span;   // How many arguments the option and its values take.
+  size_t first;  // The index of the first of them. The engine leaves it 0.
 };
 
 // Parses the option that starts at arguments[0]. The caller owns the strings.

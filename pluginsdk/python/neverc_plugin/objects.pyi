@@ -131,12 +131,100 @@ class Frame(CallScope):
     @builtins.property
     def output_handle(self) -> Object | None:
         """What the phase has made, where that is one object."""
+    @builtins.property
+    def arguments(self) -> tuple[Argument, ...]:
+        """All arguments but the program's name, those of plugins included."""
+    def add_arguments(self, *values: str) -> None:
+        """Appends arguments, in any phase before driver.build_jobs. At driver.raw_arguments they may be
+        options of plugins too. Response files among them are not expanded."""
+    def insert_arguments(self, index: int, *values: str) -> None:
+        """Inserts arguments before the one at `index`, at driver.raw_arguments."""
+    def replace_argument(self, index: int, *values: str) -> None:
+        """Puts any number of arguments in the place of one, at driver.raw_arguments. None removes it."""
+    @builtins.property
+    def compiler_options(self) -> tuple[CompilerOption, ...]:
+        """The compiler's options and inputs in order, from driver.parsed_arguments on."""
+    def compiler_option_values(self, name: str) -> tuple[str, ...]:
+        """The values of every option of this name, such as \"-D\". A final `=` may be left out."""
+    def remove_compiler_option(self, name: str) -> int:
+        """Removes every option of this name, from driver.parsed_arguments to driver.build_actions, and
+        says how many there were."""
+    @builtins.property
+    def toolchain(self) -> Toolchain:
+        """The toolchain for the arguments as they now are, from driver.parsed_arguments to
+        driver.build_jobs."""
+    def set_target(self, triple: str) -> None:
+        """Selects the target. This and the next three work wherever RemoveCompilerOption does."""
+    def set_sysroot(self, path: str | PathLike[str]) -> None:
+        """Selects the folder that stands for `/` in the search for headers and libraries."""
+    def set_linker(self, program: str | PathLike[str]) -> None:
+        """Selects an outside linker, by its name or path."""
+    def add_search_path(self, kind: Literal['include', 'system_include', 'library', 'program'], path: str | PathLike[str]) -> None:
+        """Adds a folder to search after those of the command line."""
+    @builtins.property
+    def input_files(self) -> tuple[InputFile, ...]:
+        """The inputs that exist and the steps planned for each, wherever GetToolchain works."""
+    def add_input_file(self, path: str | PathLike[str], language: str | None = ...) -> None:
+        """Adds an input after the others. Without a language, its extension decides. This and the next
+        two work wherever RemoveCompilerOption does."""
+    def remove_input_file(self, path: str | PathLike[str]) -> None:
+        """Removes an input, and with it all its steps."""
+    def set_input_language(self, path: str | PathLike[str], language: str) -> None:
+        """Gives an input the steps of another language, as `-x` does."""
+    @builtins.property
+    def jobs(self) -> Collection[Job]:
+        """The jobs in order, once driver.build_jobs has planned them."""
+    @builtins.property
+    def job(self) -> Job | None:
+        """The job that the frame belongs to, in any phase, or none."""
+    def add_job(self, command: Iterable[str], inputs: Iterable[str] | None = ..., outputs: Iterable[str] | None = ..., before: Job | None = ...) -> Job:
+        """Adds a job at driver.build_jobs, before another or else at the end. `command` starts with the
+        program, and no shell reads it. The job is skipped if one that writes its inputs fails, and
+        its outputs are removed if it does not succeed."""
+    @builtins.property
+    def plugin_fingerprint(self) -> str:
+        """A digest of the loaded plugins, their files so far and their options, for a cache's key."""
+    @builtins.property
+    def dependencies(self) -> tuple[str, ...]:
+        """The files that the depfile will list, at driver.dependencies."""
+    def add_dependency(self, path: str | PathLike[str]) -> None:
+        """Adds a file to this job's depfile."""
+    def remove_dependency(self, path: str | PathLike[str]) -> None:
+        """Takes a file out of this job's depfile."""
 
 class Continuation(Object):
     """The rest of an intercepted phase. Call it once at most."""
     def __call__(self) -> bool:
         """Runs the rest of the phase, and says whether it succeeded. Handles of the EDITION lifetime
         end here: fetch them from the frame again."""
+
+class Job(Object):
+    """One command of the invocation."""
+    def remove(self) -> None:
+        """Removes a job, at driver.build_jobs."""
+    @builtins.property
+    def kind(self) -> str:
+        """\"compile\", \"assemble\", \"link\", or \"command\" for any other program."""
+    @builtins.property
+    def command(self) -> tuple[str, ...]:
+        """The program and its arguments, as `-###` prints them."""
+    def set_command(self, command: Iterable[str]) -> None:
+        """Replaces the program and its arguments, at driver.build_jobs."""
+    @builtins.property
+    def inputs(self) -> tuple[str, ...]:
+        """The files that the job is given to read, without headers and libraries."""
+    @builtins.property
+    def outputs(self) -> tuple[JobOutput, ...]:
+        """The files that the job writes, its product first. A provider writes each to its staged path."""
+    def run(self) -> bool:
+        """Does the job's built-in work, for its provider, once at most. If that fails, so does the job."""
+    @builtins.property
+    def files_consulted(self) -> tuple[str, ...]:
+        """Every path that the running compile job has opened or looked for, whether or not it was there,
+        and the plugins' own files. With the command, they decide the job's outputs."""
+    @builtins.property
+    def warning_count(self) -> int:
+        """How many warnings the running compile job has printed."""
 
 class SourceLocation(Object):
     """One character of the source. Inside a macro expansion it knows both where the text was written
@@ -747,6 +835,50 @@ class ErrorRecord(NamedTuple):
     found: str | None
     message: str | None
     """All of the above as a sentence."""
+
+class Argument(NamedTuple):
+    """One argument, after response and configuration files are expanded."""
+    value: str
+    origin: Literal['command_line', 'response_file', 'configuration_file', 'plugin']
+    source: str | None
+    """The file that held it, or the ID of the plugin that added it. None for the command line."""
+    position: int
+    """Its number among the arguments of that source, from 1. It is 0 for a plugin's."""
+
+class CompilerOption(NamedTuple):
+    """One option of the compiler, or one input."""
+    name: str
+    """Clang's main spelling, such as \"-o\" for `--output=x` and \"-std=\" for `--std c11`. An input is
+    \"<input>\"."""
+    values: tuple[str, ...]
+    arguments: tuple[str, ...]
+    """The arguments as they were written."""
+
+class Toolchain(NamedTuple):
+    """What the arguments select. Search paths are in the order of the search."""
+    triple: str
+    sysroot: str | None
+    resource_dir: str
+    """The folder of Clang's own headers and run-time libraries."""
+    linker: str
+    include_paths: tuple[str, ...]
+    library_paths: tuple[str, ...]
+    program_paths: tuple[str, ...]
+
+class InputFile(NamedTuple):
+    """An input file and what is planned for it."""
+    path: str
+    language: str
+    """As `-x` names it, or \"object\" for what goes straight to the linker."""
+    steps: tuple[str, ...]
+    """Some of \"preprocessor\", \"precompiler\", \"compiler\", \"backend\", \"assembler\" and \"linker\"."""
+
+class JobOutput(NamedTuple):
+    """A file that a job writes."""
+    path: str
+    """Where it ends up."""
+    staged_path: str | None
+    """Where it is written, and can be read, until the job commits. None unless the job is running."""
 
 class IRLocation(NamedTuple):
     """A place in the source, from the debug information."""

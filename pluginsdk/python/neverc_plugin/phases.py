@@ -3,7 +3,28 @@
 
 from neverc_plugin._descriptors import Phase
 
+DRIVER_RAW_ARGUMENTS = Phase('neverc.driver.raw_arguments', ('edit', 'intercept'))
+"""The expanded argument list, each with its origin"""
+DRIVER_PARSED_ARGUMENTS = Phase('neverc.driver.parsed_arguments', ('edit', 'intercept'))
+"""Options and inputs by name"""
+DRIVER_SELECT_TOOLCHAIN = Phase('neverc.driver.select_toolchain', ('edit',))
+"""Target, sysroot and search paths"""
+DRIVER_BUILD_ACTIONS = Phase('neverc.driver.build_actions', ('edit',))
+"""The steps planned for each input"""
+DRIVER_BUILD_JOBS = Phase('neverc.driver.build_jobs', ('edit',))
+"""Compile, assemble and link jobs with their arguments"""
+DRIVER_EXECUTE_JOB = Phase('neverc.driver.execute_job', ('intercept', 'provide'))
+"""One job running; enough to write a cache"""
+DRIVER_DEPENDENCIES = Phase('neverc.driver.dependencies', ('edit',))
+"""The files written to the depfile"""
 
 ALL_PHASES: tuple[Phase, ...] = (
+    DRIVER_RAW_ARGUMENTS,
+    DRIVER_PARSED_ARGUMENTS,
+    DRIVER_SELECT_TOOLCHAIN,
+    DRIVER_BUILD_ACTIONS,
+    DRIVER_BUILD_JOBS,
+    DRIVER_EXECUTE_JOB,
+    DRIVER_DEPENDENCIES,
 )
 _BY_NAME = {phase.name: phase for phase in ALL_PHASES}

@@ -3,7 +3,7 @@
 
 from neverc_plugin._descriptors import Interface
 
-__all__ = ['ALL_INTERFACES', 'core', 'ir']
+__all__ = ['ALL_INTERFACES', 'core', 'driver', 'ir']
 
 ALL_INTERFACES: tuple[Interface, ...]
 
@@ -11,10 +11,11 @@ ALL_INTERFACES: tuple[Interface, ...]
 def __getattr__(name: str) -> tuple[Interface, ...]:
     if name != "ALL_INTERFACES":
         raise AttributeError(name)
-    from neverc_plugin.domains import core, ir
+    from neverc_plugin.domains import core, driver, ir
 
     return (
         core.CORE,
+        driver.DRIVER,
         ir.CORE,
         ir.BUILDER,
     )

@@ -1,0 +1,93 @@
+// The files on which a compile job depends.
+#include "driver/compiler.h"
+#include "driver/strings.h"
+#include "driver/wrap.h"
+#include "engine/jobs.h"
+
+#include "clang/Frontend/Utils.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+using namespace neverc;
+
+namespace {
+
+struct Depfile final : clang::DependencyFileGenerator {
+  using DependencyFileGenerator::addDependency;
+  using DependencyFileGenerator::DependencyFileGenerator;
+  void finishedMainFile(clang::DiagnosticsEngine &) override {}
+  void print(raw_ostream &Stream) { outputDependencyFile(Stream); }
+};
+
+class RecordingFileSystem final : public vfs::ProxyFileSystem {
+public:
+  explicit RecordingFileSystem(StringSet<> &Paths)
+      : ProxyFileSystem(vfs::getRealFileSystem()), Paths(Paths) {}
+
+  ErrorOr<vfs::Status> status(const Twine &Path) override {
+    Paths.insert(Path.str());
+    return ProxyFileSystem::status(Path);
+  }
+
+  bool exists(const Twine &Path) override { return static_cast<bool>(status(Path)); }
+
+  ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &Path) override {
+    Paths.insert(Path.str());
+    return ProxyFileSystem::openFileForRead(Path);
+  }
+
+private:
+  StringSet<> &Paths;
+};
+
+} // namespace
+
+IntrusiveRefCntPtr<vfs::FileSystem> compiler::recordFiles() {
+  return makeIntrusiveRefCnt<RecordingFileSystem>(FilesConsulted);
+}
+
+// The .include and .incbin of inline assembly do not go through the compiler's file system.
+NEVERC_WRAP(unsigned, AddIncludeFile,
+            "_ZN4llvm9SourceMgr14AddIncludeFileERKNSt7__cxx1112basic_stringIcSt11char_"
+            "traitsIcESaIcEEENS_5SMLocERS6_",
+            SourceMgr *Sources, const std::string &Name, SMLoc Location, std::string &Found) {
+  const engine_job *Job = job_of_current_task();
+  if (Job && Job->compiler) {
+    Job->compiler->FilesConsulted.insert(Name);
+    for (const std::string &Folder : Sources->getIncludeDirs())
+      Job->compiler->FilesConsulted.insert(Folder + "/" + Name);
+  }
+  return realAddIncludeFile(Sources, Name, Location, Found);
+}
+
+char **engine_compiler_files_consulted(compiler *Self) {
+  return copyStrings(to_vector(Self->FilesConsulted.keys()));
+}
+
+void compiler::holdBackDepfile() {
+  clang::DependencyOutputOptions &Options = Instance.getDependencyOutputOpts();
+  if (Options.OutputFile.empty())
+    return;
+  Dependencies = std::make_shared<Depfile>(Options);
+  Instance.addDependencyCollector(Dependencies);
+  Options.OutputFile.clear();
+}
+
+char **engine_compiler_dependencies(compiler *Self) {
+  return Self->Dependencies ? copyStrings(Self->Dependencies->getDependencies()) : nullptr;
+}
+
+char *engine_compiler_format_depfile(compiler *Self, const char *const *Paths, size_t Count) {
+  // Clang counts the extra dependencies, which come first, to tell which entry is the source.
+  const ArrayRef<const char *> Listed(Paths, Count);
+  clang::DependencyOutputOptions Options = Self->Instance.getDependencyOutputOpts();
+  erase_if(Options.ExtraDeps,
+           [&](const auto &Extra) { return !is_contained(Listed, Extra.first); });
+  Depfile Writer(Options);
+  for (const char *Path : Listed)
+    Writer.addDependency(Path);
+  std::string Text;
+  raw_string_ostream Stream(Text);
+  Writer.print(Stream);
+  return copyString(Text);
+}

@@ -1,0 +1,97 @@
+// Plugins' diagnostics in a compile job, which Clang prints and counts as it does its own.
+#include "driver/compiler.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Decl.h"
+#include "clang/Frontend/TextDiagnosticPrinter.h"
+
+using namespace clang;
+
+/// Plugins go on reporting, with places, after the source file has ended.
+class neverc::PlacePrinter final : public TextDiagnosticPrinter {
+public:
+  using TextDiagnosticPrinter::TextDiagnosticPrinter;
+  void EndSourceFile() override {}
+};
+
+void compiler::createDiagnostics() {
+  if (Instance.getDiagnosticOpts().getFormat() != DiagnosticOptions::SARIF)
+    Printer = new neverc::PlacePrinter(Console, Instance.getDiagnosticOpts());
+  Instance.createDiagnostics(Printer);
+  Instance.setVerboseOutputStream(Console);
+}
+
+static SourceLocation findSymbol(compiler &Self, StringRef Name) {
+  if (!Self.Symbols.contains(Name) && Self.Instance.hasASTContext()) {
+    for (const Decl *Each : Self.Instance.getASTContext().getTranslationUnitDecl()->decls()) {
+      const auto *Named = dyn_cast<DeclaratorDecl>(Each);
+      if (Named && Named->getIdentifier() &&
+          (Named->hasBody() ? Named->getAsFunction()->isThisDeclarationADefinition() : true))
+        Self.Symbols[Named->getName()] = Named->getLocation();
+    }
+  }
+  // A name that is not found stays in the map, so that it is looked for only once.
+  return Self.Symbols[Name];
+}
+
+static SourceLocation findPlace(compiler &Self, const source_place &Place) {
+  if (!Self.Instance.hasPreprocessor())
+    return {};
+  if (Place.location)
+    return SourceLocation::getFromRawEncoding(Place.location);
+  if (Place.file && Place.line) {
+    const OptionalFileEntryRef File = Self.Instance.getFileManager().getOptionalFileRef(Place.file);
+    return File ? Self.Instance.getSourceManager().translateFileLineCol(*File, Place.line,
+                                                                        std::max(Place.column, 1U))
+                : SourceLocation();
+  }
+  return Place.symbol ? findSymbol(Self, Place.symbol) : SourceLocation();
+}
+
+/// The consumers behind -verify and --serialize-diagnostics work only inside the source file.
+static bool canReport(compiler &Self) {
+  const DiagnosticOptions &Options = Self.Instance.getDiagnosticOpts();
+  return Self.Printer && !(Self.HasFinished && (Options.VerifyDiagnostics ||
+                                                !Options.DiagnosticSerializationFile.empty()));
+}
+
+bool engine_compiler_report(compiler *Self, const diagnostic *Report, severity *Level) {
+  if (!canReport(*Self))
+    return false;
+  const source_place &Place = Report->place;
+  const SourceLocation Location = findPlace(*Self, Place);
+  if (Location.isInvalid() && Place.file)
+    return false;
+
+  // Clang applies neither option to a diagnostic that is not in its own tables.
+  DiagnosticsEngine &Engine = Self->Instance.getDiagnostics();
+  *Level = Report->level;
+  if (*Level == SEVERITY_WARNING && Engine.getIgnoreAllWarnings())
+    *Level = SEVERITY_IGNORED;
+  if (*Level == SEVERITY_WARNING && Engine.getWarningsAsErrors())
+    *Level = SEVERITY_ERROR;
+  if (*Level == SEVERITY_IGNORED) {
+    Engine.setLastDiagnosticIgnored(true);
+    return true;
+  }
+
+  static_assert(int{SEVERITY_NOTE} == DiagnosticsEngine::Note &&
+                int{SEVERITY_FATAL} == DiagnosticsEngine::Fatal);
+  const unsigned ID = Engine.getCustomDiagID(static_cast<DiagnosticsEngine::Level>(*Level), "%0");
+  Self->Printer->setPrefix(Location.isValid() ? "" : "neverc");
+  {
+    const DiagnosticBuilder Builder = Engine.Report(Location, ID) << Report->text;
+    if (Location.isValid() && Place.range_begin && Place.range_end)
+      Builder << SourceRange(SourceLocation::getFromRawEncoding(Place.range_begin),
+                             SourceLocation::getFromRawEncoding(Place.range_end));
+    // A fatal error silences the rest of the compile, but not the end hooks.
+    if (Self->HasFinished && Engine.hasFatalErrorOccurred())
+      Builder.setForceEmit();
+  }
+  Self->Printer->setPrefix("");
+  return true;
+}
+
+unsigned engine_compiler_warning_count(compiler *Self) {
+  return Self->Instance.getDiagnostics().getNumWarnings();
+}

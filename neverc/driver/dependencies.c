@@ -1,0 +1,93 @@
+#include "driver/dependencies.h"
+
+#include "driver/options.h"
+#include "engine/compiler.h"
+#include "host/session.h"
+#include "tables/driver/frames.h"
+
+#include <string.h>
+
+// How many of the session's files the depfile of this thread's job has been offered.
+static thread_local size_t plugin_files_seen;
+
+static bool writes_line_markers(const struct job *job) {
+  return job->is_final && job->has_product && options_have(job->options, "-E") &&
+         !options_have_any(job->options, (const char *[]){"-P", "-dM", nullptr});
+}
+
+void dependencies_prepare(struct job *job) {
+  // A named pipe cannot be opened a second time to append to it.
+  if (writes_line_markers(job) && !g_str_equal(job_planned_output(job, 0)->path, "-"))
+    output_spool(job->outputs->pdata[0]);
+}
+
+static void append_line_marker(GString *text, const char *name) {
+  g_string_append(text, "# 1 \"");
+  for (const char *c = name; *c; c++) {
+    if (strchr("\"\\\n", *c))
+      g_string_append_c(text, '\\');
+    g_string_append_c(text, *c == '\n' ? 'n' : *c);
+  }
+  g_string_append(text, "\"\n");
+}
+
+// ccache ignores depfiles. It hashes the preprocessed text, which the fingerprint changes, and for
+// its direct mode the files that line markers name. A name in angle brackets is no file to it.
+static bool write_line_markers(const struct job *job) {
+  g_autoptr(GString) text = g_string_new("");
+  g_auto(GStrv) paths = session_dependencies();
+  for (char **path = paths; *path; path++)
+    if (g_file_test(*path, G_FILE_TEST_IS_REGULAR))
+      append_line_marker(text, *path);
+  g_autofree char *fingerprint = session_fingerprint();
+  g_string_append_printf(text, "# 1 \"<plugins %s>\"\n", fingerprint);
+  return output_write(job->outputs->pdata[0], text->str, true, job->engine.console);
+}
+
+// make stops at a prerequisite that does not exist, such as a virtual header, unless -MG says that
+// it knows how to create it.
+static void add_real_files(struct job *job, char **paths) {
+  bool may_be_missing = options_have(job->options, "-MG");
+  for (char **path = paths; *path; path++)
+    if (may_be_missing || g_file_test(*path, G_FILE_TEST_EXISTS))
+      g_ptr_array_add(job->dependencies, g_strdup(*path));
+}
+
+static bool add_new_plugin_files(struct job *job) {
+  g_auto(GStrv) paths = session_dependencies();
+  size_t seen = plugin_files_seen;
+  plugin_files_seen = g_strv_length(paths);
+  add_real_files(job, paths + seen);
+  return plugin_files_seen > seen;
+}
+
+static const struct output *depfile_of(const struct job *job) {
+  return job_find_output(job, options_value(job->options, "-dependency-file"));
+}
+
+static bool write_depfile(const struct job *job) {
+  g_autofree char *text = engine_compiler_format_depfile(
+      job->engine.compiler, (const char *const *)job->dependencies->pdata, job->dependencies->len);
+  return output_write(depfile_of(job), text, false, job->engine.console);
+}
+
+bool dependencies_write(struct job *job) {
+  if (job->engine.task->failed || (writes_line_markers(job) && !write_line_markers(job)))
+    return false;
+  g_auto(GStrv) headers = engine_compiler_dependencies(job->engine.compiler);
+  if (!headers)
+    return true;
+  job->dependencies = g_ptr_array_new_with_free_func(g_free);
+  plugin_files_seen = 0;
+  add_real_files(job, headers);
+  add_new_plugin_files(job);
+  phase_event event = driver_job_event(PHASE_DRIVER_DEPENDENCIES, job);
+  return (!phase_active(event.phase) || phase_run(&event, nullptr)) && write_depfile(job);
+}
+
+bool dependencies_refresh(struct job *job) {
+  bool can_rewrite = job->dependencies && depfile_of(job)->mode == OUTPUT_STAGED;
+  bool ok = !can_rewrite || !add_new_plugin_files(job) || write_depfile(job);
+  g_clear_pointer(&job->dependencies, g_ptr_array_unref);
+  return ok;
+}

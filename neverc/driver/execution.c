@@ -1,0 +1,180 @@
+#include "driver/execution.h"
+
+#include "driver/command.h"
+#include "driver/dependencies.h"
+#include "driver/invocation.h"
+#include "driver/options.h"
+#include "engine/compiler.h"
+#include "host/diagnostics.h"
+#include "host/session.h"
+#include "tables/driver/frames.h"
+
+const subject_type job_subject = {"a running job"};
+
+static thread_local struct job *current_job;
+
+struct job *job_current(void) {
+  return current_job;
+}
+
+const struct engine_job *job_of_current_task(void) {
+  return current_job && current_job->engine.task == current_task ? &current_job->engine : nullptr;
+}
+
+static bool execute(struct job *job) {
+  struct engine_job *engine = &job->engine;
+  switch (job->kind) {
+  case JOB_COMPILE:
+    return job_apply_llvm_options(job) && engine_compile(engine) &&
+           (!engine->task || dependencies_write(job));
+  case JOB_ASSEMBLE: return job_apply_llvm_options(job) && engine_assemble(engine);
+  case JOB_LINK: return engine_link(engine) || command_report_failure(engine->console, "linker", 1);
+  case JOB_COMMAND: return command_run(&job->command, engine->console);
+  }
+  g_assert_not_reached();
+}
+
+bool job_do_built_in_work(struct job *job) {
+  job->built_in_work = WORK_FAILED; // Until it returns, so that a callback cannot start it again.
+  if (execute(job))
+    job->built_in_work = WORK_SUCCEEDED;
+  return job->built_in_work == WORK_SUCCEEDED;
+}
+
+static bool each_output(const struct job *job, bool (*step)(const struct output *, int)) {
+  for (size_t i = 0; i < job->outputs->len; i++)
+    if (!step(job->outputs->pdata[i], job->engine.console))
+      return false;
+  return true;
+}
+
+static bool plugins_object(const struct job *job) {
+  return session_failed() || (job->engine.task && job->engine.task->failed);
+}
+
+static bool commit_outputs(struct job *job) {
+  if (plugins_object(job) || !dependencies_refresh(job))
+    return false;
+  // The product goes last: once make sees it, its depfile has to be there too.
+  for (size_t i = job->outputs->len; i-- > 0;)
+    if (!output_commit(job->outputs->pdata[i], job->engine.console))
+      return false;
+  return true;
+}
+
+static bool check_provided(const struct output *output, [[maybe_unused]] int console) {
+  return !output_is_missing(output) ||
+         report_error(
+             "a plugin took over the job for '%s' at driver.execute_job, but did not write "
+             "that file to its staged path",
+             output->path);
+}
+
+static bool work_is_done(const struct job *job) {
+  return job->built_in_work == WORK_PENDING ? each_output(job, check_provided)
+                                            : job->built_in_work == WORK_SUCCEEDED;
+}
+
+// The job has written its outputs under their staged names, and none is visible yet. This is the
+// place to edit or verify the product.
+static bool finish_product(struct job *job) {
+  return commit_outputs(job);
+}
+
+static bool on_built_in_work(phase_event *event) {
+  return job_do_built_in_work(event->subject);
+}
+
+static bool on_commit(phase_event *event) {
+  struct job *job = event->subject;
+  return !plugins_object(job) && work_is_done(job) && finish_product(job);
+}
+
+// A plugin that stands in for the job needs real files to write and to read back.
+static void prepare_for_stand_ins(struct job *job) {
+  if (!phase_has(PHASE_DRIVER_EXECUTE_JOB, ROLE_PROVIDER) &&
+      !phase_has(PHASE_DRIVER_EXECUTE_JOB, ROLE_INTERCEPTOR))
+    return;
+  for (size_t i = 0; i < job->outputs->len; i++)
+    output_spool(job->outputs->pdata[i]);
+}
+
+static bool produce(struct job *job) {
+  phase_event event = driver_job_event(PHASE_DRIVER_EXECUTE_JOB, job);
+  event.commit = on_commit;
+  if (job->engine.task)
+    dependencies_prepare(job);
+  if (!phase_active(event.phase))
+    return on_built_in_work(&event) && on_commit(&event);
+  job->engine.records_files = true;
+  prepare_for_stand_ins(job);
+  return phase_run(&event, on_built_in_work);
+}
+
+static severity print_diagnostic(void *data, const diagnostic *report) {
+  const struct job *job = data;
+  severity level = report->level;
+  if (job->engine.compiler && engine_compiler_report(job->engine.compiler, report, &level))
+    return level;
+  return diagnostics_print(job->engine.console, report);
+}
+
+static task describe_task(struct job *job, const GPtrArray *features) {
+  task described = {.kind = job->kind == JOB_COMPILE ? TASK_TRANSLATION_UNIT : TASK_ASSEMBLY,
+                    .name = job->command.inputs[0],
+                    .sink = print_diagnostic,
+                    .sink_data = job};
+  if (job_is_clangs(job)) {
+    described.route =
+        (route){options_value(job->options, "-triple"), options_value(job->options, "-target-cpu"),
+                (const char *const *)features->pdata};
+  } else if (!job->command.assembles) {
+    described.kind = TASK_LINK;
+    described.name = job->has_product ? job_planned_output(job, 0)->path : nullptr;
+  }
+  if (!described.name)
+    described.name = "";
+  return described;
+}
+
+static bool produce_in_task(struct job *job) {
+  g_autoptr(GPtrArray) features = options_all_values(job->options, "-target-feature");
+  task own = describe_task(job, features);
+  job->engine.task = &own;
+  bool produced = task_begin(&own) && produce(job) && !own.failed;
+  own.failed = !produced;
+  if (!task_end(&own) && produced) {
+    invocation.failed_late = true;
+    produced = false;
+  }
+  job->engine.task = nullptr;
+  // End hooks may have added outputs of their own.
+  return produced && commit_outputs(job);
+}
+
+static bool has_inputs(const struct job *job) {
+  for (size_t i = 0; i < job->producers->len; i++)
+    if (((const struct job *)job->producers->pdata[i])->failed)
+      return false;
+  return true;
+}
+
+static bool start(struct job *job) {
+  if (job->verbose)
+    job_print(job, job->engine.console, false);
+  job_declare_outputs(job);
+  if (!each_output(job, output_check_writable))
+    return false;
+  bool is_task = job->kind != JOB_COMMAND || job->command.links || job->command.assembles;
+  return is_task && session_has_plugins() ? produce_in_task(job) : produce(job);
+}
+
+bool job_run(struct job *job, int console) {
+  job->engine.console = console;
+  current_job = job;
+  if (session_failed() || !has_inputs(job) || !start(job))
+    job_abandon(job);
+  g_clear_pointer(&job->engine.compiler, engine_compiler_free);
+  current_job = nullptr;
+  return !job->failed;
+}

@@ -1,0 +1,14 @@
+// Running one job: its task, its work, and committing what it wrote.
+#pragma once
+
+#include "driver/job.h"
+#include "host/phases.h"
+
+// The subject of driver.execute_job and driver.dependencies: a struct job.
+extern const subject_type job_subject;
+
+// Runs the job, unless one of its producers has failed, and commits or discards its outputs.
+bool job_run(struct job *job, int console);
+
+// What the job does when no plugin provides it.
+bool job_do_built_in_work(struct job *job);

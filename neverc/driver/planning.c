@@ -1,0 +1,81 @@
+#include "driver/planning.h"
+
+#include "driver/arguments.h"
+#include "driver/job.h"
+#include "driver/paths.h"
+
+// A configuration file serves every kind of invocation, as do a plugin's additions, and the
+// built-in linker does not look at -fuse-ld.
+static bool may_go_unused(const struct argument *argument) {
+  return argument->origin == ORIGIN_CONFIGURATION_FILE || argument->origin == ORIGIN_PLUGIN ||
+         g_str_equal(argument->value, "-fuse-ld=lld");
+}
+
+static size_t count_to_last_input(const GArray *options) {
+  size_t count = options->len;
+  while (count > 0 && !option_is_named(option_at(options, count - 1), OPTION_INPUT))
+    count--;
+  return count;
+}
+
+static GPtrArray *line_for_clang(const GArray *arguments, const GArray *options) {
+  GPtrArray *line = g_ptr_array_new();
+  g_ptr_array_add(line, (char *)paths_program());
+  g_ptr_array_add(line, "--start-no-unused-arguments");
+  g_ptr_array_add(line, "--no-default-config");
+  bool excused = true;
+  size_t inputs_end = count_to_last_input(options);
+  for (size_t i = 0; i < options->len; i++) {
+    const struct parsed_option *option = option_at(options, i);
+    const struct argument *first = argument_at(arguments, option->first);
+    // Setting an input's language leaves a -x behind it, of which Clang warns if no input follows.
+    if (i >= inputs_end && first->origin == ORIGIN_PLUGIN && option_is_named(option, "-x"))
+      continue;
+    if (excused != may_go_unused(first)) {
+      excused = !excused;
+      g_ptr_array_add(line, excused ? "--start-no-unused-arguments" : "--end-no-unused-arguments");
+    }
+    for (size_t j = 0; j < option->span; j++)
+      g_ptr_array_add(line, (char *)first[j].value);
+  }
+  return line;
+}
+
+static const char *built_in_linker_if_wanted(const GArray *options) {
+  const char *flavour = options_value(options, "-fuse-ld=");
+  bool outside = options_have(options, "--ld-path=") || (flavour && !g_str_equal(flavour, "lld"));
+  return outside ? nullptr : paths_built_in_linker();
+}
+
+static struct plan *ask_clang(const GArray *arguments, bool quiet) {
+  g_autoptr(GArray) options = arguments_parse(arguments);
+  g_autoptr(GPtrArray) line = line_for_clang(arguments, options);
+  struct plan *plan = engine_plan((const char *const *)line->pdata, line->len,
+                                  built_in_linker_if_wanted(options), quiet);
+  g_auto(GStrv) scratch = engine_plan_scratch_files(plan);
+  for (char **path = scratch; *path; path++)
+    output_declare(*path, OUTPUT_SCRATCH);
+  return plan;
+}
+
+struct plan *plan_make(const GArray *arguments) {
+  return ask_clang(arguments, false);
+}
+
+static bool acts_while_planning(const struct parsed_option *option,
+                                [[maybe_unused]] const void *data) {
+  static const char *const NAMES[] = {"-v", "-###", "-MJ", "-gen-cdb-fragment-path", nullptr};
+  return option_is_question(option) || g_strv_contains(NAMES, option->name);
+}
+
+struct plan *plan_preview(const GArray *arguments) {
+  g_autoptr(GArray) quiet = arguments_without(arguments, acts_while_planning, nullptr);
+  return ask_clang(quiet, true);
+}
+
+GPtrArray *plan_jobs(const struct plan *plan) {
+  GPtrArray *jobs = g_ptr_array_new();
+  for (size_t i = 0; i < engine_plan_command_count(plan); i++)
+    g_ptr_array_add(jobs, job_new(engine_plan_command(plan, i)));
+  return jobs;
+}

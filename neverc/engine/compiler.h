@@ -1,0 +1,29 @@
+// The compiler of one compile job. It outlives engine_compile, so that end hooks can use it.
+#pragma once
+
+#include "engine/diagnostic.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+G_BEGIN_DECLS
+
+struct compiler;
+
+void engine_compiler_free(struct compiler *compiler);
+
+// Reports through Clang's diagnostics engine, and gives the severity after -w and -Werror. Returns
+// false, having done nothing, if the engine cannot take the diagnostic now.
+bool engine_compiler_report(struct compiler *compiler, const diagnostic *report, severity *level);
+unsigned engine_compiler_warning_count(struct compiler *compiler);
+
+// In a job with a task, Clang does not write the depfile. These give what it would have listed, or
+// NULL if none is asked for, and the depfile's text for a list. The caller owns the results.
+char **engine_compiler_dependencies(struct compiler *compiler);
+char *engine_compiler_format_depfile(struct compiler *compiler, const char *const *paths,
+                                     size_t count);
+
+// Every path that the compiler has opened or looked for, found or not. The caller owns them.
+char **engine_compiler_files_consulted(struct compiler *compiler);
+
+G_END_DECLS

@@ -1,0 +1,3 @@
+#pragma once
+
+typedef struct job *job_ref;

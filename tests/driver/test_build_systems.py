@@ -1,0 +1,161 @@
+"""Depfiles, make, ccache, configure scripts and distcc, with plugins in the flags."""
+
+import os
+import socket
+
+import pytest
+
+from tests.support import BUILD, NEVERC
+
+# Takes VALUE from a helper and a data file, in a way that preprocessing does not show.
+STAMPER = """
+    ctx.depend_on("data.txt")
+    ctx.editor(phases.DRIVER_BUILD_JOBS, fn=self.stamp)
+    """
+STAMP = """
+    def stamp(self, frame):
+        value = helper.VALUE + int(open("data.txt").read())
+        for job in frame.jobs:
+            if "-emit-obj" in job.command:
+                job.set_command([*job.command, f"-DVALUE={value}"])
+    """
+
+
+def stamper(work, helper=1, data=10):
+    """Old enough for ccache to trust, and for a later edit to be newer."""
+    plugin = work.plugin(STAMPER, STAMP, header="import helper")
+    work.write("helper.py", f"VALUE = {helper}")
+    work.write("data.txt", str(data))
+    for name in work.files():
+        os.utime(work / name, (1e9, 1e9))
+    return plugin
+
+
+def test_a_depfile_is_clangs_and_then_the_plugins_files(work, main):
+    plugin = stamper(work)
+    work.clang("-MM", "-MP", "-include", work.write("a b#$.h", ""), main, "-o", "clangs")
+    ours = work.neverc(plugin, "-MM", "-MP", "-include", work / "a b#$.h", main).stdout
+    rule, phony = work.read("clangs").split(".h\n")
+    assert ours.startswith(rule)
+    assert phony in ours
+    for name in ("plugin.py", "helper.py", "data.txt"):
+        assert f"{name}:\n" in ours
+
+
+def test_make_rebuilds_when_any_of_them_changes(work, main):
+    plugin = stamper(work)
+    work.write("Makefile", f"CC = {NEVERC}\nCFLAGS = -MD {plugin}\nmain.o:\n-include main.d\n")
+    work.run("make")
+    work.run("make", "-q")
+    for name in ("plugin.py", "helper.py", "data.txt"):
+        os.utime(work / name, (4e9, 4e9))
+        work.run("make", "-q", status=1)
+        os.utime(work / name, (1e9, 1e9))
+
+
+def test_files_declared_after_the_compile_are_listed(work, main, at):
+    work.write("late.txt", "")
+    plugin = at("observer", "EXECUTE_JOB", 'frame.depend_on("late.txt")', 'when="after"')
+    work.neverc(plugin, "-c", "-MD", main)
+    assert "late.txt" in work.read("main.d")
+
+
+def test_editing_the_dependencies(work, at):
+    work.write("a.c", '#include "noise.h"\n#include "generated.h"')
+    work.write("noise.h", "")
+    body = """
+        assert frame.dependencies[:3] == ("a.c", "noise.h", "generated.h")
+        frame.remove_dependency("noise.h")
+        frame.remove_dependency(frame.dependencies[-1])
+        frame.add_dependency("my schema")
+        """
+    result = work.neverc(at("editor", "DEPENDENCIES", body), "-MM", "-MG", "a.c")
+    assert result.stdout == "a.o: a.c generated.h my\\ schema\n"
+
+
+@pytest.mark.parametrize("mode", [{}, {"CCACHE_NODIRECT": 1}, {"CCACHE_DEPEND": 1}])
+def test_ccache_hits_only_when_nothing_changed(work, main, mode):
+    def build(**values):
+        plugin = stamper(work, **values)
+        settings = {"CCACHE_DIR": work / "cache", "CCACHE_STATSLOG": work / "log", **mode}
+        settings["CCACHE_SLOPPINESS"] = "include_file_ctime"
+        work.write("log", "")
+        work.run("ccache", NEVERC, plugin, "-MD", "-c", main, env=settings)
+        work.neverc("main.o")
+        return work.execute(), "cache_hit" in work.read("log")
+
+    assert build() == ("11", False)
+    assert build() == ("11", True)
+    assert build(helper=2) == ("12", False)
+    assert build(helper=2, data=20) == ("22", False)
+    assert build(helper=2, data=20) == ("22", True)
+
+
+def test_preprocessed_output_gains_only_line_markers(work, main):
+    plugin = stamper(work)
+    plain = work.neverc("-E", main).stdout
+    added = work.neverc(plugin, "-E", main, "-o", "/dev/stdout").stdout.removeprefix(plain)
+    assert [line[:5] for line in added.splitlines()] == ['# 1 "'] * 4
+    for mode in ("-P", "-dM"):
+        assert work.neverc(plugin, "-E", mode, main).stdout == work.neverc("-E", mode, main).stdout
+
+
+def test_configure_reaches_the_same_conclusions(work):
+    work.write(
+        "configure.ac",
+        """
+        AC_INIT([probe], [1])
+        AC_PROG_CC
+        AC_CHECK_FUNCS([strlen no_such_function])
+        AC_CHECK_SIZEOF([long])
+        AC_EGREP_CPP([chatter], [], [AC_DEFINE([DISTURBED])])
+        AC_DEFINE_UNQUOTED([MACHINE], [`$CC $CFLAGS -dumpmachine`])
+        AC_CONFIG_FILES([result])
+        AC_OUTPUT
+        """,
+    )
+    work.write("result.in", "@DEFS@ @OBJEXT@\n")
+    work.run("autoconf")
+    plugin = work.plugin('print("chatter"); ctx.option("--loud", required=True)')
+    results = []
+    for flags in ("", f"{plugin} --loud"):
+        work.run("./configure", f"CC={NEVERC} {flags}")
+        results.append(work.read("result"))
+    assert results[0] == results[1]
+    assert "-DHAVE_STRLEN=1" in results[0]
+
+
+def install_worker(work, configuration):
+    """A second installation of the compiler, with its own configuration file."""
+    work.write("worker/bin/neverc.cfg", configuration)
+    work.run("cp", "--reflink=auto", NEVERC, work / "worker/bin")
+    for entry in ("lib", "python", "pluginsdk"):
+        (work / "worker" / entry).symlink_to(BUILD / entry)
+    return work / "worker/bin"
+
+
+def test_distcc_workers_load_plugins_from_their_own_configuration(work, main, at):
+    body = "frame.emit_remark(f'worker has {frame.input_files[0].language}')"
+    worker = install_worker(work, at("observer", "BUILD_ACTIONS", body))
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    allowed = work.write("allowed", f"{worker}/neverc\n")
+    options = f"--daemon --no-detach --listen 127.0.0.1 --allow 127.0.0.1 --port {port} --jobs 1"
+    environment = {"DISTCC_CMDLIST": allowed}
+    with work.start(
+        "distccd", *options.split(), "--log-stderr", "--verbose", env=environment
+    ) as server:
+        try:
+            assert any("listening on" in line for line in server.stderr)
+            client = {
+                "DISTCC_HOSTS": f"127.0.0.1:{port}",
+                "DISTCC_FALLBACK": 0,
+                "DISTCC_DIR": work.path,
+                "PATH": f"{NEVERC.parent}:{os.environ['PATH']}",
+            }
+            log = work.run("distcc", "neverc", "-DVALUE=6", "-c", main, env=client).stderr
+        finally:
+            server.terminate()
+    assert "remark: worker has cpp-output" in log
+    work.neverc("main.o")
+    assert work.execute() == "6"
