@@ -6,7 +6,7 @@ JOBS ?= $(shell nproc)
 PYTHON ?= /usr/bin/python3
 PYTEST = NEVERC_BUILD_DIR="$(abspath $(BUILD))" $(PYTHON) -m pytest
 
-.PHONY: all configure demo test campaign lint format generate bench install tuned package
+.PHONY: all configure demo test campaign lint format generate bench figures install tuned package
 .NOTPARALLEL:
 
 all: configure
@@ -53,3 +53,11 @@ tuned:
 
 package: tuned
 	$(PYTHON) -m tools.package build-tuned build
+
+# The page shows the missed targets too.
+figures: all tuned
+	@tools/install-packages bench figures
+	rm -f "$(BUILD)/bench.json" build-tuned/bench.json
+	-$(PYTHON) -m bench --build-dir "$(BUILD)" --json "$(BUILD)/bench.json" $(ARGS)
+	-$(PYTHON) -m bench --build-dir build-tuned --json build-tuned/bench.json $(ARGS)
+	$(PYTHON) -m bench.figures "$(BUILD)/bench.json" build-tuned/bench.json

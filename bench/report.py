@@ -2,25 +2,45 @@
 
 from bench.harness import Result
 
-COLUMNS = {"Work": 50, "Against": 16, "Time": 19, "Ratio": 11, "Target": 8, "Peak MB": 9}
+WIDTHS = {
+    "Work": 50,
+    "Against": 16,
+    "Time": 19,
+    "Ratio": 11,
+    "Target": 8,
+    "Peak MB": 9,
+    "Verdict": 11,
+}
 
 
 def line(*cells: str) -> str:
-    widths = [*COLUMNS.values(), 7]
-    return "| " + " | ".join(map(str.ljust, cells, widths)) + " |"
+    return "| " + " | ".join(map(str.ljust, cells, WIDTHS.values())) + " |"
 
 
 def header() -> str:
-    return (
-        line(*COLUMNS, "Verdict") + "\n" + line(*("-" * width for width in [*COLUMNS.values(), 7]))
-    )
+    return line(*WIDTHS) + "\n" + line(*("-" * width for width in WIDTHS.values()))
 
 
-def times(ours: float, theirs: float) -> str:
+def times(result: Result) -> str:
+    ours, theirs = result.seconds, result.baseline_seconds
     shorter = min(ours, theirs)
     scale, unit = (1, "s") if shorter >= 1 else (1e3, "ms") if shorter >= 1e-3 else (1e6, "us")
     digits = 2 if shorter * scale < 10 else 1 if shorter * scale < 100 else 0
     return f"{ours * scale:.{digits}f} / {theirs * scale:.{digits}f} {unit}"
+
+
+def ratio(result: Result) -> str:
+    return f"{result.ratio:.2f}x" if result.as_speedup else f"{result.ratio:.3f} cost"
+
+
+def target(result: Result) -> str:
+    if result.bound is None:
+        return ""
+    return f">= {result.bound}x" if result.as_speedup else f"<= {result.bound}"
+
+
+def memory(result: Result) -> str:
+    return f"{result.megabytes:.0f} / {result.baseline_megabytes:.0f}"
 
 
 def verdict(result: Result) -> str:
@@ -30,16 +50,5 @@ def verdict(result: Result) -> str:
 
 
 def row(result: Result) -> str:
-    if result.as_speedup:
-        ratio, target = f"{result.ratio:.2f}x", f">= {result.bound}x"
-    else:
-        ratio, target = f"{result.ratio:.3f} cost", f"<= {result.bound}"
-    return line(
-        result.title,
-        result.against,
-        times(result.seconds, result.baseline_seconds),
-        ratio,
-        target if result.bound else "",
-        f"{result.megabytes:.0f} / {result.baseline_megabytes:.0f}",
-        verdict(result),
-    )
+    figures = (column(result) for column in (times, ratio, target, memory, verdict))
+    return line(result.title, result.against, *figures)

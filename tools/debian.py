@@ -14,12 +14,12 @@ SUITE = "bookworm"
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 
-def mirror() -> str:
-    """The Debian mirror that this system uses."""
-    filters = ("Origin: Debian", "Label: Debian", "Identifier: Packages")
+def mirror(label: str = "Debian") -> str:
+    """The mirror that this system uses for `Debian` or for `Debian-Security`."""
+    filters = ("Origin: Debian", f"Label: {label}", "Identifier: Packages")
     listing = run("apt-get", "indextargets", "--format", "$(REPO_URI)", *filters).split()
     if not listing:
-        raise ToolError("apt knows no Debian mirror: run `apt-get update` on a Debian system")
+        raise ToolError(f"apt knows no {label} mirror: run `apt-get update` on a Debian system")
     return listing[0]
 
 

@@ -27,7 +27,7 @@ def bundle_libraries(prefix: Path) -> list[Path]:
 
 def linked_archives(build: Path) -> list[Path]:
     words = (build / "link-inputs.d").read_text().split()
-    return [Path(word).resolve() for word in words if re.fullmatch(r"/usr/.*\.a", word)]
+    return [Path(word).resolve() for word in words if re.fullmatch(r"/.*\.a", word)]
 
 
 def copy_licences(files: list[Path], folder: Path) -> None:

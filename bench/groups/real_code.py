@@ -1,9 +1,9 @@
-"""Lua, zlib and duktape, without plugins. `make tuned` trains on none of them."""
+"""Lua, zlib and duktape. `make tuned` trains on none of them."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench.harness import CLANG, Bench, Row, Target, Work, faster
+from bench.harness import CLANG, INPUTS, Bench, Row, Target, Work, at_most, faster
 from tools import debian
 
 DUKTAPE = Path("/usr/share/duktape/duktape.c")
@@ -48,3 +48,12 @@ def rows(bench: Bench) -> Iterator[Row]:
     )
     yield compiles("duktape.c", [DUKTAPE], "-O0 -g", tuned=1.3)
     yield compiles("duktape.c", [DUKTAPE], "-O2", tuned=1.3)
+
+    idle = f"-fplugin={bench.c_plugin(INPUTS / 'idle_plugin.c')}"
+    yield Row(
+        "1,000-line files, `-O2`, idle native plugin",
+        one_by_one(bench, typical_files(), bench.neverc, "-O2", idle),
+        "no plugin",
+        one_by_one(bench, typical_files(), bench.neverc, "-O2"),
+        at_most(1.01),
+    )

@@ -21,5 +21,5 @@ add_custom_command(OUTPUT "${CMAKE_BINARY_DIR}/bin/neverc"
   USES_TERMINAL VERBATIM)
 add_custom_target(neverc-tuned ALL DEPENDS "${CMAKE_BINARY_DIR}/bin/neverc")
 if(NEVERC_ENABLE_PYTHON_PLUGINS)
-  add_dependencies(neverc-tuned neverc-python)
+  add_dependencies(neverc-tuned neverc-python neverc-sdk-bytecode)
 endif()

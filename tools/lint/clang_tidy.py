@@ -29,7 +29,8 @@ def check(sources: list[Path], build: Path) -> bool:
     other_flags = ["-Wall", f"-I{build}/include", f"-isystem{build}/python/include/python3.12"]
 
     def check_one(source: Path) -> bool:
-        return passes(source, flags.get(ROOT / source, other_flags), version)
+        standard = "-std=gnu23" if source.suffix == ".c" else "-std=gnu++17"
+        return passes(source, flags.get(ROOT / source, [standard, *other_flags]), version)
 
     # The C++ files take longest, so they start first.
     ordered = sorted(sources, key=lambda source: source.suffix != ".cpp")

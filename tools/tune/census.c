@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // Neither x86-64 nor AArch64 has an instruction made of this byte.
@@ -54,11 +55,13 @@ int sigaction(int number, const struct sigaction *action, struct sigaction *prev
 static void map_census(void) {
   const char *path = getenv("NEVERC_CENSUS");
   int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
-  off_t size = file < 0 ? 0 : lseek(file, 0, SEEK_END);
-  functions = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  struct stat status;
+  if (file < 0 || fstat(file, &status) != 0)
+    err(EXIT_FAILURE, "cannot open NEVERC_CENSUS");
+  functions = mmap(nullptr, status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   if (functions == MAP_FAILED)
     err(EXIT_FAILURE, "cannot map NEVERC_CENSUS");
-  function_count = size / sizeof *functions;
+  function_count = status.st_size / sizeof *functions;
 }
 
 [[gnu::constructor]] static void start_census(void) {

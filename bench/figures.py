@@ -1,0 +1,68 @@
+"""Writes the table and the chart of docs/performance.md from the results of both builds.
+
+python3 -m bench.figures DEFAULT.json TUNED.json
+"""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+from bench import report
+from bench.harness import CLANG, Result
+from tools.project import ROOT
+
+PAGE = ROOT / "docs/performance.md"
+TABLE = re.compile(r"^\| Work \|.*\n(\|.*\n)*", re.MULTILINE)
+
+
+def read(path: str) -> list[Result]:
+    return [Result(**fields) for fields in json.loads(Path(path).read_bytes())]
+
+
+def judged(result: Result) -> str:
+    text = report.ratio(result) + (f" ({report.target(result)})" if result.bound else "")
+    return f"**{text}, misses on {' and '.join(result.misses)}**" if result.misses else text
+
+
+def table(pairs: list[tuple[Result, Result]]) -> str:
+    rows = [
+        ["Work", "Against", "Default (target)", "Tuned (target)", "Time", "Peak MB"],
+        ["---"] * 6,
+    ]
+    for default, tuned in pairs:
+        figures = [judged(default), judged(tuned), report.times(tuned), report.memory(tuned)]
+        rows.append([tuned.title, tuned.against, *figures])
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def draw(pairs: list[tuple[Result, Result]], path: Path) -> None:
+    figure = Figure(figsize=(8, 0.5 * len(pairs) + 1), layout="constrained")
+    axes = figure.subplots()
+    for side, (label, colour) in enumerate([("make", "#9ecae1"), ("make tuned", "#08519c")]):
+        places = [index + 0.4 * side - 0.2 for index in range(len(pairs))]
+        ratios = [pair[side].ratio for pair in pairs]
+        bars = axes.barh(places, ratios, height=0.38, label=label, color=colour)
+        axes.bar_label(bars, fmt="%.2fx", padding=3, fontsize=8)
+    axes.set_yticks(range(len(pairs)), [tuned.title.replace("`", "") for _, tuned in pairs])
+    axes.invert_yaxis()
+    axes.axvline(1, color="grey", linewidth=1, zorder=0)
+    axes.set_xlabel(f"Speed relative to {CLANG} with no plugin")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(loc="lower right", frameon=False)
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "neverc"}):
+        figure.savefig(path, metadata={"Date": None})
+
+
+def main() -> None:
+    pairs = list(zip(read(sys.argv[1]), read(sys.argv[2]), strict=True))
+    PAGE.write_text(TABLE.sub(lambda _: table(pairs), PAGE.read_text(), count=1))
+    against_clang = [pair for pair in pairs if pair[0].against == CLANG and pair[0].as_speedup]
+    draw(against_clang, PAGE.with_suffix(".svg"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,16 @@
+# What installing does besides copying. Paths are relative to the prefix.
+
+set(installed "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
+
+function(find_patchelf)
+  find_program(PATCHELF patchelf)
+  if(NOT PATCHELF)
+    message(FATAL_ERROR "Installing needs patchelf, to point the Python bridge at its runtime, "
+      "and it is not on PATH. On Debian:\n  apt-get install patchelf")
+  endif()
+endfunction()
+
+function(set_run_path binary run_path)
+  execute_process(COMMAND "${PATCHELF}" --set-rpath "${run_path}" "${installed}/${binary}"
+    COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
