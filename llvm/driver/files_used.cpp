@@ -55,7 +55,7 @@ NEVERC_WRAP(unsigned, AddIncludeFile,
   if (Job && Job->compiler) {
     Job->compiler->FilesConsulted.insert(Name);
     for (const std::string &Folder : Sources->getIncludeDirs())
-      Job->compiler->FilesConsulted.insert(Folder + "/" + Name);
+      Job->compiler->FilesConsulted.insert((Twine(Folder) + "/" + Name).str());
   }
   return realAddIncludeFile(Sources, Name, Location, Found);
 }

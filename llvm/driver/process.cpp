@@ -40,7 +40,7 @@ NEVERC_WRAP(bool, IsStackNearlyExhausted, "_ZN5clang22isStackNearlyExhaustedEv")
   return false;
 }
 
-void engine_initialize(void (*OnFatalError)(const char *)) {
+void engine_initialize(void (*Handler)(const char *)) {
   InitializeAllTargets();
   InitializeAllTargetMCs();
   InitializeAllAsmPrinters();
@@ -49,11 +49,9 @@ void engine_initialize(void (*OnFatalError)(const char *)) {
   LLVMInitializeX86Disassembler();
   setBugReportMsg("");
   EnablePrettyStackTrace();
-  install_fatal_error_handler(
-      [](void *Handler, const char *Reason, bool) {
-        reinterpret_cast<decltype(OnFatalError)>(Handler)(Reason);
-      },
-      reinterpret_cast<void *>(OnFatalError));
+  install_fatal_error_handler([](void *Data, const char *Reason,
+                                 bool) { reinterpret_cast<decltype(Handler)>(Data)(Reason); },
+                              reinterpret_cast<void *>(Handler));
 }
 
 bool engine_set_llvm_options(const char *const *Options, size_t Count) {

@@ -96,7 +96,8 @@ static bool check_jobs(void) {
   for (size_t i = 0; i < invocation.jobs->len; i++)
     if (!plugins_refuse_clangs(job_at(i)->options))
       return false;
-  return true;
+  const char *source = plan_overwritten_source(invocation.jobs);
+  return !source || report_error("the output '%s' would replace a source file", source);
 }
 
 static bool run_jobs(void) {
@@ -121,6 +122,8 @@ static void remove_stale_outputs(void) {
     return;
   if (!invocation.jobs)
     invocation.jobs = plan_jobs(plan_preview(arguments));
+  if (plan_overwritten_source(invocation.jobs))
+    return;
   for (size_t i = 0; i < invocation.jobs->len; i++)
     job_abandon(job_at(i));
 }

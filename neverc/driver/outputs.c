@@ -64,7 +64,9 @@ bool output_check_writable(const struct output *output, int console) {
 }
 
 static bool write_file(const char *path, const char *mode, const char *bytes, size_t size) {
-  FILE *stream = is_standard_output(path) ? fdopen(dup(STDOUT_FILENO), "w") : fopen(path, mode);
+  if (is_standard_output(path))
+    return fwrite(bytes, 1, size, stdout) == size && fflush(stdout) == 0;
+  FILE *stream = fopen(path, mode);
   if (!stream)
     return false;
   bool written = fwrite(bytes, 1, size, stream) == size;

@@ -4,6 +4,9 @@
 #include "driver/job.h"
 #include "driver/paths.h"
 
+#include <stdint.h>
+#include <sys/stat.h>
+
 // A configuration file serves every kind of invocation, as do a plugin's additions, and the
 // built-in linker does not look at -fuse-ld.
 static bool may_go_unused(const struct argument *argument) {
@@ -78,4 +81,33 @@ GPtrArray *plan_jobs(const struct plan *plan) {
   for (size_t i = 0; i < engine_plan_command_count(plan); i++)
     g_ptr_array_add(jobs, job_new(engine_plan_command(plan, i)));
   return jobs;
+}
+
+// Equal for all names of one regular file, and empty for anything else.
+static char *file_identity(const char *path) {
+  struct stat status;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    return g_strdup("");
+  return g_strdup_printf("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+}
+
+const char *plan_overwritten_source(const GPtrArray *jobs) {
+  g_autoptr(GHashTable) sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+  g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
+  for (size_t i = 0; i < jobs->len; i++) {
+    const struct job *job = jobs->pdata[i];
+    for (char **input = job->command.inputs; job_is_clangs(job) && *input; input++)
+      if (!g_hash_table_contains(written, *input))
+        g_hash_table_add(sources, file_identity(*input));
+    for (size_t j = 0; j < job->planned_outputs->len; j++)
+      g_hash_table_add(written, (char *)job_planned_output(job, j)->path);
+  }
+  GHashTableIter each;
+  g_hash_table_iter_init(&each, written);
+  for (void *path = nullptr; g_hash_table_iter_next(&each, &path, nullptr);) {
+    g_autofree char *identity = file_identity(path);
+    if (*identity && g_hash_table_contains(sources, identity))
+      return path;
+  }
+  return nullptr;
 }

@@ -11,3 +11,6 @@ struct plan *plan_preview(const GArray *arguments);
 
 // An array of struct job.
 GPtrArray *plan_jobs(const struct plan *plan);
+
+// An output of these jobs that is one of their source files, as after `-o main.c`, or NULL.
+const char *plan_overwritten_source(const GPtrArray *jobs);

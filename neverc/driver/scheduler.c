@@ -102,10 +102,11 @@ static GArray *find_chains(const GPtrArray *jobs) {
   return chains;
 }
 
-static GString *read_back(int file) {
+static GString *read_back_and_close(int file) {
   GString *text = g_string_new("");
   g_string_set_size(text, MAX(lseek(file, 0, SEEK_END), 0));
   g_string_truncate(text, MAX(pread(file, text->str, text->len, 0), 0));
+  close(file);
   return text;
 }
 
@@ -113,9 +114,7 @@ static GString *run_chain(const struct pool *pool, const struct chain *chain) {
   int buffer = memfd_create("diagnostics", MFD_CLOEXEC);
   for (size_t i = chain->first; i < chain->end; i++)
     job_run(job_at(pool->jobs, i), buffer < 0 ? STDERR_FILENO : buffer);
-  GString *diagnostics = read_back(buffer);
-  close(buffer);
-  return diagnostics;
+  return buffer < 0 ? g_string_new("") : read_back_and_close(buffer);
 }
 
 static void print_finished_chains(struct pool *pool) {

@@ -10,20 +10,19 @@ G_BEGIN_DECLS
 
 struct compiler;
 
-void engine_compiler_free(struct compiler *compiler);
+void engine_compiler_free(struct compiler *self);
 
 // Reports through Clang's diagnostics engine, and gives the severity after -w and -Werror. Returns
 // false, having done nothing, if the engine cannot take the diagnostic now.
-bool engine_compiler_report(struct compiler *compiler, const diagnostic *report, severity *level);
-unsigned engine_compiler_warning_count(struct compiler *compiler);
+bool engine_compiler_report(struct compiler *self, const diagnostic *report, severity *level);
+unsigned engine_compiler_warning_count(struct compiler *self);
 
 // In a job with a task, Clang does not write the depfile. These give what it would have listed, or
 // NULL if none is asked for, and the depfile's text for a list. The caller owns the results.
-char **engine_compiler_dependencies(struct compiler *compiler);
-char *engine_compiler_format_depfile(struct compiler *compiler, const char *const *paths,
-                                     size_t count);
+char **engine_compiler_dependencies(struct compiler *self);
+char *engine_compiler_format_depfile(struct compiler *self, const char *const *paths, size_t count);
 
 // Every path that the compiler has opened or looked for, found or not. The caller owns them.
-char **engine_compiler_files_consulted(struct compiler *compiler);
+char **engine_compiler_files_consulted(struct compiler *self);
 
 G_END_DECLS

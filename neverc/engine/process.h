@@ -6,9 +6,9 @@
 
 G_BEGIN_DECLS
 
-// Registers the targets. `on_fatal_error` hears of errors that LLVM cannot return from, and must
+// Registers the targets. `handler` hears of errors that LLVM cannot return from, and must
 // end the process. LLVM installs its signal handlers here and never again, so ours go on top.
-void engine_initialize(void (*on_fatal_error)(const char *reason));
+void engine_initialize(void (*handler)(const char *reason));
 
 // Replaces the -mllvm settings. No job may be running.
 bool engine_set_llvm_options(const char *const *options, size_t count);

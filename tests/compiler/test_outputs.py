@@ -35,6 +35,18 @@ def test_a_mistyped_command_line_removes_nothing(work):
     assert work.read("a.c") == GOOD
 
 
+@pytest.mark.parametrize("arguments", ["-o ./a.c", "-c -MD -MF a.c", "-o a.c --nonsense"])
+def test_a_source_file_is_never_an_output(work, arguments):
+    work.write("a.c", GOOD)
+    work.neverc_error("a.c", *arguments.split())
+    assert work.read("a.c") == GOOD
+
+
+def test_intermediate_files_of_an_earlier_run_are_no_sources(work):
+    for _ in range(2):
+        assert work.compile_and_run(GOOD, "-save-temps") == ""
+
+
 def test_one_bad_input_leaves_the_others_objects(work):
     work.write("good.c", GOOD)
     work.write("bad.s", "oops\n")

@@ -146,6 +146,11 @@ def test_other_targets_are_refused(work):
     assert "riscv64" in work.neverc_error("--target=riscv64-linux-gnu", "-c", "empty.c")
 
 
+def test_compilation_database_entry(work, hello):
+    work.neverc("-c", hello, "-MJ", "entry")
+    assert json.loads(work.read("entry").rstrip(",\n"))["file"] == hello
+
+
 def test_time_reports(work, hello):
     assert "Total Execution Time" in work.neverc("-c", "-ftime-report", hello).stderr
     work.neverc("-c", "-ftime-trace", "-ftime-trace-granularity=0", hello)

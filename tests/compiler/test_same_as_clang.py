@@ -31,6 +31,7 @@ C_FLAGS = [
     "-E -dD -o varied.i",
     "-M -MF varied.d",
     "--analyze",
+    "-c --serialize-diagnostics varied.dia",
 ]
 TARGET_C_FLAGS = [
     (X86_64, "-c -O2 -march=x86-64-v4 -fcf-protection -mbranches-within-32B-boundaries"),

@@ -1,6 +1,7 @@
 """Several inputs compile at once, with the results of compiling them in turn."""
 
 import os
+from pathlib import Path
 
 import pytest
 
@@ -50,7 +51,7 @@ def threads_used(work, **options):
         os.mkfifo(work / f"{name}.pipe")
     with work.start(NEVERC, "-c", "a.c", "b.c", **options) as compiler:
         with (work / "a.pipe").open("w"):
-            count = len(os.listdir(f"/proc/{compiler.pid}/task"))
+            count = len(list(Path(f"/proc/{compiler.pid}/task").iterdir()))
         work.write("b.pipe", "")
     assert compiler.returncode == 0
     return count

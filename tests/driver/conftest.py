@@ -1,4 +1,5 @@
 import ast
+from pathlib import Path
 from textwrap import dedent, indent
 
 import pytest
@@ -44,3 +45,10 @@ def printed(work):
         return [ast.literal_eval(line) for line in lines]
 
     return run
+
+
+@pytest.fixture
+def native_editor():
+    """Builds, in a workspace, a C plugin that adds one argument."""
+    source = (Path(__file__).parent / "inputs/add_argument.c").read_bytes()
+    return lambda where, argument: where.c_plugin(source, f'-DADDED="{argument}"')

@@ -1,11 +1,14 @@
 """Depfiles, make, ccache, configure scripts and distcc, with plugins in the flags."""
 
 import os
+import shutil
+import signal
 import socket
+import tempfile
 
 import pytest
 
-from tests.support import BUILD, NEVERC
+from tests.support import NEVERC, Workspace
 
 # Takes VALUE from a helper and a data file, in a way that preprocessing does not show.
 STAMPER = """
@@ -125,37 +128,32 @@ def test_configure_reaches_the_same_conclusions(work):
     assert "-DHAVE_STRLEN=1" in results[0]
 
 
-def install_worker(work, configuration):
-    """A second installation of the compiler, with its own configuration file."""
-    work.write("worker/bin/neverc.cfg", configuration)
-    work.run("cp", "--reflink=auto", NEVERC, work / "worker/bin")
-    for entry in ("lib", "python", "pluginsdk"):
-        (work / "worker" / entry).symlink_to(BUILD / entry)
-    return work / "worker/bin"
+@pytest.fixture
+def worker():
+    """A second installation, in a folder that distccd can read once it has given up being root."""
+    with tempfile.TemporaryDirectory() as folder:
+        worker = Workspace(folder)
+        worker.path.chmod(0o755)
+        shutil.copy(NEVERC, folder)
+        yield worker
 
 
-def test_distcc_workers_load_plugins_from_their_own_configuration(work, main, at):
-    body = "frame.emit_remark(f'worker has {frame.input_files[0].language}')"
-    worker = install_worker(work, at("observer", "BUILD_ACTIONS", body))
+def test_distcc_workers_load_plugins_from_their_own_configuration(
+    work, main, worker, native_editor
+):
+    worker.write("neverc.cfg", native_editor(worker, "-fsanitize=undefined"))
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    allowed = work.write("allowed", f"{worker}/neverc\n")
-    options = f"--daemon --no-detach --listen 127.0.0.1 --allow 127.0.0.1 --port {port} --jobs 1"
-    environment = {"DISTCC_CMDLIST": allowed}
-    with work.start(
-        "distccd", *options.split(), "--log-stderr", "--verbose", env=environment
-    ) as server:
+    server_options = f"--listen 127.0.0.1 --allow 127.0.0.1 --port {port} --jobs 1".split()
+    server_options += ["--daemon", "--no-detach", "--log-stderr", "--verbose"]
+    allowed = {"DISTCC_CMDLIST": worker.write("allowed", f"{worker / 'neverc'}\n")}
+    client = {"DISTCC_HOSTS": f"127.0.0.1:{port}", "DISTCC_FALLBACK": 0, "DISTCC_DIR": work.path}
+    with worker.start("distccd", *server_options, env=allowed, process_group=0) as server:
         try:
             assert any("listening on" in line for line in server.stderr)
-            client = {
-                "DISTCC_HOSTS": f"127.0.0.1:{port}",
-                "DISTCC_FALLBACK": 0,
-                "DISTCC_DIR": work.path,
-                "PATH": f"{NEVERC.parent}:{os.environ['PATH']}",
-            }
-            log = work.run("distcc", "neverc", "-DVALUE=6", "-c", main, env=client).stderr
+            work.run("distcc", NEVERC, '-DVALUE=2*puts("a")', "-c", main, env=client)
         finally:
-            server.terminate()
-    assert "remark: worker has cpp-output" in log
-    work.neverc("main.o")
-    assert work.execute() == "6"
+            os.killpg(server.pid, signal.SIGKILL)
+    assert b"__ubsan_handle_mul_overflow" in work.read_bytes("main.o")
+    work.neverc("-fsanitize=undefined", "main.o")
+    assert work.execute() == "a\n4"
