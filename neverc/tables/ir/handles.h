@@ -1,6 +1,8 @@
 // What the IR domain's handles point to.
 #pragma once
 
+#include "tables/ir/pipeline_handles.h"
+
 #include <llvm-c/Types.h>
 
 typedef LLVMModuleRef ir_module_ref;

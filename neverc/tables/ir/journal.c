@@ -1,5 +1,7 @@
 #include "tables/ir/journal.h"
 
+#include "tables/ir/analysis_cache.h"
+
 // See verification.c.
 enum { FIRST_ALLOWANCE = 20000, ALLOWANCE_PER_EDIT = 16 };
 
@@ -65,6 +67,8 @@ void ir_journal_open(ir_subject *subject) {
 // Every edit passes through here, and again if it is undone.
 static void note_change(ir_journal *self, const ir_edit *edit) {
   self->revision++;
+  if (edit->owner)
+    ir_note_edit(edit->owner->function, edit->value, edit->bits);
   if (edit->owner && edit->bits & IR_CHANGED_CONTROL_FLOW)
     g_clear_pointer(&edit->owner->dominators, engine_ir_dominators_free);
 }

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, Self, TypeVar, overload
 from neverc_plugin import ffi as _ffi
 from neverc_plugin._descriptors import Interface, Phase
 from neverc_plugin._conveniences import core as _core_conveniences
+from neverc_plugin._conveniences import ir_analysis as _ir_analysis_conveniences
 
 _Item = TypeVar("_Item", covariant=True)
 _Callback = TypeVar("_Callback", bound=Callable[..., object])
@@ -70,6 +71,9 @@ class CallScope(Object):
         """Reports an error. The task goes on, but gives no output."""
     def emit_fatal(self, message: str, code: int | None = ..., at: Object | None = ...) -> None:
         """Reports an error and cancels the session. Only end hooks run after it."""
+    def skip_passes(self, names: Iterable[str], function: str | None = ...) -> None:
+        """Leaves optimisation passes out of the rest of the task's pipeline. With a function's name it
+        does so only where they would run on that function or its loops."""
     @builtins.property
     def process_state(self) -> Any:
         """What `on_process_begin` returned or stored."""
@@ -114,6 +118,26 @@ class Context(CallScope):
     def provider(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back in place of a phase's built-in work. The phase needs the `provide` power, and takes
         one provider."""
+    @overload
+    def module_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRModule], None]) -> None:
+        """Calls back with the module."""
+    @overload
+    def module_pass(self, phase: Phase | Interface | str) -> Callable[[_Callback], _Callback]:
+        """Calls back with the module."""
+    @overload
+    def function_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRFunction], None]) -> None:
+        """Calls back with each function that is defined when the pass starts, in the module's order.
+        Plugins' run-time helpers are left out."""
+    @overload
+    def function_pass(self, phase: Phase | Interface | str) -> Callable[[_Callback], _Callback]:
+        """Calls back with each function that is defined when the pass starts, in the module's order.
+        Plugins' run-time helpers are left out."""
+    @overload
+    def loop_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRLoop], None]) -> None:
+        """Calls back with each loop of those functions, inner loops first."""
+    @overload
+    def loop_pass(self, phase: Phase | Interface | str) -> Callable[[_Callback], _Callback]:
+        """Calls back with each loop of those functions, inner loops first."""
     state: Any
     """The state of this hook's level: the process, the session or the task."""
 
@@ -191,6 +215,45 @@ class Frame(CallScope):
         """Adds a file to this job's depfile."""
     def remove_dependency(self, path: str | PathLike[str]) -> None:
         """Takes a file out of this job's depfile."""
+    @builtins.property
+    def pass_name(self) -> str:
+        """At `ir.run_pass`: the pass, by its name in a pipeline."""
+    @builtins.property
+    def pass_is_optional(self) -> bool:
+        """At `ir.run_pass`: whether an interceptor may skip the pass."""
+    @builtins.property
+    def pass_changed(self) -> bool:
+        """At `ir.run_pass`: whether the pass has run and says that it changed the IR."""
+    @builtins.property
+    def call(self) -> IRCall:
+        """At `ir.inline_decision`: the call."""
+    @builtins.property
+    def will_inline(self) -> bool:
+        """At `ir.inline_decision`: LLVM's decision, or the provider's once it has advised."""
+    @builtins.property
+    def inline_obstacle(self) -> str | None:
+        """At `ir.inline_decision`: why the call cannot be inlined, such as \"noinline function
+        attribute\"."""
+    @builtins.property
+    def inline_cost(self) -> IRInlineCost:
+        """At `ir.inline_decision`: LLVM's estimate. The cost of a call that it would never inline is the
+        greatest `int32_t`, and of one that it must, the least."""
+    def advise_inlining(self, inlined: bool) -> None:
+        """For the provider of `ir.inline_decision`: overrules LLVM's estimate, though not an obstacle or
+        `always_inline`. Without advice LLVM's decision stands."""
+    @builtins.property
+    def module(self) -> IRModule:
+        """The module that the phase works on."""
+    @builtins.property
+    def function(self) -> IRFunction | None:
+        """The one function that the phase or the pass is working on, if there is one."""
+    @builtins.property
+    def loop(self) -> IRLoop | None:
+        """The one loop that the phase or the pass is working on, if there is one."""
+    @builtins.property
+    def awaits_lto(self) -> bool:
+        """Whether the module is going to be written as bitcode for `-flto`, so that the linker optimises
+        it again."""
 
 class Continuation(Object):
     """The rest of an intercepted phase. Call it once at most."""
@@ -253,6 +316,9 @@ class CType(Object):
 
 class IRModule(Object):
     """The IR of one translation unit, or of a linked program. Its handle lasts for the whole callback."""
+    @builtins.property
+    def bottom_up(self) -> Collection[IRFunction]:
+        """The defined functions, each after those that it calls, as far as recursion allows."""
     def __str__(self) -> str:
         """The whole module as LLVM's text."""
     @builtins.property
@@ -291,6 +357,18 @@ class IRModule(Object):
         """Where a field of a structure starts, in bytes."""
     def edit(self) -> IRBuilder:
         """Begins a transaction on everything that the callback may change."""
+    def link_c(self, text: str, sharing: Literal['shared', 'private', 'as_written'] | None = ..., flags: Iterable[str] | None = ...) -> None:
+        """Compiles C text at -O2 for the module's target and links it in. It sees the system's headers,
+        but not the user's macros, sanitizers or plugins. `flags` takes -D, -U, -I and -std=."""
+    def link_ir(self, text: str, sharing: Literal['shared', 'private', 'as_written'] | None = ...) -> None:
+        """Parses and verifies LLVM's text, and links it in. It need not name a target."""
+    def link_bitcode(self, bitcode: bytes, sharing: Literal['shared', 'private', 'as_written'] | None = ...) -> None:
+        """Reads and verifies bitcode, and links it in."""
+    def bitcode(self) -> bytes:
+        """The module as bitcode. It is refused inside a transaction."""
+    def run_passes(self, pipeline: str, include_optnone: bool | None = ...) -> None:
+        """Runs a pipeline on the module. It leaves `optnone` functions alone, which at -O0 is all of
+        them, unless `include_optnone` is set."""
 
 class IRType(Object):
     """A type. Python also takes its text, such as \"i32\", \"ptr\", \"[4 x i8]\" or \"void (ptr, ...)\"."""
@@ -327,6 +405,15 @@ class IRLiteral(IROperand):
 
 class IRValue(IROperand):
     """Anything that an instruction can use."""
+    def dominates(self, other: IRValue) -> bool:
+        """Whether every path from the entry to `other` passes `value`. Both are blocks, instructions or
+        arguments of one function. Each dominates itself; a block stands for its start."""
+    def post_dominates(self, other: IRValue) -> bool:
+        """Whether every path from `other` out of the function passes `value`."""
+    @builtins.property
+    def known_bits(self) -> tuple[int, int]:
+        """The bits of an integer or pointer instruction or argument that are always 0, and those that
+        are always 1. For a vector, in every lane."""
     @builtins.property
     def kind(self) -> str:
         """\"instruction\", \"argument\", \"block\", \"function\", \"variable\", \"alias\", \"ifunc\", \"integer\",
@@ -396,6 +483,21 @@ class IRArgument(IRValue):
 class IRBlock(IRValue):
     """A basic block."""
     @builtins.property
+    def immediate_dominator(self) -> IRBlock | None:
+        """The nearest other block that dominates it. The entry and unreachable blocks have none."""
+    @builtins.property
+    def immediate_post_dominator(self) -> IRBlock | None:
+        """The nearest other block that post-dominates it."""
+    @builtins.property
+    def dominated(self) -> Collection[IRBlock]:
+        """The blocks whose immediate dominator it is."""
+    @builtins.property
+    def is_reachable(self) -> bool:
+        """Whether some path leads here from the entry."""
+    @builtins.property
+    def loop(self) -> IRLoop | None:
+        """The innermost loop that it is in."""
+    @builtins.property
     def instructions(self) -> Collection[IRInstruction]:
         """The instructions, in order."""
     @builtins.property
@@ -420,6 +522,8 @@ class IRBlock(IRValue):
 
 class IRInstruction(IRValue):
     """An instruction."""
+    def access(self, address: IRValue, size: int | None = ...) -> tuple[Literal['read', 'write'], ...]:
+        """Whether the instruction may read or write the memory at an address. The size is as in Alias."""
     @builtins.property
     def opcode(self) -> str:
         """Such as \"add\", \"call\" or \"getelementptr\"."""
@@ -530,6 +634,27 @@ class IRGlobal(IRConstant):
 class IRFunction(IRGlobal):
     """A function, defined or declared."""
     @builtins.property
+    def loops(self) -> Collection[IRLoop]:
+        """All loops, each before those inside it. A cycle with several entries is not a loop."""
+    @builtins.property
+    def callees(self) -> Collection[IRFunction]:
+        """The functions that it calls directly, each once, without LLVM's intrinsics."""
+    @builtins.property
+    def callers(self) -> Collection[IRFunction]:
+        """The functions that call it directly, each once."""
+    @builtins.property
+    def call_cycle(self) -> Collection[IRFunction]:
+        """The functions that it leads to by direct calls and that lead back, itself included. It is
+        empty unless the function is recursive."""
+    def alias(self, left: IRValue, right: IRValue, left_size: int | None = ..., right_size: int | None = ...) -> Literal['no', 'may', 'partial', 'must']:
+        """How the memory at two of the function's addresses lies. A size of 0 stands for any part of
+        the object, also before the address."""
+    def cache(self, name: str, result: Iterable[Any]) -> None:
+        """Keeps the result of a plugin's own analysis, for any callback of this phase, until the
+        function is edited. Handles in it must be the function's blocks, instructions or arguments."""
+    def cached(self, name: str) -> tuple[bool, tuple[Any, ...]]:
+        """What Cache has kept under the name, if it is still valid."""
+    @builtins.property
     def arguments(self) -> Collection[IRArgument]:
         """The parameters."""
     @builtins.property
@@ -549,6 +674,13 @@ class IRFunction(IRGlobal):
     def edit(self) -> IRBuilder:
         """Begins a transaction on one function, positioned at the entry's first insertion point. It
         can also declare functions, and add or change variables. Transactions nest."""
+    @builtins.property
+    def is_helper(self) -> bool:
+        """Whether some plugin linked the function in as a run-time helper."""
+    def run_passes(self, pipeline: str) -> IRFunction:
+        """Runs a pipeline of function and loop passes on one function, even an `optnone` one. It gives a
+        new handle to the function."""
+    analysis = _ir_analysis_conveniences.analysis
 
 class IRVariable(IRGlobal):
     """A global variable."""
@@ -561,6 +693,42 @@ class IRVariable(IRGlobal):
     @builtins.property
     def is_thread_local(self) -> bool:
         """Whether each thread has its own."""
+
+class IRLoop(Object):
+    """A natural loop. It is the same loop for as long as the same block is its header."""
+    @builtins.property
+    def header(self) -> IRBlock:
+        """The one block through which the loop is entered."""
+    @builtins.property
+    def preheader(self) -> IRBlock | None:
+        """The block that leads into the loop, if there is just one and it leads nowhere else."""
+    @builtins.property
+    def blocks(self) -> Collection[IRBlock]:
+        """Its blocks and those of the loops inside it, the header first."""
+    @builtins.property
+    def latches(self) -> Collection[IRBlock]:
+        """Its blocks that lead back to the header."""
+    @builtins.property
+    def exits(self) -> Collection[IRBlock]:
+        """The blocks outside it that it leads to."""
+    @builtins.property
+    def parent(self) -> IRLoop | None:
+        """The loop directly around it."""
+    @builtins.property
+    def children(self) -> Collection[IRLoop]:
+        """The loops directly inside it."""
+    @builtins.property
+    def depth(self) -> int:
+        """1 for an outermost loop."""
+    def contains(self, value: IRValue) -> bool:
+        """Whether the value is one of its blocks or their instructions."""
+    @builtins.property
+    def trip_count(self) -> int | None:
+        """How often the header runs each time that the loop is entered, if that is a known constant.
+        A counter in memory, as before `sroa`, is never known."""
+    @builtins.property
+    def max_trip_count(self) -> int | None:
+        """A bound on that number, if one below 2^32 is known."""
 
 class IRBuilder(Object):
     """An open transaction on IR. End it with Commit or Rollback before the callback returns."""
@@ -896,3 +1064,9 @@ class IRCase(NamedTuple):
     """Where a switch goes for a value."""
     value: IROperand
     block: IRBlock
+
+class IRInlineCost(NamedTuple):
+    """How LLVM weighs a call. It inlines one whose cost is below the threshold."""
+    cost: int
+    """About 5 for each instruction that inlining would add."""
+    threshold: int

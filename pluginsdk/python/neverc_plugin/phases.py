@@ -17,6 +17,46 @@ DRIVER_EXECUTE_JOB = Phase('neverc.driver.execute_job', ('intercept', 'provide')
 """One job running; enough to write a cache"""
 DRIVER_DEPENDENCIES = Phase('neverc.driver.dependencies', ('edit',))
 """The files written to the depfile"""
+IR_GENERATE = Phase('neverc.ir.generate', ('intercept', 'provide'))
+"""The AST becomes a module"""
+IR_OPTIMIZE = Phase('neverc.ir.optimize', ('intercept', 'provide'))
+"""The whole optimisation pipeline"""
+IR_RUN_PASS = Phase('neverc.ir.run_pass', ('intercept',))
+"""One LLVM pass: time it, or skip it when optional"""
+IR_INLINE_DECISION = Phase('neverc.ir.inline_decision', ('provide',))
+"""Whether one call is inlined"""
+IR_PASS_PRE_OPT = Phase('neverc.ir.pass.pre_opt', ('edit',))
+"""Before any optimisation"""
+IR_PASS_PIPELINE_START = Phase('neverc.ir.pass.pipeline_start', ('edit',))
+"""LLVM's extension point of that name"""
+IR_PASS_EARLY_SIMPLIFICATION = Phase('neverc.ir.pass.early_simplification', ('edit',))
+"""LLVM's extension point of that name"""
+IR_PASS_PEEPHOLE = Phase('neverc.ir.pass.peephole', ('edit',))
+"""LLVM's extension point of that name"""
+IR_PASS_LATE_LOOP = Phase('neverc.ir.pass.late_loop', ('edit',))
+"""LLVM's late loop optimisations point"""
+IR_PASS_LOOP_END = Phase('neverc.ir.pass.loop_end', ('edit',))
+"""LLVM's loop optimiser end point"""
+IR_PASS_SCALAR_LATE = Phase('neverc.ir.pass.scalar_late', ('edit',))
+"""LLVM's scalar optimiser late point"""
+IR_PASS_CGSCC_LATE = Phase('neverc.ir.pass.cgscc_late', ('edit',))
+"""LLVM's call-graph optimiser late point"""
+IR_PASS_OPTIMIZER_EARLY = Phase('neverc.ir.pass.optimizer_early', ('edit',))
+"""LLVM's extension point of that name"""
+IR_PASS_VECTORIZER_START = Phase('neverc.ir.pass.vectorizer_start', ('edit',))
+"""LLVM's extension point of that name"""
+IR_PASS_VECTORIZER_END = Phase('neverc.ir.pass.vectorizer_end', ('edit',))
+"""LLVM's extension point of that name"""
+IR_PASS_OPTIMIZER_LAST = Phase('neverc.ir.pass.optimizer_last', ('edit',))
+"""LLVM's extension point of that name"""
+IR_PASS_POST_OPT = Phase('neverc.ir.pass.post_opt', ('edit',))
+"""After all optimisation, also when IR is the output"""
+IR_PASS_PRE_CODEGEN = Phase('neverc.ir.pass.pre_codegen', ('edit',))
+"""The last edit before the back end"""
+IR_FINAL_VERIFY = Phase('neverc.ir.final_verify', ())
+"""The verifier runs on an edited module"""
+IR_WRITE = Phase('neverc.ir.write', ())
+"""IR or bitcode written as the output"""
 
 ALL_PHASES: tuple[Phase, ...] = (
     DRIVER_RAW_ARGUMENTS,
@@ -26,5 +66,25 @@ ALL_PHASES: tuple[Phase, ...] = (
     DRIVER_BUILD_JOBS,
     DRIVER_EXECUTE_JOB,
     DRIVER_DEPENDENCIES,
+    IR_GENERATE,
+    IR_OPTIMIZE,
+    IR_RUN_PASS,
+    IR_INLINE_DECISION,
+    IR_PASS_PRE_OPT,
+    IR_PASS_PIPELINE_START,
+    IR_PASS_EARLY_SIMPLIFICATION,
+    IR_PASS_PEEPHOLE,
+    IR_PASS_LATE_LOOP,
+    IR_PASS_LOOP_END,
+    IR_PASS_SCALAR_LATE,
+    IR_PASS_CGSCC_LATE,
+    IR_PASS_OPTIMIZER_EARLY,
+    IR_PASS_VECTORIZER_START,
+    IR_PASS_VECTORIZER_END,
+    IR_PASS_OPTIMIZER_LAST,
+    IR_PASS_POST_OPT,
+    IR_PASS_PRE_CODEGEN,
+    IR_FINAL_VERIFY,
+    IR_WRITE,
 )
 _BY_NAME = {phase.name: phase for phase in ALL_PHASES}

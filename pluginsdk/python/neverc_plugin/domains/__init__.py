@@ -16,6 +16,10 @@ def __getattr__(name: str) -> tuple[Interface, ...]:
     return (
         core.CORE,
         driver.DRIVER,
+        ir.ANALYSIS,
         ir.CORE,
         ir.BUILDER,
+        ir.GEN,
+        ir.OPTIMIZATION,
+        ir.PASS,
     )

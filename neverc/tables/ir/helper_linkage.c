@@ -1,0 +1,88 @@
+// What makes a module a run-time helper.
+#include "tables/ir/linking.h"
+
+#include "tables/ir/values.h"
+
+#include <llvm-c/Comdat.h>
+#include <llvm-c/Core.h>
+#include <string.h>
+
+static const char HELPER[] = "neverc-helper";
+
+bool ir_is_helper(LLVMValueRef function) {
+  return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, HELPER,
+                                       strlen(HELPER));
+}
+
+void ir_mark_helpers(LLVMModuleRef helper) {
+  ir_each_function (function, helper)
+    if (!LLVMIsDeclaration(function))
+      LLVMAddTargetDependentFunctionAttr(function, HELPER, "");
+}
+
+bool ir_is_local(LLVMValueRef symbol) {
+  LLVMLinkage linkage = LLVMGetLinkage(symbol);
+  return linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage;
+}
+
+static void add_defined(GPtrArray *symbols, LLVMValueRef first,
+                        LLVMValueRef (*next)(LLVMValueRef)) {
+  for (LLVMValueRef symbol = first; symbol; symbol = next(symbol))
+    if (!LLVMIsDeclaration(symbol) && LLVMGetLinkage(symbol) != LLVMAvailableExternallyLinkage &&
+        !g_str_has_prefix(ir_name(symbol), "llvm."))
+      g_ptr_array_add(symbols, symbol);
+}
+
+GPtrArray *ir_defined_symbols(LLVMModuleRef module) {
+  GPtrArray *symbols = g_ptr_array_new();
+  add_defined(symbols, LLVMGetFirstFunction(module), LLVMGetNextFunction);
+  add_defined(symbols, LLVMGetFirstGlobal(module), LLVMGetNextGlobal);
+  add_defined(symbols, LLVMGetFirstGlobalAlias(module), LLVMGetNextGlobalAlias);
+  return symbols;
+}
+
+// Such as a string literal, of which copies do no harm.
+static bool is_plain_data(LLVMValueRef symbol) {
+  return LLVMIsAGlobalVariable(symbol) && LLVMIsGlobalConstant(symbol) && ir_is_local(symbol) &&
+         LLVMGetUnnamedAddress(symbol) == LLVMGlobalUnnamedAddr;
+}
+
+static void share_symbol(LLVMValueRef symbol, const char *digest, guint index) {
+  if (ir_is_local(symbol)) {
+    g_autofree char *name = g_strdup_printf("%s.%s.%u", ir_name(symbol), digest, index);
+    LLVMSetValueName2(symbol, name, strlen(name));
+  }
+  if (LLVMGetLinkage(symbol) != LLVMWeakAnyLinkage)
+    LLVMSetLinkage(symbol, LLVMWeakODRLinkage);
+  LLVMSetVisibility(symbol, LLVMHiddenVisibility);
+  if (!LLVMIsAGlobalAlias(symbol))
+    LLVMSetComdat(symbol, LLVMGetOrInsertComdat(LLVMGetGlobalParent(symbol), ir_name(symbol)));
+}
+
+// An entry's third field names a symbol with whose spare copies the linker drops the entry.
+static void key_by_function(LLVMModuleRef helper, const char *list_name) {
+  LLVMValueRef list = LLVMGetNamedGlobal(helper, list_name);
+  LLVMValueRef old = list ? LLVMGetInitializer(list) : nullptr;
+  if (!old || !LLVMIsAConstantArray(old))
+    return;
+  unsigned count = LLVMGetNumOperands(old);
+  LLVMTypeRef entry_type = LLVMGetElementType(LLVMTypeOf(old));
+  g_autofree LLVMValueRef *entries = g_new(LLVMValueRef, count);
+  for (unsigned i = 0; i < count; i++) {
+    LLVMValueRef entry = LLVMGetOperand(old, i);
+    LLVMValueRef function = LLVMGetAggregateElement(entry, 1);
+    LLVMValueRef fields[] = {LLVMGetAggregateElement(entry, 0), function, function};
+    entries[i] = LLVMConstNamedStruct(entry_type, fields, G_N_ELEMENTS(fields));
+  }
+  LLVMSetInitializer(list, LLVMConstArray2(entry_type, entries, count));
+}
+
+void ir_share_definitions(LLVMModuleRef helper, const char *digest) {
+  g_autoptr(GPtrArray) symbols = ir_defined_symbols(helper);
+  guint shared = 0;
+  for (guint i = 0; i < symbols->len; i++)
+    if (!is_plain_data(symbols->pdata[i]))
+      share_symbol(symbols->pdata[i], digest, shared++);
+  key_by_function(helper, "llvm.global_ctors");
+  key_by_function(helper, "llvm.global_dtors");
+}

@@ -1,0 +1,54 @@
+// Bringing code into a module, and finding the IR of a C declaration.
+//
+// Linking needs a phase that can edit the whole module. It cannot be rolled back, is refused inside
+// a transaction, and ends all IR handles but the module's. The module's declarations are resolved
+// by the new definitions; a name that both define is an error.
+#ifndef NEVERC_IR_GEN_H
+#define NEVERC_IR_GEN_H
+
+#include "neverc/ir/objects.h"
+
+/// What becomes of the definitions that are linked in.
+NEVERC_ENUM(NevercIRSharing){
+    /// A run-time helper of which a program or shared library has one copy, however many of its
+    /// translation units link the same text. That goes for `static` variables and constructors too.
+    NEVERC_IR_SHARING_SHARED = 0,
+    /// A run-time helper of this module alone. The optimiser removes what is unused.
+    NEVERC_IR_SHARING_PRIVATE = 1,
+    /// Ordinary code of the program, with the linkage that it was written with.
+    NEVERC_IR_SHARING_AS_WRITTEN = 2,
+};
+
+/// Parse or link in IR, bitcode or C text; from a declaration to its IR value.
+NEVERC_TABLE(NevercIRGenAPI, IR_GEN, ir.GEN, 1) {
+  NevercTableHeader Header;
+
+  /// Compiles C text at -O2 for the module's target and links it in. It sees the system's headers,
+  /// but not the user's macros, sanitizers or plugins. `flags` takes -D, -U, -I and -std=.
+  NEVERC_METHOD(link_c)
+  NEVERC_EDITS
+  NEVERC_BLOCKS
+  NevercStatus (*LinkC)(NevercIRModule module, const char *text,
+                        NEVERC_OPTIONAL NevercIRSharing sharing,
+                        NEVERC_OPTIONAL NevercStringList flags);
+  /// Parses and verifies LLVM's text, and links it in. It need not name a target.
+  NEVERC_METHOD(link_ir)
+  NEVERC_EDITS
+  NEVERC_BLOCKS
+  NevercStatus (*LinkIR)(NevercIRModule module, const char *text,
+                         NEVERC_OPTIONAL NevercIRSharing sharing);
+  /// Reads and verifies bitcode, and links it in.
+  NEVERC_METHOD(link_bitcode)
+  NEVERC_EDITS
+  NEVERC_BLOCKS
+  NevercStatus (*LinkBitcode)(NevercIRModule module, NevercBytes bitcode,
+                              NEVERC_OPTIONAL NevercIRSharing sharing);
+  /// The module as bitcode. It is refused inside a transaction.
+  NEVERC_METHOD(bitcode)
+  NevercStatus (*WriteBitcode)(NevercIRModule module, NevercBytes *bitcode);
+  /// Whether some plugin linked the function in as a run-time helper.
+  NEVERC_PROPERTY(is_helper)
+  NevercStatus (*IsHelper)(NevercIRFunction function, bool *helper);
+};
+
+#endif

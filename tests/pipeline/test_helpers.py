@@ -1,0 +1,148 @@
+"""The table IR_GEN."""
+
+import pytest
+
+from tests.support import AARCH64
+
+HELPER = r"""
+#include <stdio.h>
+static int calls;
+static int next(void) { return ++calls; }
+int count(void) { return next() * STEP; }
+__attribute__((constructor)) static void begin(void) { puts("begin"); }
+__attribute__((destructor)) static void end(void) { printf("end %d\n", calls); }
+"""
+
+
+def linking_plugin(work, point="PRE_OPT", sharing="shared", times=1):
+    return work.plugin(f"""
+        @ctx.module_pass(phases.IR_PASS_{point})
+        def link(frame, module):
+            for _ in range({times}):
+                module.link_c({HELPER!r}, sharing={sharing!r}, flags=["-DSTEP=10"])
+            assert module.function("count").is_helper
+
+        @ctx.function_pass(phases.IR_PASS_{point})
+        def visit(frame, function):
+            assert function.name in ("main", "other", "next") and not function.is_helper
+    """)
+
+
+def write_program(work):
+    work.write(
+        "main.c",
+        """
+        int printf(const char *, ...), count(void), other(void);
+        int main(void) { int first = count(); printf("%d %d\\n", first, other()); return 0; }
+        """,
+    )
+    work.write(
+        "other.c",
+        "int count(void); int next(void) { return 0; } int other(void) { return count(); }",
+    )
+
+
+@pytest.mark.parametrize(
+    ("point", "flags"),
+    [
+        ("PRE_OPT", "-O0 -g -std=c89 -Dcalls=1+"),
+        ("PRE_OPT", "-O2 -fPIC -Wl,--gc-sections"),
+        ("PRE_OPT", "-O2 -flto"),
+        ("POST_OPT", "-O2 -flto=thin"),
+        ("POST_OPT", "-O2 -save-temps -fuse-ld=bfd"),
+        ("PRE_CODEGEN", f"-O1 --target={AARCH64}"),
+    ],
+)
+def test_translation_units_share_one_copy_of_a_helper(work, point, flags):
+    write_program(work)
+    work.neverc(linking_plugin(work, point, times=2), *flags.split(), "main.c", "other.c")
+    assert work.execute() == "begin\n10 20\nend 2\n"
+
+
+def test_each_unit_has_its_own_private_helper(work):
+    write_program(work)
+    work.neverc(linking_plugin(work, sharing="private"), "-O2", "main.c", "other.c")
+    assert work.execute() == "begin\nbegin\n10 10\nend 1\nend 1\n"
+
+
+def test_a_helper_keeps_the_units_protection(work):
+    write_program(work)
+    work.neverc(
+        linking_plugin(work),
+        "--target=x86_64-linux-gnu",
+        "-march=haswell",
+        "-fcf-protection",
+        "-S",
+        "-emit-llvm",
+        "main.c",
+    )
+    text = work.read("main.ll")
+    assert '!"cf-protection-branch", i32 1' in text
+    assert '"target-cpu"="x86-64"' not in text
+
+
+def test_ir_text_and_bitcode_are_linked(work):
+    work.write("library.c", "int third(void) { return 3; }")
+    saver = work.plugin(
+        """
+        @ctx.observer(phases.IR_PASS_POST_OPT)
+        def save(frame):
+            open("library.bc", "wb").write(frame.module.bitcode())
+        """,
+        name="saver",
+    )
+    work.neverc(saver, "-g", "-c", "library.c")
+    plugin = work.plugin("""
+        @ctx.module_pass(phases.IR_PASS_PRE_OPT)
+        def link(frame, module):
+            module.link_ir("define i32 @twice(i32 %x) { %y = add i32 %x, %x  ret i32 %y }")
+            module.link_bitcode(open("library.bc", "rb").read(), sharing="private")
+    """)
+    source = """
+        int printf(const char *, ...), twice(int), third(void);
+        int main(void) { printf("%d\\n", twice(third())); }
+    """
+    assert work.compile_and_run(source, plugin) == "6\n"
+    assert work.compile_and_run(source, plugin, "-g", "-O2") == "6\n"
+
+
+INVALID_WITH_DEBUG_INFO = (
+    "define i32 @f() { %x = add i32 %x, 1  ret i32 %x }"
+    ' !llvm.module.flags = !{!0} !0 = !{i32 2, !"Debug Info Version", i32 3}'
+)
+
+MISTAKES = {
+    'link_c("int f(void) { return x; }")': "<link_c>:1:22: error: use of undeclared identifier",
+    'link_c("int x;", flags=["-mllvm"])': "expected -D, -U, -I or -std=",
+    'link_c("int x;", flags=["-std=c0"])': "invalid value 'c0'",
+    'link_c("int main(void) { return 1; }")': "already defines 'main'",
+    'link_c("int main(void) { return 1; }", sharing="private")': "already defines 'main'",
+    'link_c("int main(void) { return 1; }", sharing="as_written")': "already defines 'main'",
+    'link_ir("define")': "<link_ir>:1:7: error: expected type",
+    f"link_ir({INVALID_WITH_DEBUG_INFO!r})": "Only PHI nodes may reference their own value",
+    "link_ir('target triple = \"sparc\"')": "the code is for sparc",
+    "link_ir('target datalayout = \"E\"')": 'has the data layout "E"',
+    'link_bitcode(b"no bitcode")': "the code is not valid",
+    "link_bitcode(module.bitcode()[:200])": "the code is not valid",
+    'edit() and module.link_ir("")': "a transaction is open",
+    "bitcode()": "inside a transaction",
+}
+
+
+def test_mistakes_are_explained_and_change_nothing(work):
+    plugin = work.plugin(f"""
+        @ctx.module_pass(phases.IR_PASS_PRE_OPT)
+        def link(frame, module):
+            text = str(module)
+            for call in {list(MISTAKES)}:
+                try:
+                    eval("module." + call)
+                except Exception as error:
+                    print(str(error).replace("\\n", " "))
+            assert str(module) == text
+    """)
+    work.write("main.c", "int main(void) {}")
+    result = work.neverc(plugin, "-c", "main.c", status=1)
+    for line, message in zip(result.stdout.splitlines(), MISTAKES.values(), strict=True):
+        assert message in line
+    assert "AssertionError" not in result.stderr
