@@ -7,7 +7,9 @@
 
 namespace neverc {
 
-inline raw_location wrap(clang::SourceLocation Location) { return Location.getRawEncoding(); }
+inline raw_location wrap(clang::SourceLocation Location) {
+  return Location.getRawEncoding();
+}
 
 inline raw_range wrap(clang::CharSourceRange Range) {
   return {wrap(Range.getBegin()), wrap(Range.getEnd()), Range.isTokenRange()};

@@ -3,6 +3,7 @@
 #include "driver/target_help.h"
 #include "engine/jobs.h"
 #include "frontend/current_compiler.h"
+#include "sema/attach.h"
 
 #include "clang/Basic/DiagnosticFrontend.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -17,8 +18,9 @@ using namespace clang;
 /// Where the plugin domains reach the job. Its options are final and its diagnostics engine and
 /// virtual file system exist; the file manager, target and preprocessor do not yet. Runs only when
 /// a plugin is loaded.
-static std::unique_ptr<FrontendAction> attachPlugins(CompilerInstance &, task *,
+static std::unique_ptr<FrontendAction> attachPlugins(CompilerInstance &Compiler, task *,
                                                      std::unique_ptr<FrontendAction> Action) {
+  Action = neverc::attachSema(Compiler, std::move(Action));
   return Action;
 }
 

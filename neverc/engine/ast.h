@@ -16,4 +16,14 @@ static inline ast_category ast_category_of(const ast_node *node) {
   return (ast_category)((uintptr_t)node & AST_CATEGORY_MASK);
 }
 
+// The number of its class among those of its category, in the order of Clang's lists.
+unsigned ast_class_of(const ast_node *node);
+
+// Null until parsing is about to start, and in tasks that parse nothing.
+ast_node *ast_unit(void);
+bool ast_is_parsing(void);
+// The unit's child after `previous`, or its first one for null.
+ast_node *ast_next_top_level(const ast_node *previous);
+void ast_append_children(const ast_node *node, GPtrArray *children);
+
 G_END_DECLS

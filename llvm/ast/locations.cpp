@@ -1,0 +1,98 @@
+// Questions to the source manager.
+#include "ast/locations.h"
+
+#include "frontend/current_compiler.h"
+
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+using namespace neverc;
+
+static SourceManager &sources() {
+  return currentCompiler()->getSourceManager();
+}
+static const LangOptions &language() {
+  return currentCompiler()->getLangOpts();
+}
+
+source_presumed source_presume(raw_location Raw) {
+  const PresumedLoc Place = sources().getPresumedLoc(sources().getFileLoc(asLocation(Raw)));
+  if (Place.isInvalid())
+    return {"", 0, 0, 0};
+  return {Place.getFilename(), Place.getLine(), Place.getColumn(), wrap(Place.getIncludeLoc())};
+}
+
+source_position source_position_of(raw_location Raw) {
+  const SourceManager &Sources = sources();
+  const auto [File, Offset] = Sources.getDecomposedLoc(Sources.getFileLoc(asLocation(Raw)));
+  const OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File);
+  const StringRef Text = Sources.getBufferDataOrNone(File).value_or("");
+  const auto Size = static_cast<uint32_t>(Text.size());
+  return {Entry ? Entry->getName().data() : nullptr, Text.data(), Size, std::min(Offset, Size),
+          wrap(Sources.getLocForStartOfFile(File))};
+}
+
+raw_location source_related(raw_location Raw, source_relation Relation) {
+  const SourceLocation At = asLocation(Raw);
+  switch (Relation) {
+  case SOURCE_SPELLING: return wrap(sources().getSpellingLoc(At));
+  case SOURCE_EXPANSION: return wrap(sources().getExpansionLoc(At));
+  case SOURCE_MACRO_CALLER:
+    return At.isMacroID() ? wrap(sources().getImmediateMacroCallerLoc(At)) : 0;
+  case SOURCE_TOKEN_START: return wrap(Lexer::GetBeginningOfToken(At, sources(), language()));
+  }
+  return 0;
+}
+
+bool source_has(raw_location Raw, source_trait Trait) {
+  const SourceLocation At = asLocation(Raw);
+  switch (Trait) {
+  case SOURCE_IN_MAIN_FILE: return sources().isInMainFile(At);
+  case SOURCE_IN_SYSTEM_HEADER: return sources().isInSystemHeader(At);
+  case SOURCE_IN_MACRO: return At.isMacroID();
+  case SOURCE_IN_MACRO_ARGUMENT: return sources().isMacroArgExpansion(At);
+  case SOURCE_GENERATED:
+    return At.isMacroID() && sources().isWrittenInScratchSpace(sources().getSpellingLoc(At));
+  }
+  return false;
+}
+
+bool source_is_before(raw_location Raw, raw_location Other) {
+  return sources().isBeforeInTranslationUnit(asLocation(Raw), asLocation(Other));
+}
+
+const char *source_macro_name(raw_location Raw, size_t *Size) {
+  const StringRef Name =
+      Lexer::getImmediateMacroNameForDiagnostics(asLocation(Raw), sources(), language());
+  *Size = Name.size();
+  return Name.data();
+}
+
+raw_location source_file_start(const char *Path) {
+  const CompilerInstance *Compiler = currentCompiler();
+  if (!Compiler || !Compiler->hasSourceManager())
+    return 0;
+  const OptionalFileEntryRef File = Compiler->getFileManager().getOptionalFileRef(
+      Path, /*OpenFile=*/false, /*CacheFailure=*/false);
+  return File ? wrap(sources().getLocForStartOfFile(sources().translateFile(*File))) : 0;
+}
+
+raw_location source_main_file_start() {
+  return wrap(sources().getLocForStartOfFile(sources().getMainFileID()));
+}
+
+raw_location source_builtin_start() {
+  const FileID Predefines = currentCompiler()->getPreprocessor().getPredefinesFileID();
+  return Predefines.isValid() ? wrap(sources().getLocForStartOfFile(Predefines))
+                              : source_main_file_start();
+}
+
+raw_range source_exact_characters(raw_range Raw) {
+  return wrap(Lexer::makeFileCharRange(asRange(Raw), sources(), language()));
+}
+
+raw_range source_expanded_characters(raw_range Raw) {
+  return wrap(
+      Lexer::getAsCharRange(sources().getExpansionRange(asRange(Raw)), sources(), language()));
+}

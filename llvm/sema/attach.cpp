@@ -1,0 +1,122 @@
+// The hooks behind the sema phases.
+#include "sema/attach.h"
+
+#include "ast/values.h"
+#include "engine/sema.h"
+
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/MultiplexConsumer.h"
+#include "clang/Sema/Lookup.h"
+#include "clang/Sema/MultiplexExternalSemaSource.h"
+#include "clang/Serialization/ASTReader.h"
+
+using namespace clang;
+using namespace neverc;
+
+namespace {
+struct NameSource : ExternalSemaSource {
+  bool LookupUnqualified(LookupResult &Result, Scope *) override {
+    const IdentifierInfo *Identifier = Result.getLookupName().getAsIdentifierInfo();
+    if (!Identifier || Result.getLookupKind() != Sema::LookupOrdinaryName ||
+        Result.isForRedeclaration())
+      return false;
+    Decl *Supplied =
+        asDecl(sema_on_unknown_name(Identifier->getNameStart(), wrap(Result.getNameLoc())));
+    if (Supplied)
+      Result.addDecl(cast<NamedDecl>(Supplied));
+    return Supplied;
+  }
+};
+
+struct LayoutSource : ExternalSemaSource {
+  using BaseOffsets = llvm::DenseMap<const CXXRecordDecl *, CharUnits>;
+
+  bool layoutRecordType(const RecordDecl *Record, uint64_t &Size, uint64_t &Alignment,
+                        llvm::DenseMap<const FieldDecl *, uint64_t> &Offsets, BaseOffsets &,
+                        BaseOffsets &) override {
+    const sema_layout *Layout = sema_on_layout(wrap(Record));
+    if (!Layout)
+      return false;
+    Size = Layout->size * CHAR_BIT;
+    Alignment = Layout->alignment * CHAR_BIT;
+    for (const FieldDecl *Field : Record->fields())
+      Offsets[Field] = *static_cast<uint64_t *>(g_hash_table_lookup(Layout->offsets, wrap(Field)));
+    return true;
+  }
+};
+
+/// Stands in front of the job's own consumer, which is usually code generation.
+struct EventConsumer : MultiplexConsumer {
+  using MultiplexConsumer::MultiplexConsumer;
+
+  void InitializeSema(Sema &S) override {
+    MultiplexConsumer::InitializeSema(S);
+    const sema_interest Wanted = sema_wanted_hooks();
+    if (Wanted.unknown_names && sema_is_plain_c())
+      S.addExternalSource(llvm::makeIntrusiveRefCnt<NameSource>());
+    if (Wanted.layouts && sema_is_plain_c()) {
+      IntrusiveRefCntPtr<ExternalSemaSource> Source = llvm::makeIntrusiveRefCnt<LayoutSource>();
+      if (auto *Reader = dyn_cast_or_null<ExternalSemaSource>(S.Context.getExternalSource()))
+        Source = llvm::makeIntrusiveRefCnt<MultiplexExternalSemaSource>(Reader, Source);
+      S.Context.setExternalSource(Source);
+    }
+    sema_on_begin();
+  }
+
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    g_autoptr(GPtrArray) Companions = g_ptr_array_new();
+    bool GoOn =
+        llvm::all_of(Group, [&](Decl *D) { return sema_on_top_level(wrap(D), Companions); });
+    GoOn = GoOn && MultiplexConsumer::HandleTopLevelDecl(Group);
+    for (void *Companion : ArrayRef(Companions->pdata, Companions->len))
+      GoOn = GoOn && MultiplexConsumer::HandleTopLevelDecl(
+                         DeclGroupRef(asDecl(static_cast<ast_node *>(Companion))));
+    return GoOn;
+  }
+
+  void HandleTagDeclDefinition(TagDecl *Tag) override {
+    sema_on_tag_definition(wrap(Tag));
+    MultiplexConsumer::HandleTagDeclDefinition(Tag);
+  }
+
+  void CompleteTentativeDefinition(VarDecl *Variable) override {
+    sema_on_tentative_definition(wrap(Variable));
+    MultiplexConsumer::CompleteTentativeDefinition(Variable);
+  }
+
+  void HandleTranslationUnit(ASTContext &Context) override {
+    sema_on_end();
+    MultiplexConsumer::HandleTranslationUnit(Context);
+  }
+};
+
+struct SemaAction : WrapperFrontendAction {
+  CompilerInstance &Compiler;
+
+  SemaAction(CompilerInstance &Compiler, std::unique_ptr<FrontendAction> Action)
+      : WrapperFrontendAction(std::move(Action)), Compiler(Compiler) {}
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &, StringRef File) override {
+    std::unique_ptr<ASTConsumer> Own = WrapperFrontendAction::CreateASTConsumer(Compiler, File);
+    if (!Own || !sema_wanted_hooks().events)
+      return Own;
+    return std::make_unique<EventConsumer>(std::move(Own));
+  }
+
+  void EndSourceFile() override {
+    const auto Context = Compiler.hasASTContext() ? Compiler.getASTContextPtr() : nullptr;
+    WrapperFrontendAction::EndSourceFile();
+    Compiler.setASTContext(Context);
+    // What a precompiled header still has to give must not go to the consumers, which are gone.
+    if (const auto Reader = Compiler.getASTReader()) {
+      Reader->StartTranslationUnit(nullptr);
+      Reader->setDeserializationListener(nullptr);
+    }
+  }
+};
+} // namespace
+
+std::unique_ptr<FrontendAction> neverc::attachSema(CompilerInstance &Compiler,
+                                                   std::unique_ptr<FrontendAction> Action) {
+  return std::make_unique<SemaAction>(Compiler, std::move(Action));
+}

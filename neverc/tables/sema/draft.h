@@ -1,0 +1,93 @@
+// The draft is the top-level declaration between its checking and its code generation, when
+// plugins may edit it. It knows the place of each of its nodes.
+//
+// A block cannot grow in place, so statements are inserted as a group: a block that stands for its
+// children. The groups are dissolved in one go when the draft is finished.
+#pragma once
+
+#include "engine/sema.h"
+#include "host/errors.h"
+
+typedef struct slot_link {
+  sema_slot slot;
+  const struct slot_link *next;
+} slot_link;
+
+typedef struct place {
+  ast_node *parent;
+  // All that point to it.
+  const slot_link *slots;
+  // Why neither it nor anything below it can be replaced, or null.
+  const char *fixed;
+  // What last took its place.
+  ast_node *replacement;
+  // False for what has been built but not yet placed, and for what has been taken out.
+  bool in_tree;
+  // It is a whole statement, whose value nothing needs.
+  bool is_statement;
+  bool is_group;
+} place;
+
+typedef struct draft {
+  ast_node *root;
+  // From nodes to places. It is filled at first need.
+  GHashTable *places;
+  // Memory that lives as long as the draft.
+  GPtrArray *memory;
+  // Why none of it can be edited, or null.
+  const char *refusal;
+  // The last plugin that edited it.
+  const struct plugin *editor;
+  // How many nodes commits have verified so far.
+  size_t verified_nodes;
+  // The parser is reading a plugin's text.
+  bool busy;
+} draft;
+
+// draft.c
+
+void draft_begin(ast_node *root);
+// Verifies the edits and dissolves the groups. It reports its failure.
+bool draft_finish(void);
+// Null outside the editing phases.
+draft *draft_current(void);
+
+// Null for a node of another declaration.
+const place *draft_place(draft *self, const ast_node *node);
+// Whether it is a function with its body.
+bool draft_is_function(const draft *self);
+// Whether an edit has taken the node out.
+bool draft_has_dropped(const draft *self, const ast_node *node);
+// Takes in newly built nodes.
+void draft_adopt(draft *self, ast_node *root, bool is_group);
+// Puts one node where the other is. The current transaction can undo it.
+NevercStatus draft_swap(draft *self, ast_node *old, ast_node *replacement);
+// Marks the node and all below it as not replaceable. The node may be null.
+void draft_fix(draft *self, ast_node *node, const char *reason);
+void *draft_keep(draft *self, const void *data, size_t size);
+
+// rules.c
+
+extern const char FIXED_IN_TYPE[];
+
+// Fixes those of the node's children that the compiler must know before the program runs.
+void rules_fix_children(draft *self, ast_node *node);
+// Null if it can be replaced.
+const char *rules_why_irreplaceable(draft *self, const ast_node *node);
+// Whether any value of its type could stand in for the expression.
+bool rules_is_value(const ast_node *expression);
+// Whether an lvalue could stand in for the expression.
+bool rules_is_plain_object(const ast_node *expression);
+// The replaceable conversion that turns an lvalue, array or function into a value, or null.
+ast_node *rules_load_of(draft *self, const ast_node *expression);
+
+// verify.c
+
+// Checks that variables, labels, cases and jumps still belong where they stand.
+NevercStatus verify_draft(draft *self);
+
+// groups.c
+
+void groups_dissolve(draft *self);
+// Writes `replacement` wherever `old` is pointed to.
+void place_overwrite(const place *where, const ast_node *old, ast_node *replacement);

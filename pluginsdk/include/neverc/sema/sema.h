@@ -1,0 +1,169 @@
+// Looking up names and layouts, supplying what is missing, and editing the checked tree.
+//
+// New code is given as C text, which the compiler parses and checks as it does the user's. The text
+// sees the names of file scope, and no macros. In it `$0`, `$1`... stand for the operands that
+// follow: an expression, a statement, a declaration (a use of it), a type, a number or a string.
+#ifndef NEVERC_SEMA_SEMA_H
+#define NEVERC_SEMA_SEMA_H
+
+#include "neverc/ast/ast.h"
+
+/// A transaction on the declaration that is about to go to code generation.
+NEVERC_HANDLE(NevercASTBuilder, ASTBuilder, EDITION);
+
+NEVERC_LIST(NevercBitOffsetList, uint64_t);
+
+/// A callback that edits each node of some kinds.
+typedef struct NevercASTEditorDescriptor {
+  size_t StructSize;
+  /// Such as "BinaryOperator". A base class, such as "Expr", takes in all its kinds.
+  NevercStringList Kinds;
+  NevercASTNodeCallback Callback;
+  /// Also edits what system headers declare.
+  NEVERC_OPTIONAL bool SystemHeaders;
+  void *UserData;
+} NevercASTEditorDescriptor;
+
+/// Lookup, layout, building checked nodes and replacing nodes.
+NEVERC_TABLE(NevercSemaAPI, SEMA, sema.SEMA, 1) {
+  NevercTableHeader Header;
+
+  // Lookup. It sees what is in scope where the parser stands, and afterwards all of file scope.
+
+  /// The latest declaration of a function, variable, typedef or enumerator, or of a tag such as
+  /// "struct point".
+  NEVERC_METHOD(lookup)
+  NevercStatus (*Lookup)(NevercScope scope, const char *name,
+                         NEVERC_OPTIONAL NevercASTNode *declaration);
+  /// A type by its name, such as "unsigned long", "size_t" or "const struct point *".
+  NEVERC_METHOD(lookup_type)
+  NevercStatus (*LookupType)(NevercScope scope, const char *name, NevercCType *type);
+  /// A pointer to the type.
+  NEVERC_METHOD(pointer)
+  NevercStatus (*MakePointerType)(NevercCType type, NevercCType *pointer);
+  /// An array of the type.
+  NEVERC_METHOD(array)
+  NevercStatus (*MakeArrayType)(NevercCType type, uint64_t length, NevercCType *array);
+  /// The type of a function that returns the type.
+  NEVERC_METHOD(function)
+  NevercStatus (*MakeFunctionType)(NevercCType type, NEVERC_OPTIONAL NevercCTypeList parameters,
+                                   NEVERC_OPTIONAL bool variadic, NevercCType *function);
+  /// Whether C lets the two be declarations of one thing.
+  NEVERC_METHOD(is_compatible)
+  NevercStatus (*IsCompatibleType)(NevercCType type, NevercCType other, bool *result);
+
+  // Layout.
+
+  /// `sizeof` the type.
+  NEVERC_PROPERTY(size)
+  NevercStatus (*GetTypeSize)(NevercCType type, uint64_t *bytes);
+  /// `alignof` the type.
+  NEVERC_PROPERTY(alignment)
+  NevercStatus (*GetTypeAlignment)(NevercCType type, uint64_t *bytes);
+  /// Where a field starts in its struct or union, in bits.
+  NEVERC_PROPERTY(bit_offset)
+  NevercStatus (*GetFieldOffset)(NevercASTNode field, uint64_t *bits);
+  /// The bits that a field takes up. A flexible array takes none.
+  NEVERC_PROPERTY(bit_width)
+  NevercStatus (*GetFieldWidth)(NevercASTNode field, uint64_t *bits);
+  /// Provides `sema.record_layout`: each field's offset in bits, in the order of declaration, and
+  /// the record's size and alignment in bytes.
+  NEVERC_METHOD(set_layout)
+  NEVERC_EDITS
+  NevercStatus (*SetLayout)(NevercFrame frame, NevercBitOffsetList bit_offsets, uint64_t size,
+                            uint64_t alignment);
+
+  // Supplied names. What is supplied is declared at file scope, so each name is asked for once.
+
+  /// The identifier that nothing declares.
+  NEVERC_PROPERTY(unknown_name)
+  NevercStatus (*GetUnknownName)(NevercFrame frame, const char **name);
+  /// Where it is used.
+  NEVERC_PROPERTY(unknown_location)
+  NevercStatus (*GetUnknownLocation)(NevercFrame frame, NevercSourceLocation *location);
+  /// Makes the name a typedef.
+  NEVERC_METHOD(supply_type)
+  NEVERC_EDITS
+  NevercStatus (*SupplyType)(NevercFrame frame, NevercCType type);
+  /// Makes the name an integer constant.
+  NEVERC_METHOD(supply_constant)
+  NEVERC_EDITS
+  NevercStatus (*SupplyConstant)(NevercFrame frame, int64_t value);
+  /// Makes the name an external function or variable, which the linker knows as `symbol` if given.
+  NEVERC_METHOD(supply_external)
+  NEVERC_EDITS
+  NevercStatus (*SupplyExternal)(NevercFrame frame, NevercCType type,
+                                 NEVERC_OPTIONAL const char *symbol);
+  /// Makes the name a static function. `definition` is its C text, which is compiled after the
+  /// top-level declaration that uses it.
+  NEVERC_METHOD(supply_function)
+  NEVERC_EDITS
+  NevercStatus (*SupplyFunction)(NevercFrame frame, NevercCType type, const char *definition);
+
+  // Edits. They apply to the top-level declaration that the phase is about, or is a part of.
+
+  /// Calls back for each node of some kinds, children first, just before code generation. It leaves
+  /// out statements and expressions that are not replaceable.
+  NEVERC_METHOD(ast_editor)
+  NEVERC_REGISTERS
+  NevercStatus (*RegisterEditor)(NevercContext context, const NevercASTEditorDescriptor *editor);
+  /// Adds declarations at file scope, and gives them. They are no part of a transaction, and an
+  /// error in them fails the compile.
+  NEVERC_METHOD(declare)
+  NEVERC_EDITS
+  NEVERC_BLOCKS
+  NevercStatus (*Declare)(NevercFrame frame, const char *text,
+                          NEVERC_SPREAD NevercVariantList operands,
+                          NevercASTNodeList *declarations);
+  /// Whether a builder could replace it now. What the compiler must know before the program runs
+  /// is not replaceable: case labels, static initialisers, array sizes, `sizeof` operands...
+  NEVERC_PROPERTY(is_replaceable)
+  NevercStatus (*IsReplaceable)(NevercASTNode node, bool *result);
+  /// Begins a transaction. Errors in its new code point at this node.
+  NEVERC_METHOD(edit)
+  NEVERC_EDITS
+  NevercStatus (*BeginEdit)(NevercASTNode node, NevercASTBuilder *builder);
+  /// Checks that variables, labels, `break` and `case` still belong where they stand, and keeps the
+  /// edits. If they do not, it undoes the edits and fails.
+  NEVERC_METHOD(commit)
+  NevercStatus (*Commit)(NevercASTBuilder builder);
+  /// Undoes the edits.
+  NEVERC_METHOD(rollback)
+  NevercStatus (*Rollback)(NevercASTBuilder builder);
+  /// Builds an expression, such as `"checked_div($0, $1)"`. An operand that ends up in two places
+  /// is evaluated in both, and cannot be edited further.
+  NEVERC_METHOD(expression)
+  NEVERC_BLOCKS
+  NevercStatus (*BuildExpression)(NevercASTBuilder builder, const char *text,
+                                  NEVERC_SPREAD NevercVariantList operands,
+                                  NevercASTNode *expression);
+  /// Builds any number of statements and declarations, such as `"if (!$0) return -1;"`. They are
+  /// the children of the result, and join the block in which it is placed.
+  NEVERC_METHOD(statements)
+  NEVERC_BLOCKS
+  NevercStatus (*BuildStatements)(NevercASTBuilder builder, const char *text,
+                                  NEVERC_SPREAD NevercVariantList operands,
+                                  NevercASTNode *statements);
+  /// Puts `replacement` in the place of `old`, which can be one of its operands. Where a value is
+  /// needed, it is converted to the old one's type as if by assignment.
+  NEVERC_METHOD(replace)
+  NevercStatus (*Replace)(NevercASTBuilder builder, NevercASTNode old, NevercASTNode replacement);
+  /// Runs `code` before a statement. Before a function's body, that is on entry.
+  NEVERC_METHOD(insert_before)
+  NevercStatus (*InsertBefore)(NevercASTBuilder builder, NevercASTNode statement,
+                               NevercASTNode code);
+  /// Runs `code` after a statement, unless that jumps away.
+  NEVERC_METHOD(insert_after)
+  NevercStatus (*InsertAfter)(NevercASTBuilder builder, NevercASTNode statement,
+                              NevercASTNode code);
+  /// Takes out a statement.
+  NEVERC_METHOD(erase)
+  NevercStatus (*Erase)(NevercASTBuilder builder, NevercASTNode statement);
+  /// Gives a function or variable a GNU attribute with numbers and strings as its arguments, such
+  /// as `"section", ".fast"`. Attributes that would change a type or a call are refused.
+  NEVERC_METHOD(add_attribute)
+  NevercStatus (*AddAttribute)(NevercASTBuilder builder, NevercASTNode declaration,
+                               const char *name, NEVERC_SPREAD NevercVariantList arguments);
+};
+
+#endif
