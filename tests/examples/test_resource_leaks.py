@@ -1,0 +1,66 @@
+from tests.support import EXAMPLES
+
+PLUGIN = f"-fplugin={EXAMPLES / 'resource_leaks.py'}"
+
+LEAKY = """
+#include <stdio.h>
+#include <stdlib.h>
+void show(const char *);
+int early_return(const char *name) {
+  FILE *file = fopen(name, "r");
+  if (file == NULL) return -1;
+  char *line = malloc(80);
+  if (!line) return -2;
+  fgets(line, 80, file);
+  free(line);
+  return fclose(file);
+}
+void overwritten(int n) {
+  char *p = 0;
+  for (int i = 0; i < n; i++) p = malloc(1);
+  free(p);
+}
+void only_shown(int quiet) {
+  char *p = calloc(1, 1);
+  show(p);
+  if (quiet) free(p);
+}
+"""
+
+TIDY = """
+#include <stdio.h>
+#include <stdlib.h>
+struct box { void *content; }; void keep(void *); void release(char **);
+void same_test_twice(int wanted) { char *p; if (wanted) p = malloc(1); puts(""); if (wanted) free(p); }
+void flag(int n) { int own = 0; char *p = ""; if (n) { p = malloc(1); own = 1; } if (own) free(p); }
+void *returned(void) { char *p = malloc(1); return p; }
+void stored(struct box *box) { void *p = malloc(1); box->content = p; }
+void handed_on(void) { void *p = malloc(1); keep(p); }
+void cleaned_up(void) { __attribute__((cleanup(release))) char *p = malloc(1); }
+void gives_up(int n) { char *p = malloc(1); if (n) abort(); free(p); }
+int jumps(int n) {
+  FILE *file;
+  if (!(file = fopen("x", "r")) || n < 0) goto out;
+  fgetc(file);
+out:
+  if (file) fclose(file);
+  return 0;
+}
+"""
+
+
+def test_each_leak_is_reported_with_its_path(work):
+    work.write("in.c", LEAKY)
+    lines = work.neverc(PLUGIN, "-c", "in.c").stderr.splitlines()
+    tag = " [com.example.resource-leaks:1]"
+    assert [line.removesuffix(tag) for line in lines if ": warning: " in line] == [
+        "in.c:5:16: warning: the result of 'fopen' is still held at the return at line 8",
+        "in.c:15:35: warning: the result of 'malloc' is overwritten at line 15",
+        "in.c:19:13: warning: the result of 'calloc' is still held at the end",
+    ]
+    assert "in.o" in work.files()
+
+
+def test_paths_that_cannot_be_taken_or_do_release_are_not_reported(work):
+    work.write("in.c", TIDY)
+    assert work.neverc(PLUGIN, "-fsyntax-only", "in.c").stderr == ""
