@@ -71,6 +71,16 @@ class CallScope(Object):
         """Reports an error. The task goes on, but gives no output."""
     def emit_fatal(self, message: str, code: int | None = ..., at: Object | None = ...) -> None:
         """Reports an error and cancels the session. Only end hooks run after it."""
+    def source_location(self, path: str | PathLike[str], line: int, column: int | None = ...) -> SourceLocation:
+        """The location of a line and column in a file that the translation unit has read."""
+    @builtins.property
+    def unit(self) -> Node:
+        """The translation unit. It is complete from the end of `sema.analyze` to the end of the task."""
+    def lookup(self, name: str) -> Node | None:
+        """The latest declaration of a function, variable, typedef or enumerator, or of a tag such as
+        \"struct point\"."""
+    def lookup_type(self, name: str) -> CType:
+        """A type by its name, such as \"unsigned long\", \"size_t\" or \"const struct point *\"."""
     def skip_passes(self, names: Iterable[str], function: str | None = ...) -> None:
         """Leaves optimisation passes out of the rest of the task's pipeline. With a function's name it
         does so only where they would run on that function or its loops."""
@@ -118,6 +128,26 @@ class Context(CallScope):
     def provider(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back in place of a phase's built-in work. The phase needs the `provide` power, and takes
         one provider."""
+    @overload
+    def match(self, pattern: str, fn: Callable[[Frame, Match], None], system_headers: bool | None = ...) -> None:
+        """Calls back for each match, in source order, once the unit has been checked."""
+    @overload
+    def match(self, pattern: str, *, system_headers: bool | None = ...) -> Callable[[_Callback], _Callback]:
+        """Calls back for each match, in source order, once the unit has been checked."""
+    @overload
+    def ast_visitor(self, kinds: Iterable[str], fn: Callable[[Frame, Node], None], system_headers: bool | None = ...) -> None:
+        """Calls back for each node of some kinds, in source order, once the unit has been checked."""
+    @overload
+    def ast_visitor(self, kinds: Iterable[str], *, system_headers: bool | None = ...) -> Callable[[_Callback], _Callback]:
+        """Calls back for each node of some kinds, in source order, once the unit has been checked."""
+    @overload
+    def ast_editor(self, kinds: Iterable[str], fn: Callable[[Frame, Node], None], system_headers: bool | None = ...) -> None:
+        """Calls back for each node of some kinds, children first, just before code generation. It leaves
+        out statements and expressions that are not replaceable."""
+    @overload
+    def ast_editor(self, kinds: Iterable[str], *, system_headers: bool | None = ...) -> Callable[[_Callback], _Callback]:
+        """Calls back for each node of some kinds, children first, just before code generation. It leaves
+        out statements and expressions that are not replaceable."""
     @overload
     def module_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRModule], None]) -> None:
         """Calls back with the module."""
@@ -216,6 +246,30 @@ class Frame(CallScope):
     def remove_dependency(self, path: str | PathLike[str]) -> None:
         """Takes a file out of this job's depfile."""
     @builtins.property
+    def node(self) -> Node:
+        """The node that the phase is about."""
+    def set_layout(self, bit_offsets: Iterable[int], size: int, alignment: int) -> None:
+        """Provides `sema.record_layout`: each field's offset in bits, in the order of declaration, and
+        the record's size and alignment in bytes."""
+    @builtins.property
+    def unknown_name(self) -> str:
+        """The identifier that nothing declares."""
+    @builtins.property
+    def unknown_location(self) -> SourceLocation:
+        """Where it is used."""
+    def supply_type(self, type: CType) -> None:
+        """Makes the name a typedef."""
+    def supply_constant(self, value: int) -> None:
+        """Makes the name an integer constant."""
+    def supply_external(self, type: CType, symbol: str | None = ...) -> None:
+        """Makes the name an external function or variable, which the linker knows as `symbol` if given."""
+    def supply_function(self, type: CType, definition: str) -> None:
+        """Makes the name a static function. `definition` is its C text, which is compiled after the
+        top-level declaration that uses it."""
+    def declare(self, text: str, *operands: Any) -> Collection[Node]:
+        """Adds declarations at file scope, and gives them. They are no part of a transaction, and an
+        error in them fails the compile."""
+    @builtins.property
     def pass_name(self) -> str:
         """At `ir.run_pass`: the pass, by its name in a pipeline."""
     @builtins.property
@@ -292,12 +346,356 @@ class Job(Object):
 class SourceLocation(Object):
     """One character of the source. Inside a macro expansion it knows both where the text was written
     and where the macro was used."""
+    @builtins.property
+    def file(self) -> str:
+        """The file's name as diagnostics show it. `#line` changes it."""
+    @builtins.property
+    def line(self) -> int:
+        """The line, from 1. `#line` changes it."""
+    @builtins.property
+    def column(self) -> int:
+        """The column in bytes, from 1."""
+    def __str__(self) -> str:
+        """\"file:line:column\"."""
+    @builtins.property
+    def path(self) -> str | None:
+        """The file that was really read, whatever `#line` says. Generated text has none."""
+    @builtins.property
+    def offset(self) -> int:
+        """The distance in bytes from the start of that file."""
+    @builtins.property
+    def line_text(self) -> str:
+        """The whole line, without its line ending."""
+    @builtins.property
+    def included_from(self) -> SourceLocation | None:
+        """The `#include` that brought in the file."""
+    @builtins.property
+    def in_main_file(self) -> bool:
+        """Whether its expansion location is in the file that is being compiled."""
+    @builtins.property
+    def in_system_header(self) -> bool:
+        """Whether its expansion location is in a system header."""
+    @builtins.property
+    def in_macro(self) -> bool:
+        """Whether it is inside a macro expansion, or in text that a plugin generated."""
+    @builtins.property
+    def in_macro_argument(self) -> bool:
+        """Whether it is inside an argument of a macro."""
+    @builtins.property
+    def spelling(self) -> SourceLocation:
+        """Where the text was written: in a macro's definition or argument, or else the location itself."""
+    @builtins.property
+    def expansion(self) -> SourceLocation:
+        """Where the outermost macro was used, or else the location itself."""
+    @builtins.property
+    def macro_name(self) -> str | None:
+        """The innermost macro that it comes from, or whose argument it is in."""
+    @builtins.property
+    def macro_caller(self) -> SourceLocation | None:
+        """One step towards the user's text: where that macro, or its argument, was written."""
+    def is_before(self, other: SourceLocation) -> bool:
+        """Whether the compiler reads it before `other`."""
+    def shifted(self, bytes: int) -> SourceLocation:
+        """The location that many bytes further on in its file. A negative distance goes back."""
+    @builtins.property
+    def token_range(self) -> SourceRange:
+        """The token that starts here."""
+    def until(self, end: SourceLocation) -> SourceRange:
+        """The characters from here up to, but without, `end`. Both must be in one file."""
 
 class SourceRange(Object):
     """A stretch of the source."""
+    @builtins.property
+    def begin(self) -> SourceLocation:
+        """The first character."""
+    @builtins.property
+    def end(self) -> SourceLocation:
+        """The place in a file just past the last character, or past the macro that it comes from."""
+    @builtins.property
+    def in_file(self) -> SourceRange | None:
+        """The characters of a file that give exactly this range, and so can be rewritten. There are none
+        if it covers only a part of a macro's expansion."""
+    @builtins.property
+    def text(self) -> str:
+        """The text of those characters, or else of the whole macros that it is in. Lines end in \"\\n\"."""
+    def __str__(self) -> str:
+        """The same text."""
+    def contains(self, location: SourceLocation) -> bool:
+        """Whether the location lies in the characters of that text."""
 
 class Node(Object):
     """A declaration, statement, expression or attribute."""
+    def find(self, pattern: str, system_headers: bool | None = ...) -> Collection[Match]:
+        """The matches among the node and all below it."""
+    def matches(self, pattern: str) -> bool:
+        """Whether the node itself fits the pattern."""
+    @builtins.property
+    def parent(self) -> Node | None:
+        """The node that has this one among its children."""
+    def ancestor(self, *kinds: str) -> Node | None:
+        """The nearest node above it that has one of these kinds or base classes."""
+    @builtins.property
+    def statement(self) -> Node | None:
+        """The innermost whole statement that it is, or is a part of. The expression of an expression
+        statement is its own."""
+    def evaluate(self) -> Any:
+        """The integer, real number or string that the compiler can work out for an expression, if any.
+        A variable or enumerator gives that of its initialiser."""
+    @builtins.property
+    def cfg(self) -> CFG:
+        """The control-flow graph of a function's definition."""
+    @builtins.property
+    def kind(self) -> str:
+        """The name of its class in Clang."""
+    def is_a(self, *kinds: str) -> bool:
+        """Whether it has one of these kinds or base classes."""
+    @builtins.property
+    def children(self) -> Collection[Node]:
+        """The nodes directly below it: the expressions in its written type, its parts in source order,
+        then its attributes. An initialiser list has its items as they were written. Declarations
+        that the compiler adds to the unit by itself are left out."""
+    def walk(self, kinds: Iterable[str] | None = ..., system_headers: bool | None = ...) -> Collection[Node]:
+        """The node and all below it, parents first. `kinds` keeps only those kinds or base classes."""
+    @builtins.property
+    def location(self) -> SourceLocation:
+        """Where a diagnostic points: at a declaration's name, an operator, or else the first token.
+        What the compiler made up itself is in the file \"<built-in>\"."""
+    @builtins.property
+    def range(self) -> SourceRange:
+        """From its first token to its last."""
+    @builtins.property
+    def text(self) -> str:
+        """Its text as written. Where no text gives exactly this node, as in a macro's body, its `code`."""
+    def __str__(self) -> str:
+        """The same text."""
+    @builtins.property
+    def code(self) -> str:
+        """C text printed from the tree, with macros expanded and edits applied."""
+    @builtins.property
+    def is_implicit(self) -> bool:
+        """Whether the compiler added it, as it does with conversions and inherited attributes."""
+    @builtins.property
+    def is_invalid(self) -> bool:
+        """Whether the compiler has reported an error in this declaration or expression."""
+    @builtins.property
+    def name(self) -> str | None:
+        """What it declares or refers to by name: a variable, member, label, attribute, atomic builtin..."""
+    @builtins.property
+    def type(self) -> CType:
+        """The type of an expression, variable, field or function, or the type that is being declared."""
+    @builtins.property
+    def declaration(self) -> Node | None:
+        """The declaration that a name, member access, label or `goto` refers to."""
+    @builtins.property
+    def written_types(self) -> Collection[CType]:
+        """The types that are written in it: in a declaration, cast, `sizeof`, `va_arg` and the like."""
+    @builtins.property
+    def type_children(self) -> Collection[Node]:
+        """The children inside those types: array sizes, `typeof` operands and inner parameters."""
+    @builtins.property
+    def type_references(self) -> tuple[ASTTypeReference, ...]:
+        """The names of typedefs, structs, unions and enums inside those types."""
+    @builtins.property
+    def definition(self) -> Node | None:
+        """The declaration of the same thing that defines it. For a label, its statement."""
+    @builtins.property
+    def is_definition(self) -> bool:
+        """Whether it defines what it declares. A tentative definition counts."""
+    @builtins.property
+    def first_declaration(self) -> Node:
+        """The first declaration of the same thing, by which to compare declarations."""
+    @builtins.property
+    def redeclarations(self) -> Collection[Node]:
+        """All declarations of the same thing, in source order."""
+    @builtins.property
+    def storage_class(self) -> str | None:
+        """\"static\", \"extern\", \"register\" or \"auto\", as written."""
+    @builtins.property
+    def storage_duration(self) -> str | None:
+        """A variable's \"automatic\", \"static\" or \"thread\"."""
+    @builtins.property
+    def linkage(self) -> str | None:
+        """A function's or variable's \"external\" or \"internal\"."""
+    @builtins.property
+    def is_inline(self) -> bool:
+        """Whether a function is declared `inline`."""
+    @builtins.property
+    def is_constexpr(self) -> bool:
+        """Whether a variable is `constexpr`."""
+    @builtins.property
+    def is_noreturn(self) -> bool:
+        """Whether a function is declared never to return."""
+    @builtins.property
+    def is_builtin(self) -> bool:
+        """Whether a function is one that the compiler knows, such as `memcpy` or `__builtin_expect`."""
+    @builtins.property
+    def is_referenced(self) -> bool:
+        """Whether anything has referred to the declaration so far."""
+    @builtins.property
+    def parameters(self) -> Collection[Node]:
+        """A function's parameters."""
+    @builtins.property
+    def initializer(self) -> Node | None:
+        """What a variable, enumerator, compound literal or designated initialiser is set to."""
+    @builtins.property
+    def tag(self) -> str | None:
+        """\"struct\", \"union\" or \"enum\"."""
+    @builtins.property
+    def typedef_name(self) -> str | None:
+        """The typedef that names an unnamed struct, union or enum."""
+    @builtins.property
+    def fields(self) -> Collection[Node]:
+        """The fields of a struct or union, wherever it is defined."""
+    @builtins.property
+    def enumerators(self) -> Collection[Node]:
+        """The constants of an enum, wherever it is defined."""
+    @builtins.property
+    def is_anonymous(self) -> bool:
+        """Whether it is a struct or union, or the field for one, whose members belong to the outer one."""
+    @builtins.property
+    def is_bit_field(self) -> bool:
+        """Whether a field is a bit-field."""
+    @builtins.property
+    def underlying_type(self) -> CType:
+        """What a typedef stands for, or the integer type of an enum."""
+    @builtins.property
+    def comment(self) -> str | None:
+        """The text of the doc comment on any of its declarations, without the comment marks.
+        With `-fparse-all-comments` every comment counts."""
+    @builtins.property
+    def attributes(self) -> Collection[Node]:
+        """The attributes of a declaration or statement."""
+    def attribute(self, name: str) -> Node | None:
+        """Its first attribute of that name, such as \"nonnull\"."""
+    @builtins.property
+    def values(self) -> tuple[Any, ...]:
+        """An attribute's arguments: numbers, strings, types and declarations, and a keyword in lower
+        case. Expressions come last, each as its value if it is constant."""
+    @builtins.property
+    def body(self) -> Node | None:
+        """The statement that a function, loop, switch, label or statement expression governs."""
+    @builtins.property
+    def condition(self) -> Node | None:
+        """What an `if`, loop, switch, `?:`, `_Generic` or static assertion tests."""
+    @builtins.property
+    def then_branch(self) -> Node:
+        """What an `if`, `?:` or `__builtin_choose_expr` does when its condition holds."""
+    @builtins.property
+    def else_branch(self) -> Node | None:
+        """What it does otherwise."""
+    @builtins.property
+    def init(self) -> Node | None:
+        """The first clause of a `for`."""
+    @builtins.property
+    def increment(self) -> Node | None:
+        """The third clause of a `for`."""
+    @builtins.property
+    def cases(self) -> Collection[Node]:
+        """The `case` and `default` labels of a switch, in source order."""
+    @builtins.property
+    def upper_bound(self) -> Node | None:
+        """The end of a GNU case range. Its start is `operand`."""
+    @builtins.property
+    def is_volatile(self) -> bool:
+        """Whether an `asm` statement is `volatile`."""
+    @builtins.property
+    def outputs(self) -> tuple[ASTAsmOperand, ...]:
+        """The outputs of an `asm` statement. Its text is `value`."""
+    @builtins.property
+    def inputs(self) -> tuple[ASTAsmOperand, ...]:
+        """The inputs of an `asm` statement."""
+    @builtins.property
+    def clobbers(self) -> tuple[str, ...]:
+        """The clobbers of an `asm` statement."""
+    @builtins.property
+    def value(self) -> Any:
+        """The value of a literal or enumerator, the text of an `asm` or a static assertion's message."""
+    @builtins.property
+    def data(self) -> bytes:
+        """The bytes of a string literal, without the final zero, or of an `#embed`."""
+    @builtins.property
+    def prefix(self) -> str | None:
+        """A string or character literal's prefix: \"L\", \"u8\", \"u\" or \"U\"."""
+    @builtins.property
+    def operator(self) -> str | None:
+        """The operator as C spells it: \"+\", \"<<=\", \"!\", \"sizeof\", \"alignof\", \".\" or \"->\"."""
+    @builtins.property
+    def is_postfix(self) -> bool:
+        """Whether `++` or `--` follows its operand."""
+    @builtins.property
+    def is_assignment(self) -> bool:
+        """Whether it is `=` or a compound assignment."""
+    @builtins.property
+    def left(self) -> Node:
+        """The left side of a binary operator."""
+    @builtins.property
+    def right(self) -> Node:
+        """The right side of a binary operator."""
+    @builtins.property
+    def operand(self) -> Node | None:
+        """The expression of a unary operator, cast, parentheses, `sizeof`, `va_arg`, `return`, `case` or
+        computed `goto`."""
+    @builtins.property
+    def computation_type(self) -> CType:
+        """The type in which a compound assignment computes."""
+    @builtins.property
+    def cast_kind(self) -> str | None:
+        """What a cast does, in Clang's words: \"IntegralCast\", \"LValueToRValue\", \"BitCast\"..."""
+    @builtins.property
+    def callee(self) -> Node | None:
+        """The function that a call names. A call through a pointer has none."""
+    @builtins.property
+    def base(self) -> Node:
+        """The expression that a call, member access or subscript applies to."""
+    @builtins.property
+    def index(self) -> Node:
+        """The integer of a subscript."""
+    @builtins.property
+    def arguments(self) -> Collection[Node]:
+        """The arguments of a call or of a builtin, with their conversions."""
+    @builtins.property
+    def initializers(self) -> Collection[Node]:
+        """The values of an initialiser list in the order of its fields or elements, with designators
+        resolved. A gap is an \"ImplicitValueInitExpr\", and elements after the last value are left out."""
+    @builtins.property
+    def initialized_field(self) -> Node | None:
+        """The member of a union that an initialiser list sets."""
+    @builtins.property
+    def designators(self) -> tuple[ASTDesignator, ...]:
+        """The steps of a designated initialiser or of an `offsetof`."""
+    @builtins.property
+    def associations(self) -> tuple[ASTAssociation, ...]:
+        """The choices of a `_Generic`."""
+    @builtins.property
+    def selected(self) -> Node:
+        """The expression that a `_Generic` or `__builtin_choose_expr` picks."""
+    @builtins.property
+    def stripped(self) -> Node:
+        """The node without its parentheses and implicit conversions."""
+    @builtins.property
+    def uncast(self) -> Node:
+        """The node without its parentheses and any casts."""
+    @builtins.property
+    def is_lvalue(self) -> bool:
+        """Whether an expression stands for an object."""
+    @builtins.property
+    def is_null(self) -> bool:
+        """Whether an expression is a null pointer constant, such as `0`, `NULL` or `nullptr`."""
+    @builtins.property
+    def has_side_effects(self) -> bool:
+        """Whether evaluating an expression may change anything."""
+    @builtins.property
+    def bit_offset(self) -> int:
+        """Where a field starts in its struct or union, in bits."""
+    @builtins.property
+    def bit_width(self) -> int:
+        """The bits that a field takes up. A flexible array takes none."""
+    @builtins.property
+    def is_replaceable(self) -> bool:
+        """Whether a builder could replace it now. What the compiler must know before the program runs
+        is not replaceable: case labels, static initialisers, array sizes, `sizeof` operands..."""
+    def edit(self) -> ASTBuilder:
+        """Begins a transaction. Errors in its new code point at this node."""
 
 class Decl(Node):
     """A declaration. The translation unit is one too."""
@@ -313,6 +711,183 @@ class Attr(Node):
 
 class CType(Object):
     """A C type with its qualifiers, as it was written. A diagnostic points at its declaration."""
+    @builtins.property
+    def kind(self) -> str:
+        """The name of its class in Clang, such as \"PointerType\" or \"TypedefType\"."""
+    def __str__(self) -> str:
+        """The type as C spells it."""
+    def declarator(self, name: str) -> str:
+        """A declaration of `name` with this type, such as \"int (*name)[3]\"."""
+    @builtins.property
+    def canonical(self) -> CType:
+        """The type without any typedef. Two types are the same if these are equal."""
+    @builtins.property
+    def desugared(self) -> CType:
+        """The type with its outermost typedef, `typeof`, attribute or parentheses taken off."""
+    @builtins.property
+    def unqualified(self) -> CType:
+        """The type without its qualifiers."""
+    @builtins.property
+    def qualifiers(self) -> tuple[str, ...]:
+        """Those of \"const\", \"volatile\" and \"restrict\" that it has."""
+    @builtins.property
+    def declaration(self) -> Node | None:
+        """The typedef, struct, union or enum that it is written with."""
+    @builtins.property
+    def attributes(self) -> Collection[Node]:
+        """The attributes that are a part of the type, such as `_Nonnull`."""
+    @builtins.property
+    def pointee(self) -> CType:
+        """What a pointer points to."""
+    @builtins.property
+    def element(self) -> CType:
+        """What an array, vector, matrix, complex or atomic type is made of."""
+    @builtins.property
+    def length(self) -> int:
+        """The number of elements of a vector, or of an array of constant size."""
+    @builtins.property
+    def return_type(self) -> CType:
+        """What a function type returns."""
+    @builtins.property
+    def parameters(self) -> Collection[CType]:
+        """The types of a function type's parameters."""
+    @builtins.property
+    def is_variadic(self) -> bool:
+        """Whether a function type ends in `...`."""
+    @builtins.property
+    def is_void(self) -> bool:
+        """Whether it is `void`."""
+    @builtins.property
+    def is_integer(self) -> bool:
+        """Whether it is an integer type, which `bool`, characters and enums are too."""
+    @builtins.property
+    def is_signed(self) -> bool:
+        """Whether it is a signed integer type."""
+    @builtins.property
+    def is_floating(self) -> bool:
+        """Whether it is a real floating type."""
+    @builtins.property
+    def is_pointer(self) -> bool:
+        """Whether it is a pointer."""
+    @builtins.property
+    def is_array(self) -> bool:
+        """Whether it is an array."""
+    @builtins.property
+    def is_function(self) -> bool:
+        """Whether it is a function type."""
+    @builtins.property
+    def is_record(self) -> bool:
+        """Whether it is a struct or a union."""
+    @builtins.property
+    def is_enum(self) -> bool:
+        """Whether it is an enum."""
+    @builtins.property
+    def has_size(self) -> bool:
+        """Whether it is the type of an object whose size is a known constant."""
+    @builtins.property
+    def is_variably_modified(self) -> bool:
+        """Whether an array of variable length is a part of it."""
+    def pointer(self) -> CType:
+        """A pointer to the type."""
+    def array(self, length: int) -> CType:
+        """An array of the type."""
+    def function(self, parameters: Iterable[CType] | CType | None = ..., variadic: bool | None = ...) -> CType:
+        """The type of a function that returns the type."""
+    def is_compatible(self, other: CType) -> bool:
+        """Whether C lets the two be declarations of one thing."""
+    @builtins.property
+    def size(self) -> int:
+        """`sizeof` the type."""
+    @builtins.property
+    def alignment(self) -> int:
+        """`alignof` the type."""
+
+class Match(Object):
+    """A node that fits a pattern, with what the pattern bound by `.bind(\"name\")`."""
+    @builtins.property
+    def node(self) -> Node:
+        """The node that fits the whole pattern."""
+    @builtins.property
+    def names(self) -> tuple[str, ...]:
+        """The names that this match bound, in alphabetical order."""
+    def bound(self, name: str) -> Node:
+        """The node bound to a name."""
+    def bound_type(self, name: str) -> CType:
+        """The type bound to a name."""
+
+class CFG(Object):
+    """The control-flow graph of a function, as it was when it was asked for."""
+    @builtins.property
+    def blocks(self) -> Collection[CFGBlock]:
+        """Its blocks, each after those that lead to it except along a loop. Unreachable ones come last."""
+    @builtins.property
+    def entry(self) -> CFGBlock:
+        """The empty block where the function starts."""
+    @builtins.property
+    def exit(self) -> CFGBlock:
+        """The empty block where every path that returns ends."""
+
+class CFGBlock(Object):
+    """A run of expressions and statements that execute one after another."""
+    @builtins.property
+    def index(self) -> int:
+        """Its place in the graph's blocks."""
+    @builtins.property
+    def nodes(self) -> Collection[Node]:
+        """What it runs, in order. Each expression follows its operands, a variable's declaration follows
+        its initialiser, and a `cleanup` attribute stands where its function is called."""
+    @builtins.property
+    def label(self) -> Node | None:
+        """The label, `case` or `default` that it starts at."""
+    @builtins.property
+    def terminator(self) -> Node | None:
+        """The statement or operator that chooses the next block."""
+    @builtins.property
+    def condition(self) -> Node | None:
+        """The expression whose value makes that choice. Of `a && b` it is the side that this block ran."""
+    @builtins.property
+    def successors(self) -> Collection[CFGBlock]:
+        """The blocks that can come next. There are none after a call that never returns."""
+    @builtins.property
+    def predecessors(self) -> Collection[CFGBlock]:
+        """The blocks that can come before."""
+    @builtins.property
+    def if_true(self) -> CFGBlock | None:
+        """After a two-way choice, the next block if the condition holds, unless it never does."""
+    @builtins.property
+    def if_false(self) -> CFGBlock | None:
+        """After a two-way choice, the next block if the condition fails, unless it never does."""
+    @builtins.property
+    def is_reachable(self) -> bool:
+        """Whether some path from the entry leads to it."""
+
+class ASTBuilder(Object):
+    """A transaction on the declaration that is about to go to code generation."""
+    def commit(self) -> None:
+        """Checks that variables, labels, `break` and `case` still belong where they stand, and keeps the
+        edits. If they do not, it undoes the edits and fails."""
+    def rollback(self) -> None:
+        """Undoes the edits."""
+    def expression(self, text: str, *operands: Any) -> Node:
+        """Builds an expression, such as `\"checked_div($0, $1)\"`. An operand that ends up in two places
+        is evaluated in both, and cannot be edited further."""
+    def statements(self, text: str, *operands: Any) -> Node:
+        """Builds any number of statements and declarations, such as `\"if (!$0) return -1;\"`. They are
+        the children of the result, and join the block in which it is placed."""
+    def replace(self, old: Node, replacement: Node) -> None:
+        """Puts `replacement` in the place of `old`, which can be one of its operands. Where a value is
+        needed, it is converted to the old one's type as if by assignment."""
+    def insert_before(self, statement: Node, code: Node) -> None:
+        """Runs `code` before a statement. Before a function's body, that is on entry."""
+    def insert_after(self, statement: Node, code: Node) -> None:
+        """Runs `code` after a statement, unless that jumps away."""
+    def erase(self, statement: Node) -> None:
+        """Takes out a statement."""
+    def add_attribute(self, declaration: Node, name: str, *arguments: Any) -> None:
+        """Gives a function or variable a GNU attribute with numbers and strings as its arguments, such
+        as `\"section\", \".fast\"`. Attributes that would change a type or a call are refused."""
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *exception: object) -> None: ...
 
 class IRModule(Object):
     """The IR of one translation unit, or of a linked program. Its handle lasts for the whole callback."""
@@ -1047,6 +1622,30 @@ class JobOutput(NamedTuple):
     """Where it ends up."""
     staged_path: str | None
     """Where it is written, and can be read, until the job commits. None unless the job is running."""
+
+class ASTDesignator(NamedTuple):
+    """One step of a designated initialiser: `.field`, `[first]` or `[first ... last]`."""
+    field: Node | None
+    first: Node | None
+    last: Node | None
+    location: SourceLocation | None
+    """The field's name, or else the opening bracket."""
+
+class ASTAssociation(NamedTuple):
+    """One choice of a `_Generic`."""
+    type: CType | None
+    """None for `default`."""
+    expression: Node
+
+class ASTAsmOperand(NamedTuple):
+    """One input or output of an `asm` statement."""
+    constraint: str
+    expression: Node
+
+class ASTTypeReference(NamedTuple):
+    """The name of a typedef, struct, union or enum, where a type is written with it."""
+    declaration: Node
+    location: SourceLocation
 
 class IRLocation(NamedTuple):
     """A place in the source, from the debug information."""

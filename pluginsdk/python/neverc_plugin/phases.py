@@ -17,6 +17,30 @@ DRIVER_EXECUTE_JOB = Phase('neverc.driver.execute_job', ('intercept', 'provide')
 """One job running; enough to write a cache"""
 DRIVER_DEPENDENCIES = Phase('neverc.driver.dependencies', ('edit',))
 """The files written to the depfile"""
+SEMA_ANALYZE = Phase('neverc.sema.analyze', ())
+"""Checking the unit; the whole AST afterwards"""
+SEMA_TOP_LEVEL_DECLARATION = Phase('neverc.sema.top_level_declaration', ('edit',))
+"""A finished top-level declaration, before code generation"""
+SEMA_FUNCTION_BODY = Phase('neverc.sema.function_body', ('edit',))
+"""A finished function body, before code generation"""
+SEMA_TAG_DEFINITION = Phase('neverc.sema.tag_definition', ())
+"""A finished struct, union or enum"""
+SEMA_RECORD_LAYOUT = Phase('neverc.sema.record_layout', ('provide',))
+"""The offsets, size and alignment of a record"""
+SEMA_TENTATIVE_DEFINITION = Phase('neverc.sema.tentative_definition', ())
+"""A tentative definition completed"""
+SEMA_EXTENSION_EXPRESSION = Phase('neverc.sema.extension.expression', ('edit',))
+"""A checked expression: replace it"""
+SEMA_EXTENSION_STATEMENT = Phase('neverc.sema.extension.statement', ('edit',))
+"""A checked statement: replace, or insert beside it"""
+SEMA_EXTENSION_DECLARATION = Phase('neverc.sema.extension.declaration', ('edit',))
+"""A checked declaration: add attributes or companions"""
+SEMA_EXTENSION_TYPE = Phase('neverc.sema.extension.type', ('provide',))
+"""An unknown type name: supply it"""
+SEMA_EXTENSION_LOOKUP = Phase('neverc.sema.extension.lookup', ('provide',))
+"""An unknown identifier: supply a declaration"""
+SEMA_EXTENSION_CONVERSION = Phase('neverc.sema.extension.conversion', ('edit',))
+"""A conversion that was applied: reject or wrap it"""
 IR_GENERATE = Phase('neverc.ir.generate', ('intercept', 'provide'))
 """The AST becomes a module"""
 IR_OPTIMIZE = Phase('neverc.ir.optimize', ('intercept', 'provide'))
@@ -66,6 +90,18 @@ ALL_PHASES: tuple[Phase, ...] = (
     DRIVER_BUILD_JOBS,
     DRIVER_EXECUTE_JOB,
     DRIVER_DEPENDENCIES,
+    SEMA_ANALYZE,
+    SEMA_TOP_LEVEL_DECLARATION,
+    SEMA_FUNCTION_BODY,
+    SEMA_TAG_DEFINITION,
+    SEMA_RECORD_LAYOUT,
+    SEMA_TENTATIVE_DEFINITION,
+    SEMA_EXTENSION_EXPRESSION,
+    SEMA_EXTENSION_STATEMENT,
+    SEMA_EXTENSION_DECLARATION,
+    SEMA_EXTENSION_TYPE,
+    SEMA_EXTENSION_LOOKUP,
+    SEMA_EXTENSION_CONVERSION,
     IR_GENERATE,
     IR_OPTIMIZE,
     IR_RUN_PASS,

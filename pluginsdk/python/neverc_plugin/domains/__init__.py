@@ -3,7 +3,7 @@
 
 from neverc_plugin._descriptors import Interface
 
-__all__ = ['ALL_INTERFACES', 'core', 'driver', 'ir']
+__all__ = ['ALL_INTERFACES', 'ast', 'core', 'driver', 'ir', 'sema', 'source']
 
 ALL_INTERFACES: tuple[Interface, ...]
 
@@ -11,11 +11,15 @@ ALL_INTERFACES: tuple[Interface, ...]
 def __getattr__(name: str) -> tuple[Interface, ...]:
     if name != "ALL_INTERFACES":
         raise AttributeError(name)
-    from neverc_plugin.domains import core, driver, ir
+    from neverc_plugin.domains import core, driver, source, ast, sema, ir
 
     return (
         core.CORE,
         driver.DRIVER,
+        source.SOURCE_LOCATION,
+        ast.ANALYSIS,
+        ast.AST,
+        sema.SEMA,
         ir.ANALYSIS,
         ir.CORE,
         ir.BUILDER,
