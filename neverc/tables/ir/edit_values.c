@@ -16,7 +16,7 @@ static NevercStatus replace_uses(const ir_builder *builder, LLVMValueRef value,
   if (replacement == value)
     return bad_argument("replacement", "another value", "the same");
   ir_replace_uses(value, replacement, keep);
-  // A debug record may lie before the replacement, which matters only if the value stays.
+  // While the value is in use, it is still the better one to show in a debugger.
   if (!LLVMIsAGlobalValue(value) && !LLVMGetFirstUse(value))
     ir_replace_in_records(value, replacement);
   return OK;

@@ -92,6 +92,8 @@ static NevercStatus take_content(const ir_builder *builder, const NevercVariant 
     type = ir_literal_type(builder->context, value);
   else if (ir_operand_classify(value) == KIND_IR_METADATA)
     return ir_take_node(builder, value, metadata);
+  else if (ir_is_compound_constant(value))
+    return bad_argument("contents", "a number or a global", "%s", ir_describe(value));
   TRY(ir_take(builder, NULL, "contents", &value, type));
   *metadata = LLVMValueAsMetadata(value);
   return OK;

@@ -30,7 +30,7 @@ static char *print_local(LLVMValueRef value, LLVMValueRef function, bool as_refe
 static char *print_without_module(LLVMValueRef value, bool as_reference) {
   LLVMValueRef function = ir_function_of(value);
   char *text = NULL;
-  if (function && !scope_is_erased(function)) {
+  if (function) {
     text = print_local(value, function, as_reference);
   } else if (!as_reference && *ir_name(value) &&
              (LLVMIsAFunction(value) || LLVMIsAGlobalVariable(value))) {
@@ -49,7 +49,17 @@ const char *ir_take_text(char *text) {
   return copy;
 }
 
+// A constant outlives the erasure of a block whose address it holds, but cannot be printed then.
+static bool has_erased_part(LLVMValueRef value) {
+  for (unsigned i = 0; ir_is_compound_constant(value) && i < ir_operand_count(value); i++)
+    if (has_erased_part(LLVMGetOperand(value, i)))
+      return true;
+  return scope_is_erased(value);
+}
+
 const char *ir_text(LLVMValueRef value, bool as_reference) {
+  if (has_erased_part(value))
+    return "<erased>";
   char *text = print_without_module(value, as_reference);
   return ir_take_text(text ? text : engine_ir_print(value, as_reference));
 }

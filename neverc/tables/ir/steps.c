@@ -16,8 +16,10 @@ static unsigned operand_bits(LLVMValueRef user, LLVMValueRef old, LLVMValueRef v
     return bits | IR_CHANGED_CONTROL_FLOW;
   if (!value)
     return bits;
-  if (LLVMIsAGlobalValue(user))
-    return LLVMIsAGlobalVariable(user) ? bits : bits | IR_CHECK_FULLY;
+  if (LLVMIsAGlobalValue(user)) {
+    bool is_plain = LLVMIsAGlobalVariable(user) && !g_str_has_prefix(ir_name(user), "llvm.");
+    return is_plain ? bits : bits | IR_CHECK_FULLY;
+  }
   bool is_delicate = ir_has_special_rules(user) || LLVMIsATerminatorInst(value);
   return bits | IR_CHECK_OPERAND | (is_delicate ? IR_CHECK_FULLY : 0);
 }
@@ -43,6 +45,9 @@ void ir_save_record(LLVMDbgRecordRef record) {
 void ir_replace_in_records(LLVMValueRef value, LLVMValueRef replacement) {
   if (!engine_ir_is_in_metadata(value))
     return;
+  // A record does not count as a use, so it would not keep the constant's parts from being erased.
+  if (ir_is_compound_constant(replacement))
+    replacement = LLVMGetPoison(LLVMTypeOf(value));
   g_autoptr(GPtrArray) records = g_ptr_array_new();
   engine_ir_value_records(value, records);
   for (size_t i = 0; i < records->len; i++) {

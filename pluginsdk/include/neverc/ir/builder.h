@@ -81,7 +81,7 @@ NEVERC_TABLE(NevercIRBuilderAPI, IR_BUILDER, ir.BUILDER, 1) {
   NevercStatus (*Assembly)(NevercIRBuilder builder, NevercIRType type, const char *text,
                            NEVERC_OPTIONAL const char *constraints,
                            NEVERC_DEFAULT(1) bool side_effects, NevercIRAssembly *assembly);
-  /// A metadata node of text, integers, constants, other nodes and empty places. An integer is an
+  /// A metadata node of text, numbers, globals, other nodes and empty places. An integer is an
   /// `i32` if it fits one, else an `i64`.
   NEVERC_METHOD(node)
   NevercStatus (*Node)(NevercIRBuilder builder, NEVERC_SPREAD NevercVariantList contents,
