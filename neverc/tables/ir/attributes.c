@@ -93,7 +93,7 @@ NevercStatus ir_core_get_attributes(ir_operand_ref value, string_list *names) {
 
 NevercStatus ir_core_has_attribute(ir_operand_ref value, const char *name, int32_t index,
                                    bool *found) {
-  LLVMAttributeRef attribute;
+  LLVMAttributeRef attribute = NULL;
   TRY(find_attribute(value, name, index, &attribute));
   *found = attribute != NULL;
   return OK;
@@ -101,7 +101,7 @@ NevercStatus ir_core_has_attribute(ir_operand_ref value, const char *name, int32
 
 NevercStatus ir_core_get_attribute(ir_operand_ref value, const char *name, int32_t index,
                                    const char **text) {
-  LLVMAttributeRef attribute;
+  LLVMAttributeRef attribute = NULL;
   TRY(find_attribute(value, name, index, &attribute));
   *text = attribute ? text_of(attribute) : NULL;
   return OK;
@@ -159,7 +159,7 @@ static void save_attributes(LLVMValueRef holder) {
 NevercStatus ir_builder_add_attribute(ir_builder_ref builder, ir_operand_ref value,
                                       const char *name, const char *text, int32_t index) {
   attribute_site site;
-  LLVMAttributeRef attribute;
+  LLVMAttributeRef attribute = NULL;
   TRY(ir_check_may_edit(builder, "value", value));
   TRY(find_site(value, index, &site));
   TRY(make_attribute(builder, name, text, site.index, &attribute));

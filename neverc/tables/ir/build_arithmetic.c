@@ -185,7 +185,7 @@ NevercStatus ir_builder_freeze(ir_builder_ref builder, ir_operand_ref value,
   return OK;
 }
 
-// `member` stays 0 for a lane that is not constant.
+// `member` is left alone for a lane that is not constant.
 static NevercStatus take_part_index(ir_builder *builder, LLVMValueRef whole, LLVMValueRef *index,
                                     unsigned *member) {
   LLVMValueRef function;
@@ -196,7 +196,6 @@ static NevercStatus take_part_index(ir_builder *builder, LLVMValueRef whole, LLV
   if (!ir_element_count(type))
     return ir_wrong_type("whole", "a vector, structure or array", whole);
   TRY(ir_take_index(builder, function, "index", index));
-  *member = 0;
   if (ir_is_vector(type) && !LLVMIsAConstantInt(*index))
     return OK;
   return ir_constant_index("index", *index, ir_element_count(type), member);
@@ -204,7 +203,7 @@ static NevercStatus take_part_index(ir_builder *builder, LLVMValueRef whole, LLV
 
 NevercStatus ir_builder_extract(ir_builder_ref builder, ir_operand_ref whole, ir_operand_ref index,
                                 ir_operand_ref *result) {
-  unsigned member;
+  unsigned member = 0;
   TRY(take_part_index(builder, whole, &index, &member));
   *result = emit(builder, ir_is_vector(LLVMTypeOf(whole)) ? IR_ExtractElement : IR_ExtractValue,
                  (LLVMValueRef[]){whole, index}, 2, member);
@@ -213,7 +212,7 @@ NevercStatus ir_builder_extract(ir_builder_ref builder, ir_operand_ref whole, ir
 
 NevercStatus ir_builder_insert(ir_builder_ref builder, ir_operand_ref whole, ir_operand_ref index,
                                ir_operand_ref part, ir_operand_ref *result) {
-  unsigned member;
+  unsigned member = 0;
   LLVMValueRef function;
   TRY(take_part_index(builder, whole, &index, &member));
   TRY(ir_check_position(builder, &function));
