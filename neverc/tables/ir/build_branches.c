@@ -169,7 +169,7 @@ unsigned ir_successor_operand(LLVMValueRef terminator, unsigned index) {
 
 NevercStatus ir_check_edge(const ir_builder *builder, LLVMValueRef terminator, unsigned index) {
   TRY(ir_check_may_edit(builder, "terminator", terminator));
-  if (!LLVMIsATerminatorInst(terminator))
+  if (!ir_is_terminator(terminator))
     return bad_argument("terminator", "one that ends a block", "%s", ir_describe(terminator));
   if (LLVMIsAIndirectBrInst(terminator))
     return bad_argument("terminator", "one that names where it goes",

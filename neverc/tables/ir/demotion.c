@@ -49,7 +49,7 @@ static void reload(ir_use use, LLVMValueRef slot) {
 // Uses in the block `spared` keep the value itself.
 static LLVMValueRef demote_result(LLVMValueRef value, LLVMBasicBlockRef spared) {
   LLVMValueRef slot = ir_new_alloca(ir_function_of(value), LLVMTypeOf(value));
-  bool is_terminator = LLVMIsATerminatorInst(value) != NULL;
+  bool is_terminator = ir_is_terminator(value);
   ir_block_list edges = is_terminator ? split_result_edges(value) : (ir_block_list){};
   ir_uses uses = ir_collect_uses(value);
   for (size_t i = 0; i < uses.count; i++)
@@ -151,7 +151,7 @@ NevercStatus ir_builder_demote_all(ir_builder_ref builder, ir_operand_ref functi
     // New edges would let the stack's colouring see paths on which a live slot is dead.
     if (is_lifetime_marker(all.items[i]))
       erase(builder, all.items[i]);
-    else if (LLVMIsATerminatorInst(all.items[i]) && LLVMGetFirstUse(all.items[i]))
+    else if (ir_is_terminator(all.items[i]) && LLVMGetFirstUse(all.items[i]))
       demote_result(all.items[i], NULL);
   }
   for (size_t i = all.count; i--;)
@@ -161,7 +161,7 @@ NevercStatus ir_builder_demote_all(ir_builder_ref builder, ir_operand_ref functi
   for (size_t i = 0; i < all.count; i++) {
     LLVMValueRef each = all.items[i];
     LLVMBasicBlockRef block = LLVMGetInstructionParent(each);
-    bool stays = ir_is_static_alloca(each) || LLVMIsATerminatorInst(each) ||
+    bool stays = ir_is_static_alloca(each) || ir_is_terminator(each) ||
                  (keep_entry && ir_is_entry(block));
     if (!stays && escapes_block(each))
       demote_result(each, block);

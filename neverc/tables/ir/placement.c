@@ -66,7 +66,7 @@ static void attach(LLVMValueRef value, ir_list_place place) {
 static unsigned placement_bits(LLVMValueRef value) {
   if (LLVMIsAFunction(value))
     return IR_CHANGED_MODULE | (LLVMIsDeclaration(value) ? 0 : IR_CHANGED_CONTROL_FLOW);
-  if (LLVMValueIsBasicBlock(value) || LLVMIsATerminatorInst(value))
+  if (LLVMValueIsBasicBlock(value) || ir_is_terminator(value))
     return IR_CHANGED_INSTRUCTIONS | IR_CHANGED_CONTROL_FLOW;
   return ir_change_of(value);
 }
@@ -74,7 +74,7 @@ static unsigned placement_bits(LLVMValueRef value) {
 static unsigned arrival_bits(LLVMValueRef instruction) {
   bool is_delicate = LLVMIsAPHINode(instruction) || ir_has_special_rules(instruction);
   for (unsigned i = 0; i < ir_operand_count(instruction); i++)
-    is_delicate |= LLVMIsATerminatorInst(LLVMGetOperand(instruction, i)) != NULL;
+    is_delicate |= ir_is_terminator(LLVMGetOperand(instruction, i));
   return placement_bits(instruction) | IR_CHECK_PLACE | (is_delicate ? IR_CHECK_FULLY : 0);
 }
 
@@ -90,7 +90,7 @@ static void hand_over_records(LLVMBasicBlockRef block, LLVMValueRef giver, LLVMV
 }
 
 static void take_records(LLVMValueRef instruction, const ir_position *position) {
-  if (!position->is_ahead_of_records || LLVMIsATerminatorInst(instruction))
+  if (!position->is_ahead_of_records || ir_is_terminator(instruction))
     hand_over_records(LLVMGetInstructionParent(instruction), position->before, instruction);
 }
 
@@ -100,7 +100,7 @@ static void leave_records(LLVMValueRef instruction) {
   LLVMValueRef next = LLVMGetNextInstruction(instruction);
   hand_over_records(block, instruction, next);
   LLVMValueRef previous = next ? NULL : LLVMGetPreviousInstruction(instruction);
-  if (LLVMIsATerminatorInst(previous)) {
+  if (ir_is_terminator(previous)) {
     hand_over_records(block, previous, NULL);
     hand_over_records(block, NULL, previous);
   }
@@ -141,7 +141,7 @@ static void undo_move(const ir_edit *edit) {
 
 // Has a commit look at the block that an instruction leaves, which may need it.
 static void note_departure(LLVMValueRef instruction) {
-  if (LLVMIsATerminatorInst(instruction) || LLVMIsALandingPadInst(instruction))
+  if (ir_is_terminator(instruction) || LLVMIsALandingPadInst(instruction))
     ir_require_verifier(ir_block_value(LLVMGetInstructionParent(instruction)));
 }
 

@@ -120,8 +120,8 @@ NevercStatus ir_core_get_predecessors(ir_operand_ref block, ir_block_list *prede
 NevercStatus ir_core_get_successors(ir_operand_ref value, ir_block_list *successors) {
   LLVMValueRef terminator = LLVMValueIsBasicBlock(value)
                                 ? LLVMGetBasicBlockTerminator(ir_block(value))
-                                : LLVMIsATerminatorInst(value);
-  for (unsigned i = 0; terminator && i < LLVMGetNumSuccessors(terminator); i++)
+                                : value;
+  for (unsigned i = 0; ir_is_terminator(terminator) && i < LLVMGetNumSuccessors(terminator); i++)
     list_add(successors, ir_block_value(LLVMGetSuccessor(terminator, i)));
   return OK;
 }

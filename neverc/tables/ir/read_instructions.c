@@ -60,7 +60,7 @@ NevercStatus ir_core_get_indices(ir_operand_ref instruction, ir_index_list *indi
 }
 
 NevercStatus ir_core_is_terminator(ir_operand_ref instruction, bool *terminator) {
-  *terminator = LLVMIsATerminatorInst(instruction) != NULL;
+  *terminator = ir_is_terminator(instruction);
   return OK;
 }
 

@@ -20,7 +20,7 @@ static unsigned operand_bits(LLVMValueRef user, LLVMValueRef old, LLVMValueRef v
     bool is_plain = LLVMIsAGlobalVariable(user) && !g_str_has_prefix(ir_name(user), "llvm.");
     return is_plain ? bits : bits | IR_CHECK_FULLY;
   }
-  bool is_delicate = ir_has_special_rules(user) || LLVMIsATerminatorInst(value);
+  bool is_delicate = ir_has_special_rules(user) || ir_is_terminator(value);
   return bits | IR_CHECK_OPERAND | (is_delicate ? IR_CHECK_FULLY : 0);
 }
 

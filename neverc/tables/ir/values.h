@@ -33,6 +33,10 @@ static inline LLVMValueRef ir_block_value(LLVMBasicBlockRef block) {
   return LLVMBasicBlockAsValue(block);
 }
 
+static inline bool ir_is_terminator(LLVMValueRef value) {
+  return value && LLVMIsATerminatorInst(value);
+}
+
 // The function that an instruction, block or argument is in. Else null.
 LLVMValueRef ir_function_of(LLVMValueRef value);
 // A constant that is built from others: no global and no plain number.

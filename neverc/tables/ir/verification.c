@@ -58,7 +58,7 @@ static bool operand_is_dominated(ir_edited_function *owner, LLVMValueRef user, u
 }
 
 static bool is_well_placed(ir_edited_function *owner, LLVMValueRef instruction) {
-  if (LLVMIsATerminatorInst(instruction) && LLVMGetNextInstruction(instruction))
+  if (ir_is_terminator(instruction) && LLVMGetNextInstruction(instruction))
     return false;
   for (unsigned i = 0; i < ir_operand_count(instruction); i++)
     if (!operand_is_dominated(owner, instruction, i))

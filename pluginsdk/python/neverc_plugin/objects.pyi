@@ -1336,7 +1336,7 @@ class IRBuilder(Object):
     def assembly(self, type: IRType | str, text: str, constraints: str | None = ..., side_effects: bool | None = ...) -> IRAssembly:
         """Inline assembly of this function type, to pass to `call` or `asm_goto`."""
     def node(self, *contents: Any) -> IRMetadata:
-        """A metadata node of text, integers, constants, other nodes and empty places. An integer is an
+        """A metadata node of text, numbers, globals, other nodes and empty places. An integer is an
         `i32` if it fits one, else an `i64`."""
     def binary(self, opcode: str, left: IROperand | int | float, right: IROperand | int | float, flags: Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn'] | Iterable[Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn']] | None = ...) -> IRInstruction:
         """Any instruction of two like operands, by its opcode."""
