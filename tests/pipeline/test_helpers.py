@@ -146,3 +146,39 @@ def test_mistakes_are_explained_and_change_nothing(work):
     for line, message in zip(result.stdout.splitlines(), MISTAKES.values(), strict=True):
         assert message in line
     assert "AssertionError" not in result.stderr
+
+
+def test_declarations_and_symbols_lead_to_each_other(work):
+    plugin = work.plugin("""
+        @ctx.module_pass(phases.IR_PASS_POST_OPT)
+        def link(frame, module):
+            for symbol in *module.functions, *module.variables:
+                declaration = symbol.declaration
+                assert not declaration or module.value_of(declaration) == symbol
+                print(symbol.name, declaration and (declaration.name, declaration.location.line))
+            unused = next(each for each in frame.unit.children if each.name == "unused")
+            print(module.value_of(unused))
+            try:
+                module.value_of(frame.unit)
+            except Exception as error:
+                print(error)
+    """)
+    work.write(
+        "main.c",
+        """
+        int renamed(void) __asm__("label");
+        int value;
+        int main(void) { static int local; return renamed() + value + local; }
+        int main(void);
+        static void unused(void) {}
+        """,
+    )
+    *lines, error = work.neverc(plugin, "-c", "main.c").stdout.splitlines()
+    assert set(lines) == {
+        "main ('main', 3)",
+        "label ('renamed', 1)",
+        "value ('value', 2)",
+        "main.local None",
+        "None",
+    }
+    assert "expected a function or a file-scope variable" in error

@@ -941,6 +941,8 @@ class IRModule(Object):
         """Reads and verifies bitcode, and links it in."""
     def bitcode(self) -> bytes:
         """The module as bitcode. It is refused inside a transaction."""
+    def value_of(self, declaration: Decl) -> IRGlobal | None:
+        """The symbol of a function or a file-scope variable, if the module has it at this point."""
     def run_passes(self, pipeline: str, include_optnone: bool | None = ...) -> None:
         """Runs a pipeline on the module. It leaves `optnone` functions alone, which at -O0 is all of
         them, unless `include_optnone` is set."""
@@ -1205,6 +1207,10 @@ class IRGlobal(IRConstant):
     @builtins.property
     def annotations(self) -> tuple[str, ...]:
         """The strings of its `__attribute__((annotate(\"...\")))`, in source order."""
+    @builtins.property
+    def declaration(self) -> Decl | None:
+        """The function or file-scope variable that a symbol stands for: its definition, or else its last
+        declaration. There is none at link time, or when the input is IR."""
 
 class IRFunction(IRGlobal):
     """A function, defined or declared."""

@@ -6,6 +6,7 @@
 #ifndef NEVERC_IR_GEN_H
 #define NEVERC_IR_GEN_H
 
+#include "neverc/ast/handles.h"
 #include "neverc/ir/objects.h"
 
 /// What becomes of the definitions that are linked in.
@@ -49,6 +50,15 @@ NEVERC_TABLE(NevercIRGenAPI, IR_GEN, ir.GEN, 1) {
   /// Whether some plugin linked the function in as a run-time helper.
   NEVERC_PROPERTY(is_helper)
   NevercStatus (*IsHelper)(NevercIRFunction function, bool *helper);
+
+  /// The symbol of a function or a file-scope variable, if the module has it at this point.
+  NEVERC_METHOD(value_of)
+  NevercStatus (*GetValueOf)(NevercIRModule module, NevercASTDecl declaration,
+                             NEVERC_OPTIONAL NevercIRGlobal *symbol);
+  /// The function or file-scope variable that a symbol stands for: its definition, or else its last
+  /// declaration. There is none at link time, or when the input is IR.
+  NEVERC_PROPERTY(declaration)
+  NevercStatus (*GetDeclaration)(NevercIRGlobal symbol, NEVERC_OPTIONAL NevercASTDecl *declaration);
 };
 
 #endif

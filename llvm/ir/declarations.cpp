@@ -1,0 +1,38 @@
+#include "ast/nodes.h"
+#include "driver/strings.h"
+#include "engine/ir_declarations.h"
+#include "frontend/current_compiler.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Mangle.h"
+#include "clang/Frontend/CompilerInstance.h"
+
+using namespace clang;
+
+static char *symbolName(ASTNameGenerator &Names, const Decl *D) {
+  if (!isa_and_nonnull<FunctionDecl, VarDecl>(D) || !cast<NamedDecl>(D)->hasLinkage())
+    return nullptr;
+  return neverc::copyString(Names.getName(D->getMostRecentDecl()));
+}
+
+static const Decl *definitionOf(const Decl *D) {
+  if (const auto *Function = dyn_cast<FunctionDecl>(D))
+    return Function->getDefinition();
+  const auto *Variable = cast<VarDecl>(D);
+  return Variable->getDefinition() ? Variable->getDefinition() : Variable->getActingDefinition();
+}
+
+char *engine_ir_symbol_name(const ast_node *Declaration) {
+  ASTNameGenerator Names(neverc::currentCompiler()->getASTContext());
+  return symbolName(Names, neverc::asDecl(Declaration));
+}
+
+void engine_ir_index_declarations(GHashTable *Index) {
+  const CompilerInstance *Compiler = neverc::currentCompiler();
+  if (!Compiler || !Compiler->hasASTContext())
+    return;
+  ASTNameGenerator Names(Compiler->getASTContext());
+  for (const Decl *D : Compiler->getASTContext().getTranslationUnitDecl()->decls())
+    if (char *Name = symbolName(Names, D))
+      g_hash_table_insert(Index, Name, neverc::wrap(definitionOf(D) ? definitionOf(D) : D));
+}
