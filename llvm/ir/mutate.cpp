@@ -4,6 +4,7 @@
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ValueSymbolTable.h"
@@ -105,6 +106,10 @@ LLVMValueRef engine_ir_add_function(LLVMModuleRef M, const char *Name, LLVMTypeR
 
 LLVMValueRef engine_ir_clone_function(LLVMValueRef F) {
   ValueToValueMapTy Copies;
+  // Fresh numbers for the source atoms would come from a counter that a rollback cannot reset.
+  for (const Instruction &I : instructions(unwrap<Function>(F)))
+    if (const DILocation *Place = I.getDebugLoc(); Place && Place->getAtomGroup())
+      Copies.AtomMap[{Place->getInlinedAt(), Place->getAtomGroup()}] = Place->getAtomGroup();
   return wrap(CloneFunction(unwrap<Function>(F), Copies));
 }
 

@@ -2,17 +2,9 @@
 
 #include "tables/ir/builder.h"
 
-static unsigned changes_since(size_t mark) {
-  const GArray *edits = ir_journal_get()->edits;
-  unsigned bits = 0;
-  for (size_t i = mark; i < edits->len; i++)
-    bits |= g_array_index(edits, ir_edit, i).bits;
-  return bits & IR_CHANGE_BITS;
-}
-
 static NevercStatus verify(transaction *self) {
   size_t mark = ((ir_builder *)self)->mark;
-  if (ir_journal_get()->subject->keep_control_flow && changes_since(mark) & IR_CHANGED_CONTROL_FLOW)
+  if (ir_journal_get()->subject->keep_control_flow && ir_journal_bits_since(mark) & IR_CHANGED_CONTROL_FLOW)
     return fail(NEVERC_STATUS_VERIFICATION_FAILED,
                 "blocks and edges cannot change at this phase, where LLVM is working on a loop");
   return ir_verify_since(mark);
@@ -20,7 +12,7 @@ static NevercStatus verify(transaction *self) {
 
 static void ended(transaction *self, bool committed) {
   if (committed && (!self->outer || self->outer->type != self->type))
-    ir_journal_get()->subject->changes |= changes_since(((ir_builder *)self)->mark);
+    ir_journal_get()->subject->changes |= ir_journal_bits_since(((ir_builder *)self)->mark) & IR_CHANGE_BITS;
 }
 
 static void rewind_journal(void *mark) {
@@ -35,7 +27,7 @@ static NevercStatus begin(LLVMModuleRef module, LLVMValueRef function, ir_builde
     return fail(NEVERC_STATUS_INVALID_STATE, "the IR can only be read at this phase");
   if (function && subject->function && function != subject->function)
     return fail(NEVERC_STATUS_INVALID_STATE,
-                "this callback may change only '%s', not '%s'; use a module pass",
+                "this callback may change only '%s', not '%s', at this phase",
                 ir_name(subject->function), ir_name(function));
   ir_journal_open(subject);
   ir_builder *builder = *result = transaction_begin(&type);
@@ -83,7 +75,7 @@ NevercStatus ir_check_unlimited(const ir_builder *builder, const char *what) {
   TRY(ir_check_open(builder));
   if (builder->limit)
     return fail(NEVERC_STATUS_INVALID_STATE,
-                "a transaction on one function cannot %s; edit the module in a module pass", what);
+                "a transaction on one function cannot %s; edit the module, at a phase that has all of it", what);
   return OK;
 }
 

@@ -2,6 +2,8 @@
 
 #include "tables/ir/operands.h"
 
+#include <llvm-c/Comdat.h>
+
 static LLVMValueRef find_symbol(LLVMModuleRef module, const char *name) {
   LLVMValueRef found = LLVMGetNamedFunction(module, name);
   found = found ? found : LLVMGetNamedGlobal(module, name);
@@ -49,11 +51,21 @@ static void restore_binding(const ir_edit *edit) {
   engine_ir_set_dso_local(edit->value, old.is_dso_local);
 }
 
+static bool is_tied_to_others(LLVMValueRef symbol) {
+  if (!ir_has_alignment(symbol) || LLVMGetComdat(symbol))
+    return true;
+  ir_each_use (use, symbol)
+    if (LLVMIsAGlobalAlias(LLVMGetUser(use)) || LLVMIsAGlobalIFunc(LLVMGetUser(use)))
+      return true;
+  return false;
+}
+
 static void bind(LLVMValueRef symbol, LLVMLinkage linkage, LLVMVisibility visibility) {
   binding old = {LLVMGetLinkage(symbol), LLVMGetVisibility(symbol), engine_ir_is_dso_local(symbol)};
   if (old.linkage == linkage && old.visibility == visibility)
     return;
-  memcpy(&ir_log(restore_binding, symbol, IR_CHANGED_MODULE | IR_CHECK_FULLY)->word, &old,
+  unsigned bits = IR_CHANGED_MODULE | (is_tied_to_others(symbol) ? IR_CHECK_MODULE : 0);
+  memcpy(&ir_log(restore_binding, symbol, bits)->word, &old,
          sizeof old);
   engine_ir_set_dso_local(symbol, false);
   LLVMSetVisibility(symbol, visibility);
@@ -254,7 +266,7 @@ NevercStatus ir_builder_set_initializer(ir_builder_ref builder, ir_operand_ref v
   const ir_journal *journal = ir_journal_get();
   if (journal->subject->function && !g_hash_table_contains(journal->new_variables, variable))
     return fail(NEVERC_STATUS_INVALID_STATE,
-                "only a module pass can change the initializer of a variable that it did not add");
+                "at this phase a callback can change only the initializers of its own variables");
   TRY(ir_check_memory_type(builder, ir_value_type(variable)));
   TRY(ir_take(builder, NULL, "initializer", &initializer, ir_value_type(variable)));
   make_definite(variable);

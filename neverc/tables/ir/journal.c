@@ -114,6 +114,14 @@ size_t ir_journal_mark(void) {
   return ir_journal_get()->edits->len;
 }
 
+unsigned ir_journal_bits_since(size_t mark) {
+  const GArray *edits = ir_journal_get()->edits;
+  unsigned bits = 0;
+  for (size_t i = mark; i < edits->len; i++)
+    bits |= g_array_index(edits, ir_edit, i).bits;
+  return bits;
+}
+
 void ir_journal_rewind(size_t mark) {
   ir_journal *self = ir_journal_get();
   for (size_t count = self->edits->len; count > mark; count--) {

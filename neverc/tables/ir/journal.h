@@ -15,6 +15,8 @@ enum {
   IR_CHECK_PLACE = 16,
   // Rules that only LLVM's verifier knows.
   IR_CHECK_FULLY = 32,
+  // Rules between globals, such as what an alias may stand for. The callback's end checks them.
+  IR_CHECK_MODULE = 64,
 };
 
 typedef struct ir_edited_function {
@@ -79,6 +81,7 @@ typedef struct ir_journal {
 ir_journal *ir_journal_get(void);
 void ir_journal_open(ir_subject *subject);
 size_t ir_journal_mark(void);
+unsigned ir_journal_bits_since(size_t mark);
 void ir_journal_rewind(size_t mark);
 // Rewinds if `status` is a failure, and returns it.
 NevercStatus ir_journal_keep_if(size_t mark, NevercStatus status);

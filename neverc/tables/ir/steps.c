@@ -18,7 +18,7 @@ static unsigned operand_bits(LLVMValueRef user, LLVMValueRef old, LLVMValueRef v
     return bits;
   if (LLVMIsAGlobalValue(user)) {
     bool is_plain = LLVMIsAGlobalVariable(user) && !g_str_has_prefix(ir_name(user), "llvm.");
-    return is_plain ? bits : bits | IR_CHECK_FULLY;
+    return is_plain ? bits : bits | IR_CHECK_MODULE;
   }
   bool is_delicate = ir_has_special_rules(user) || ir_is_terminator(value);
   return bits | IR_CHECK_OPERAND | (is_delicate ? IR_CHECK_FULLY : 0);

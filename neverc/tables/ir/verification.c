@@ -10,7 +10,7 @@
 enum { VERIFIER_OVERHEAD = 100, FREE_VERIFICATIONS = 8 };
 enum { COMPLAINT_LIMIT = 2000 };
 // Further concerns: the quick look applies, and it has found something.
-enum { LOOK = IR_CHECK_FULLY << 1, SUSPECT = IR_CHECK_FULLY << 2 };
+enum { LOOK = IR_CHECK_MODULE << 1, SUSPECT = IR_CHECK_MODULE << 2 };
 
 static void charge(ir_edited_function *owner) {
   int64_t cost = VERIFIER_OVERHEAD;
@@ -128,15 +128,6 @@ NevercStatus ir_verify_since(size_t mark) {
   return verify_suspects(owners, mark);
 }
 
-// Only the module's verifier knows the rules between globals, such as what an alias may stand for.
-static bool needs_module_verifier(const ir_journal *journal) {
-  const unsigned both = IR_CHANGED_MODULE | IR_CHECK_FULLY;
-  for (size_t i = 0; !journal->subject->function && i < journal->edits->len; i++)
-    if ((g_array_index(journal->edits, ir_edit, i).bits & both) == both)
-      return true;
-  return false;
-}
-
 NevercStatus ir_verify_all(void) {
   const ir_journal *journal = ir_journal_get();
   for (size_t i = 0; journal->edits->len && i < journal->edited_functions->len; i++) {
@@ -144,7 +135,7 @@ NevercStatus ir_verify_all(void) {
     if (!owner->is_verified && !scope_is_erased(owner->function))
       TRY(verify_function(owner));
   }
-  if (!needs_module_verifier(journal))
+  if (!(ir_journal_bits_since(0) & IR_CHECK_MODULE))
     return OK;
   char *complaint;
   bool is_broken = LLVMVerifyModule(journal->subject->module, LLVMReturnStatusAction, &complaint);
