@@ -4,7 +4,8 @@
 
 static NevercStatus verify(transaction *self) {
   size_t mark = ((ir_builder *)self)->mark;
-  if (ir_journal_get()->subject->keep_control_flow && ir_journal_bits_since(mark) & IR_CHANGED_CONTROL_FLOW)
+  if (ir_journal_get()->subject->keep_control_flow &&
+      ir_journal_bits_since(mark) & IR_CHANGED_CONTROL_FLOW)
     return fail(NEVERC_STATUS_VERIFICATION_FAILED,
                 "blocks and edges cannot change at this phase, where LLVM is working on a loop");
   return ir_verify_since(mark);
@@ -12,7 +13,8 @@ static NevercStatus verify(transaction *self) {
 
 static void ended(transaction *self, bool committed) {
   if (committed && (!self->outer || self->outer->type != self->type))
-    ir_journal_get()->subject->changes |= ir_journal_bits_since(((ir_builder *)self)->mark) & IR_CHANGE_BITS;
+    ir_journal_get()->subject->changes |=
+        ir_journal_bits_since(((ir_builder *)self)->mark) & IR_CHANGE_BITS;
 }
 
 static void rewind_journal(void *mark) {
@@ -74,8 +76,10 @@ NevercStatus ir_check_may_edit(const ir_builder *builder, const char *argument,
 NevercStatus ir_check_unlimited(const ir_builder *builder, const char *what) {
   TRY(ir_check_open(builder));
   if (builder->limit)
-    return fail(NEVERC_STATUS_INVALID_STATE,
-                "a transaction on one function cannot %s; edit the module, at a phase that has all of it", what);
+    return fail(
+        NEVERC_STATUS_INVALID_STATE,
+        "a transaction on one function cannot %s; edit the module, at a phase that has all of it",
+        what);
   return OK;
 }
 

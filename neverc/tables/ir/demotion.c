@@ -161,8 +161,8 @@ NevercStatus ir_builder_demote_all(ir_builder_ref builder, ir_operand_ref functi
   for (size_t i = 0; i < all.count; i++) {
     LLVMValueRef each = all.items[i];
     LLVMBasicBlockRef block = LLVMGetInstructionParent(each);
-    bool stays = ir_is_static_alloca(each) || ir_is_terminator(each) ||
-                 (keep_entry && ir_is_entry(block));
+    bool stays =
+        ir_is_static_alloca(each) || ir_is_terminator(each) || (keep_entry && ir_is_entry(block));
     if (!stays && escapes_block(each))
       demote_result(each, block);
   }

@@ -65,8 +65,7 @@ static void bind(LLVMValueRef symbol, LLVMLinkage linkage, LLVMVisibility visibi
   if (old.linkage == linkage && old.visibility == visibility)
     return;
   unsigned bits = IR_CHANGED_MODULE | (is_tied_to_others(symbol) ? IR_CHECK_MODULE : 0);
-  memcpy(&ir_log(restore_binding, symbol, bits)->word, &old,
-         sizeof old);
+  memcpy(&ir_log(restore_binding, symbol, bits)->word, &old, sizeof old);
   engine_ir_set_dso_local(symbol, false);
   LLVMSetVisibility(symbol, visibility);
   LLVMSetLinkage(symbol, linkage);

@@ -38,15 +38,27 @@ LLVMBasicBlockRef ir_unfinished_block(LLVMValueRef function) {
   return NULL;
 }
 
+// Walking LLVM's lists mostly waits for memory. What was allocated next tends to be visited soon.
+static void prefetch_neighbours(const void *node) {
+  enum { LINE = 64, FIRST = 8 * LINE, LAST = 10 * LINE };
+  for (size_t ahead = FIRST; ahead <= LAST; ahead += LINE)
+    __builtin_prefetch((const char *)node + ahead);
+}
+
 NevercStatus ir_core_get_blocks(ir_operand_ref function, ir_block_list *blocks) {
-  ir_each_block (block, function)
+  ir_each_block (block, function) {
+    prefetch_neighbours(block);
+    __builtin_prefetch(LLVMGetFirstInstruction(block));
     list_add(blocks, ir_block_value(block));
+  }
   return OK;
 }
 
 NevercStatus ir_core_get_instructions(ir_operand_ref block, ir_instruction_list *instructions) {
-  ir_each_instruction (instruction, ir_block(block))
+  ir_each_instruction (instruction, ir_block(block)) {
+    prefetch_neighbours(instruction);
     list_add(instructions, instruction);
+  }
   return OK;
 }
 
@@ -118,9 +130,8 @@ NevercStatus ir_core_get_predecessors(ir_operand_ref block, ir_block_list *prede
 }
 
 NevercStatus ir_core_get_successors(ir_operand_ref value, ir_block_list *successors) {
-  LLVMValueRef terminator = LLVMValueIsBasicBlock(value)
-                                ? LLVMGetBasicBlockTerminator(ir_block(value))
-                                : value;
+  LLVMValueRef terminator =
+      LLVMValueIsBasicBlock(value) ? LLVMGetBasicBlockTerminator(ir_block(value)) : value;
   for (unsigned i = 0; ir_is_terminator(terminator) && i < LLVMGetNumSuccessors(terminator); i++)
     list_add(successors, ir_block_value(LLVMGetSuccessor(terminator, i)));
   return OK;
