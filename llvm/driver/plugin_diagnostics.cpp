@@ -92,6 +92,18 @@ bool engine_compiler_report(compiler *Self, const diagnostic *Report, severity *
   return true;
 }
 
+void engine_compiler_spell_place(compiler *Self, source_place *Place) {
+  const SourceLocation Location = findPlace(*Self, *Place);
+  if (Location.isInvalid())
+    return;
+  const PresumedLoc Spelled = Self->Instance.getSourceManager().getPresumedLoc(Location);
+  if (Spelled.isInvalid())
+    return;
+  Place->file = Spelled.getFilename();
+  Place->line = Spelled.getLine();
+  Place->column = Spelled.getColumn();
+}
+
 unsigned engine_compiler_warning_count(compiler *Self) {
   return Self->Instance.getDiagnostics().getNumWarnings();
 }

@@ -116,7 +116,10 @@ static severity print_diagnostic(void *data, const diagnostic *report) {
   severity level = report->level;
   if (job->engine.compiler && engine_compiler_report(job->engine.compiler, report, &level))
     return level;
-  return diagnostics_print(job->engine.console, report);
+  diagnostic plain = *report;
+  if (job->engine.compiler)
+    engine_compiler_spell_place(job->engine.compiler, &plain.place);
+  return diagnostics_print(job->engine.console, &plain);
 }
 
 static task describe_task(struct job *job, const GPtrArray *features) {

@@ -15,6 +15,8 @@ void engine_compiler_free(struct compiler *self);
 // Reports through Clang's diagnostics engine, and gives the severity after -w and -Werror. Returns
 // false, having done nothing, if the engine cannot take the diagnostic now.
 bool engine_compiler_report(struct compiler *self, const diagnostic *report, severity *level);
+// Gives a place its file, line and column, for a diagnostic that someone else prints.
+void engine_compiler_spell_place(struct compiler *self, source_place *place);
 unsigned engine_compiler_warning_count(struct compiler *self);
 
 // In a job with a task, Clang does not write the depfile. These give what it would have listed, or
