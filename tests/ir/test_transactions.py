@@ -50,6 +50,15 @@ def test_random_edits_rolled_back_leave_the_object_identical(work, phase, flags,
     assert work.read_bytes("undone.o") == work.read_bytes("plain.o")
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("phase", ["IR_PASS_SCALAR_LATE", "IR_PASS_LOOP_END"])
+def test_rollback_keeps_the_optimiser_s_cached_analyses_true(work, target, phase, seed):
+    flags = (target, "-O2", "-g", "-c", "-o")
+    work.neverc(PROGRAM, *FLAGS, *flags, "plain.o")
+    assert "erase_block" in edit_randomly(work, f"rollback {phase} {seed} 8", *flags, "undone.o")
+    assert work.read_bytes("undone.o") == work.read_bytes("plain.o")
+
+
 def test_rollback_leaves_no_trace_in_later_names_or_use_lists(work):
     flags = ("-O2", "-g", "-S", "-emit-llvm", "-Xclang", "-emit-llvm-uselists")
     work.neverc(PROGRAM, *FLAGS, *flags, "-o", "plain.ll")

@@ -63,7 +63,7 @@ static NevercStatus add_incoming(const ir_builder *builder, LLVMValueRef phi,
 }
 
 NevercStatus ir_builder_switch(ir_builder_ref builder, ir_operand_ref value,
-                               ir_operand_ref otherwise, ir_case_list cases,
+                               ir_operand_ref otherwise, ir_pair_list cases,
                                ir_operand_ref *result) {
   LLVMValueRef function;
   TRY(ir_check_insertion(builder, &function));
@@ -127,7 +127,7 @@ NevercStatus ir_builder_unreachable(ir_builder_ref builder, ir_operand_ref *resu
   return OK;
 }
 
-NevercStatus ir_builder_phi(ir_builder_ref builder, ir_type_ref type, ir_incoming_list incoming,
+NevercStatus ir_builder_phi(ir_builder_ref builder, ir_type_ref type, ir_pair_list incoming,
                             ir_operand_ref *result) {
   LLVMValueRef function;
   TRY(ir_check_position(builder, &function));

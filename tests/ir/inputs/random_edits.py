@@ -254,8 +254,7 @@ class Harmless(Arbitrary):
             b.set_successor(jump, 0, dispatcher)
 
 
-def one_round(module):
-    function = pick.choice([each for each in module.functions if not each.is_declaration])
+def one_round(module, function):
     if MODE == "harmless":
         with module.edit() as b:
             Harmless(b, module, function).run(3)
@@ -281,5 +280,6 @@ class RandomEdits:
 
     def run(self, frame, module):
         for _ in range(int(ROUNDS)):
-            one_round(module)
+            defined = [each for each in module.functions if not each.is_declaration]
+            one_round(module, frame.function or pick.choice(defined))
         print(*done)

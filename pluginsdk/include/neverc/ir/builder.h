@@ -10,6 +10,13 @@
 /// An open transaction on IR. End it with Commit or Rollback before the callback returns.
 NEVERC_HANDLE(NevercIRBuilder, IRBuilder, EDITION);
 
+/// A case for a new switch, or an incoming value for a new phi.
+typedef struct NevercIRPair {
+  NevercIROperand Value;
+  NevercIRBlock Block;
+} NevercIRPair;
+NEVERC_LIST(NevercIRPairList, NevercIRPair);
+
 /// Transactions and every edit: build, replace, erase, split, clone, demote to the stack.
 NEVERC_TABLE(NevercIRBuilderAPI, IR_BUILDER, ir.BUILDER, 1) {
   NevercTableHeader Header;
@@ -279,7 +286,7 @@ NEVERC_TABLE(NevercIRBuilderAPI, IR_BUILDER, ir.BUILDER, 1) {
   /// Jumps by the value of an integer.
   NEVERC_METHOD(switch)
   NevercStatus (*Switch)(NevercIRBuilder builder, NevercIRValue value, NevercIRBlock otherwise,
-                         NEVERC_OPTIONAL NevercIRCaseList cases, NevercIRSwitch *result);
+                         NEVERC_OPTIONAL NevercIRPairList cases, NevercIRSwitch *result);
   /// Jumps to an address, which is that of one of `targets`.
   NEVERC_METHOD(indirect_br)
   NevercStatus (*IndirectBr)(NevercIRBuilder builder, NevercIRValue address,
@@ -290,7 +297,7 @@ NEVERC_TABLE(NevercIRBuilderAPI, IR_BUILDER, ir.BUILDER, 1) {
   /// A phi, after the other phis of the position's block.
   NEVERC_METHOD(phi)
   NevercStatus (*Phi)(NevercIRBuilder builder, NevercIRType type,
-                      NEVERC_OPTIONAL NevercIRIncomingList incoming, NevercIRPhi *result);
+                      NEVERC_OPTIONAL NevercIRPairList incoming, NevercIRPhi *result);
 
   /// Makes every user of an instruction, function or variable use `replacement`, and erases it.
   NEVERC_METHOD(replace)

@@ -28,14 +28,14 @@ typedef struct NevercIRLocation {
 
 /// What a phi gives when control comes from a block.
 typedef struct NevercIRIncoming {
-  NevercIROperand Value;
+  NevercIRValue Value;
   NevercIRBlock Block;
 } NevercIRIncoming;
 NEVERC_LIST(NevercIRIncomingList, NevercIRIncoming);
 
 /// Where a switch goes for a value.
 typedef struct NevercIRCase {
-  NevercIROperand Value;
+  NevercIRConstant Value;
   NevercIRBlock Block;
 } NevercIRCase;
 NEVERC_LIST(NevercIRCaseList, NevercIRCase);
