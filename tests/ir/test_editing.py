@@ -148,3 +148,31 @@ def test_debug_records_follow_replacements_and_survive_erasure(work):
     after = run_script(work, before, script)
     assert "#dbg_value(i32 %shifted" in after
     assert after.count("#dbg_value") == before.count("#dbg_value") == 3
+
+
+def test_lists_gather_what_every_callback_adds_and_follow_replacements(work):
+    plugin = work.plugin(
+        """
+        ctx.function_pass(phases.IR_PASS_PRE_OPT, fn=self.register_each)
+        ctx.module_pass(phases.IR_PASS_PRE_OPT, fn=self.replace_one)
+        """,
+        """
+        def register_each(self, frame, function):
+            if function.name in ("one", "two"):
+                with function.edit() as b:
+                    b.add_constructor(function)
+
+        def replace_one(self, frame, module):
+            with module.edit() as b:
+                b.replace(module.function("one"), module.function("other"))
+        """,
+    )
+    source = """
+        int puts(const char *);
+        __attribute__((constructor)) void own(void) { puts("own"); }
+        void one(void) { puts("one"); }
+        void two(void) { puts("two"); }
+        void other(void) { puts("other"); }
+        int main(void) {}
+    """
+    assert work.compile_and_run(source, plugin) == "own\nother\ntwo\n"

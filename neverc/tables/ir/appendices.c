@@ -1,5 +1,5 @@
-// Additions to the module's lists. LLVM can only replace such a list whole, so they are gathered
-// and written once, when the callback returns.
+// Additions to the module's lists. LLVM can only replace such a list whole, so a callback's
+// additions wait in an array of their own, and all are merged once the phase's callbacks have run.
 
 #include "tables/ir/operands.h"
 
@@ -87,35 +87,49 @@ static LLVMValueRef array_element(const appendix *entry) {
   return LLVMConstStructInContext(context, fields, G_N_ELEMENTS(fields), false);
 }
 
-static void extend_array(LLVMModuleRef module, const char *name, const GPtrArray *additions) {
-  g_autoptr(GPtrArray) elements = g_ptr_array_new();
-  g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-  LLVMValueRef old = LLVMGetNamedGlobal(module, name);
-  LLVMValueRef contents = old ? LLVMGetInitializer(old) : NULL;
-  for (unsigned i = 0; i < ir_operand_count(contents); i++) {
-    g_ptr_array_add(elements, LLVMGetOperand(contents, i));
-    g_hash_table_add(listed, LLVMGetOperand(contents, i));
-  }
-  size_t old_count = elements->len;
-  for (size_t i = 0; i < additions->len; i++)
-    if (g_hash_table_add(listed, additions->pdata[i]))
-      g_ptr_array_add(elements, additions->pdata[i]);
-  if (elements->len == old_count)
-    return;
-  if (old)
-    LLVMDeleteGlobal(old);
-  ir_track_constant(contents);
-  LLVMValueRef array = LLVMConstArray2(LLVMTypeOf(additions->pdata[0]),
+static LLVMValueRef add_array(LLVMModuleRef module, const char *name, const GPtrArray *elements) {
+  LLVMValueRef array = LLVMConstArray2(LLVMTypeOf(elements->pdata[0]),
                                        (LLVMValueRef *)elements->pdata, elements->len);
   LLVMValueRef variable = LLVMAddGlobal(module, LLVMTypeOf(array), name);
   LLVMSetInitializer(variable, array);
   LLVMSetLinkage(variable, LLVMAppendingLinkage);
-  if (g_str_equal(name, "llvm.used"))
-    LLVMSetSection(variable, "llvm.metadata");
+  return variable;
+}
+
+// Takes the elements that are not `listed` yet, and deletes the variable.
+static void dissolve_array(LLVMValueRef variable, GPtrArray *elements, GHashTable *listed) {
+  LLVMValueRef contents = LLVMGetInitializer(variable);
+  for (unsigned i = 0; i < ir_operand_count(contents); i++)
+    if (g_hash_table_add(listed, LLVMGetOperand(contents, i)))
+      g_ptr_array_add(elements, LLVMGetOperand(contents, i));
+  LLVMDeleteGlobal(variable);
+  if (ir_is_compound_constant(contents))
+    engine_ir_destroy_if_unused(contents);
+}
+
+// For each of the arrays, the variables that wait to be merged into it, newest first.
+static GSList **waiting_parts(void) {
+  static const task_local_type type = {sizeof(GSList * [USED + 1]), NULL};
+  return task_local(&type);
+}
+
+void ir_merge_appendices(LLVMModuleRef module) {
+  static const char *const names[] = {"llvm.global_ctors", "llvm.global_dtors", "llvm.used"};
+  for (appendix_kind kind = 0; kind <= USED; kind++) {
+    g_autoptr(GSList) parts = g_slist_reverse(g_steal_pointer(&waiting_parts()[kind]));
+    if (!parts)
+      continue;
+    g_autoptr(GPtrArray) elements = g_ptr_array_new();
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    if (LLVMGetNamedGlobal(module, names[kind]))
+      dissolve_array(LLVMGetNamedGlobal(module, names[kind]), elements, listed);
+    for (const GSList *part = parts; part; part = part->next)
+      dissolve_array(part->data, elements, listed);
+    LLVMSetSection(add_array(module, names[kind], elements), kind == USED ? "llvm.metadata" : "");
+  }
 }
 
 void ir_write_appendices(void) {
-  static const char *const arrays[] = {"llvm.global_ctors", "llvm.global_dtors", "llvm.used"};
   const ir_journal *journal = ir_journal_get();
   LLVMModuleRef module = journal->subject->module;
   for (appendix_kind kind = 0; journal->appendices && kind <= NAMED_METADATA; kind++) {
@@ -132,6 +146,7 @@ void ir_write_appendices(void) {
         g_ptr_array_add(additions, array_element(entry));
     }
     if (additions->len)
-      extend_array(module, arrays[kind], additions);
+      waiting_parts()[kind] =
+          g_slist_prepend(waiting_parts()[kind], add_array(module, "llvm.appendix", additions));
   }
 }

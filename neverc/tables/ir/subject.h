@@ -30,3 +30,6 @@ typedef struct ir_subject {
 } ir_subject;
 
 extern const subject_type ir_subject_type;
+
+// Completes the lists of constructors and kept symbols. Call it before LLVM works on the module.
+void ir_merge_appendices(LLVMModuleRef module);

@@ -1439,13 +1439,13 @@ class IRBuilder(Object):
         """Jumps to a block."""
     def cond_br(self, condition: IROperand | int | float, if_true: IRBlock, if_false: IRBlock) -> IRInstruction:
         """Jumps to one of two blocks."""
-    def switch(self, value: IRValue, otherwise: IRBlock, cases: Iterable[IRCase | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ...) -> IRSwitch:
+    def switch(self, value: IRValue, otherwise: IRBlock, cases: Iterable[IRPair | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ...) -> IRSwitch:
         """Jumps by the value of an integer."""
     def indirect_br(self, address: IRValue, targets: Iterable[IRBlock] | IRBlock) -> IRInstruction:
         """Jumps to an address, which is that of one of `targets`."""
     def unreachable(self) -> IRInstruction:
         """Marks a place that control never reaches."""
-    def phi(self, type: IRType | str, incoming: Iterable[IRIncoming | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ...) -> IRPhi:
+    def phi(self, type: IRType | str, incoming: Iterable[IRPair | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ...) -> IRPhi:
         """A phi, after the other phis of the position's block."""
     def replace(self, value: IRValue, replacement: IROperand | int | float) -> None:
         """Makes every user of an instruction, function or variable use `replacement`, and erases it."""
@@ -1511,7 +1511,7 @@ class IRBuilder(Object):
         """A private constant that holds the text and a final NUL, as a C string literal does."""
     def add_constructor(self, function: IRFunction, priority: int | None = ...) -> None:
         """Runs a `void ()` function before `main`, lower priorities first. This and the next four
-        slots show in the module once the callback has returned."""
+        slots show in the module once the phase's callbacks have returned."""
     def add_destructor(self, function: IRFunction, priority: int | None = ...) -> None:
         """Runs a `void ()` function at exit, lower priorities last."""
     def keep(self, symbol: IRGlobal) -> None:
@@ -1662,11 +1662,16 @@ class IRLocation(NamedTuple):
 
 class IRIncoming(NamedTuple):
     """What a phi gives when control comes from a block."""
-    value: IROperand
+    value: IRValue
     block: IRBlock
 
 class IRCase(NamedTuple):
     """Where a switch goes for a value."""
+    value: IRConstant
+    block: IRBlock
+
+class IRPair(NamedTuple):
+    """A case for a new switch, or an incoming value for a new phi."""
     value: IROperand
     block: IRBlock
 

@@ -411,7 +411,7 @@ NEVERC_TABLE(NevercIRBuilderAPI, IR_BUILDER, ir.BUILDER, 1) {
   NEVERC_METHOD(string)
   NevercStatus (*String)(NevercIRBuilder builder, NevercText text, NevercIRVariable *variable);
   /// Runs a `void ()` function before `main`, lower priorities first. This and the next four
-  /// slots show in the module once the callback has returned.
+  /// slots show in the module once the phase's callbacks have returned.
   NEVERC_METHOD(add_constructor)
   NevercStatus (*AddConstructor)(NevercIRBuilder builder, NevercIRFunction function,
                                  NEVERC_DEFAULT(65535) uint32_t priority);
