@@ -8,6 +8,7 @@
 #include "host/diagnostics.h"
 #include "host/session.h"
 #include "tables/driver/frames.h"
+#include "tables/object/product.h"
 
 const subject_type job_subject = {"a running job"};
 
@@ -78,7 +79,7 @@ static bool work_is_done(const struct job *job) {
 // The job has written its outputs under their staged names, and none is visible yet. This is the
 // place to edit or verify the product.
 static bool finish_product(struct job *job) {
-  return commit_outputs(job);
+  return product_finish(job) && product_commit(job, commit_outputs);
 }
 
 static bool on_built_in_work(phase_event *event) {
@@ -102,8 +103,10 @@ static void prepare_for_stand_ins(struct job *job) {
 static bool produce(struct job *job) {
   phase_event event = driver_job_event(PHASE_DRIVER_EXECUTE_JOB, job);
   event.commit = on_commit;
-  if (job->engine.task)
+  if (job->engine.task) {
     dependencies_prepare(job);
+    product_prepare(job);
+  }
   if (!phase_active(event.phase))
     return on_built_in_work(&event) && on_commit(&event);
   job->engine.records_files = true;

@@ -84,6 +84,17 @@ class CallScope(Object):
     def skip_passes(self, names: Iterable[str], function: str | None = ...) -> None:
         """Leaves optimisation passes out of the rest of the task's pipeline. With a function's name it
         does so only where they would run on that function or its loops."""
+    def make_instruction(self, opcode: str, *operands: Any) -> MCInstruction:
+        """Makes an instruction. The operands must fit the opcode's description, and come back the same
+        when the instruction is encoded and decoded."""
+    def assemble(self, text: str) -> Collection[MCInstruction]:
+        """The instructions of a text without directives or labels."""
+    def disassemble(self, data: bytes) -> Collection[MCInstruction]:
+        """The instructions in some bytes, all of which must be code. It fires `mc.decode`."""
+    def read_object(self, data: bytes) -> ObjectFile:
+        """Reads ELF, or any format that has a reader, into a file of the plugin's own."""
+    def new_object(self) -> ObjectFile:
+        """An empty relocatable object for the current target."""
     @builtins.property
     def process_state(self) -> Any:
         """What `on_process_begin` returned or stored."""
@@ -168,6 +179,44 @@ class Context(CallScope):
     @overload
     def loop_pass(self, phase: Phase | Interface | str) -> Callable[[_Callback], _Callback]:
         """Calls back with each loop of those functions, inner loops first."""
+    @overload
+    def assembly_directive(self, name: str, fn: Callable[[Frame, str], str | None]) -> None:
+        """Adds a directive. Its callback runs at `assembly.parse`."""
+    @overload
+    def assembly_directive(self, name: str) -> Callable[[_Callback], _Callback]:
+        """Adds a directive. Its callback runs at `assembly.parse`."""
+    @overload
+    def assembly_filter(self, phase: Phase | Interface | str, fn: Callable[[Frame, str], str | bytes | None]) -> None:
+        """Adds a filter."""
+    @overload
+    def assembly_filter(self, phase: Phase | Interface | str) -> Callable[[_Callback], _Callback]:
+        """Adds a filter."""
+    @overload
+    def encoder(self, opcodes: Iterable[str], fn: Callable[[Frame, MCInstruction], bytes | None]) -> None:
+        """Adds an encoder. An opcode can have only one."""
+    @overload
+    def encoder(self, opcodes: Iterable[str]) -> Callable[[_Callback], _Callback]:
+        """Adds an encoder. An opcode can have only one."""
+    @overload
+    def object_reader(self, format: str, magic: bytes | None = ..., *, fn: Callable[[Frame, bytes, ObjectFile], None]) -> None:
+        """Adds a format that `read_object` understands, and that a replaced back end or an outside
+        assembler may produce. Such a product is converted to ELF."""
+    @overload
+    def object_reader(self, format: str, magic: bytes | None = ...) -> Callable[[_Callback], _Callback]:
+        """Adds a format that `read_object` understands, and that a replaced back end or an outside
+        assembler may produce. Such a product is converted to ELF."""
+    @overload
+    def object_writer(self, format: str, suffix: str | None = ..., *, fn: Callable[[Frame, ObjectFile], bytes]) -> None:
+        """Adds a format in which outputs can be written."""
+    @overload
+    def object_writer(self, format: str, suffix: str | None = ...) -> Callable[[_Callback], _Callback]:
+        """Adds a format in which outputs can be written."""
+    @overload
+    def object_pass(self, fn: Callable[[Frame, ObjectFile], None]) -> None:
+        """Calls back as an editor of `object.pre_write`."""
+    @overload
+    def object_pass(self) -> Callable[[_Callback], _Callback]:
+        """Calls back as an editor of `object.pre_write`."""
     state: Any
     """The state of this hook's level: the process, the session or the task."""
 
@@ -308,6 +357,77 @@ class Frame(CallScope):
     def awaits_lto(self) -> bool:
         """Whether the module is going to be written as bitcode for `-flto`, so that the linker optimises
         it again."""
+    @builtins.property
+    def assembly_path(self) -> str:
+        """The text's file, or \"<inline asm>\"."""
+    @builtins.property
+    def assembly_text(self) -> str:
+        """The text, with the edits so far. For a directive, its arguments."""
+    def set_assembly_text(self, text: str | bytes) -> None:
+        """Replaces the text."""
+    @builtins.property
+    def emits_text(self) -> bool:
+        """Whether the stream makes assembly text, in which case nothing is encoded or laid out."""
+    @builtins.property
+    def current_section(self) -> str | None:
+        """The section that the stream is in."""
+    @builtins.property
+    def current_symbol(self) -> str | None:
+        """The last label that was not a temporary one: in compiled code, the function. There is none
+        once layout has begun."""
+    @builtins.property
+    def mc_instruction(self) -> MCInstruction:
+        """The instruction that the phase is about."""
+    @builtins.property
+    def can_insert(self) -> bool:
+        """Whether code can go here. It cannot after a prefix, or inside a sequence that the linker
+        rewrites as a whole."""
+    def insert_code(self, *code: Any) -> None:
+        """Puts code before the instruction at `pre_instruction`, and after it at `post_instruction`."""
+    def replace_instruction(self, *code: Any) -> None:
+        """Puts code in the instruction's place, at `pre_instruction`. Only one editor can."""
+    def drop_instruction(self) -> None:
+        """Replaces the instruction with nothing."""
+    @builtins.property
+    def encoding(self) -> bytes:
+        """The instruction's bytes so far, which start as LLVM's. At `mc.decode`, the bytes to decode."""
+    def set_encoding(self, data: bytes) -> None:
+        """Changes the bytes, at `mc.encode` or `post_encode`. They keep their length if the instruction
+        has fields to fill in. On AArch64 they are whole words."""
+    @builtins.property
+    def decoded_instructions(self) -> Collection[MCInstruction]:
+        """What `mc.decode` has found."""
+    @builtins.property
+    def takes_long_form(self) -> bool:
+        """Whether the instruction is to take its long form, at `relaxation_round`."""
+    def force_long_form(self) -> None:
+        """Makes the instruction take its long form."""
+    @builtins.property
+    def fixup(self) -> MCFixup:
+        """The fixup that is being applied."""
+    @builtins.property
+    def emitted_sections(self) -> tuple[EmittedSection, ...]:
+        """The object's sections, at the layout phases."""
+    @builtins.property
+    def emitted_symbols(self) -> tuple[EmittedSymbol, ...]:
+        """The object's labels, apart from temporary ones, once it is laid out."""
+    @builtins.property
+    def object_file(self) -> ObjectFile:
+        """The object, once it has been read."""
+    @builtins.property
+    def object_path(self) -> str | None:
+        """The name under which the object will be put in place. `read_object` gives none."""
+    @builtins.property
+    def object_bytes(self) -> bytes:
+        """The bytes that were read, or once `object.write` has done its work, those that it made."""
+    def set_object_bytes(self, data: bytes) -> None:
+        """Gives the output's bytes, at `object.write` or `object.post_write`."""
+    @builtins.property
+    def file_format(self) -> str | None:
+        """The input's format once it is recognised, and from `object.pre_write` on, the output's."""
+    def set_file_format(self, format: str) -> None:
+        """Names the input's format at `object.probe`, or chooses the output's at `object.pre_write`. It
+        is \"elf\", or one that has a reader or a writer."""
 
 class Continuation(Object):
     """The rest of an intercepted phase. Call it once at most."""
@@ -1550,6 +1670,186 @@ class IRBuilder(Object):
     def __enter__(self) -> Self: ...
     def __exit__(self, *exception: object) -> None: ...
 
+class MCInstruction(Object):
+    """One machine instruction. It cannot be changed: make another."""
+    @builtins.property
+    def opcode(self) -> str:
+        """The instruction's opcode."""
+    @builtins.property
+    def operands(self) -> tuple[Any, ...]:
+        """The instruction's operands, results first."""
+    @builtins.property
+    def flags(self) -> tuple[str, ...]:
+        """What the opcode does: \"call\", \"return\", \"branch\", \"indirect_branch\", \"may_load\" and so on."""
+    def encode(self) -> bytes:
+        """The bytes that it was decoded from, or else LLVM's encoding with zeros for its expressions."""
+    def __str__(self) -> str:
+        """The instruction as assembly text."""
+
+class MCExpression(Object):
+    """An operand whose value is known only after layout or linking, such as `puts@PLT`."""
+    @builtins.property
+    def symbol(self) -> str | None:
+        """The first symbol that the expression names."""
+    def __str__(self) -> str:
+        """The expression as assembly text."""
+
+class ObjectFile(Object):
+    """A relocatable object, an executable or a shared object."""
+    def to_bytes(self) -> bytes:
+        """The file as ELF, with the edits so far. No transaction may be open."""
+    @builtins.property
+    def kind(self) -> str:
+        """\"relocatable\", \"executable\" or \"shared\". A position-independent executable is \"shared\"."""
+    @builtins.property
+    def machine(self) -> str:
+        """\"x86_64\", \"aarch64\", \"i386\" or \"unknown\"."""
+    @builtins.property
+    def entry(self) -> int:
+        """The address at which a linked image starts to run, or 0."""
+    @builtins.property
+    def segments(self) -> tuple[ObjectSegment, ...]:
+        """The loaded parts of a linked image."""
+    @builtins.property
+    def sections(self) -> Collection[ObjectSection]:
+        """Every section, in the file's order."""
+    @builtins.property
+    def symbols(self) -> Collection[ObjectSymbol]:
+        """The entries of `.symtab`."""
+    @builtins.property
+    def dynamic_symbols(self) -> Collection[ObjectSymbol]:
+        """The entries of `.dynsym`, which cannot be changed."""
+    def section(self, name: str) -> ObjectSection | None:
+        """The first section of that name."""
+    def symbol(self, name: str) -> ObjectSymbol | None:
+        """The first symbol of that name, from `.symtab` or else from `.dynsym`."""
+    def edit(self) -> ObjectBuilder:
+        """Begins a transaction. A phase's file can be edited only where the phase says so."""
+
+class ObjectSection(Object):
+    """A section of an object file."""
+    @builtins.property
+    def name(self) -> str:
+        """The section's name."""
+    @builtins.property
+    def type(self) -> str:
+        """The ELF type without `SHT_`, in lower case: \"progbits\", \"nobits\", \"note\"... or \"other\"."""
+    @builtins.property
+    def flags(self) -> tuple[Literal['write', 'alloc', 'execute', 'merge', 'strings', 'tls', 'retain', 'exclude', 'compressed'], ...]:
+        """The section's attributes."""
+    @builtins.property
+    def address(self) -> int:
+        """Where the section is loaded. It is 0 in a relocatable object."""
+    @builtins.property
+    def offset(self) -> int:
+        """Where the section is in the file. Edits change this only when the file is laid out."""
+    @builtins.property
+    def size(self) -> int:
+        """The section's size in bytes."""
+    @builtins.property
+    def alignment(self) -> int:
+        """The section's alignment in bytes."""
+    @builtins.property
+    def data(self) -> bytes:
+        """The section's bytes. A \"nobits\" section has none."""
+    @builtins.property
+    def group(self) -> ObjectSymbol | None:
+        """The symbol that names the section's group."""
+    @builtins.property
+    def symbols(self) -> Collection[ObjectSymbol]:
+        """The entries of `.symtab` that are defined in the section."""
+    @builtins.property
+    def relocations(self) -> Collection[ObjectRelocation]:
+        """The relocations that apply to the section, the loader's included."""
+
+class ObjectSymbol(Object):
+    """An entry of an object file's symbol table."""
+    @builtins.property
+    def name(self) -> str:
+        """The symbol's name. A section's own symbol has the section's name."""
+    @builtins.property
+    def is_defined(self) -> bool:
+        """Whether this file defines the symbol."""
+    @builtins.property
+    def section(self) -> ObjectSection | None:
+        """The symbol's section. Undefined, absolute and common symbols have none."""
+    @builtins.property
+    def value(self) -> int:
+        """The symbol's ELF value: its offset in a relocatable object, its address in a linked image."""
+    @builtins.property
+    def offset(self) -> int:
+        """Where the symbol is in its section, or 0 if it has none."""
+    @builtins.property
+    def size(self) -> int:
+        """The symbol's size in bytes."""
+    @builtins.property
+    def binding(self) -> Literal['global', 'local', 'weak', 'unique']:
+        """Which other files see the symbol."""
+    @builtins.property
+    def type(self) -> Literal['untyped', 'object', 'function', 'section', 'file', 'common', 'tls', 'ifunc']:
+        """What the symbol stands for."""
+    @builtins.property
+    def visibility(self) -> Literal['default', 'internal', 'hidden', 'protected']:
+        """Whether the symbol is exported from a shared object."""
+
+class ObjectRelocation(Object):
+    """A place that the linker or the loader fills in."""
+    @builtins.property
+    def section(self) -> ObjectSection:
+        """The section that the relocation applies to."""
+    @builtins.property
+    def offset(self) -> int:
+        """Where the relocation is in its section."""
+    @builtins.property
+    def type(self) -> str:
+        """Such as \"R_X86_64_PLT32\", or \"unknown\"."""
+    @builtins.property
+    def symbol(self) -> ObjectSymbol | None:
+        """The symbol that the relocation refers to. For a local one, compilers often use its section's."""
+    @builtins.property
+    def addend(self) -> int:
+        """What is added to the symbol's address. It is 0 where the section's bytes hold the addend."""
+
+class ObjectBuilder(Object):
+    """A transaction on an object file."""
+    def commit(self) -> None:
+        """Keeps the edits if nothing that was removed is still in use, everything lies inside its
+        section and no two global symbols share a name. Otherwise it undoes them and fails."""
+    def rollback(self) -> None:
+        """Undoes the edits."""
+    def add_section(self, name: str, data: bytes | None = ..., flags: Literal['write', 'alloc', 'execute', 'merge', 'strings', 'tls', 'retain', 'exclude', 'compressed'] | Iterable[Literal['write', 'alloc', 'execute', 'merge', 'strings', 'tls', 'retain', 'exclude', 'compressed']] | None = ..., type: str | None = ..., alignment: int | None = ..., entry_size: int | None = ...) -> ObjectSection:
+        """Adds a section under a new name. By default it is \"progbits\" and is not loaded. The other
+        types are \"note\", \"init_array\", \"fini_array\", \"preinit_array\" and \"nobits\", whose data is
+        zeros. A \"merge\" section needs its `entry_size`."""
+    def rename_section(self, section: ObjectSection, name: str) -> None:
+        """Renames a section, and its relocation table with it."""
+    def remove_section(self, section: ObjectSection) -> None:
+        """Removes a section with its symbols, its relocations and the sections that only describe it."""
+    def patch(self, section: ObjectSection, offset: int, data: bytes) -> None:
+        """Overwrites bytes of a section. Its relocations are still applied on top of them."""
+    def append(self, section: ObjectSection, data: bytes) -> int:
+        """Adds bytes at the end of a section, and gives their offset."""
+    def set_data(self, section: ObjectSection, data: bytes) -> None:
+        """Replaces all of a section's bytes. Its symbols and relocations keep their offsets."""
+    def add_symbol(self, name: str, section: ObjectSection | None = ..., offset: int | None = ..., size: int | None = ..., type: Literal['untyped', 'object', 'function', 'section', 'file', 'common', 'tls', 'ifunc'] | None = ..., binding: Literal['global', 'local', 'weak', 'unique'] | None = ...) -> ObjectSymbol:
+        """Adds a symbol. Without a section it is undefined, for relocations to refer to."""
+    def rename_symbol(self, symbol: ObjectSymbol, name: str) -> None:
+        """Renames a symbol. The relocations that refer to it follow."""
+    def remove_symbol(self, symbol: ObjectSymbol) -> None:
+        """Removes a symbol."""
+    def set_binding(self, symbol: ObjectSymbol, binding: Literal['global', 'local', 'weak', 'unique']) -> None:
+        """Makes a symbol global, local or weak."""
+    def set_visibility(self, symbol: ObjectSymbol, visibility: Literal['default', 'internal', 'hidden', 'protected']) -> None:
+        """Changes whether a symbol is exported from a shared object."""
+    def add_relocation(self, section: ObjectSection, offset: int, type: str, symbol: ObjectSymbol, addend: int | None = ...) -> ObjectRelocation:
+        """Adds a relocation, of a type such as \"R_AARCH64_ABS64\", to a 64-bit relocatable object."""
+    def retarget(self, relocation: ObjectRelocation, symbol: ObjectSymbol) -> None:
+        """Makes a relocation refer to another symbol."""
+    def remove_relocation(self, relocation: ObjectRelocation) -> None:
+        """Removes a relocation."""
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *exception: object) -> None: ...
+
 class TableHeader(NamedTuple):
     """The start of every interface table, the host's or a plugin's."""
     size: int
@@ -1680,3 +1980,41 @@ class IRInlineCost(NamedTuple):
     cost: int
     """About 5 for each instruction that inlining would add."""
     threshold: int
+
+class MCFixup(NamedTuple):
+    """A field that the assembler fills in after layout, or leaves to the linker."""
+    kind: str
+    """LLVM's name, such as \"FK_Data_4\", or that of a relocation that was asked for directly."""
+    section: str
+    offset: int
+    expression: MCExpression
+    value: int
+    """What the field gets, if it is resolved."""
+    is_pc_relative: bool
+    is_resolved: bool
+    """Whether it needs no relocation. Before it is applied, the target may still decide otherwise."""
+
+class EmittedSection(NamedTuple):
+    """A section of the object being assembled."""
+    name: str
+    size: int
+    """It is 0 before layout."""
+    alignment: int
+    is_code: bool
+
+class EmittedSymbol(NamedTuple):
+    """A label of the object being assembled."""
+    name: str
+    section: str
+    offset: int
+
+class ObjectSegment(NamedTuple):
+    """A part of a linked image that is loaded into memory."""
+    address: int
+    load_address: int
+    """Where it is stored, which a linker script can set apart from its address."""
+    offset: int
+    file_size: int
+    memory_size: int
+    writable: bool
+    executable: bool

@@ -81,6 +81,56 @@ IR_FINAL_VERIFY = Phase('neverc.ir.final_verify', ())
 """The verifier runs on an edited module"""
 IR_WRITE = Phase('neverc.ir.write', ())
 """IR or bitcode written as the output"""
+MC_ENCODE = Phase('neverc.mc.encode', ('intercept', 'provide'))
+"""One instruction becomes bytes"""
+MC_DECODE = Phase('neverc.mc.decode', ())
+"""Bytes disassembled for a plugin"""
+MC_LAYOUT = Phase('neverc.mc.layout', ())
+"""Section layout as a whole"""
+MC_EMISSION_UNIT_BEGIN = Phase('neverc.mc.emission.unit_begin', ())
+"""The object stream opens"""
+MC_EMISSION_UNIT_END = Phase('neverc.mc.emission.unit_end', ())
+"""The object stream closes"""
+MC_EMISSION_SECTION_CHANGE = Phase('neverc.mc.emission.section_change', ())
+"""The current section changes"""
+MC_EMISSION_PRE_INSTRUCTION = Phase('neverc.mc.emission.pre_instruction', ('edit',))
+"""An instruction: drop, replace, insert before"""
+MC_EMISSION_POST_INSTRUCTION = Phase('neverc.mc.emission.post_instruction', ('edit',))
+"""An instruction: insert after"""
+MC_EMISSION_POST_ENCODE = Phase('neverc.mc.emission.post_encode', ('edit',))
+"""An instruction's bytes"""
+MC_EMISSION_FIXUP = Phase('neverc.mc.emission.fixup', ())
+"""A fixup is applied"""
+MC_EMISSION_RELAXATION_ROUND = Phase('neverc.mc.emission.relaxation_round', ('edit',))
+"""One relaxation decision: force the long form"""
+MC_EMISSION_PRE_LAYOUT = Phase('neverc.mc.emission.pre_layout', ())
+"""Before layout"""
+MC_EMISSION_POST_LAYOUT = Phase('neverc.mc.emission.post_layout', ())
+"""Final section sizes and symbol offsets"""
+ASSEMBLY_PARSE = Phase('neverc.assembly.parse', ('edit',))
+"""Assembly input; plugin directives"""
+ASSEMBLY_PRINT = Phase('neverc.assembly.print', ('edit',))
+"""Assembly text about to be output"""
+ASSEMBLY_FINAL_VERIFY = Phase('neverc.assembly.final_verify', ())
+"""Edited assembly is checked"""
+ASSEMBLY_COMMIT = Phase('neverc.assembly.commit', ())
+"""The assembly file is put in place"""
+OBJECT_PROBE = Phase('neverc.object.probe', ('provide',))
+"""An object's format is recognised"""
+OBJECT_READ = Phase('neverc.object.read', ('provide',))
+"""An object is read into sections and symbols"""
+OBJECT_PRE_WRITE = Phase('neverc.object.pre_write', ('edit',))
+"""Sections, symbols and relocations of the output"""
+OBJECT_POST_LAYOUT = Phase('neverc.object.post_layout', ())
+"""File offsets are final"""
+OBJECT_WRITE = Phase('neverc.object.write', ('intercept', 'provide'))
+"""The object becomes bytes"""
+OBJECT_POST_WRITE = Phase('neverc.object.post_write', ('edit',))
+"""The finished bytes"""
+OBJECT_FINAL_VERIFY = Phase('neverc.object.final_verify', ())
+"""An edited object is checked"""
+OBJECT_COMMIT = Phase('neverc.object.commit', ())
+"""The object file is put in place"""
 
 ALL_PHASES: tuple[Phase, ...] = (
     DRIVER_RAW_ARGUMENTS,
@@ -122,5 +172,30 @@ ALL_PHASES: tuple[Phase, ...] = (
     IR_PASS_PRE_CODEGEN,
     IR_FINAL_VERIFY,
     IR_WRITE,
+    MC_ENCODE,
+    MC_DECODE,
+    MC_LAYOUT,
+    MC_EMISSION_UNIT_BEGIN,
+    MC_EMISSION_UNIT_END,
+    MC_EMISSION_SECTION_CHANGE,
+    MC_EMISSION_PRE_INSTRUCTION,
+    MC_EMISSION_POST_INSTRUCTION,
+    MC_EMISSION_POST_ENCODE,
+    MC_EMISSION_FIXUP,
+    MC_EMISSION_RELAXATION_ROUND,
+    MC_EMISSION_PRE_LAYOUT,
+    MC_EMISSION_POST_LAYOUT,
+    ASSEMBLY_PARSE,
+    ASSEMBLY_PRINT,
+    ASSEMBLY_FINAL_VERIFY,
+    ASSEMBLY_COMMIT,
+    OBJECT_PROBE,
+    OBJECT_READ,
+    OBJECT_PRE_WRITE,
+    OBJECT_POST_LAYOUT,
+    OBJECT_WRITE,
+    OBJECT_POST_WRITE,
+    OBJECT_FINAL_VERIFY,
+    OBJECT_COMMIT,
 )
 _BY_NAME = {phase.name: phase for phase in ALL_PHASES}

@@ -3,7 +3,7 @@
 
 from neverc_plugin._descriptors import Interface
 
-__all__ = ['ALL_INTERFACES', 'ast', 'core', 'driver', 'ir', 'sema', 'source']
+__all__ = ['ALL_INTERFACES', 'ast', 'core', 'driver', 'ir', 'mc', 'object', 'sema', 'source', 'assembly']
 
 ALL_INTERFACES: tuple[Interface, ...]
 
@@ -11,7 +11,7 @@ ALL_INTERFACES: tuple[Interface, ...]
 def __getattr__(name: str) -> tuple[Interface, ...]:
     if name != "ALL_INTERFACES":
         raise AttributeError(name)
-    from neverc_plugin.domains import core, driver, source, ast, sema, ir
+    from neverc_plugin.domains import core, driver, source, ast, sema, ir, mc, object
 
     return (
         core.CORE,
@@ -26,4 +26,11 @@ def __getattr__(name: str) -> tuple[Interface, ...]:
         ir.GEN,
         ir.OPTIMIZATION,
         ir.PASS,
+        mc.ASSEMBLY_PROVIDER,
+        mc.CORE,
+        mc.EMISSION,
+        mc.PROVIDER,
+        object.CORE,
+        object.FORMAT,
+        object.PHASE,
     )

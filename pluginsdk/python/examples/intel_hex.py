@@ -1,0 +1,59 @@
+"""Adds Intel HEX, the format that flash programmers take, for outputs named *.hex.
+
+neverc -fplugin=intel_hex.py -nostdlib -static firmware.c -o firmware.hex
+"""
+
+from collections.abc import Iterator
+
+from neverc_plugin import Context, Frame, ObjectFile, ObjectSection, Plugin
+
+DATA, END, UPPER_ADDRESS, START_ADDRESS = 0, 1, 4, 5
+LINE_BYTES = 16
+ADDRESS_LIMIT = 1 << 32
+
+
+def record(kind: int, data: bytes = b"", address: int = 0) -> str:
+    body = bytes([len(data)]) + address.to_bytes(2) + bytes([kind]) + data
+    return f":{body.hex().upper()}{-sum(body) & 0xFF:02X}\r\n"
+
+
+def data_records(start: int, data: bytes) -> Iterator[str]:
+    """Lines end at multiples of their length, so none runs into the next 64 KiB."""
+    address = start
+    while address < start + len(data):
+        upper, lower = divmod(address, 1 << 16)
+        if address == start or lower == 0:
+            yield record(UPPER_ADDRESS, upper.to_bytes(2))
+        line_end = address - address % LINE_BYTES + LINE_BYTES
+        yield record(DATA, data[address - start : line_end - start], lower)
+        address = line_end
+
+
+def load_address(image: ObjectFile, section: ObjectSection) -> int:
+    """Where the section is stored. Start-up code may copy it to another address."""
+    for segment in image.segments:
+        if 0 <= section.offset - segment.offset < segment.file_size:
+            return segment.load_address + section.offset - segment.offset
+    return section.address
+
+
+@Plugin(id="org.neverc.intel-hex", name="Intel HEX", version="1.0.0")
+class IntelHex:
+    def register(self, ctx: Context) -> None:
+        ctx.object_writer("ihex", suffix=".hex", fn=self.write)
+
+    def write(self, frame: Frame, image: ObjectFile) -> bytes:
+        if image.kind != "executable":
+            frame.emit_error("Intel HEX needs fixed addresses: link with -static or -no-pie")
+            return b""
+        stored = sorted(
+            (load_address(image, section), section.data)
+            for section in image.sections
+            if "alloc" in section.flags and section.data
+        )
+        if any(end > ADDRESS_LIMIT for end in (image.entry, *(at + len(d) for at, d in stored))):
+            frame.emit_error("Intel HEX has no addresses above 4 GiB")
+            return b""
+        lines = [line for start, data in stored for line in data_records(start, data)]
+        lines += [record(START_ADDRESS, image.entry.to_bytes(4)), record(END)]
+        return "".join(lines).encode()
