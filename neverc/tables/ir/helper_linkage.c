@@ -67,7 +67,7 @@ static void key_by_function(LLVMModuleRef helper, const char *list_name) {
     return;
   unsigned count = LLVMGetNumOperands(old);
   LLVMTypeRef entry_type = LLVMGetElementType(LLVMTypeOf(old));
-  g_autofree LLVMValueRef *entries = g_new(LLVMValueRef, count);
+  LLVMValueRef *entries = (LLVMValueRef *)result_alloc(count * sizeof(LLVMValueRef));
   for (unsigned i = 0; i < count; i++) {
     LLVMValueRef entry = LLVMGetOperand(old, i);
     LLVMValueRef function = LLVMGetAggregateElement(entry, 1);

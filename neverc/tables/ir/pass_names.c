@@ -21,7 +21,7 @@ static const char OPTIMIZATIONS[] =
 
 // These can be run too, but other passes rely on them where the compiler runs them.
 static const char UTILITIES[] =
-    " always-inline break-crit-edges default fix-irreducible instnamer lcssa loop-simplify"
+    " always-inline break-crit-edges default instnamer lcssa loop-simplify"
     " lower-constant-intrinsics lower-expect lower-switch mergereturn reg2mem scalarizer"
     " strip-dead-prototypes unreachableblockelim ";
 
