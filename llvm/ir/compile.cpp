@@ -78,11 +78,18 @@ NEVERC_WRAP(
 
   Job.module = ir_compile_generate(&Job);
   const std::unique_ptr<Module> Provided(unwrap(Job.module) == M ? nullptr : unwrap(Job.module));
+  // Standard output cannot be taken back, and the back end writes something even for no code.
+  SmallString<0> Product;
+  std::unique_ptr<raw_pwrite_stream> Pipe;
+  if (Output && Compiler.getFrontendOpts().OutputFile == "-")
+    Pipe = std::exchange(Output, std::make_unique<raw_svector_ostream>(Product));
   Current = &Job;
   realEmitBackendOutput(Compiler, Options, Layout, unwrap(Job.module), Action, std::move(Files),
                         std::move(Output), Consumer);
   Current = nullptr;
   Options.PassBuilderCallbacks.pop_back();
+  if (Pipe && !Compiler.getDiagnostics().hasErrorOccurred())
+    *Pipe << Product;
 }
 
 NEVERC_WRAP(PreservedAnalyses, RunModulePasses,

@@ -206,7 +206,8 @@ def test_aliasing_and_known_bits(work):
         assert v.high.known_bits == (2**100 - 1, 0) and v.a.known_bits == (7, 0)
         assert "an address" in refusal(lambda: alias(v.x, v.p))
         assert "another function" in refusal(lambda: module.function("top").alias(v.p, v.p))
-        assert "a definition" in refusal(lambda: module.function("outside").alias(function, function))
+        outside = module.function("outside")
+        assert "a definition" in refusal(lambda: outside.alias(function, function))
         assert "an integer" in refusal(lambda: store.known_bits)
         """,
     )
@@ -221,7 +222,8 @@ def test_a_plugins_analysis_is_kept_until_its_function_changes(work):
         """
         def compute(self, function):
             print("computed")
-            return [len(function.instructions), 2**70, "", "text", 1.5, True, None, function.blocks[1]]
+            size = len(function.instructions)
+            return [size, 2**70, "", "text", 1.5, True, None, function.blocks[1]]
 
         def step(self, edited):
             def run(frame, module):

@@ -6,7 +6,7 @@ from textwrap import indent
 from tools.project import ROOT
 
 GUIDE = (ROOT / "docs/guides/optimisation.md").read_text()
-REGISTER, ANALYSIS, HELPER, STEERING = re.findall(r"```python\n(.*?)```", GUIDE, re.S)
+REGISTER, ANALYSIS, HELPER, STEERING = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
 
 PLUGIN = """\
 from neverc_plugin import Plugin, phases

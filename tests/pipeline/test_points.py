@@ -272,6 +272,20 @@ def test_a_failing_pass_stops_the_job(work, point):
     assert "main.o" not in work.files()
 
 
+def test_standard_output_gets_the_product_only_if_no_pass_objects(work):
+    plugin = work.plugin("""
+        ctx.option("--object")
+        @ctx.module_pass(phases.IR_PASS_POST_OPT)
+        def judge(frame, module):
+            if frame.option_value("--object"):
+                frame.emit_error("no")
+    """)
+    work.write("main.c", PROGRAM)
+    command = ["-S", "main.c", "-o", "-"]
+    assert work.neverc(plugin, *command).stdout == work.neverc(*command).stdout
+    assert work.neverc(plugin, "--object", *command, status=1).stdout == ""
+
+
 def test_a_pass_needs_a_phase_with_ir_to_edit(work):
     plugin = work.plugin("ctx.module_pass(phases.IR_WRITE, fn=lambda frame, module: None)")
     work.write("main.c", PROGRAM)
