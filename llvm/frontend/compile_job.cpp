@@ -3,6 +3,7 @@
 #include "driver/target_help.h"
 #include "engine/jobs.h"
 #include "frontend/current_compiler.h"
+#include "frontend/preprocessing.h"
 #include "sema/attach.h"
 
 #include "clang/Basic/DiagnosticFrontend.h"
@@ -20,6 +21,7 @@ using namespace clang;
 /// a plugin is loaded.
 static std::unique_ptr<FrontendAction> attachPlugins(CompilerInstance &Compiler, task *,
                                                      std::unique_ptr<FrontendAction> Action) {
+  Action = neverc::attachPreprocessing(Compiler, std::move(Action));
   Action = neverc::attachSema(Compiler, std::move(Action));
   return Action;
 }

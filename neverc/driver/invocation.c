@@ -8,6 +8,7 @@
 #include "host/diagnostics.h"
 #include "host/session.h"
 #include "tables/driver/frames.h"
+#include "tables/source/side_outputs.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -156,7 +157,8 @@ bool invocation_run(GArray *arguments) {
   invocation.arguments = arguments;
   bool compiled = compile();
   // Until now a plugin could still fail, in which case make must not take any output for done.
-  if (session_end() && !session_failed() && !invocation.failed_late)
+  if (session_end() && !session_failed() && !invocation.failed_late &&
+      side_outputs_finish(compiled))
     return compiled;
   outputs_discard_all();
   return false;

@@ -10,6 +10,7 @@ from neverc_plugin import ffi as _ffi
 from neverc_plugin._descriptors import Interface, Phase
 from neverc_plugin._conveniences import core as _core_conveniences
 from neverc_plugin._conveniences import ir_analysis as _ir_analysis_conveniences
+from neverc_plugin._conveniences import language as _language_conveniences
 
 _Item = TypeVar("_Item", covariant=True)
 _Callback = TypeVar("_Callback", bound=Callable[..., object])
@@ -71,8 +72,23 @@ class CallScope(Object):
         """Reports an error. The task goes on, but gives no output."""
     def emit_fatal(self, message: str, code: int | None = ..., at: Object | None = ...) -> None:
         """Reports an error and cancels the session. Only end hooks run after it."""
+    def read_file(self, path: str | PathLike[str]) -> bytes:
+        """The bytes of a virtual header or a real file. A real one becomes a dependency of the outputs.
+        A computed header can be read once the unit has included it."""
+    def file_exists(self, path: str | PathLike[str]) -> bool:
+        """Whether there is a virtual header or a real file of this name."""
+    def write_output(self, path: str | PathLike[str], data: str | bytes, append: bool | None = ...) -> None:
+        """Writes a side output, or adds to what the plugin has written to it. The file appears together
+        with the running job's product, or outside a job when the invocation succeeds. A failure
+        removes it. It cannot be an input, another output, or a file that another job has written."""
+    @builtins.property
+    def output_path(self) -> str | None:
+        """The product of the running job, if it has one. When the same command also links, a compile's
+        product is a temporary file."""
     def source_location(self, path: str | PathLike[str], line: int, column: int | None = ...) -> SourceLocation:
         """The location of a line and column in a file that the translation unit has read."""
+    def string_literal(self, value: str | bytes) -> str:
+        """A C string literal that stands for exactly this text."""
     @builtins.property
     def unit(self) -> Node:
         """The translation unit. It is complete from the end of `sema.analyze` to the end of the task."""
@@ -139,6 +155,27 @@ class Context(CallScope):
     def provider(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back in place of a phase's built-in work. The phase needs the `provide` power, and takes
         one provider."""
+    def _fixed_virtual_file(self, name: str, text: str | bytes) -> None:
+        """Adds a header that exists only in memory. `#include`, `__has_include` and `-include` find it
+        by this name, ahead of any real file. Its path is \"<virtual>/NAME\"; depfiles leave it out."""
+    @overload
+    def _computed_virtual_file(self, name: str, fn: Callable[[Frame], str | bytes]) -> None:
+        """As AddVirtualFile, with the text computed when a unit first includes the header."""
+    @overload
+    def _computed_virtual_file(self, name: str) -> Callable[[_Callback], _Callback]:
+        """As AddVirtualFile, with the text computed when a unit first includes the header."""
+    @overload
+    def macro(self, name: str, fn: Callable[..., str | bytes], parameters: int | None = ..., variadic: bool | None = ...) -> None:
+        """Defines a computed macro in every unit. It works in `#if` too, and `#undef` removes it."""
+    @overload
+    def macro(self, name: str, *, parameters: int | None = ..., variadic: bool | None = ...) -> Callable[[_Callback], _Callback]:
+        """Defines a computed macro in every unit. It works in `#if` too, and `#undef` removes it."""
+    @overload
+    def pragma(self, name: str, fn: Callable[..., str | bytes | None]) -> None:
+        """Handles a pragma, spelled `#pragma` or `_Pragma`, ahead of the compiler."""
+    @overload
+    def pragma(self, name: str) -> Callable[[_Callback], _Callback]:
+        """Handles a pragma, spelled `#pragma` or `_Pragma`, ahead of the compiler."""
     @overload
     def match(self, pattern: str, fn: Callable[[Frame, Match], None], system_headers: bool | None = ...) -> None:
         """Calls back for each match, in source order, once the unit has been checked."""
@@ -151,6 +188,17 @@ class Context(CallScope):
     @overload
     def ast_visitor(self, kinds: Iterable[str], *, system_headers: bool | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back for each node of some kinds, in source order, once the unit has been checked."""
+    @overload
+    def keyword(self, name: str, role: Literal['declaration', 'statement', 'expression', 'type_name', 'keyword'], fn: Callable[..., str | bytes]) -> None:
+        """Adds a keyword. The word stays an ordinary name in system headers, after `.` and `->`, and
+        where its role needs parentheses and none follow."""
+    @overload
+    def keyword(self, name: str, role: Literal['declaration', 'statement', 'expression', 'type_name', 'keyword']) -> Callable[[_Callback], _Callback]:
+        """Adds a keyword. The word stays an ordinary name in system headers, after `.` and `->`, and
+        where its role needs parentheses and none follow."""
+    def _attribute(self, name: str, fn: Callable[..., str | bytes | None] | None = ...) -> None:
+        """Adds an attribute. Its arguments can be any balanced tokens. Each use stays on its target as
+        `annotate(\"NAME\")` or `annotate(\"NAME(ARGUMENTS)\")`, and so reaches the IR."""
     @overload
     def ast_editor(self, kinds: Iterable[str], fn: Callable[[Frame, Node], None], system_headers: bool | None = ...) -> None:
         """Calls back for each node of some kinds, children first, just before code generation. It leaves
@@ -219,6 +267,8 @@ class Context(CallScope):
         """Calls back as an editor of `object.pre_write`."""
     state: Any
     """The state of this hook's level: the process, the session or the task."""
+    virtual_file = _language_conveniences.virtual_file
+    attribute = _language_conveniences.attribute
 
 class Frame(CallScope):
     """The scope of a callback at a phase. It gives the phase's objects."""
@@ -294,6 +344,58 @@ class Frame(CallScope):
         """Adds a file to this job's depfile."""
     def remove_dependency(self, path: str | PathLike[str]) -> None:
         """Takes a file out of this job's depfile."""
+    @builtins.property
+    def source_file(self) -> SourceFile:
+        """The file that is being opened, entered, left or parsed."""
+    @builtins.property
+    def expansion(self) -> Expansion:
+        """The use of a macro, pragma, keyword or attribute that the phase is about."""
+    def tokenize(self, text: str | bytes) -> Collection[Token]:
+        """The tokens of a text, with macros not expanded."""
+    def split_arguments(self, text: str | bytes) -> tuple[str, ...]:
+        """Splits a text at the commas that are outside all brackets and literals."""
+    def string_value(self, text: str | bytes) -> bytes | None:
+        """The bytes that adjacent string literals stand for, without the final NUL. There are none if
+        the text is anything else, or a wide string."""
+    @builtins.property
+    def token(self) -> Token:
+        """The token at `prep.token`."""
+    def inject(self, text: str | bytes) -> None:
+        """Adds lines ahead of the main file, at `prep.build_token_stream`. They may hold directives."""
+    @builtins.property
+    def injected_text(self) -> str:
+        """The lines that have been injected so far."""
+    @builtins.property
+    def macro(self) -> Macro:
+        """The macro that is being defined, removed or expanded."""
+    def find_macro(self, name: str) -> Macro | None:
+        """The macro that has this name now, at any phase of a translation unit."""
+    @builtins.property
+    def macros(self) -> Collection[Macro]:
+        """All the macros that are defined now, sorted by name."""
+    @builtins.property
+    def predefines(self) -> str:
+        """The directives that run ahead of every unit, at `prep.predefines`."""
+    def define_macro(self, name: str, body: str | None = ...) -> None:
+        """Defines \"NAME\" or \"NAME(a, b)\" there, after the command line's macros. The body is one line,
+        by default \"1\"."""
+    def undefine_macro(self, name: str) -> None:
+        """Removes a macro there, after the command line's macros."""
+    @builtins.property
+    def include(self) -> Include:
+        """The request at `source.resolve_input`, `prep.include` or `prep.embed`."""
+    @builtins.property
+    def feature_query(self) -> FeatureQuery:
+        """The query at `prep.feature_query`."""
+    @builtins.property
+    def conditional(self) -> Conditional:
+        """The directive at `prep.conditional`."""
+    @builtins.property
+    def skipped_range(self) -> SourceRange:
+        """The text that is left out at `prep.skipped_range`, with the directives around it."""
+    @builtins.property
+    def comment(self) -> SourceRange:
+        """The comment at `prep.comment`, with its delimiters."""
     @builtins.property
     def node(self) -> Node:
         """The node that the phase is about."""
@@ -542,6 +644,131 @@ class SourceRange(Object):
         """The same text."""
     def contains(self, location: SourceLocation) -> bool:
         """Whether the location lies in the characters of that text."""
+
+class SourceFile(Object):
+    """A file that the preprocessor reads."""
+    @builtins.property
+    def path(self) -> str:
+        """The path under which the compiler found the file."""
+    @builtins.property
+    def is_system(self) -> bool:
+        """Whether it is a system header."""
+    @builtins.property
+    def is_virtual(self) -> bool:
+        """Whether a plugin made it up."""
+    @builtins.property
+    def data(self) -> bytes:
+        """Its exact bytes, with the replacements so far."""
+    @builtins.property
+    def text(self) -> str:
+        """The same without a UTF-8 byte order mark. Line endings and stray bytes are kept."""
+    def replace(self, text: str | bytes) -> None:
+        """Has the compiler read this text in its place, at `source.open` or `source.after_open`. The
+        file on disk is not touched."""
+
+class Expansion(Object):
+    """One use of a macro, a pragma, a plugin keyword or a plugin attribute."""
+    @builtins.property
+    def name(self) -> str:
+        """The name of what is used."""
+    @builtins.property
+    def arguments(self) -> tuple[str, ...]:
+        """A macro's arguments as they were written. The others have one argument, or none."""
+    @builtins.property
+    def location(self) -> SourceLocation:
+        """Where it is used."""
+    @builtins.property
+    def text(self) -> str | None:
+        """The text that a plugin has provided, if one has."""
+    def provide(self, text: str | bytes) -> None:
+        """Gives the text, from a provider. A macro or a pragma that gets none is left to the compiler."""
+    @builtins.property
+    def target(self) -> Node | None:
+        """The declaration or statement that an attribute is on. Other expansions have none."""
+
+class Token(Object):
+    """A token."""
+    @builtins.property
+    def kind(self) -> str:
+        """Clang's name for its kind: \"identifier\", \"numeric_constant\", \"l_paren\", \"while\", \"eof\"."""
+    @builtins.property
+    def text(self) -> str:
+        """Its spelling."""
+    def __str__(self) -> str:
+        """The same, for `str()`."""
+    @builtins.property
+    def location(self) -> SourceLocation:
+        """Where it starts."""
+    def replace(self, text: str | bytes) -> None:
+        """Puts any number of tokens in the place of the one at `prep.token`, or before \"eof\". Editors
+        are not called for the new tokens."""
+
+class Macro(Object):
+    """One definition of a macro."""
+    @builtins.property
+    def name(self) -> str:
+        """Its name."""
+    @builtins.property
+    def is_function_like(self) -> bool:
+        """Whether it takes parentheses."""
+    @builtins.property
+    def is_variadic(self) -> bool:
+        """Whether its last parameter takes all further arguments."""
+    @builtins.property
+    def is_predefined(self) -> bool:
+        """Whether the compiler, the command line or a plugin defined it."""
+    @builtins.property
+    def parameters(self) -> tuple[str, ...]:
+        """The names of its parameters. A bare `...` is \"__VA_ARGS__\"."""
+    @builtins.property
+    def body(self) -> str:
+        """Its replacement as text. That of a computed macro is empty."""
+    @builtins.property
+    def tokens(self) -> Collection[Token]:
+        """Its replacement as tokens."""
+    @builtins.property
+    def location(self) -> SourceLocation | None:
+        """Where it was defined. Built-in macros such as `__LINE__` have no place."""
+
+class Include(Object):
+    """A request for a file: by a directive, by `__has_include`, or as the unit's main file."""
+    @builtins.property
+    def name(self) -> str:
+        """The name that is asked for, without its quotes or angle brackets."""
+    @builtins.property
+    def is_angled(self) -> bool:
+        """Whether the name stands in angle brackets."""
+    @builtins.property
+    def includer(self) -> str | None:
+        """The path of the file that asks. There is none for the main file and for `-include`."""
+    @builtins.property
+    def path(self) -> str | None:
+        """The path of the file that was found. There is none before the search, or if it is missing."""
+    @builtins.property
+    def location(self) -> SourceLocation | None:
+        """Where the file is asked for. The main file has no such place."""
+    def resolve_to(self, path: str | PathLike[str]) -> None:
+        """Answers the request with the real file at this path."""
+    def provide(self, text: str | bytes) -> None:
+        """Answers the request with a virtual file that holds this text."""
+    def redirect(self, name: str) -> None:
+        """At `prep.include`: searches for another name instead, once the editors have run."""
+    def skip(self) -> None:
+        """At `prep.include`: includes nothing, whether the file exists or not."""
+
+class FeatureQuery(Object):
+    """One use of `__has_feature`, `__has_include`, `__is_identifier` or their kin."""
+    @builtins.property
+    def name(self) -> str:
+        """The operator, such as \"__has_builtin\"."""
+    @builtins.property
+    def argument(self) -> str:
+        """What stands in its parentheses, such as \"__builtin_trap\" or \"<stdio.h>\"."""
+    @builtins.property
+    def value(self) -> int:
+        """The answer: the compiler's, until a provider gives another."""
+    def provide(self, value: int) -> None:
+        """Gives the answer, from a provider."""
 
 class Node(Object):
     """A declaration, statement, expression or attribute."""
@@ -1928,6 +2155,16 @@ class JobOutput(NamedTuple):
     """Where it ends up."""
     staged_path: str | None
     """Where it is written, and can be read, until the job commits. None unless the job is running."""
+
+class Conditional(NamedTuple):
+    """A conditional directive."""
+    directive: str
+    """\"if\", \"ifdef\", \"ifndef\", \"elif\", \"elifdef\", \"elifndef\", \"else\" or \"endif\"."""
+    condition: str
+    """The rest of its line, with macros not expanded."""
+    value: Any
+    """Whether the condition holds. There is none if it is absent or was not evaluated."""
+    location: SourceLocation
 
 class ASTDesignator(NamedTuple):
     """One step of a designated initialiser: `.field`, `[first]` or `[first ... last]`."""

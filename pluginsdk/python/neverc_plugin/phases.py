@@ -17,6 +17,56 @@ DRIVER_EXECUTE_JOB = Phase('neverc.driver.execute_job', ('intercept', 'provide')
 """One job running; enough to write a cache"""
 DRIVER_DEPENDENCIES = Phase('neverc.driver.dependencies', ('edit',))
 """The files written to the depfile"""
+SOURCE_RESOLVE_INPUT = Phase('neverc.source.resolve_input', ('edit', 'provide'))
+"""A name resolved to a file, real or virtual"""
+SOURCE_OPEN = Phase('neverc.source.open', ('intercept', 'provide'))
+"""A file's bytes being read"""
+SOURCE_AFTER_OPEN = Phase('neverc.source.after_open', ('edit',))
+"""The text before it is lexed"""
+SOURCE_ENTER_FILE = Phase('neverc.source.enter_file', ())
+"""The preprocessor enters a file"""
+SOURCE_EXIT_FILE = Phase('neverc.source.exit_file', ())
+"""The preprocessor leaves a file"""
+PREP_PREDEFINES = Phase('neverc.prep.predefines', ('edit',))
+"""The predefined macros"""
+PREP_BUILD_TOKEN_STREAM = Phase('neverc.prep.build_token_stream', ('edit',))
+"""The unit's token stream starts: inject tokens"""
+PREP_TOKEN = Phase('neverc.prep.token', ('edit',))
+"""Each token of the subscribed kinds"""
+PREP_INCLUDE = Phase('neverc.prep.include', ('edit',))
+"""An include directive: redirect, or skip a missing one"""
+PREP_EMBED = Phase('neverc.prep.embed', ())
+"""An embed directive"""
+PREP_MACRO = Phase('neverc.prep.macro', ('provide',))
+"""A macro expansion; plugin macros compute their text"""
+PREP_MACRO_DEFINE = Phase('neverc.prep.macro.define', ())
+"""A macro definition"""
+PREP_MACRO_UNDEFINE = Phase('neverc.prep.macro.undefine', ())
+"""A macro removed"""
+PREP_PRAGMA = Phase('neverc.prep.pragma', ('provide',))
+"""A pragma; plugin pragmas may inject tokens"""
+PREP_FEATURE_QUERY = Phase('neverc.prep.feature_query', ('provide',))
+"""has_feature, has_builtin, has_include and the like"""
+PREP_CONDITIONAL = Phase('neverc.prep.conditional', ())
+"""A conditional directive and its value"""
+PREP_SKIPPED_RANGE = Phase('neverc.prep.skipped_range', ())
+"""Text excluded by a conditional"""
+PREP_COMMENT = Phase('neverc.prep.comment', ())
+"""A comment"""
+SYNTAX_PARSE = Phase('neverc.syntax.parse', ())
+"""Parsing the unit"""
+SYNTAX_EXTENSION_DECLARATION = Phase('neverc.syntax.extension.declaration', ('provide',))
+"""A plugin keyword that yields declarations"""
+SYNTAX_EXTENSION_STATEMENT = Phase('neverc.syntax.extension.statement', ('provide',))
+"""A plugin keyword that yields a statement or its head"""
+SYNTAX_EXTENSION_EXPRESSION = Phase('neverc.syntax.extension.expression', ('provide',))
+"""A plugin keyword that yields an expression"""
+SYNTAX_EXTENSION_TYPE_NAME = Phase('neverc.syntax.extension.type_name', ('provide',))
+"""A plugin keyword that yields a type"""
+SYNTAX_EXTENSION_ATTRIBUTE = Phase('neverc.syntax.extension.attribute', ('provide',))
+"""A plugin attribute on a declaration or statement"""
+SYNTAX_EXTENSION_KEYWORD = Phase('neverc.syntax.extension.keyword', ('provide',))
+"""A plugin keyword with no arguments"""
 SEMA_ANALYZE = Phase('neverc.sema.analyze', ())
 """Checking the unit; the whole AST afterwards"""
 SEMA_TOP_LEVEL_DECLARATION = Phase('neverc.sema.top_level_declaration', ('edit',))
@@ -140,6 +190,31 @@ ALL_PHASES: tuple[Phase, ...] = (
     DRIVER_BUILD_JOBS,
     DRIVER_EXECUTE_JOB,
     DRIVER_DEPENDENCIES,
+    SOURCE_RESOLVE_INPUT,
+    SOURCE_OPEN,
+    SOURCE_AFTER_OPEN,
+    SOURCE_ENTER_FILE,
+    SOURCE_EXIT_FILE,
+    PREP_PREDEFINES,
+    PREP_BUILD_TOKEN_STREAM,
+    PREP_TOKEN,
+    PREP_INCLUDE,
+    PREP_EMBED,
+    PREP_MACRO,
+    PREP_MACRO_DEFINE,
+    PREP_MACRO_UNDEFINE,
+    PREP_PRAGMA,
+    PREP_FEATURE_QUERY,
+    PREP_CONDITIONAL,
+    PREP_SKIPPED_RANGE,
+    PREP_COMMENT,
+    SYNTAX_PARSE,
+    SYNTAX_EXTENSION_DECLARATION,
+    SYNTAX_EXTENSION_STATEMENT,
+    SYNTAX_EXTENSION_EXPRESSION,
+    SYNTAX_EXTENSION_TYPE_NAME,
+    SYNTAX_EXTENSION_ATTRIBUTE,
+    SYNTAX_EXTENSION_KEYWORD,
     SEMA_ANALYZE,
     SEMA_TOP_LEVEL_DECLARATION,
     SEMA_FUNCTION_BODY,

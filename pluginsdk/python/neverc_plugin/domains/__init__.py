@@ -3,7 +3,7 @@
 
 from neverc_plugin._descriptors import Interface
 
-__all__ = ['ALL_INTERFACES', 'ast', 'core', 'driver', 'ir', 'mc', 'object', 'sema', 'source', 'assembly']
+__all__ = ['ALL_INTERFACES', 'ast', 'core', 'driver', 'ir', 'mc', 'object', 'prep', 'sema', 'source', 'assembly', 'syntax']
 
 ALL_INTERFACES: tuple[Interface, ...]
 
@@ -11,14 +11,17 @@ ALL_INTERFACES: tuple[Interface, ...]
 def __getattr__(name: str) -> tuple[Interface, ...]:
     if name != "ALL_INTERFACES":
         raise AttributeError(name)
-    from neverc_plugin.domains import core, driver, source, ast, sema, ir, mc, object
+    from neverc_plugin.domains import core, driver, source, prep, ast, sema, ir, mc, object
 
     return (
         core.CORE,
         driver.DRIVER,
+        source.IO,
         source.SOURCE_LOCATION,
+        prep.PREP,
         ast.ANALYSIS,
         ast.AST,
+        ast.PARSER,
         sema.SEMA,
         ir.ANALYSIS,
         ir.CORE,

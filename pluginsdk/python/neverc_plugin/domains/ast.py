@@ -7,3 +7,5 @@ ANALYSIS = Interface('AST_ANALYSIS', 'NevercASTAnalysisAPI', 1)
 """Clang's matcher language, parents, constant evaluation and the control-flow graph."""
 AST = Interface('AST', 'NevercASTAPI', 1)
 """Every C declaration, statement, expression, type and attribute, with its properties."""
+PARSER = Interface('PARSER', 'NevercParserAPI', 1)
+"""Plugin keywords and attributes."""
