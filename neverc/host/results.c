@@ -69,6 +69,11 @@ const char *result_string(const char *string) {
   return string ? result_text(string, strlen(string)) : NULL;
 }
 
+const char *result_take(char *string) {
+  g_autofree char *owned = string;
+  return result_string(owned);
+}
+
 const char *result_printf(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

@@ -10,6 +10,8 @@ void *result_copy(const void *data, size_t size);
 // A NUL-terminated copy.
 const char *result_text(const char *text, size_t length);
 const char *result_string(const char *string);
+// As result_string, and then frees the original with g_free.
+const char *result_take(char *string);
 PRINTF(1) const char *result_printf(const char *format, ...);
 NevercInteger result_signed(int64_t value);
 NevercInteger result_unsigned(uint64_t value);
