@@ -1,5 +1,6 @@
 #include "tables/target/names.h"
 
+#include "host/results.h"
 #include "host/session.h"
 
 // One kind of name of one target, indexed at first use.
@@ -81,4 +82,14 @@ NevercStatus target_check_opcode_name(const char *name) {
   if (g_hash_table_contains(arm->numbers, name))
     return OK;
   return target_find_opcode(target_tables_for("x86_64"), name, &opcode);
+}
+
+NevercNameList target_opcode_flags(const target_tables *tables, unsigned opcode) {
+  RESULT_LIST(NevercName) names = {};
+  for (uint64_t bits = target_describe_opcode(tables, opcode).flags; bits; bits &= bits - 1) {
+    const char *name = target_opcode_flag_name(__builtin_ctzll(bits));
+    if (name)
+      list_add(&names, name);
+  }
+  return (NevercNameList){names.items, names.count};
 }

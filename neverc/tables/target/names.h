@@ -18,3 +18,6 @@ NevercStatus target_find_class(const target_tables *tables, const char *name,
 
 // For a schema's `check_only`: whether either target has the opcode.
 NevercStatus target_check_opcode_name(const char *name);
+
+// Such as "call" and "may_load", in result memory.
+NevercNameList target_opcode_flags(const target_tables *tables, unsigned opcode);

@@ -100,6 +100,12 @@ class CallScope(Object):
     def skip_passes(self, names: Iterable[str], function: str | None = ...) -> None:
         """Leaves optimisation passes out of the rest of the task's pipeline. With a function's name it
         does so only where they would run on that function or its loops."""
+    @builtins.property
+    def target(self) -> Target:
+        """The target machine. Outside a task it is the one that the command line names."""
+    @builtins.property
+    def optional_machine_passes(self) -> tuple[str, ...]:
+        """The passes that can be skipped or replaced: those that correct code does not depend on."""
     def make_instruction(self, opcode: str, *operands: Any) -> MCInstruction:
         """Makes an instruction. The operands must fit the opcode's description, and come back the same
         when the instruction is encoded and decoded."""
@@ -227,6 +233,22 @@ class Context(CallScope):
     @overload
     def loop_pass(self, phase: Phase | Interface | str) -> Callable[[_Callback], _Callback]:
         """Calls back with each loop of those functions, inner loops first."""
+    @overload
+    def machine_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, MachineFunction], None], only: Iterable[str] | None = ...) -> None:
+        """Adds a machine pass. Where it cannot be run, the user gets a warning that says why."""
+    @overload
+    def machine_pass(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
+        """Adds a machine pass. Where it cannot be run, the user gets a warning that says why."""
+    def skip_machine_pass(self, name: str) -> None:
+        """Keeps a built-in pass from running."""
+    @overload
+    def replace_machine_pass(self, name: str, fn: Callable[[Frame, MachineFunction], None]) -> None:
+        """Calls back wherever a built-in pass would run. A pass takes one replacement. If the target or
+        the optimisation level has no such pass, the user gets a warning."""
+    @overload
+    def replace_machine_pass(self, name: str) -> Callable[[_Callback], _Callback]:
+        """Calls back wherever a built-in pass would run. A pass takes one replacement. If the target or
+        the optimisation level has no such pass, the user gets a warning."""
     @overload
     def assembly_directive(self, name: str, fn: Callable[[Frame, str], str | None]) -> None:
         """Adds a directive. Its callback runs at `assembly.parse`."""
@@ -459,6 +481,23 @@ class Frame(CallScope):
     def awaits_lto(self) -> bool:
         """Whether the module is going to be written as bitcode for `-flto`, so that the linker optimises
         it again."""
+    @builtins.property
+    def machine_function(self) -> MachineFunction:
+        """The function of a `mir` phase, of `codegen.ir_to_mir` or of `codegen.mir_to_mc`."""
+    @builtins.property
+    def machine_pipeline(self) -> tuple[str, ...]:
+        """LLVM's names of this back end's passes, in order, at any `mir` or `codegen` phase."""
+    def keep_machine_pass(self) -> None:
+        """In a replacement: lets the built-in pass run on this function after all, once the callback has
+        returned."""
+    @builtins.property
+    def product_kind(self) -> str:
+        """\"object\" or \"assembly\": what `codegen.coarse_lower` has to make."""
+    @builtins.property
+    def product(self) -> bytes | None:
+        """What `codegen.coarse_lower` has made so far, or what `codegen.product_verify` checks."""
+    def set_product(self, product: bytes) -> None:
+        """Supplies or replaces the product of `codegen.coarse_lower`."""
     @builtins.property
     def assembly_path(self) -> str:
         """The text's file, or \"<inline asm>\"."""
@@ -1608,6 +1647,21 @@ class IRFunction(IRGlobal):
     def run_passes(self, pipeline: str) -> IRFunction:
         """Runs a pipeline of function and loop passes on one function, even an `optnone` one. It gives a
         new handle to the function."""
+    @builtins.property
+    def convention_obstacle(self) -> str | None:
+        """Why the way in which the function is called cannot be changed, or none if it can."""
+    @builtins.property
+    def convention(self) -> str:
+        """\"c\", \"fast\", \"preserve_most\", \"preserve_all\", \"preserve_none\" or \"other\"."""
+    def set_convention(self, convention: str) -> None:
+        """Changes the convention of the function and of its calls."""
+    @builtins.property
+    def argument_registers(self) -> tuple[str, ...]:
+        """The register of each parameter, or \"\" where it is on the stack or takes several. The
+        convention must be \"c\" or \"fast\"."""
+    def assign_argument_registers(self, registers: Iterable[str]) -> None:
+        """Passes the first parameters in these registers, which calls must be free to overwrite. \"\"
+        leaves a parameter where the ABI puts it. It replaces any earlier assignment."""
     analysis = _ir_analysis_conveniences.analysis
 
 class IRVariable(IRGlobal):
@@ -1894,6 +1948,222 @@ class IRBuilder(Object):
         """Sets a variable's initial value, which makes it a definition."""
     def set_constant(self, variable: IRVariable, is_constant: bool) -> None:
         """Says whether the program never writes the variable."""
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *exception: object) -> None: ...
+
+class Target(Object):
+    """The machine that the current task compiles for."""
+    @builtins.property
+    def triple(self) -> str:
+        """Such as \"x86_64-pc-linux-gnu\"."""
+    @builtins.property
+    def architecture(self) -> str:
+        """The first part of the triple: \"x86_64\" or \"aarch64\"."""
+    @builtins.property
+    def cpu(self) -> str:
+        """The processor whose instructions may be used."""
+    @builtins.property
+    def features(self) -> tuple[str, ...]:
+        """Every feature that is on, those that the CPU or another feature implies too, such as \"avx2\"."""
+    @builtins.property
+    def data_layout(self) -> str:
+        """LLVM's data layout string."""
+    @builtins.property
+    def opcodes(self) -> tuple[str, ...]:
+        """The names of all opcodes."""
+    def opcode(self, name: str) -> OpcodeInfo:
+        """Describes an opcode, such as \"ADD64rr\" or \"ADDXri\"."""
+    @builtins.property
+    def registers(self) -> tuple[str, ...]:
+        """The names of all physical registers."""
+    def register(self, name: str) -> RegisterInfo:
+        """Describes a register, such as \"RAX\" or \"X0\"."""
+    def register_class(self, name: str) -> RegisterClassInfo:
+        """Describes a register class, such as \"GR64\" or \"GPR64\"."""
+    def registers_overlap(self, left: str, right: str) -> bool:
+        """Whether writing one register changes the other."""
+    def scalar_layout(self, name: str) -> TargetLayout:
+        """The layout of \"bool\", \"char\", \"short\", \"int\", \"long\", \"long long\", \"__int128\", \"float\",
+        \"double\", \"long double\", \"wchar_t\" or \"void *\". It needs no syntax tree."""
+    def layout(self, type: CType) -> TargetLayout:
+        """The layout of any complete type of fixed size."""
+    def signature(self, type: CType) -> TargetSignature:
+        """How a function of this type, with the default calling convention, is called."""
+
+class MachineFunction(Object):
+    """A function in the target's instructions."""
+    def definitions(self, name: str) -> Collection[MachineInstruction]:
+        """The instructions that write a register by exactly this name, in no particular order."""
+    def uses(self, name: str) -> Collection[MachineInstruction]:
+        """The instructions that read a register by exactly this name, in no particular order."""
+    @builtins.property
+    def loops(self) -> Collection[MachineLoop]:
+        """All loops, in the order of their headers."""
+    @builtins.property
+    def name(self) -> str:
+        """The function's symbol."""
+    @builtins.property
+    def ir_function(self) -> IRFunction:
+        """The IR that it was made from, for reading."""
+    @builtins.property
+    def blocks(self) -> Collection[MachineBlock]:
+        """Its blocks in layout order, the entry first."""
+    @builtins.property
+    def instructions(self) -> Collection[MachineInstruction]:
+        """The instructions of all its blocks."""
+    @builtins.property
+    def is_ssa(self) -> bool:
+        """Whether each virtual register must have exactly one definition."""
+    @builtins.property
+    def has_virtual_registers(self) -> bool:
+        """Whether registers are yet to be allocated."""
+    @builtins.property
+    def stack_frame(self) -> StackFrame:
+        """Its stack frame as a whole."""
+    @builtins.property
+    def stack_objects(self) -> tuple[StackObject, ...]:
+        """The variables, spills and arguments in its stack frame."""
+    def __str__(self) -> str:
+        """The function as LLVM prints it."""
+    def edit(self) -> MachineBuilder:
+        """Begins a transaction. One inside another is checked when the outermost commits."""
+
+class MachineBlock(Object):
+    """A basic block of a machine function."""
+    @builtins.property
+    def live_ins(self) -> tuple[str, ...]:
+        """The physical registers that hold a needed value when the block is entered."""
+    @builtins.property
+    def immediate_dominator(self) -> MachineBlock | None:
+        """The last other block on every path to this one. The entry has none."""
+    def dominates(self, other: MachineBlock) -> bool:
+        """Whether every path to `other` goes through this block."""
+    @builtins.property
+    def loop(self) -> MachineLoop | None:
+        """The innermost loop that holds the block."""
+    @builtins.property
+    def number(self) -> int:
+        """The N of its label \"bb.N\"."""
+    @builtins.property
+    def instructions(self) -> Collection[MachineInstruction]:
+        """Its instructions in order. A bundle counts as one."""
+    @builtins.property
+    def predecessors(self) -> Collection[MachineBlock]:
+        """The blocks that can run just before it."""
+    @builtins.property
+    def successors(self) -> Collection[MachineBlock]:
+        """The blocks that can run just after it."""
+    def __str__(self) -> str:
+        """The block as LLVM prints it."""
+
+class MachineInstruction(Object):
+    """A machine instruction."""
+    def is_live(self, name: str) -> bool:
+        """Whether any part of a physical register holds a needed value just before the instruction."""
+    def free_registers(self, register_class: str) -> tuple[str, ...]:
+        """The registers of a class, such as \"GR64\" or \"GPR64\", that code inserted just before the
+        instruction may overwrite."""
+    @builtins.property
+    def opcode(self) -> str:
+        """Such as \"ADD64rr\"."""
+    @builtins.property
+    def operands(self) -> Collection[MachineOperand]:
+        """The explicit operands, results first."""
+    @builtins.property
+    def implicit_operands(self) -> Collection[MachineOperand]:
+        """The other registers that it reads or writes, such as the flags or a call's arguments."""
+    @builtins.property
+    def block(self) -> MachineBlock:
+        """The block that holds it."""
+    @builtins.property
+    def flags(self) -> tuple[str, ...]:
+        """Its opcode's flags, such as \"may_store\", and \"prologue\" or \"epilogue\" if it is part of one."""
+    @builtins.property
+    def is_call(self) -> bool:
+        """Whether it is a call. A tail call is a call and a return."""
+    @builtins.property
+    def is_return(self) -> bool:
+        """Whether it leaves the function."""
+    @builtins.property
+    def is_meta(self) -> bool:
+        """Whether it is only a note to the compiler, such as a label, and becomes no code."""
+    @builtins.property
+    def callee(self) -> str | None:
+        """The symbol that a call names, or none."""
+    def __str__(self) -> str:
+        """The instruction as LLVM prints it."""
+
+class MachineOperand(Object):
+    """An operand. Python also takes an `int` for an immediate and a `str` for a register."""
+    @builtins.property
+    def kind(self) -> str:
+        """\"register\", \"immediate\", \"symbol\", \"block\", \"stack_slot\", \"constant_pool\", \"jump_table\",
+        \"register_mask\" or \"other\"."""
+    @builtins.property
+    def value(self) -> Any:
+        """The name of a register or symbol, the number of an immediate, the block, or the index of a
+        stack slot, constant or jump table. The other kinds have none."""
+    @builtins.property
+    def flags(self) -> tuple[Literal['def', 'implicit', 'kill', 'dead', 'undef'], ...]:
+        """How a register is used."""
+    @builtins.property
+    def register_class(self) -> str | None:
+        """The class of a virtual register, if it has one."""
+    def __str__(self) -> str:
+        """The operand as LLVM prints it."""
+
+class MachineLoop(Object):
+    """A natural loop of a machine function."""
+    @builtins.property
+    def blocks(self) -> Collection[MachineBlock]:
+        """Its blocks and those of its inner loops, the header first."""
+    @builtins.property
+    def parent(self) -> MachineLoop | None:
+        """The loop around it."""
+    @builtins.property
+    def depth(self) -> int:
+        """1 for an outermost loop."""
+
+class MachineBuilder(Object):
+    """A transaction on a machine function, and the position at which it inserts."""
+    def commit(self) -> None:
+        """Updates liveness and checks the edits; if they fail they are rolled back. LLVM's verifier
+        takes the whole function, so after many commits to a large one it waits until the
+        callback returns."""
+    def rollback(self) -> None:
+        """Undoes the transaction."""
+    def position_before(self, instruction: MachineInstruction) -> None:
+        """Inserts before the instruction from now on."""
+    def position_after(self, instruction: MachineInstruction) -> None:
+        """Inserts after the instruction from now on."""
+    def position_at_start(self, block: MachineBlock) -> None:
+        """Inserts at the start of the block, after its phis, labels and indirect-branch marker."""
+    def position_at_end(self, block: MachineBlock) -> None:
+        """Inserts at the end of the block, before its branches or return."""
+    def insert(self, opcode: str, *operands: MachineOperand | int | str) -> MachineInstruction:
+        """Inserts an instruction with all its explicit operands, results first. Of the
+        pseudo-instructions it takes COPY before register allocation, and G_ADD, G_SUB, G_MUL, G_AND,
+        G_OR and G_XOR at `mir.pass.post_legalize`."""
+    def insert_assembly(self, text: str, clobbers: Iterable[str] | None = ...) -> MachineInstruction:
+        """Inserts assembly text, which is checked when it is assembled. `clobbers` must name every
+        register that it changes."""
+    def erase(self, instruction: MachineInstruction) -> None:
+        """Erases an instruction. Its operands can still be read, and given to new instructions."""
+    def set_operand(self, instruction: MachineInstruction, index: int, operand: MachineOperand | int | str) -> None:
+        """Replaces a register, an immediate or a symbol with another of its kind."""
+    def overwrite(self, name: str) -> None:
+        """Lets this transaction write a physical register whose value is still needed. Otherwise that is
+        refused, unless it also erases or changes an instruction of the block that wrote the register."""
+    def create_register(self, like: str) -> str:
+        """A new virtual register. `like` is a class of general or vector registers, or a virtual
+        register whose class or type it takes."""
+    def create_stack_slot(self, size: int, alignment: int | None = ...) -> MachineOperand:
+        """New room in the frame, until that is laid out. It serves as the base of an address."""
+    def symbol(self, name: str, offset: int | None = ...) -> MachineOperand:
+        """A symbol's address. On x86 it is the displacement of an address. On AArch64 it is its page in
+        ADRP, and its offset in that page in ADDXri and in the \"ui\" loads and stores."""
+    def undefined(self, name: str) -> MachineOperand:
+        """A read of a register whose value does not matter, as in XOR32rr of it with itself."""
     def __enter__(self) -> Self: ...
     def __exit__(self, *exception: object) -> None: ...
 
@@ -2217,6 +2487,87 @@ class IRInlineCost(NamedTuple):
     cost: int
     """About 5 for each instruction that inlining would add."""
     threshold: int
+
+class OpcodeOperand(NamedTuple):
+    """One explicit operand of an opcode."""
+    kind: str
+    """\"register\", \"immediate\" or \"label\"."""
+    register_class: str | None
+    """The class that a register must belong to."""
+    tied_to: int
+    """The index of the operand that must be the same register, or -1."""
+
+class OpcodeInfo(NamedTuple):
+    """What an opcode takes and does."""
+    name: str
+    flags: tuple[str, ...]
+    """Such as \"call\", \"branch\", \"may_load\", \"may_store\", \"side_effects\" or \"pseudo\"."""
+    operands: tuple[OpcodeOperand, ...]
+    definition_count: int
+    """How many of the first operands are results."""
+    implicit_uses: tuple[str, ...]
+    """The registers that it reads and writes without naming them."""
+    implicit_definitions: tuple[str, ...]
+
+class RegisterInfo(NamedTuple):
+    """A physical register."""
+    name: str
+    dwarf_number: int
+    """Its number in debug information, or -1."""
+    parts: tuple[str, ...]
+    """The registers that are parts of it, such as \"EAX\" of \"RAX\"."""
+    classes: tuple[str, ...]
+
+class RegisterClassInfo(NamedTuple):
+    """A set of registers that instructions treat alike."""
+    name: str
+    bits: int
+    registers: tuple[str, ...]
+
+class TargetLayout(NamedTuple):
+    """The room that a type takes, in bytes."""
+    size: int
+    alignment: int
+
+class TargetPassing(NamedTuple):
+    """Where a parameter or a result travels."""
+    kind: Literal['ignored', 'value', 'address']
+    registers: tuple[str, ...]
+    """Its registers, lowest part first. General registers go by their 64-bit names."""
+    stack_offset: int
+    """Its distance from the stack pointer just before the call, or -1 if it is not on the stack."""
+
+class TargetSignature(NamedTuple):
+    """How a function is called."""
+    result: TargetPassing
+    parameters: tuple[TargetPassing, ...]
+    """The declared parameters, without the variable ones."""
+
+class StackFrame(NamedTuple):
+    """A function's stack frame."""
+    is_final: bool
+    """Whether the frame has been laid out, as it has from `mir.pass.post_prolog_epilog` on. Until
+    then the size and the offsets are 0, and no register is saved."""
+    size: int
+    """In bytes, as -fstack-usage counts them."""
+    alignment: int
+    is_dynamic: bool
+    """Whether it grows at run time, through `alloca` or a variable-length array."""
+    has_calls: bool
+    """Whether the function makes calls other than tail calls."""
+    saved_registers: tuple[str, ...]
+    """The callee-saved registers that the prologue spills."""
+
+class StackObject(NamedTuple):
+    """A piece of a stack frame."""
+    index: int  # type: ignore[assignment]
+    """The value of a \"stack_slot\" operand. It is negative where the ABI fixes the place."""
+    size: int
+    alignment: int
+    offset: int
+    """From the stack pointer on entry."""
+    is_spill: bool
+    """Whether it holds a spilled register."""
 
 class MCFixup(NamedTuple):
     """A field that the assembler fills in after layout, or leaves to the linker."""

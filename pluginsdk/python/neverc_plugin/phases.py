@@ -131,6 +131,34 @@ IR_FINAL_VERIFY = Phase('neverc.ir.final_verify', ())
 """The verifier runs on an edited module"""
 IR_WRITE = Phase('neverc.ir.write', ())
 """IR or bitcode written as the output"""
+CODEGEN_COARSE_LOWER = Phase('neverc.codegen.coarse_lower', ('intercept', 'provide'))
+"""A module becomes an object, as a whole"""
+CODEGEN_IR_TO_MIR = Phase('neverc.codegen.ir_to_mir', ())
+"""Instruction selection of one function"""
+CODEGEN_MIR_TO_MC = Phase('neverc.codegen.mir_to_mc', ())
+"""Emission of one function"""
+CODEGEN_PRODUCT_VERIFY = Phase('neverc.codegen.product_verify', ())
+"""The back end's product is checked"""
+MIR_PASS_POST_ISEL = Phase('neverc.mir.pass.post_isel', ('edit',))
+"""After instruction selection"""
+MIR_PASS_POST_LEGALIZE = Phase('neverc.mir.pass.post_legalize', ('edit',))
+"""After legalisation, where GlobalISel runs"""
+MIR_PASS_PRE_SCHEDULER = Phase('neverc.mir.pass.pre_scheduler', ('edit',))
+"""Before scheduling, where it runs"""
+MIR_PASS_POST_SCHEDULER = Phase('neverc.mir.pass.post_scheduler', ('edit',))
+"""After scheduling, where it runs"""
+MIR_PASS_PRE_REGALLOC = Phase('neverc.mir.pass.pre_regalloc', ('edit',))
+"""Before register allocation"""
+MIR_PASS_POST_REGALLOC = Phase('neverc.mir.pass.post_regalloc', ('edit',))
+"""After register allocation"""
+MIR_PASS_POST_PROLOG_EPILOG = Phase('neverc.mir.pass.post_prolog_epilog', ('edit',))
+"""After frame lowering"""
+MIR_PASS_PREEMIT = Phase('neverc.mir.pass.preemit', ('edit',))
+"""The last point where code may grow on every target"""
+MIR_PASS_FINAL = Phase('neverc.mir.pass.final', ('edit',))
+"""Just before emission"""
+MIR_FINAL_VERIFY = Phase('neverc.mir.final_verify', ())
+"""The machine verifier runs on an edited function"""
 MC_ENCODE = Phase('neverc.mc.encode', ('intercept', 'provide'))
 """One instruction becomes bytes"""
 MC_DECODE = Phase('neverc.mc.decode', ())
@@ -247,6 +275,20 @@ ALL_PHASES: tuple[Phase, ...] = (
     IR_PASS_PRE_CODEGEN,
     IR_FINAL_VERIFY,
     IR_WRITE,
+    CODEGEN_COARSE_LOWER,
+    CODEGEN_IR_TO_MIR,
+    CODEGEN_MIR_TO_MC,
+    CODEGEN_PRODUCT_VERIFY,
+    MIR_PASS_POST_ISEL,
+    MIR_PASS_POST_LEGALIZE,
+    MIR_PASS_PRE_SCHEDULER,
+    MIR_PASS_POST_SCHEDULER,
+    MIR_PASS_PRE_REGALLOC,
+    MIR_PASS_POST_REGALLOC,
+    MIR_PASS_POST_PROLOG_EPILOG,
+    MIR_PASS_PREEMIT,
+    MIR_PASS_FINAL,
+    MIR_FINAL_VERIFY,
     MC_ENCODE,
     MC_DECODE,
     MC_LAYOUT,

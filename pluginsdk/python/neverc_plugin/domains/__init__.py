@@ -3,7 +3,7 @@
 
 from neverc_plugin._descriptors import Interface
 
-__all__ = ['ALL_INTERFACES', 'ast', 'core', 'driver', 'ir', 'mc', 'object', 'prep', 'sema', 'source', 'assembly', 'syntax']
+__all__ = ['ALL_INTERFACES', 'ast', 'core', 'driver', 'ir', 'mc', 'mir', 'object', 'prep', 'sema', 'source', 'target', 'assembly', 'codegen', 'syntax']
 
 ALL_INTERFACES: tuple[Interface, ...]
 
@@ -11,7 +11,7 @@ ALL_INTERFACES: tuple[Interface, ...]
 def __getattr__(name: str) -> tuple[Interface, ...]:
     if name != "ALL_INTERFACES":
         raise AttributeError(name)
-    from neverc_plugin.domains import core, driver, source, prep, ast, sema, ir, mc, object
+    from neverc_plugin.domains import core, driver, source, prep, ast, sema, ir, target, mir, mc, object
 
     return (
         core.CORE,
@@ -29,6 +29,13 @@ def __getattr__(name: str) -> tuple[Interface, ...]:
         ir.GEN,
         ir.OPTIMIZATION,
         ir.PASS,
+        target.TARGET,
+        target.TARGET_ABI,
+        target.CALLING_CONVENTION,
+        mir.ANALYSIS,
+        mir.CORE,
+        mir.PASS,
+        mir.PROVIDER,
         mc.ASSEMBLY_PROVIDER,
         mc.CORE,
         mc.EMISSION,

@@ -1,0 +1,137 @@
+// The seam into the back end. The target adds its passes through an abstract pass manager, so one
+// that forwards them sees the whole pipeline, and can put hooks anywhere in it.
+#include "codegen/machine.h"
+#include "driver/wrap.h"
+#include "engine/codegen.h"
+
+#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
+#include "llvm/PassInfo.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+namespace {
+
+class HookPass final : public MachineFunctionPass {
+public:
+  static inline char ID;
+  explicit HookPass(backend_hook *Hook) : MachineFunctionPass(ID), Hook(Hook) {}
+  StringRef getPassName() const override { return "Plugin callbacks"; }
+
+  // Recomputing an analysis can change the code, so edits update them in place.
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.setPreservesAll();
+    MachineFunctionPass::getAnalysisUsage(Usage);
+  }
+
+  bool runOnMachineFunction(MachineFunction &F) override {
+    return backend_run_hook(Hook, wrap(static_cast<Pass *>(this)), wrap(&F));
+  }
+
+private:
+  backend_hook *Hook;
+};
+
+/// Optional passes ask their context's gate before they start on a function.
+class Gate final : public OptPassGate {
+public:
+  Gate(const backend *Backend, OptPassGate &Outer) : Backend(Backend), Outer(Outer) {}
+  bool isEnabled() const override { return backend_skips_pass(Backend) || Outer.isEnabled(); }
+  bool shouldRunPass(StringRef Name, StringRef Unit) const override {
+    return !backend_skips_pass(Backend) && Outer.shouldRunPass(Name, Unit);
+  }
+
+private:
+  const backend *Backend;
+  OptPassGate &Outer;
+};
+
+/// The pipeline that this thread has built and is about to run.
+thread_local codegen_pipeline *Pending;
+
+} // namespace
+
+/// It is a pass only so that the real manager owns it, and frees it after the passes that use it.
+struct codegen_pipeline final : ImmutablePass, legacy::PassManagerBase {
+  static inline char ID;
+  legacy::PassManagerBase &Manager;
+  raw_pwrite_stream &Output;
+  SmallVector<char, 0> Held;
+  raw_svector_ostream HeldOutput{Held};
+  backend *Backend;
+
+  codegen_pipeline(legacy::PassManagerBase &Manager, raw_pwrite_stream &Output,
+                   const backend_settings &Settings)
+      : ImmutablePass(ID), Manager(Manager), Output(Output), Backend(backend_new(this, &Settings)) {
+  }
+
+  ~codegen_pipeline() override {
+    if (Pending == this)
+      Pending = nullptr;
+    backend_free(Backend);
+  }
+
+  StringRef getPassName() const override { return "Plugin pipeline"; }
+
+  void add(Pass *P) override {
+    const PassInfo *Info = lookupPassInfo(P->getPassID());
+    if (Info)
+      backend_before_pass(Backend, Info->getPassArgument().data());
+    Manager.add(P);
+    if (Info)
+      backend_after_pass(Backend, Info->getPassArgument().data());
+  }
+};
+
+NEVERC_WRAP(
+    bool, AddPassesToEmitFile,
+    "_ZN4llvm24CodeGenTargetMachineImpl19addPassesToEmitFileERNS_6legacy15PassManagerBaseERN"
+    "S_17raw_pwrite_streamEPS4_NS_15CodeGenFileTypeEbPNS_28MachineModuleInfoWrapperPassE",
+    TargetMachine *Target, legacy::PassManagerBase &Manager, raw_pwrite_stream &Output,
+    raw_pwrite_stream *SplitOutput, CodeGenFileType Type, bool DisableVerify, void *Info) {
+  if (!backend_wanted())
+    return realAddPassesToEmitFile(Target, Manager, Output, SplitOutput, Type, DisableVerify, Info);
+  auto *Pipeline = new codegen_pipeline(Manager, Output,
+                                        {Target->getTargetTriple().str().c_str(),
+                                         Type == CodeGenFileType::AssemblyFile,
+                                         Type == CodeGenFileType::Null, SplitOutput != nullptr});
+  Manager.add(Pipeline);
+  Pending = Pipeline;
+  raw_pwrite_stream &Stream =
+      backend_holds_product(Pipeline->Backend) ? Pipeline->HeldOutput : Output;
+  return realAddPassesToEmitFile(Target, *Pipeline, Stream, SplitOutput, Type, DisableVerify, Info);
+}
+
+NEVERC_WRAP(bool, RunPasses, "_ZN4llvm6legacy11PassManager3runERNS_6ModuleE",
+            legacy::PassManager *Manager, Module &M) {
+  if (!Pending || &Pending->Manager != Manager)
+    return realRunPasses(Manager, M);
+  backend_run(std::exchange(Pending, nullptr)->Backend, wrap(&M));
+  return true;
+}
+
+void codegen_add_hook(codegen_pipeline *Pipeline, backend_hook *Hook) {
+  Pipeline->Manager.add(new HookPass(Hook));
+}
+
+void codegen_run_passes(codegen_pipeline *Pipeline, LLVMModuleRef M) {
+  LLVMContext &Context = unwrap(M)->getContext();
+  OptPassGate &Outer = Context.getOptPassGate();
+  Gate Skipping(Pipeline->Backend, Outer);
+  Context.setOptPassGate(Skipping);
+  realRunPasses(static_cast<legacy::PassManager *>(&Pipeline->Manager), *unwrap(M));
+  Context.setOptPassGate(Outer);
+}
+
+GBytes *codegen_held_product(codegen_pipeline *Pipeline) {
+  return g_bytes_new_static(Pipeline->Held.data(), Pipeline->Held.size());
+}
+
+void codegen_write_product(codegen_pipeline *Pipeline, GBytes *Product) {
+  gsize Size = 0;
+  const void *Data = g_bytes_get_data(Product, &Size);
+  Pipeline->Output.write(static_cast<const char *>(Data), Size);
+}

@@ -1,0 +1,61 @@
+// One machine function at one point of the back end, as its callbacks see it.
+#pragma once
+
+#include "engine/codegen.h"
+#include "host/scope.h"
+
+typedef struct mir_subject {
+  backend *owner;
+  const target_tables *tables;
+  machine_pass *pass;
+  machine_function *function;
+  // Branch ranges are fixed, so no block may grow.
+  bool is_sized;
+  // The callback stands in for a built-in pass, and whether it has asked for that after all.
+  bool is_replacement, keeps_builtin;
+  // Edits were committed; the verifier had complaints before there were any.
+  bool edited, was_invalid;
+
+  // Analyses, made at first use.
+  machine_flow *flow;
+  struct mir_liveness *liveness;
+} mir_subject;
+
+extern const subject_type mir_subject_type;
+
+// For slots that have been given a machine handle, which only such a callback can hold.
+static inline mir_subject *mir_current(void) {
+  return current_scope->event->subject;
+}
+
+const char *mir_function_name(machine_function *function);
+// A `run` for subscriptions whose callback is a NevercMachineCallback.
+bool mir_call_with_function(const subscription *callee, phase_event *event);
+
+// Registers by name, virtual ones and "NOREG" included.
+const char *mir_register_name(const mir_subject *subject, unsigned reg);
+NevercStatus mir_find_register(const mir_subject *subject, const char *name, unsigned *reg);
+NevercStatus mir_find_physical(const mir_subject *subject, const char *name, unsigned *reg);
+NevercStatus mir_check_exists(const mir_subject *subject, unsigned reg);
+static inline bool mir_is_virtual(unsigned reg) {
+  return (reg & MACHINE_VIRTUAL) != 0;
+}
+static inline bool mir_is_physical(const machine_value *value) {
+  return value->kind == MACHINE_REGISTER && value->reg && !mir_is_virtual(value->reg);
+}
+
+const char *mir_kind_name(machine_kind kind);
+const char *mir_opcode_name(const mir_subject *subject, machine_instruction *instruction);
+// The instruction as text, in result memory.
+const char *mir_quote(const mir_subject *subject, machine_instruction *instruction);
+
+// An instruction's operands in turn:
+//
+//   for (mir_operands each = {instruction}; mir_next_operand(&each);)
+typedef struct mir_operands {
+  machine_instruction *instruction;
+  unsigned next;
+  machine_operand *operand;
+  machine_value value;
+} mir_operands;
+bool mir_next_operand(mir_operands *self);

@@ -1,0 +1,124 @@
+"""Machine passes over a real program, and over every opcode."""
+
+import pytest
+
+from tests.mir.machine import POINTS, is_arm, machine_pass
+from tools import debian
+
+pytestmark = pytest.mark.campaign
+
+SCRIPT = """
+    local words = {}
+    for word in ("the quick brown fox"):gmatch("%a+") do words[#words + 1] = word:upper() end
+    table.sort(words)
+    local counter = coroutine.wrap(function() for i = 1, 3 do coroutine.yield(i ^ 0.5) end end)
+    print(table.concat(words, ","), counter() + counter() // 1, select(2, pcall(error, "caught")))
+"""
+
+
+def run_lua(work, *arguments):
+    sources = debian.source_package("lua5.4") / "src"
+    names = sorted(path.name for path in sources.glob("*.c") if path.stem not in ("luac", "onelua"))
+    work.write("all.c", "".join(f'#include "{name}"\n' for name in names))
+    unity = ("-DLUA_CORE", "-DLUA_LIB", "-Dlvm_c", "-Dltable_c", f"-I{sources}", "-w")
+    result = work.neverc(*unity, "all.c", "-lm", "-mllvm", "-verify-machineinstrs", *arguments)
+    assert work.execute("a.out", "-e", SCRIPT) == "BROWN,FOX,QUICK,THE\t2.0\tcaught\n"
+    return result.stdout
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_lua_survives_rebuilding_its_instructions_at_every_point(work, target, level):
+    register = f"""
+        for point in {POINTS}:
+            ctx.machine_pass(getattr(phases, "MIR_PASS_" + point.upper()), fn=self.rebuild)
+        ctx.observer(phases.MIR_FINAL_VERIFY, fn=lambda frame: None)
+    """
+    methods = """
+        def rebuild(self, frame, function):
+            with function.edit():
+                for old in list(function.instructions)[len(frame.phase.name) % 3 :: 3]:
+                    described = frame.target.opcode(old.opcode)
+                    expected = len(described.implicit_uses) + len(described.implicit_definitions)
+                    if len(old.implicit_operands) != expected:
+                        continue
+                    try:
+                        with function.edit() as b:
+                            b.position_before(old)
+                            b.insert(old.opcode, *old.operands)
+                            for each in [*old.operands, *old.implicit_operands]:
+                                if "def" in each.flags and not each.value.startswith("%"):
+                                    b.overwrite(each.value)
+                            b.erase(old)
+                        print("rebuilt")
+                    except NevercError:
+                        pass
+    """
+    plugin = work.plugin(register, methods, header="from neverc_plugin import NevercError")
+    assert run_lua(work, target, level, "-g", plugin).count("rebuilt") > 20000
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_lua_runs_with_shuffled_argument_registers(work, target, level):
+    methods = """
+        def shuffle(self, frame, module):
+            arm = frame.target.architecture == "aarch64"
+            general = [f"X{n}" for n in (*range(9), *range(10, 16))] if arm else (
+                "RAX RCX RDX RSI RDI R8 R9 R10 R11".split())
+            vector = [f"D{n}" for n in (*range(8), *range(16, 32))] if arm else (
+                [f"XMM{n}" for n in range(16)])
+            for function in module.functions:
+                if function.convention_obstacle:
+                    continue
+                random = Random(function.name)
+                banks = [random.sample(bank, len(bank)) for bank in (general, vector)]
+                function.assign_argument_registers(
+                    [name and banks[name not in general].pop() for name in function.argument_registers])
+                print("assigned")
+    """
+    register = "ctx.module_pass(phases.IR_PASS_PRE_CODEGEN, fn=self.shuffle)"
+    plugin = work.plugin(register, methods, header="from random import Random")
+    assert run_lua(work, target, level, "-g", plugin).count("assigned") > 50
+
+
+@pytest.mark.parametrize("flags", ["-O0", "-O2", "-O0 rich", "-O2 rich"])
+@pytest.mark.parametrize("point", ["post_isel", "pre_scheduler", "post_regalloc", "preemit"])
+def test_whatever_can_be_inserted_can_be_emitted(work, target, point, flags):
+    body = """
+        from random import Random
+        random, target = Random(function.name), frame.target
+        def choose(b, described, index, chosen):
+            operand = described.operands[index]
+            if not operand.register_class:
+                return random.choice([0, 1, 1, 1, 1, 8, -1, 1 << 40])
+            members = target.register_class(operand.register_class).registers or ["NOREG"]
+            if operand.tied_to >= 0:
+                name = chosen[operand.tied_to]
+            elif function.has_virtual_registers and random.random() < 0.6:
+                name = b.create_register(operand.register_class)
+            else:
+                name = random.choice(members)
+            return name if index < described.definition_count else b.undefined(name)
+
+        first = int(function.name[1:]) * 8
+        self.opcodes = getattr(self, "opcodes", None) or target.opcodes
+        for name in self.opcodes[first : first + 8]:
+            described = target.opcode(name)
+            try:
+                with function.edit() as b:
+                    chosen = []
+                    for index in range(len(described.operands)):
+                        chosen.append(choose(b, described, index, chosen))
+                    b.position_at_end(function.blocks[0])
+                    made = b.insert(name, *chosen)
+                    for each in [*made.operands, *made.implicit_operands]:
+                        if "def" in each.flags and not each.value.startswith("%"):
+                            b.overwrite(each.value)
+                print("inserted")
+            except NevercError:
+                pass
+    """
+    work.write("main.c", "".join(f"void f{index}(void) {{}}\n" for index in range(3200)))
+    rich = "-march=armv9.4-a+sme2" if is_arm(target) else "-march=diamondrapids"
+    options = flags.replace("rich", rich).split()
+    result = work.neverc(target, *options, "-c", "main.c", machine_pass(work, point, body))
+    assert result.stdout.count("inserted") > 500
