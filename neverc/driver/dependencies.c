@@ -4,6 +4,7 @@
 #include "engine/compiler.h"
 #include "host/session.h"
 #include "tables/driver/frames.h"
+#include "tables/source/virtual_files.h"
 
 #include <string.h>
 
@@ -49,7 +50,7 @@ static bool write_line_markers(const struct job *job) {
 static void add_real_files(struct job *job, char **paths) {
   bool may_be_missing = options_have(job->options, "-MG");
   for (char **path = paths; *path; path++)
-    if (may_be_missing || g_file_test(*path, G_FILE_TEST_EXISTS))
+    if (may_be_missing ? !path_is_virtual(*path) : g_file_test(*path, G_FILE_TEST_EXISTS))
       g_ptr_array_add(job->dependencies, g_strdup(*path));
 }
 

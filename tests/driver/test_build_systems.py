@@ -157,3 +157,11 @@ def test_distcc_workers_load_plugins_from_their_own_configuration(
     assert b"__ubsan_handle_mul_overflow" in work.read_bytes("main.o")
     work.neverc("-fsanitize=undefined", "main.o")
     assert work.execute() == "a\n4"
+
+
+@pytest.mark.parametrize("flags", [["-MM"], ["-MM", "-MG"]])
+def test_virtual_headers_are_left_out(work, flags):
+    work.write("a.c", '#include "made.h"')
+    listed = work.neverc(work.plugin('ctx.virtual_file("made.h", "")'), *flags, "a.c").stdout
+    assert "a.c" in listed
+    assert "made.h" not in listed

@@ -74,3 +74,16 @@ def test_errors_still_fail(work):
     work.write("a.c", "oops")
     assert "a.c:1:1: error" in work.neverc_error(*CACHE, "-c", "a.c")
     assert work.files() == {"a.c"}
+
+
+def test_object_passes_run_on_a_hit(work):
+    stamp = """
+        def stamp(self, frame, obj):
+            with obj.edit() as b:
+                b.add_section(".stamp", b"stamped")
+        """
+    plugin = work.plugin("ctx.object_pass(fn=self.stamp)", stamp)
+    work.write("a.c", "int a;")
+    for expected in ("miss", "hit"):
+        assert outcome(work, plugin, "-c", "a.c") == expected
+        assert work.read_bytes("a.o").count(b"stamped") == 1
