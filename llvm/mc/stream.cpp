@@ -12,6 +12,7 @@
 #include "llvm/MC/MCObjectStreamer.h"
 #include "llvm/MC/MCObjectWriter.h"
 #include "llvm/MC/MCValue.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace llvm;
@@ -65,7 +66,7 @@ struct mc_stream {
 
   void emitInstruction(const MCInst &Inst, const MCSubtargetInfo &ForProcessor) {
     Reported = &Inst;
-    Processor = &ForProcessor;
+    const SaveAndRestore Scoped(Processor, &ForProcessor);
     const mc_code Code = asCode(Inst);
     emission_instruction(Listener, &Code);
   }
@@ -82,7 +83,7 @@ struct mc_stream {
 
   bool needsRelaxation(const MCFragment &Fragment, const MCFixup &Fixup, const MCValue &Target,
                        uint64_t Value, bool IsResolved) {
-    Processor = Fragment.getSubtargetInfo();
+    const SaveAndRestore Scoped(Processor, Fragment.getSubtargetInfo());
     const mc_code Code = asCode(Fragment.getInst());
     return emission_relax(Listener, &Code,
                           Backend->original(&MCAsmBackend::fixupNeedsRelaxationAdvanced, Fragment,
@@ -170,7 +171,7 @@ void ReportingEncoder::encodeInstruction(const MCInst &Inst, SmallVectorImpl<cha
   GByteArray *Bytes = g_byte_array_new();
   g_byte_array_append(Bytes, reinterpret_cast<uint8_t *>(Out.data() + Start), Out.size() - Start);
   const mc_code Code = asCode(Inst);
-  Stream->Processor = &Processor;
+  const SaveAndRestore Scoped(Stream->Processor, &Processor);
   emission_encode(Stream->Listener, &Code, Bytes, Fixups.size() > EarlierFixups);
   Out.truncate(Start);
   Out.append(Bytes->data, Bytes->data + Bytes->len);
