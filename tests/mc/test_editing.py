@@ -166,6 +166,29 @@ def test_inserted_code_reaches_symbols_and_the_compilers_labels(work, target, pi
     assert work.compile_and_run(main, target, plugin) == "6 5"
 
 
+def test_the_compilers_instructions_can_be_made_again_from_their_parts(work, target):
+    plugin = work.plugin("""
+        @ctx.editor(phases.MC_EMISSION_PRE_INSTRUCTION)
+        def remake(frame):
+            old = frame.mc_instruction
+            frame.replace_instruction(frame.make_instruction(old.opcode, *old.operands))
+    """)
+    work.write(
+        "in.c",
+        """
+        int puts(const char *), total[64];
+        double mix(const float *p, int n, long k) {
+          for (int i = 0; i < n; i++)
+            total[i] += p[n - i] * (k >> 3 & 0xf0f0);
+          return n > -5 ? puts("text") : k / 7.0;
+        }
+        """,
+    )
+    work.neverc(target, plugin, "-O2", "-c", "in.c", "-o", "ours.o")
+    work.clang(target, "-O2", "-c", "in.c", "-o", "theirs.o")
+    assert work.read_bytes("ours.o") == work.read_bytes("theirs.o")
+
+
 def test_forcing_the_long_form(work, target, pick):
     plugin = work.plugin(
         "ctx.editor(phases.MC_EMISSION_RELAXATION_ROUND, fn=lambda frame: frame.force_long_form())"

@@ -69,6 +69,7 @@ MISTAKES = {
         refused("out of range", "MOV32ri", "EAX", 2**32)
         refused("accepted", "MOV32ri", "EAX", -1)
         refused("accepted", "MOV8ri", "AH", 200)
+        refused("accepted", "PSHUFDri", "XMM0", "XMM1", -24)
         refused("accepted", "MOV64ri", "RAX", 2**64 - 1)
         refused("out of range", "ADD32ri8", "EAX", "EAX", 200)
         refused("same register", "ADD32ri8", "EAX", "ECX", 1)
@@ -88,6 +89,7 @@ MISTAKES = {
         refused("only a number", "HINT", symbol)
         refused("pseudo", "RET_ReallyLR")
         refused("accepted", "B", -2)
+        refused("accepted", "MOVIv2i32", "D0", 1, 0)
         note(refusal(frame.assemble, "ldr x0, =0x123456789"), "literal pools")
         note(refusal(frame.disassemble, b"\\x1f\\x20\\x03"), "at offset 0")
     """,

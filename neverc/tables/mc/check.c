@@ -104,6 +104,9 @@ static bool same_number(const checker *self, unsigned index, int64_t decoded) {
   int64_t given = self->code->operands[index].value;
   if (given == decoded || !self->is_x86 || (self->in_address >> index & 1))
     return given == decoded;
+  // The decoder gives a byte that is never extended as a positive number.
+  if (given < 0 && given >= INT8_MIN && decoded == (uint8_t)given)
+    return true;
   long width = strtol(self->name + strcspn(self->name, "0123456789"), nullptr, 10);
   if (width != 8 && width != 16 && width != 32)
     return false;
@@ -111,21 +114,28 @@ static bool same_number(const checker *self, unsigned index, int64_t decoded) {
   return given >= -range / 2 && given < range && (given - decoded) % range == 0;
 }
 
+static bool survives(const checker *self, unsigned index, const mc_code *decoded, mc_operand other) {
+  mc_operand given = self->code->operands[index];
+  if ((given.kind == MC_REGISTER) != (other.kind == MC_REGISTER))
+    return false;
+  if (given.kind != MC_REGISTER)
+    return given.kind == MC_EXPRESSION || same_number(self, index, other.value);
+  // For some AArch64 opcodes the decoder names a whole vector register in place of its half.
+  return given.value == other.value ||
+         (!self->is_x86 && decoded->opcode == self->code->opcode &&
+          target_register_contains(self->machine.tables, other.value, given.value));
+}
+
 // Some opcodes differ from the one they decode as by a tied register. Then only numbers compare.
 static NevercStatus compare(const checker *self, const mc_code *decoded) {
   bool same_shape = decoded->operand_count == self->code->operand_count;
   const mc_operand *other = decoded->operands, *end = other + decoded->operand_count;
   for (unsigned index = 0; index < self->code->operand_count; index++) {
-    mc_operand given = self->code->operands[index];
-    if (!same_shape && given.kind == MC_REGISTER)
+    if (!same_shape && self->code->operands[index].kind == MC_REGISTER)
       continue;
     while (!same_shape && other < end && other->kind == MC_REGISTER)
       other++;
-    bool survives =
-        other < end && (given.kind == MC_REGISTER) == (other->kind == MC_REGISTER) &&
-        (given.kind == MC_IMMEDIATE ? same_number(self, index, other->value)
-                                    : given.kind == MC_EXPRESSION || given.value == other->value);
-    if (!survives)
+    if (other == end || !survives(self, index, decoded, *other))
       return REFUSE(self, "operand %u is out of range, or does not go with the others", index);
     other++;
   }

@@ -140,7 +140,9 @@ static NevercVariant operand_value(const target_tables *tables, mc_operand opera
 NevercStatus mc_get_operands(mc_instruction_ref instruction, variant_list *operands) {
   const target_tables *tables = nullptr;
   TRY(current_tables(&tables));
-  for (unsigned i = 0; i < instruction->code.operand_count; i++)
+  // The code generator leaves a return's value among its operands, where it has no effect.
+  unsigned described = target_describe_opcode(tables, instruction->code.opcode).operand_count;
+  for (unsigned i = 0; i < MIN(instruction->code.operand_count, described); i++)
     list_add(operands, operand_value(tables, instruction->code.operands[i]));
   return OK;
 }
