@@ -114,7 +114,8 @@ static bool same_number(const checker *self, unsigned index, int64_t decoded) {
   return given >= -range / 2 && given < range && (given - decoded) % range == 0;
 }
 
-static bool survives(const checker *self, unsigned index, const mc_code *decoded, mc_operand other) {
+static bool survives(const checker *self, unsigned index, const mc_code *decoded,
+                     mc_operand other) {
   mc_operand given = self->code->operands[index];
   if ((given.kind == MC_REGISTER) != (other.kind == MC_REGISTER))
     return false;
@@ -172,7 +173,8 @@ NevercStatus mc_check_code(const mc_code *code) {
   self.name = target_opcode_name(self.machine.tables, code->opcode);
   self.is_x86 = target_is_x86(self.machine.tables);
   target_opcode opcode = target_describe_opcode(self.machine.tables, code->opcode);
-  if (opcode.is_pseudo)
+  // EH_RETURN is one too, though LLVM does not mark it.
+  if (opcode.is_pseudo || g_str_has_prefix(self.name, "EH_RETURN"))
     return REFUSE(&self, "a pseudo-instruction has no encoding");
   if (code->operand_count != opcode.operand_count)
     return REFUSE(&self, "expected %u operands, got %u", opcode.operand_count, code->operand_count);
