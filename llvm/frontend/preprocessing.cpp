@@ -105,10 +105,9 @@ std::unique_ptr<FrontendAction>
 neverc::attachPreprocessing(CompilerInstance &Compiler, std::unique_ptr<FrontendAction> Action) {
   const FrontendOptions &Options = Compiler.getFrontendOpts();
   const InputKind Input = Options.DashX;
-  Hooks = {};
-  if (Input.getFormat() != InputKind::Source || Input.getLanguage() == Language::LLVM_IR)
-    return Action;
-  Hooks = prep_on_unit({Input.isPreprocessed(), Input.getLanguage() == Language::Asm,
+  const bool IsSource =
+      Input.getFormat() == InputKind::Source && Input.getLanguage() != Language::LLVM_IR;
+  Hooks = prep_on_unit({IsSource, Input.isPreprocessed(), Input.getLanguage() == Language::Asm,
                         !Action->usesPreprocessorOnly(),
                         Options.ProgramAction == frontend::GeneratePCH});
   if (!Hooks.start)
@@ -134,6 +133,10 @@ void engine_stop_unit(raw_location Location, const char *Message) {
 
 bool engine_unit_has_errors() {
   return currentCompiler()->getDiagnostics().hasErrorOccurred();
+}
+
+bool engine_is_reading_file() {
+  return currentPreprocessor()->getCurrentFileLexer();
 }
 
 void engine_replace_pragma(const GArray *Tokens) {

@@ -79,7 +79,8 @@ bool engine_evaluate_strings(const GArray *Tokens, GString *Value) {
       sources(), PP.getLangOpts(), PP.getTargetInfo(), &Mistakes);
   if (Literal.hadError || Mistakes.hasErrorOccurred())
     return false;
-  g_string_append_len(Value, Literal.GetString().data(), Literal.GetStringLength());
+  const StringRef Bytes = Literal.GetString();
+  g_string_append_len(Value, Bytes.data(), Bytes.size());
   return true;
 }
 

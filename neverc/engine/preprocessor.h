@@ -26,7 +26,8 @@ typedef struct macro_use {
 typedef enum condition_value { CONDITION_NONE, CONDITION_FALSE, CONDITION_TRUE } condition_value;
 
 typedef struct unit_facts {
-  bool is_preprocessed, is_assembly, is_parsed, is_precompiled_header;
+  // IR and serialised trees are not source.
+  bool is_source, is_preprocessed, is_assembly, is_parsed, is_precompiled_header;
 } unit_facts;
 
 // The hooks to install.
@@ -48,6 +49,8 @@ const char *engine_macro_parameter(const pp_macro *macro, unsigned index);
 GArray *engine_macro_tokens(const pp_macro *macro);
 GArray *engine_macro_argument(pp_arguments *arguments, unsigned index, bool expanded);
 
+// False once the main file has been read to its end.
+bool engine_is_reading_file(void);
 // In prep_on_pragma: hides the pragma from the compiler, and has the tokens come next.
 void engine_replace_pragma(const GArray *tokens);
 

@@ -120,6 +120,7 @@ def test_text_follows_the_declaration(work):
             r"main.c:1:29: error: .*Clang has no hook for attributes of types",
         ),
         ("[[emit(int y;]] int x;", r"main.c:1:3: fatal error: the '\(' after 'emit' is never"),
+        ("[[late]] int x;", r"main.c:1:3: fatal error: this pragma is about the current file"),
         ("[[emit(int y;)]] unknown x;", r"unknown type name 'unknown'"),
     ],
 )
@@ -127,12 +128,19 @@ def test_misuse(work, source, message):
     plugin = work.plugin(
         """
         ctx.attribute("emit", fn=lambda frame, text: text)
+        ctx.attribute("late", fn=lambda f, t: f"_Pragma({f.string_literal('GCC dependency <a>')})")
         ctx.attribute("again", fn=lambda frame, text: "[[again]] int x;")
         """
     )
     work.write("main.c", source)
     assert re.search(message, work.neverc_error(plugin, "-c", "main.c"))
     assert work.files() == {"main.c", "plugin.py"}
+
+
+def test_an_error_elsewhere_causes_no_more(work):
+    work.write("main.c", "int a = ;\n[[emit(int y;)]] int x;\nint *p = &y;")
+    plugin = work.plugin('ctx.attribute("emit", fn=lambda frame, text: text)')
+    assert "1 error generated" in work.neverc_error(plugin, "-c", "main.c")
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,15 @@ def test_make_is_content_with_the_depfile(work):
     work.run("make", "-q", "main.o")
 
 
+def test_odd_names_of_virtual_headers(work):
+    names = ["folder/", "folder/x", "folder", "/absolute/x.h", "../up.h", "a//b", ".", "中 文.h"]
+    plugin = work.plugin(f"for name in {names}: ctx.virtual_file(name, '+1')")
+    includes = "".join(f'#include "{name}"\n' for name in names)
+    work.write("main.c", f"int main(void) {{ return 0\n{includes}; }}")
+    work.neverc(plugin, "-g", "main.c")
+    work.execute(status=len(names))
+
+
 def test_errors_name_the_virtual_header_and_its_includer(work):
     work.write("main.c", 'int y;\n#include "bad.h"')
     plugin = work.plugin(r"ctx.virtual_file('bad.h', '\nint x = ;')")
@@ -177,7 +186,7 @@ def test_stray_bytes_a_bom_and_crlf_make_the_round_trip(work):
     plugin = work.plugin(
         r"""
         ctx.editor(phases.SOURCE_AFTER_OPEN, only="中 文.c", fn=self.prepend)
-        ctx.editor(phases.PREP_TOKEN, only="string_literal", fn=lambda f: f.token.replace(f.token.text))
+        ctx.editor(phases.PREP_TOKEN, fn=lambda f: f.token.replace(f.token.text))
         ctx.macro("SAME", parameters=1, fn=lambda frame, text: "\ufeff" + text + "\r\n")
         ctx.macro("QUOTED", parameters=1, fn=lambda f, text: f.string_literal(f.string_value(text)))
         ctx.keyword("same", role="expression", fn=lambda frame, text: "\ufeff" + text)

@@ -18,7 +18,8 @@ LOGGER = """
     ctx.virtual_file("virtual.h", "\\n")
     ctx.macro("ONE", parameters=1, fn=lambda frame, text: "1")
     ctx.editor(phases.PREP_BUILD_TOKEN_STREAM, fn=lambda frame: frame.inject("/* first */"))
-    for role, text in [("declaration", "int d;"), ("statement", ";"), ("expression", "2"), ("type_name", "int")]:
+    texts = {"declaration": "int d;", "statement": ";", "expression": "2", "type_name": "int"}
+    for role, text in texts.items():
         ctx.keyword(role[0] + "w", role=role, fn=lambda frame, _, text=text: text)
     ctx.keyword("kw", role="keyword", fn=lambda frame: "const")
     ctx.attribute("at")

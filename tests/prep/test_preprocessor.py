@@ -8,7 +8,7 @@ POWERS = r"""
     ctx.macro("NOTHING", parameters=0, fn=lambda frame: "")
     ctx.macro("SUM", parameters=1, variadic=True, fn=lambda frame, *parts: "+".join(parts[::-1]))
     ctx.macro("BOTH", parameters=1, fn=lambda f, text: f'"{f.expansion.arguments[0]}={text}"')
-    ctx.macro("FACTORIAL", parameters=1, fn=lambda f, n: f"{n}*FACTORIAL({int(n) - 1})" if int(n) else "1")
+    ctx.macro("FACTORIAL", parameters=1, fn=self.factorial)
     ctx.macro("OVERRIDDEN", fn=lambda frame: "1")
     ctx.macro("HEADER", fn=lambda frame: "<stdio.h>")
     ctx.provider(phases.PREP_MACRO, fn=self.double_some)
@@ -23,6 +23,9 @@ POWERS = r"""
     self.numbers = iter(range(100))
 """
 METHODS = r"""
+    def factorial(self, frame, n):
+        return f"{n} * FACTORIAL({int(n) - 1})" if int(n) else "1"
+
     def double_some(self, frame):
         if frame.macro.name == "DOUBLED" and frame.expansion.arguments != ("0",):
             frame.expansion.provide(f"2 * {frame.expansion.arguments[0]}")
@@ -66,7 +69,9 @@ SOURCE = r"""
     #if LENGTH(abc) != 3 || !defined NEXT || defined UNWANTED || !FLAG
     #error macros
     #endif
-    #if __has_feature(teleport) != 202601 || __has_builtin(__builtin_trap) || !__has_include(<moon.h>)
+    #if __has_feature(teleport) != 202601 || __has_builtin(__builtin_trap)
+    #error answers
+    #elif !__has_include(<moon.h>)
     #error answers
     #endif
     #if !__has_builtin(__builtin_abs) || __has_c_attribute(ID(UNUSED_NAME)) != 3
@@ -93,7 +98,7 @@ SOURCE = r"""
       ));
     }
 """
-OUTPUT = "6 0 0 1\n1 9 WORD=abcdef 120\n8 0 4 2\n8 2 9 9 1009 77 1\n30 5\n"
+OUTPUT = "6 0 0 1\n1 9 WORD=abcdef 120\n8 0 4 2\n8 2 9 9 1009 77 1\n32 5\n"
 FLAGS = ["-DUNWANTED", "-DLEVEL=1", "-Wall", "-Werror", "-Wno-unused-value"]
 
 

@@ -3,11 +3,11 @@
 import pytest
 
 KEYWORDS = """
-    ctx.keyword("getter", role="declaration", fn=lambda f, name: f"int {name}(void) {{ return 7; }}")
+    ctx.keyword("getter", role="declaration", fn=lambda f, n: f"int {n}(void) {{ return 7; }}")
     ctx.keyword("unless", role="statement", fn=lambda frame, text: f"if (!({text}))")
     ctx.keyword("twice", role="expression", fn=lambda frame, text: f"({text}) + ({text}) // sum")
     ctx.keyword("pointer", role="type_name", fn=lambda frame, text: f"{text} *")
-    ctx.keyword("integer", role="type_name", fn=lambda frame, bits: f"_BitInt({bits})" if bits else "short")
+    ctx.keyword("integer", role="type_name", fn=lambda f, n: f"_BitInt({n})" if n else "short")
     ctx.keyword("nothing", role="keyword", fn=lambda frame: "")
     ctx.keyword("packed", role="keyword", fn=lambda frame: '_Pragma("pack(1)")')
     ctx.provider(phases.SYNTAX_EXTENSION_EXPRESSION, only=["here", "there"], fn=self.locate)

@@ -3,6 +3,7 @@
 #include "engine/parser.h"
 #include "slots/ast.h"
 #include "tables/ast/parser_extensions.h"
+#include "tables/ast/values.h"
 #include "tables/prep/expansion.h"
 #include "tables/prep/stream.h"
 #include "tables/prep/token_text.h"
@@ -256,10 +257,11 @@ bool parser_on_declaration_end(const pp_token *lookahead) {
   if (!self || self->applications->len == 0 || draft_current())
     return false;
   g_autoptr(GArray) tokens = token_array_new();
-  // After an error the targets may be half made.
-  bool is_sound = !engine_unit_has_errors();
-  for (size_t i = 0; is_sound && i < self->applications->len; i++)
-    expand(&g_array_index(self->applications, application, i), tokens);
+  for (size_t i = 0; i < self->applications->len; i++) {
+    const application *each = &g_array_index(self->applications, application, i);
+    if (!node_flag(each->target, AST_IS_INVALID))
+      expand(each, tokens);
+  }
   g_array_set_size(self->applications, 0);
   if (tokens->len == 0)
     return false;

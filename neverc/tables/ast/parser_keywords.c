@@ -60,7 +60,6 @@ reading parser_read_argument(parenthesized *self, const pp_token *token, const p
   if (token->kind == TOKEN_r_paren && self->depth == 0)
     return READING_DONE;
   self->depth += (token->kind == TOKEN_l_paren) - (token->kind == TOKEN_r_paren);
-  // -E -C makes tokens of comments.
   if (token->kind != TOKEN_comment)
     g_array_append_vals(self->tokens, token, 1);
   return READING_MORE;

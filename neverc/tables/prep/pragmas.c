@@ -35,10 +35,25 @@ static size_t read_name(const GArray *line, char **name) {
   return first ? 1 : 0;
 }
 
+static bool has_word(const GArray *line, size_t index, const char *word) {
+  return index < line->len && g_strcmp0(token_at(line, index)->word, word) == 0;
+}
+
+// A plugin's text can follow the end of the main file, where these two would crash Clang.
+static bool lacks_its_file(const GArray *line) {
+  return (has_word(line, 0, "once") || has_word(line, 1, "dependency")) &&
+         !engine_is_reading_file();
+}
+
 void prep_on_pragma(raw_location location, raw_location rest) {
+  g_autoptr(GArray) line = engine_lex_line(rest);
+  if (lacks_its_file(line)) {
+    prep_stop(location, "this pragma is about the current file, but the last file has ended");
+    engine_replace_pragma(g_array_set_size(line, 0));
+    return;
+  }
   if (!phase_active(PHASE_PREP_PRAGMA))
     return;
-  g_autoptr(GArray) line = engine_lex_line(rest);
   g_autofree char *name = nullptr;
   size_t words = read_name(line, &name);
   if (!phase_wants(PHASE_PREP_PRAGMA, name))

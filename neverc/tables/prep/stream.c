@@ -53,6 +53,9 @@ static bool edit_token(const stream *self, const pp_token *token) {
 }
 
 static bool is_taken(stream *self, pp_token *token) {
+  // -E -C makes tokens of comments.
+  if (token->kind == TOKEN_comment)
+    return false;
   bool is_new = !token->is_annotation &&
                 (g_hash_table_size(self->seen) == 0 ||
                  !g_hash_table_remove(self->seen, GUINT_TO_POINTER(token->location)));

@@ -12,7 +12,8 @@ GString *tokens_join(const pp_token *tokens, size_t count) {
     if (i > 0 && (tokens[i].follows_space || tokens[i].starts_line ||
                   engine_tokens_would_merge(&tokens[i - MIN(i, 2)], &tokens[i - 1], &tokens[i])))
       g_string_append_c(text, ' ');
-    engine_spell_token(&tokens[i], text);
+    if (!tokens[i].is_annotation && tokens[i].kind != TOKEN_comment)
+      engine_spell_token(&tokens[i], text);
   }
   return text;
 }

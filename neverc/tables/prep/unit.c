@@ -21,6 +21,9 @@ prep_hooks prep_on_unit(unit_facts facts) {
   bool extends_syntax = phase_any_active("neverc.syntax.extension.");
   if (extends_syntax)
     parser_declare_attributes();
+  if (!facts.is_source)
+    return (prep_hooks){};
+  bool changes_tokens = extends_syntax || phase_active(PHASE_PREP_TOKEN);
   bool may_invent_files = phase_active(PHASE_SOURCE_RESOLVE_INPUT) ||
                           phase_active(PHASE_PREP_INCLUDE) ||
                           phase_active(PHASE_PREP_BUILD_TOKEN_STREAM);
@@ -32,14 +35,13 @@ prep_hooks prep_on_unit(unit_facts facts) {
                phase_active(PHASE_SOURCE_AFTER_OPEN),
       .files = phase_active(PHASE_SOURCE_ENTER_FILE) || phase_active(PHASE_SOURCE_EXIT_FILE) ||
                phase_active(PHASE_PREP_EMBED),
-      .directives = phase_active(PHASE_PREP_CONDITIONAL) ||
+      .directives = changes_tokens || phase_active(PHASE_PREP_CONDITIONAL) ||
                     phase_active(PHASE_PREP_SKIPPED_RANGE) || phase_active(PHASE_PREP_PRAGMA),
       .macros = phase_any_active("neverc.prep.macro"),
       .queries =
           phase_active(PHASE_PREP_FEATURE_QUERY) || phase_active(PHASE_SYNTAX_EXTENSION_ATTRIBUTE),
       // Only its last token tells that the main file has ended.
-      .tokens =
-          extends_syntax || phase_active(PHASE_PREP_TOKEN) || phase_active(PHASE_SOURCE_EXIT_FILE),
+      .tokens = changes_tokens || phase_active(PHASE_SOURCE_EXIT_FILE),
       .comments = phase_active(PHASE_PREP_COMMENT),
       .parser = phase_active(PHASE_SYNTAX_PARSE) || phase_active(PHASE_SYNTAX_EXTENSION_ATTRIBUTE),
   };

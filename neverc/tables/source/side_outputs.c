@@ -9,7 +9,7 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 typedef struct side_output {
@@ -20,58 +20,78 @@ typedef struct side_output {
 } side_output;
 
 static GMutex lock;
-// By canonical path.
+// By the real path of their entry.
 static GHashTable *side_outputs;
+// The real paths of the invocation's inputs and outputs. A failure removes every side output, so
+// none may be one of these.
+static struct {
+  GHashTable *paths;
+  size_t dependencies_seen;
+  bool has_jobs;
+} reserved;
 
-static bool same_file(const char *canonical, const struct stat *status, const char *other) {
-  struct stat its;
-  if (status && stat(other, &its) == 0)
-    return its.st_dev == status->st_dev && its.st_ino == status->st_ino;
-  g_autofree char *its_path = g_canonicalize_filename(other, nullptr);
-  return g_str_equal(canonical, its_path);
+// The file need not exist.
+static char *real_entry(const char *path) {
+  g_autofree char *folder = g_path_get_dirname(path);
+  g_autofree char *name = g_path_get_basename(path);
+  g_autofree char *real_folder = realpath(folder, nullptr);
+  return g_build_filename(real_folder ? real_folder : folder, name, nullptr);
 }
 
-static bool is_among(const char *canonical, const struct stat *status, char *const *paths) {
-  for (; status && *paths; paths++)
-    if (same_file(canonical, status, *paths))
-      return true;
-  return false;
+static void reserve(const char *path) {
+  g_hash_table_add(reserved.paths, real_entry(path));
+  char *target = realpath(path, nullptr);
+  if (target)
+    g_hash_table_add(reserved.paths, target);
 }
 
-static bool job_has(const struct job *job, const char *canonical, const struct stat *status) {
+static void reserve_job(const struct job *job) {
   for (size_t i = 0; i < job->planned_outputs->len; i++)
-    if (same_file(canonical, status, job_planned_output(job, i)->path))
-      return true;
-  return is_among(canonical, status, job->command.inputs);
+    reserve(job_planned_output(job, i)->path);
+  for (char **input = job->command.inputs; *input; input++)
+    reserve(*input);
 }
 
-// A failure removes every output, so none may be a file that the user wrote.
-static NevercStatus check_unclaimed(const char *path, const char *canonical) {
-  struct stat found;
-  const struct stat *status = stat(path, &found) == 0 ? &found : nullptr;
-  if (status && S_ISDIR(status->st_mode))
-    return fail(NEVERC_STATUS_INVALID_ARGUMENT, "'%s' is a folder", path);
-  if (status && !S_ISREG(status->st_mode))
-    return OK;
+// Until the jobs are planned, the arguments tell what the inputs are.
+static void reserve_inputs(void) {
+  g_autoptr(GArray) options = arguments_parse(
+      invocation.compiler_arguments ? invocation.compiler_arguments : invocation.arguments);
+  g_autoptr(GPtrArray) inputs = options_all_values(options, OPTION_INPUT);
+  for (size_t i = 0; i < inputs->len; i++)
+    reserve(inputs->pdata[i]);
+}
+
+static void update_reserved(void) {
+  if (!reserved.paths) {
+    reserved.paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    reserve_inputs();
+  }
+  for (size_t i = 0; invocation.jobs && !reserved.has_jobs && i < invocation.jobs->len; i++)
+    reserve_job(invocation.jobs->pdata[i]);
+  reserved.has_jobs = invocation.jobs;
   g_auto(GStrv) dependencies = session_dependencies();
-  bool is_claimed = is_among(canonical, status, dependencies);
-  for (size_t i = 0; !invocation.jobs && !is_claimed && i < invocation.arguments->len; i++)
-    is_claimed =
-        status && same_file(canonical, status, argument_at(invocation.arguments, i)->value);
-  for (size_t i = 0; invocation.jobs && !is_claimed && i < invocation.jobs->len; i++)
-    is_claimed = job_has(invocation.jobs->pdata[i], canonical, status);
-  if (is_claimed)
+  for (; dependencies[reserved.dependencies_seen]; reserved.dependencies_seen++)
+    reserve(dependencies[reserved.dependencies_seen]);
+}
+
+static NevercStatus check_free(const char *path, const char *entry) {
+  if (g_file_test(path, G_FILE_TEST_IS_DIR))
+    return fail(NEVERC_STATUS_INVALID_ARGUMENT, "'%s' is a folder", path);
+  update_reserved();
+  bool is_device =
+      g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+  if (!is_device && g_hash_table_contains(reserved.paths, entry))
     return fail(NEVERC_STATUS_CONFLICT, "'%s' is an input or an output of the compiler", path);
   return OK;
 }
 
 static NevercStatus claim(const char *path, struct output **output) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-  g_autofree char *canonical = g_canonicalize_filename(path, nullptr);
+  g_autofree char *entry = real_entry(path);
   if (!side_outputs)
     side_outputs = g_hash_table_new(g_str_hash, g_str_equal);
   struct job *job = job_current();
-  const side_output *known = g_hash_table_lookup(side_outputs, canonical);
+  const side_output *known = g_hash_table_lookup(side_outputs, entry);
   if (known && known->writer != current_scope->plugin)
     return fail(NEVERC_STATUS_CONFLICT, "another plugin has written '%s'", path);
   if (known && known->job != job)
@@ -80,12 +100,12 @@ static NevercStatus claim(const char *path, struct output **output) {
                 "on_session_end",
                 path);
   if (!known) {
-    TRY(check_unclaimed(path, canonical));
+    TRY(check_free(path, entry));
     side_output self = {job ? job_add_output(job, path, OUTPUT_STAGED)
                             : output_declare(path, OUTPUT_STAGED),
                         job, current_scope->plugin};
     known = g_memdup2(&self, sizeof self);
-    g_hash_table_insert(side_outputs, g_steal_pointer(&canonical), (void *)known);
+    g_hash_table_insert(side_outputs, g_steal_pointer(&entry), (void *)known);
   }
   *output = known->output;
   return OK;

@@ -57,7 +57,8 @@ static unit_files *files(void) {
 static virtual_file *invent(const char *name) {
   unit_files *all = files();
   GString *path = g_string_append(g_string_new(VIRTUAL_FOLDER), name);
-  while (g_hash_table_contains(all->by_path, path->str))
+  // Clang cannot invent a file with the name of a folder.
+  while (g_hash_table_contains(all->by_path, path->str) || g_str_has_suffix(path->str, "/"))
     g_string_append_printf(path, "#%u", g_hash_table_size(all->by_path));
   virtual_file *self = g_new0(virtual_file, 1);
   self->file = engine_invent_file(path->str);

@@ -1,6 +1,6 @@
 """HASH("text") is the 32-bit FNV-1a hash of a string, computed by the compiler.
 
-It is a constant, so it works in `case` labels and in `#if`, and the string stays out of the program.
+It works in `case` labels and in `#if`, and the string stays out of the program.
 
     neverc -fplugin=hash_macro.py commands.c
 """
