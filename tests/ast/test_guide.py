@@ -1,0 +1,29 @@
+"""Each snippet of the guide does what the guide says."""
+
+import re
+
+from tests.support.paths import ROOT
+
+SOURCE = """
+int atoi(const char *);
+struct counters { int hits, misses; };
+int main(int count, char **words) {
+  if (count = 0) atoi(words[1]);
+  return sizeof(struct counters) + KIB_2 != 128 + 2048;
+  count++;
+}
+"""
+
+
+def test_the_snippets_work_together(work):
+    guide = (ROOT / "docs/guides/checkers.md").read_text()
+    snippets = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
+    work.write("in.c", SOURCE)
+    errors = work.neverc(work.plugin("\n".join(snippets)), "-Wno-parentheses", "in.c").stderr
+    assert re.findall(r"in.c:(\d+):\d+: \w+: (.*) \[", errors) == [
+        ("4", "unchecked: words[1]"),
+        ("4", "assignment as a condition"),
+        ("3", "main: 1 branches"),
+        ("6", "never runs"),
+    ]
+    assert work.execute() == "leaving main\n"
