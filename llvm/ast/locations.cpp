@@ -29,7 +29,7 @@ source_position source_position_of(raw_location Raw) {
   const OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File);
   const StringRef Text = Sources.getBufferDataOrNone(File).value_or("");
   const auto Size = static_cast<uint32_t>(Text.size());
-  return {Entry ? Entry->getName().data() : nullptr, Text.data(), Size, std::min(Offset, Size),
+  return {Entry ? Entry->getName().begin() : nullptr, Text.begin(), Size, std::min(Offset, Size),
           wrap(Sources.getLocForStartOfFile(File))};
 }
 

@@ -170,6 +170,7 @@ bool neverc::putConstant(ast_values *Out, const Expr *E) {
       return;                                                                                      \
     }
 
+// NOLINTNEXTLINE(readability-function-size): it is the table.
 void ast_read_node(const ast_node *Subject, ast_property Wanted, ast_values *Out) {
 #include "ast/node_properties.def"
   if (Wanted == AST_STRIPPED || Wanted == AST_UNCAST)

@@ -21,7 +21,16 @@ ast_node *ast_unit() {
                                                : nullptr;
 }
 
+/// Nodes lie in memory roughly in source order, but a walk hops back and forth among them, which
+/// hides that from the processor. Most of a walk's time would be spent waiting for memory.
+static void fetchAhead(const ast_node *Node) {
+  const char *Ahead = reinterpret_cast<const char *>(Node) + 2048;
+  __builtin_prefetch(Ahead);
+  __builtin_prefetch(Ahead + 64);
+}
+
 unsigned ast_class_of(const ast_node *Node) {
+  fetchAhead(Node);
   if (const Stmt *S = asStmt(Node))
     return S->getStmtClass() - Stmt::firstStmtConstant;
   if (const Decl *D = asDecl(Node))
@@ -116,11 +125,11 @@ struct Children {
     if (Node)
       g_ptr_array_add(Out, Node);
   }
-  void add(const Stmt *S) const { add(wrapChecked(S)); }
+  void add(const Stmt *S) const { add(wrap(S)); }
   void add(const Decl *D) const { add(wrap(D)); }
   void add(const Attr *A) const { add(wrap(A)); }
   template <typename Range> void addEach(const Range &Nodes) const {
-    for (const auto *Node : Nodes)
+    for (auto *Node : Nodes)
       add(Node);
   }
 
@@ -155,7 +164,8 @@ struct Children {
   void ofStatement(const Stmt *S) const {
     switch (S->getStmtClass()) {
     case Stmt::DeclStmtClass: return addEach(cast<DeclStmt>(S)->decls());
-    case Stmt::InitListExprClass: return addEach(asWritten(cast<InitListExpr>(S))->children());
+    case Stmt::InitListExprClass:
+      return addEach(llvm::map_range(asWritten(cast<InitListExpr>(S))->children(), wrapChecked));
     case Stmt::PseudoObjectExprClass: return add(cast<PseudoObjectExpr>(S)->getSyntacticForm());
     case Stmt::BlockExprClass: return add(cast<BlockExpr>(S)->getBlockDecl());
     case Stmt::CapturedStmtClass: return add(cast<CapturedStmt>(S)->getCapturedStmt());
@@ -166,7 +176,7 @@ struct Children {
       return add(cast<BinaryConditionalOperator>(S)->getFalseExpr());
     case Stmt::DesignatedInitExprClass:
       addEach(llvm::drop_begin(S->children()));
-      return add(cast<DesignatedInitExpr>(S)->getInit());
+      return add(wrapChecked(cast<DesignatedInitExpr>(S)->getInit()));
     case Stmt::LabelStmtClass:
       addEach(S->children());
       return addEach(cast<LabelStmt>(S)->getDecl()->attrs());
@@ -184,6 +194,7 @@ struct Children {
 } // namespace
 
 void ast_append_children(const ast_node *Node, GPtrArray *Out) {
+  fetchAhead(Node);
   const Children List{Out};
   forEachTypeChild(Node, [&](ast_node *Child) { List.add(Child); });
   if (const Stmt *S = asStmt(Node))

@@ -49,17 +49,24 @@ struct LayoutSource : ExternalSemaSource {
 struct EventConsumer : MultiplexConsumer {
   using MultiplexConsumer::MultiplexConsumer;
 
+  static bool wantsLayouts() { return sema_wanted_hooks().layouts && sema_is_plain_c(); }
+
+  /// A precompiled header can need layouts before Sema exists. Without one the source has to wait,
+  /// or Clang would take it for one and leave out the builtins.
+  void Initialize(ASTContext &Context) override {
+    auto *Reader = dyn_cast_or_null<ExternalSemaSource>(Context.getExternalSource());
+    if (Reader && wantsLayouts())
+      Context.setExternalSource(llvm::makeIntrusiveRefCnt<MultiplexExternalSemaSource>(
+          Reader, llvm::makeIntrusiveRefCnt<LayoutSource>()));
+    MultiplexConsumer::Initialize(Context);
+  }
+
   void InitializeSema(Sema &S) override {
     MultiplexConsumer::InitializeSema(S);
-    const sema_interest Wanted = sema_wanted_hooks();
-    if (Wanted.unknown_names && sema_is_plain_c())
+    if (sema_wanted_hooks().unknown_names && sema_is_plain_c())
       S.addExternalSource(llvm::makeIntrusiveRefCnt<NameSource>());
-    if (Wanted.layouts && sema_is_plain_c()) {
-      IntrusiveRefCntPtr<ExternalSemaSource> Source = llvm::makeIntrusiveRefCnt<LayoutSource>();
-      if (auto *Reader = dyn_cast_or_null<ExternalSemaSource>(S.Context.getExternalSource()))
-        Source = llvm::makeIntrusiveRefCnt<MultiplexExternalSemaSource>(Reader, Source);
-      S.Context.setExternalSource(Source);
-    }
+    if (!S.Context.getExternalSource() && wantsLayouts())
+      S.Context.setExternalSource(llvm::makeIntrusiveRefCnt<LayoutSource>());
     sema_on_begin();
   }
 

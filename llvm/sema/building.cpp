@@ -216,10 +216,10 @@ void sema_parse_declarations(sema_site *Site, sema_fragment Fragment, GPtrArray 
   }
 }
 
-ast_node *sema_convert(sema_site *Site, ast_node *Node, const ast_node *Model) {
+ast_node *sema_convert(sema_site *Site, ast_node *Node, const ast_type *Wanted) {
   AtSite Here(Site);
   Sema &S = Here.S;
-  const QualType Target = as<Expr>(Model)->getType();
+  const QualType Target = asType(Wanted);
   Expr *Value = cast<Expr>(asStmt(Node));
   if (isa<ImplicitCastExpr>(Value))
     Value = S.ActOnParenExpr(Value->getExprLoc(), Value->getExprLoc(), Value).get();

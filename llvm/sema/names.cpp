@@ -151,6 +151,8 @@ ast_node *sema_new_object(const char *Text, raw_location Raw, ast_type *Opaque, 
 
 bool sema_reorder_fields(ast_node *Node, ast_node *const *Fields) {
   auto *Record = cast<RecordDecl>(asDecl(Node));
+  if (Record->isFromASTFile())
+    return false;
   SmallVector<Decl *> Members(Record->decls());
   for (Decl *&Member : Members)
     if (isa<FieldDecl>(Member))

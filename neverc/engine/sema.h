@@ -83,8 +83,8 @@ ast_node *sema_parse_expression(sema_site *site, sema_fragment fragment);
 // Gives a block.
 ast_node *sema_parse_statements(sema_site *site, sema_fragment fragment);
 void sema_parse_declarations(sema_site *site, sema_fragment fragment, GPtrArray *declarations);
-// The value of `expression` as if assigned to the type of `model`.
-ast_node *sema_convert(sema_site *site, ast_node *expression, const ast_node *model);
+// The value of `expression` as if assigned to the type, or cast to it if it is void.
+ast_node *sema_convert(sema_site *site, ast_node *expression, const ast_type *type);
 void sema_apply_attribute(sema_site *site, ast_node *declaration, const char *name,
                           ast_node *const *arguments, size_t count);
 

@@ -1,6 +1,7 @@
 """The tree of real code is the one in Clang's own JSON dump."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,8 @@ from neverc_plugin import Plugin, phases
 def inner(node):
     if node.kind == "InitListExpr":
         return node.initializers
+    if node.tag:
+        return sorted(node.children, key=lambda child: not child.is_a("Attr"))
     return node.children[len(node.type_children):]
 
 def describe(node):
@@ -26,7 +29,7 @@ def describe(node):
     return [
         node.kind,
         node.name if named else None,
-        str(node.type) if typed and "unnamed" not in str(node.type) else None,
+        str(node.type) if typed else None,
         operator,
         node.cast_kind,
         node.value if node.kind == "IntegerLiteral" else None,
@@ -64,7 +67,7 @@ def describe(entry):
     return [
         kind,
         entry.get("referencedDecl", entry).get("name") or None if named else None,
-        None if spelt and "unnamed" in spelt else spelt,
+        spelt and re.sub(r"\((unnamed|anonymous)[^)]*\)", r"(\1)", spelt),
         entry.get("opcode"),
         entry.get("castKind"),
         int(entry["value"]) if kind == "IntegerLiteral" else None,

@@ -29,8 +29,8 @@ test_query = table_test(
         ],
         "[n.name for n in unit.walk('FunctionDecl', system_headers=False)]": ["parse"],
         "len(unit.walk('FunctionDecl')) > 50": True,
-        "all(child.parent == node for node in decl('parse').walk() for child in node.children)": True,
-        "kinds(one('CallExpr', 'atoi(a)').ancestor(*k) for k in (['Decl'], ['ForStmt', 'IfStmt']))": [
+        "all(child.parent == n for n in decl('parse').walk() for child in n.children)": True,
+        "kinds(one('Expr', 'atoi(a)').ancestor(*k) for k in (['Decl'], ['ForStmt', 'IfStmt']))": [
             "FunctionDecl",
             "IfStmt",
         ],

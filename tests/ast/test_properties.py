@@ -68,7 +68,8 @@ test_declaration = table_test(
         "[(e.name, e.value) for e in decl('color').enumerators]": [["RED", 0], ["GREEN", 4]],
         "[decl('color').tag, decl('color').underlying_type]": ["enum", "unsigned char"],
         "[(r := decl('pair').underlying_type.declaration).name, r.typedef_name]": [None, "pair"],
-        "[(f.name, f.is_bit_field, f.is_anonymous, f.is_implicit) for f in one('RecordDecl').fields]": [
+        "[(f.name, f.is_bit_field, f.is_anonymous, f.is_implicit)"
+        " for f in one('RecordDecl').fields]": [
             ["low", True, False, False],
             ["high", True, False, False],
             [None, False, True, True],
@@ -99,7 +100,8 @@ test_declaration = table_test(
         ],
         "decl('marked').attribute('weak')": None,
         "decl('by_type').attributes[0].values": ["long"],
-        "[(d.attributes[0].values[0], d.attributes[0].is_implicit) for d in decl('old').redeclarations]": [
+        "[(d.attributes[0].values[0], d.attributes[0].is_implicit)"
+        " for d in decl('old').redeclarations]": [
             ["old", False],
             ["old", True],
         ],
@@ -206,11 +208,13 @@ test_expression = table_test(
             "double",
         ],
         "[one(k).is_assignment for k in ('CompoundAssignOperator', 'BinaryOperator')]": [1, 0],
-        "[(n.operator, n.is_postfix, n.has_side_effects) for n in unit.walk('UnaryOperator')[:2]]": [
+        "[(n.operator, n.is_postfix, n.has_side_effects)"
+        " for n in unit.walk('UnaryOperator')[:2]]": [
             ["++", True, True],
             ["-", False, False],
         ],
-        "[(n.operator, n.written_types, n.operand) for n in decl('all').walk('UnaryExprOrTypeTraitExpr')]": [
+        "[(n.operator, n.written_types, n.operand)"
+        " for n in decl('all').walk('UnaryExprOrTypeTraitExpr')]": [
             ["sizeof", ["struct point"], None],
             ["alignof", ["int"], None],
             ["sizeof", [], "s"],
@@ -231,7 +235,8 @@ test_expression = table_test(
             ["p", "->", "z", "int z[3]"],
             ["(*p)", ".", "y", "int x, y"],
         ],
-        "[(n.condition, n.then_branch, n.else_branch) for n in unit.walk('AbstractConditionalOperator')]": [
+        "[(n.condition, n.then_branch, n.else_branch)"
+        " for n in unit.walk('AbstractConditionalOperator')]": [
             ["s", "s", "4"],
             ["s", "5", "6"],
         ],
@@ -273,7 +278,8 @@ typedef unsigned long word; typedef word count;
 const volatile count c; char *restrict *text; int grid[2][3]; extern int open[];
 int (*function)(const char *, ...); struct node { int x; } node; enum e { E } e;
 _Atomic(short) atomic; _Complex float complex; int vector __attribute__((vector_size(16)));
-signed _BitInt(7) narrow; typeof(grid[0]) row; int *_Nonnull never_null; void f(int n, int (*vla)[n]);
+signed _BitInt(7) narrow; typeof(grid[0]) row; int *_Nonnull never_null;
+void f(int n, int (*vla)[n]);
 """
 
 test_type = table_test(
@@ -353,7 +359,8 @@ def test_every_property_can_be_read_in_a_unit_with_errors(work):
     source = """
         struct broken { struct absent member; int width : unknown; } value = {.nope = 1, 2};
         int f(missing_t a, int b[nothing]) { auto x = gone(a) + 1; return value.member + (b, ); }
-        enum late; typedef int (*odd)(wrong); int g(void) { switch (f) { case nope: goto nowhere; } }
+        enum late; typedef int (*odd)(wrong);
+        int g(void) { switch (f) { case nope: goto nowhere; } }
     """
     question = READ_EVERYTHING.strip().replace("\n", "")
     invalid = "[decl('value').is_invalid or decl('member').is_invalid, decl('g').is_invalid]"

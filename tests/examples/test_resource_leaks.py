@@ -31,7 +31,7 @@ TIDY = """
 #include <stdio.h>
 #include <stdlib.h>
 struct box { void *content; }; void keep(void *); void release(char **);
-void same_test_twice(int wanted) { char *p; if (wanted) p = malloc(1); puts(""); if (wanted) free(p); }
+void twice(int wanted) { char *p; if (wanted) p = malloc(1); puts(""); if (wanted) free(p); }
 void flag(int n) { int own = 0; char *p = ""; if (n) { p = malloc(1); own = 1; } if (own) free(p); }
 void *returned(void) { char *p = malloc(1); return p; }
 void stored(struct box *box) { void *p = malloc(1); box->content = p; }

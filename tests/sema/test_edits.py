@@ -4,11 +4,13 @@ from textwrap import dedent, indent
 
 import pytest
 
+from tests.support import EXAMPLES
+
 PRELUDE = '#include <stdio.h>\nstatic int say(int n) { printf("%d ", n); return n; }\n'
 
 
 def editor(work, kinds, body, name="plugin"):
-    """A plugin that runs `body` with `frame`, `node` and a builder `b` for each node of the kinds."""
+    """A plugin that runs `body` with `frame`, `node` and a builder `b` for each such node."""
     return work.plugin(
         f"ctx.ast_editor({kinds!r}, fn=self.edit)",
         "def edit(self, frame, node):\n"
@@ -40,8 +42,9 @@ def test_values_are_replaced_wherever_they_stand(work, target, level):
           struct pair p = {7, 7}, q = {.b[1] = 7, .a = 1}, r[] = {[1] = {.b = {7}}, [1].a = 7};
           const int folded = 7;
           int sized[7], unfolded = 7;
-          say(p.a + p.b[0]), say(q.b[1]), say(r[1].b[0] + r[1].a), say((int[]){7}[0]), say(unfolded);
-          say(({ 7; })), say(_Generic(7, int: 7)), say(__builtin_expect(unfolded * 7, 7)), say(0 ?: 7);
+          say(p.a + p.b[0]), say(q.b[1]), say(r[1].b[0] + r[1].a), say((int[]){7}[0]);
+          say(unfolded), say(({ 7; }));
+          say(_Generic(7, int: 7)), say(__builtin_expect(unfolded * 7, 7)), say(0 ?: 7);
           switch (7) { case 7: say(-1); break; case 8: say(-2); }
           say(constant), say(folded), say(sizeof sized / 4);
         }
@@ -236,7 +239,8 @@ def test_declarations_get_companions_and_attributes(work):
     plugin = work.plugin(
         """
         ctx.editor(phases.SEMA_TOP_LEVEL_DECLARATION, only="EnumDecl", fn=self.count)
-        ctx.editor(phases.SEMA_EXTENSION_DECLARATION, only=["FunctionDecl", "VarDecl"], fn=self.mark)
+        kinds = "FunctionDecl", "VarDecl"
+        ctx.editor(phases.SEMA_EXTENSION_DECLARATION, only=kinds, fn=self.mark)
         """,
         """
         def count(self, frame):
@@ -408,3 +412,42 @@ def test_thousands_of_edits_in_one_function(work):
     )
     source = f"int main(void) {{ int n = 0; {'n++;' * 3000} say(n); say(n{' + 1' * 500}); }}"
     assert run(work, plugin, source) == ["9000", "8500"]
+
+
+def test_a_late_mistake_in_a_large_function_fails_the_compile(work):
+    plugin = editor(
+        work,
+        "NullStmt",
+        """
+        last = node.parent.kind == "IfStmt"
+        b.replace(node, b.statements("break;" if last else "say(1);"))
+        """,
+    )
+    work.write("in.c", PRELUDE + f"void f(int n) {{ {';' * 500} if (n); }}")
+    errors = work.neverc_error(plugin, "-c", "in.c")
+    assert "the edited function is invalid: break is outside its loop [test.plugin]" in errors
+    assert "in.o" not in work.files()
+
+
+def test_the_parser_goes_on_where_it_was(work):
+    """Edits borrow the parser while it holds the next token, whatever that is."""
+    source = """
+        enum [[derive(to_string)]] color { RED };
+        int a(int n) { return 8 / n; }
+        #pragma pack(1)
+        struct packed { char c; int n; };
+        int b(int n) { unless (n) return 0; return 9 % n; }
+        [[maybe_unused]] int main(void) {
+          printf("%s %d %d %zu", color_to_string(RED), a(2), b(2), sizeof(struct packed) / a(8));
+        }"""
+    tokens = work.plugin(
+        """
+        ctx.keyword("unless", role="statement", fn=lambda frame, text: f"if (!({text}))")
+        ctx.observer(phases.PREP_TOKEN, fn=lambda frame: print(frame.token))
+        """
+    )
+    others = (tokens, f"-fplugin={EXAMPLES / 'derive.py'}", "-std=gnu23", "in.c")
+    work.write("in.c", "int printf(const char *, ...);" + source)
+    seen = work.neverc(*others).stdout
+    assert work.neverc(f"-fplugin={EXAMPLES / 'checked_division.py'}", *others).stdout == seen
+    assert work.execute() == "RED 4 1 5"

@@ -60,12 +60,26 @@ def test_reordered_fields_take_no_positional_initialiser(work):
     assert "can only be initialized with a designated initializer" in errors
 
 
-def test_a_layout_is_provided_beside_a_precompiled_header(work):
-    work.write("head.h", "struct other { int x; };")
+def test_the_records_of_a_precompiled_header_get_their_layout(work):
+    work.write("head.h", "struct t { int x; }; struct s { struct t a, b; } both = {{1}, {2}};")
     work.neverc("-x", "c-header", "head.h", "-o", "head.pch")
-    source = "struct s { struct other o; }; int main(void) { return sizeof(struct s) != 32; }"
-    plugin = provider(work, "frame.set_layout([0], 32, 4)")
-    assert work.compile_and_run(source, plugin, "-include-pch", "head.pch") == ""
+    plugin = work.plugin(
+        "ctx.provider(phases.SEMA_RECORD_LAYOUT, fn=self.double)",
+        """
+        def double(self, frame):
+            fields = frame.node.fields
+            step = 2 * fields[0].bit_width
+            frame.set_layout(range(0, step * len(fields), step), step * len(fields) // 8, 4)
+        """,
+    )
+    source = """
+        int printf(const char *, ...);
+        int main(void) { printf("%zu %d", sizeof both, ((int *)&both)[4]); }
+    """
+    assert work.compile_and_run(source, plugin, "-include-pch", "head.pch") == "32 2"
+    swapped = provider(work, "frame.set_layout([32, 0], 8, 4)")
+    errors = work.neverc_error(swapped, "-include-pch", "head.pch", "main.c")
+    assert "the order of these fields can no longer change" in errors
 
 
 def test_bad_layouts_are_refused(work):

@@ -5,7 +5,8 @@ import pytest
 from tests.ast.probe import Refused, table_test
 
 SOURCE = """
-typedef unsigned short port; struct outer { struct inner { char c; } i; long n; int low : 3, high : 9; int tail[]; };
+typedef unsigned short port;
+struct outer { struct inner { char c; } i; long n; int low : 3, high : 9; int tail[]; };
 enum { ONE = 1 }; int twice(int); int twice(int x) { int local[x]; return x * 2; } struct hidden;
 """
 INT = "frame.lookup_type('int')"

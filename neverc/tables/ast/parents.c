@@ -55,8 +55,11 @@ static void catch_up(parent_index *index) {
 
 ast_node *node_parent(const ast_node *node) {
   parent_index *index = task_index();
-  if (!index->complete && node != ast_unit() && !g_hash_table_contains(index->parents, node))
-    catch_up(index);
+  void *parent = nullptr;
+  if (g_hash_table_lookup_extended(index->parents, node, nullptr, &parent) || index->complete ||
+      node == ast_unit())
+    return parent;
+  catch_up(index);
   return g_hash_table_lookup(index->parents, node);
 }
 

@@ -56,11 +56,12 @@ static NevercStatus verify_edits(transaction *edits) {
 
 static NevercStatus editable_draft(draft **result) {
   *result = current_task ? draft_current() : nullptr;
-  if (!*result || (*result)->busy || current_scope->role != ROLE_EDITOR ||
-      current_scope->event->type != &ast_node_subject)
-    return fail(NEVERC_STATUS_INVALID_STATE,
-                "the syntax tree can be edited only by the editors of the sema phases");
-  return OK;
+  if (*result && !(*result)->busy && current_scope->role == ROLE_EDITOR &&
+      current_scope->event->type == &ast_node_subject)
+    return OK;
+  fail(NEVERC_STATUS_INVALID_STATE,
+       "the syntax tree can be edited only by the editors of the sema phases");
+  return NEVERC_STATUS_INVALID_STATE;
 }
 
 // Errors in new code need some place to point at.
@@ -186,6 +187,21 @@ static NevercStatus swap_for_group(draft *owner, ast_node *old, ast_node *const 
   return draft_swap(owner, old, group);
 }
 
+static NevercStatus convert(ast_builder *builder, ast_node **expression, const ast_type *type) {
+  sema_site site = site_of(builder);
+  *expression = sema_convert(&site, *expression, type);
+  TRY(site_status(&site, "the new value"));
+  draft_adopt(builder->owner, *expression, false);
+  return OK;
+}
+
+// Code generation expects the name of an object or function to have been turned into a value.
+static NevercStatus make_statement(ast_builder *builder, ast_node **code) {
+  if (!node_is(*code, NODE_Expr) || rules_is_value(*code))
+    return OK;
+  return convert(builder, code, sema_builtin_type("void"));
+}
+
 static bool has_same_type(const ast_node *left, const ast_node *right) {
   return type_value(node_type(left), AST_CANONICAL).type ==
          type_value(node_type(right), AST_CANONICAL).type;
@@ -204,11 +220,8 @@ static NevercStatus replace_value(ast_builder *builder, ast_node *old, ast_node 
     return bad_argument("replacement",
                         result_printf("an lvalue of type '%s'", type_text(node_type(old))),
                         "another kind of expression");
-  sema_site site = site_of(builder);
-  ast_node *converted = sema_convert(&site, replacement, value);
-  TRY(site_status(&site, "replacement"));
-  draft_adopt(owner, converted, false);
-  return draft_swap(owner, value, converted);
+  TRY(convert(builder, &replacement, node_type(value)));
+  return draft_swap(owner, value, replacement);
 }
 
 NevercStatus sema_replace(ast_builder_ref builder, ast_node_ref old, ast_node_ref replacement) {
@@ -216,6 +229,7 @@ NevercStatus sema_replace(ast_builder_ref builder, ast_node_ref old, ast_node_re
   TRY(require_code(builder, "replacement", replacement));
   if (!draft_place(builder->owner, old)->is_statement)
     return replace_value(builder, old, replacement);
+  TRY(make_statement(builder, &replacement));
   if (node_is(old, NODE_Expr) && node_is(replacement, NODE_Expr))
     return draft_swap(builder->owner, old, replacement);
   return swap_for_group(builder->owner, old, &replacement, 1);
@@ -224,6 +238,7 @@ NevercStatus sema_replace(ast_builder_ref builder, ast_node_ref old, ast_node_re
 static NevercStatus insert(ast_builder *builder, ast_node *statement, ast_node *code, bool after) {
   TRY(require_statement(builder, statement));
   TRY(require_code(builder, "code", code));
+  TRY(make_statement(builder, &code));
   ast_node *both[] = {after ? statement : code, after ? code : statement};
   return swap_for_group(builder->owner, statement, both, G_N_ELEMENTS(both));
 }

@@ -60,7 +60,9 @@ bool fragment_can_use_code(draft *home, const ast_node *node) {
   node_kind kind = node_kind_of(node);
   if (kind == NODE_InitListExpr || kind == NODE_DesignatedInitExpr || kind == NODE_EmbedExpr)
     return false;
-  return !node_kind_is(kind, NODE_Expr) || type_flag(node_type(node), AST_IS_ORDINARY);
+  // Under its conversions, the name of a builtin has a type of its own, and no address.
+  return !node_kind_is(kind, NODE_Expr) ||
+         type_flag(node_type(node_part(node, AST_STRIPPED)), AST_IS_ORDINARY);
 }
 
 static NevercStatus node_operand(draft *home, ast_node *node, sema_operand *operand) {

@@ -6,6 +6,7 @@
 #include "tables/ast/kinds.h"
 #include "tables/ast/subject.h"
 #include "tables/ast/values.h"
+#include "tables/ast/walk.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -44,15 +45,26 @@ static GHashTable *task_records(void) {
   return *records;
 }
 
-void layout_settle(ast_node *record) {
-  if (g_hash_table_contains(task_records(), record))
+// The struct or union that an object of the type is made of, if any.
+static ast_node *record_in(ast_type *type) {
+  for (ast_type *element; (element = type_value(type, AST_ELEMENT).type);)
+    type = element;
+  return type_value(type_value(type, AST_CANONICAL).type, AST_TYPE_DECLARATION).node;
+}
+
+static void settle(ast_node *record) {
+  if (!record || !node_is(record, NODE_RecordDecl) || !node_flag(record, AST_IS_DEFINITION) ||
+      g_hash_table_contains(task_records(), record))
     return;
   record_state *state = g_new0(record_state, 1);
   g_hash_table_insert(task_records(), record, state);
   // The compiler's own records, such as that of va_list, are fixed by the ABI.
-  if (node_flag(record, AST_IS_INVALID) || !node_value(record, AST_LOCATION).range.begin)
+  if (node_flag(record, AST_IS_INVALID) || node_flag(record, AST_IS_IMPLICIT))
     return;
   size_t mark = results_mark();
+  ast_values fields = node_values(record, AST_FIELDS);
+  for (size_t i = 0; i < fields.count; i++)
+    settle(record_in(node_type(fields.items[i].node)));
   phase_event event = ast_named_event(PHASE_SEMA_RECORD_LAYOUT, record);
   state->undecided = true;
   bool decided = phase_before(&event) && phase_provide(&event);
@@ -62,10 +74,18 @@ void layout_settle(ast_node *record) {
   results_release(mark);
 }
 
+void layouts_settle(ast_node *root) {
+  if (!phase_active(PHASE_SEMA_RECORD_LAYOUT) || !sema_is_plain_c())
+    return;
+  g_autoptr(GPtrArray) nodes = node_walk(root, true);
+  for (guint i = 0; i < nodes->len; i++)
+    settle(nodes->pdata[i]);
+}
+
 const sema_layout *sema_on_layout(ast_node *record) {
-  layout_settle(record);
+  settle(record);
   const record_state *state = g_hash_table_lookup(task_records(), record);
-  return state->provided.offsets ? &state->provided : nullptr;
+  return state && state->provided.offsets ? &state->provided : nullptr;
 }
 
 static NevercStatus require_decided(const ast_node *record) {
@@ -79,10 +99,7 @@ static NevercStatus require_decided(const ast_node *record) {
 static NevercStatus measure(c_type_ref type, ast_property property, uint64_t *bytes) {
   if (!type_flag(type, AST_HAS_SIZE))
     return bad_argument("type", "a type whose size is a known constant", "'%s'", type_text(type));
-  ast_type *element = type_value(type, AST_CANONICAL).type;
-  while (type_flag(element, AST_IS_ARRAY))
-    element = type_value(element, AST_ELEMENT).type;
-  TRY(require_decided(type_value(element, AST_TYPE_DECLARATION).node));
+  TRY(require_decided(record_in(type)));
   *bytes = type_value(type, property).number;
   return OK;
 }
@@ -167,7 +184,7 @@ static NevercStatus follow_offsets(ast_node *record, const placed_field *fields,
     list_add(&order, fields[i].field);
     moved |= fields[i].position != i;
   }
-  if (moved && (!ast_is_parsing() || !sema_reorder_fields(record, order.items)))
+  if (moved && !sema_reorder_fields(record, order.items))
     return fail(NEVERC_STATUS_INVALID_STATE, "the order of these fields can no longer change");
   return OK;
 }

@@ -2,6 +2,6 @@
 
 #include "engine/ast.h"
 
-// Fires `sema.record_layout` for a record, unless it has been fired. Doing so as soon as the record
-// is finished keeps the phase from firing inside a callback that only asks for a size.
-void layout_settle(ast_node *record);
+// Fires `sema.record_layout` for the records in a tree that have not had it. Done early, this keeps
+// the phase from falling due inside a callback of the provider's own plugin, which it would skip.
+void layouts_settle(ast_node *root);

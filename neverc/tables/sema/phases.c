@@ -39,6 +39,8 @@ sema_interest sema_wanted_hooks(void) {
 }
 
 void sema_on_begin(void) {
+  // The unit starts with what a precompiled header declares.
+  layouts_settle(ast_unit());
   phase_event event = ast_node_event(PHASE_SEMA_ANALYZE, ast_unit());
   phase_before(&event);
 }
@@ -58,8 +60,7 @@ static void announce(phase_id phase, ast_node *declaration) {
 }
 
 void sema_on_tag_definition(ast_node *tag) {
-  if (phase_active(PHASE_SEMA_RECORD_LAYOUT) && node_is(tag, NODE_RecordDecl) && sema_is_plain_c())
-    layout_settle(tag);
+  layouts_settle(tag);
   announce(PHASE_SEMA_TAG_DEFINITION, tag);
 }
 

@@ -94,9 +94,10 @@ class Paths:
                 facts.pop(node.parent, None)
             elif node.is_assignment or node.operator in ("++", "--", "&"):
                 facts.pop(local(node.children[0]) or node, None)
-            elif node.declaration and isinstance(facts.get(node.declaration), Node):
-                if hands_on(node):
-                    del facts[node.declaration]
+            elif (
+                (used := node.declaration) and isinstance(facts.get(used), Node) and hands_on(node)
+            ):
+                del facts[used]
 
     def branches(self, block: CFGBlock, facts: Facts) -> Iterator[tuple[CFGBlock, Facts]]:
         variable, sense = tested(block.condition)
