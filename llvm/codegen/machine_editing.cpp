@@ -181,11 +181,15 @@ static void keepSpillSlots(const MachineInstr &I, SlotIndexes &Indexes, LiveStac
 // The intervals of spill slots refer to the existing indexes, so those must stay.
 static void indexNewInstructions(const Pass &P, MachineFunction &F, SlotIndexes &Indexes) {
   auto *Spills = P.getAnalysisIfAvailable<LiveStacksWrapperLegacy>();
+  unsigned Added = 0;
   for (MachineBasicBlock &Block : F)
     for (MachineInstr &I : Block) {
       if (I.isDebugOrPseudoInstr() || Indexes.hasIndex(I))
         continue;
       Indexes.insertMachineInstrInMaps(I);
+      // Making room for a long run of new instructions would otherwise take quadratic time.
+      if (++Added % 1024 == 0)
+        Indexes.packIndexes();
       if (Spills)
         keepSpillSlots(I, Indexes, Spills->getLS());
     }

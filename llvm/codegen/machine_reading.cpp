@@ -156,13 +156,25 @@ void machine_locate(machine_instruction *I, source_place *Place) {
   Place->column = Location->getColumn();
 }
 
-char *machine_print_instruction(machine_function *F, machine_instruction *I) {
-  // LLVM's shorter overload numbers the metadata of the whole module on every call.
-  ModuleSlotTracker Slots(unwrap(F)->getFunction().getParent(),
-                          /*ShouldInitializeAllMetadata=*/false);
+struct machine_printer {
+  ModuleSlotTracker Slots;
+  const TargetInstrInfo *Opcodes;
+};
+
+machine_printer *machine_printer_new(machine_function *F) {
+  return new machine_printer{ModuleSlotTracker(unwrap(F)->getFunction().getParent(),
+                                               /*ShouldInitializeAllMetadata=*/false),
+                             unwrap(F)->getSubtarget().getInstrInfo()};
+}
+
+void machine_printer_free(machine_printer *Printer) {
+  delete Printer;
+}
+
+char *machine_print_instruction(machine_printer *Printer, machine_instruction *I) {
   return printed([&](raw_ostream &Out) {
-    unwrap(I)->print(Out, Slots, /*IsStandalone=*/true, /*SkipOpers=*/false, /*SkipDebugLoc=*/true,
-                     /*AddNewLine=*/false, unwrap(F)->getSubtarget().getInstrInfo());
+    unwrap(I)->print(Out, Printer->Slots, /*IsStandalone=*/true, /*SkipOpers=*/false,
+                     /*SkipDebugLoc=*/true, /*AddNewLine=*/false, Printer->Opcodes);
   });
 }
 

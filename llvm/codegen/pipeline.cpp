@@ -78,11 +78,12 @@ struct codegen_pipeline final : ImmutablePass, legacy::PassManagerBase {
 
   void add(Pass *P) override {
     const PassInfo *Info = lookupPassInfo(P->getPassID());
-    if (Info)
-      backend_before_pass(Backend, Info->getPassArgument().data());
+    const char *Name = Info ? g_intern_string(Info->getPassArgument().str().c_str()) : nullptr;
+    if (Name)
+      backend_before_pass(Backend, Name);
     Manager.add(P);
-    if (Info)
-      backend_after_pass(Backend, Info->getPassArgument().data());
+    if (Name)
+      backend_after_pass(Backend, Name);
   }
 };
 

@@ -14,6 +14,7 @@ typedef struct machine_instruction machine_instruction;
 typedef struct machine_operand machine_operand;
 // The pass that is running, through which LLVM's cached analyses are reached.
 typedef struct machine_pass machine_pass;
+typedef struct machine_printer machine_printer;
 typedef struct machine_flow machine_flow;
 typedef struct machine_loop machine_loop;
 
@@ -107,7 +108,10 @@ machine_instruction_facts machine_describe_instruction(machine_instruction *inst
 // In bytes. Only on AArch64, and while it is attached.
 unsigned machine_instruction_size(machine_function *function, machine_instruction *instruction);
 void machine_locate(machine_instruction *instruction, source_place *place);
-char *machine_print_instruction(machine_function *function, machine_instruction *instruction);
+// A printer numbers the module's unnamed values once, for all the instructions that it prints.
+machine_printer *machine_printer_new(machine_function *function);
+void machine_printer_free(machine_printer *printer);
+char *machine_print_instruction(machine_printer *printer, machine_instruction *instruction);
 
 machine_operand *machine_operand_at(machine_instruction *instruction, unsigned index);
 machine_instruction *machine_operand_owner(machine_operand *operand);

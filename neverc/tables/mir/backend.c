@@ -115,26 +115,35 @@ static bool concerns_module(const scope *frame) {
          frame->event->phase == PHASE_CODEGEN_PRODUCT_VERIFY;
 }
 
-NevercStatus backend_of_frame(const scope *frame, backend **found) {
-  if (concerns_module(frame))
-    *found = frame->event->subject;
-  else if (frame->event->type == &mir_subject_type)
-    *found = ((const mir_subject *)frame->event->subject)->owner;
-  else
-    return fail(NEVERC_STATUS_INVALID_STATE, "%s is no phase of the back end", scope_place(frame));
+static NevercStatus check_frame(const scope *frame) {
+  if (concerns_module(frame) || frame->event->type == &mir_subject_type)
+    return OK;
+  return fail(NEVERC_STATUS_INVALID_STATE, "%s is no phase of the back end", scope_place(frame));
+}
+
+static const backend *backend_of(const scope *frame) {
+  void *subject = frame->event->subject;
+  return concerns_module(frame) ? subject : ((mir_subject *)subject)->owner;
+}
+
+NevercStatus mir_pass_get_pipeline(scope_ref frame, name_list *passes) {
+  TRY(check_frame(frame));
+  const GPtrArray *names = backend_of(frame)->pass_names;
+  for (unsigned i = 0; i < names->len; i++)
+    list_add(passes, names->pdata[i]);
   return OK;
 }
 
 NevercStatus mir_provider_get_product_kind(scope_ref frame, NevercName *kind) {
-  backend *self = NULL;
-  TRY(backend_of_frame(frame, &self));
+  TRY(check_frame(frame));
+  const backend *self = backend_of(frame);
   *kind = self->emits_assembly ? "assembly" : "object";
   return OK;
 }
 
 NevercStatus mir_provider_get_product(scope_ref frame, NevercBytes *product) {
-  backend *self = NULL;
-  TRY(backend_of_frame(frame, &self));
+  TRY(check_frame(frame));
+  const backend *self = backend_of(frame);
   if (self->product) {
     const void *bytes = g_bytes_get_data(self->product, &product->Size);
     product->Data = result_copy(bytes, product->Size);

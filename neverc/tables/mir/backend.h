@@ -30,8 +30,6 @@ struct backend_hook {
 
 void backend_add_hook(backend *self, backend_hook hook);
 phase_event backend_function_event(phase_id phase, mir_subject *subject);
-// The back end of a `mir` or `codegen` frame.
-NevercStatus backend_of_frame(const scope *frame, backend **found);
 // Warns about the machine passes that this pipeline has no place for.
 void backend_report_missing_points(const backend *self);
 

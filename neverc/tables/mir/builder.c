@@ -208,7 +208,7 @@ static NevercStatus check_changeable(machine_instruction *instruction, bool is_e
   if (!reason)
     return OK;
   return fail(NEVERC_STATUS_INVALID_ARGUMENT, "cannot %s '%s': %s", is_erasing ? "erase" : "change",
-              mir_quote(mir_current(), instruction), reason);
+              mir_quote(instruction), reason);
 }
 
 NevercStatus mir_erase(machine_builder_ref builder, machine_instruction_ref instruction) {

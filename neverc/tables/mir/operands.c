@@ -125,23 +125,24 @@ NevercStatus mir_print_operand(machine_operand_ref operand, const char **text) {
   return OK;
 }
 
-static NevercStatus find_subject(mir_subject **subject) {
+static NevercStatus require_function(void) {
+  mir_subject *subject = NULL;
   if (!current_scope)
     return fail(NEVERC_STATUS_INVALID_STATE, "operands are made inside a machine pass");
-  return frame_subject(current_scope, &mir_subject_type, (void *)subject);
+  return frame_subject(current_scope, &mir_subject_type, (void *)&subject);
 }
 
 NevercStatus mir_make_immediate(int64_t value, machine_operand_ref *operand) {
-  mir_subject *subject = NULL;
-  TRY(find_subject(&subject));
+  TRY(require_function());
+  const mir_subject *subject = mir_current();
   *operand =
       machine_make_operand(subject->function, &(machine_value){MACHINE_IMMEDIATE, .number = value});
   return OK;
 }
 
 static NevercStatus make_register(const char *name, bool is_undef, machine_operand_ref *operand) {
-  mir_subject *subject = NULL;
-  TRY(find_subject(&subject));
+  TRY(require_function());
+  const mir_subject *subject = mir_current();
   machine_value value = {MACHINE_REGISTER, .is_undef = is_undef};
   TRY(mir_find_register(subject, name, &value.reg));
   *operand = machine_make_operand(subject->function, &value);

@@ -53,6 +53,7 @@ bool backend_run_hook(backend_hook *hook, machine_pass *pass, machine_function *
     phase_event event = backend_function_event(PHASE_MIR_FINAL_VERIFY, &subject);
     phase_run(&event, verify_with_analyses);
   }
+  g_clear_pointer(&subject.printer, machine_printer_free);
   g_clear_pointer(&subject.flow, machine_flow_free);
   g_clear_pointer(&subject.liveness, mir_liveness_free);
   return subject.edited;
@@ -181,13 +182,5 @@ NevercStatus mir_pass_get_function(scope_ref frame, machine_function_ref *functi
   mir_subject *subject = NULL;
   TRY(frame_subject(frame, &mir_subject_type, (void *)&subject));
   *function = subject->function;
-  return OK;
-}
-
-NevercStatus mir_pass_get_pipeline(scope_ref frame, name_list *passes) {
-  backend *self = NULL;
-  TRY(backend_of_frame(frame, &self));
-  for (unsigned i = 0; i < self->pass_names->len; i++)
-    list_add(passes, self->pass_names->pdata[i]);
   return OK;
 }

@@ -14,8 +14,11 @@ const char *mir_opcode_name(const mir_subject *subject, machine_instruction *ins
   return target_opcode_name(subject->tables, machine_opcode(instruction));
 }
 
-const char *mir_quote(const mir_subject *subject, machine_instruction *instruction) {
-  return result_take(machine_print_instruction(subject->function, instruction));
+const char *mir_quote(machine_instruction *instruction) {
+  mir_subject *subject = mir_current();
+  if (!subject->printer)
+    subject->printer = machine_printer_new(subject->function);
+  return result_take(machine_print_instruction(subject->printer, instruction));
 }
 
 void machine_function_locate(machine_function_ref function, source_place *place) {
@@ -171,6 +174,6 @@ NevercStatus mir_is_meta(machine_instruction_ref instruction, bool *is_meta) {
 }
 
 NevercStatus mir_print_instruction(machine_instruction_ref instruction, const char **text) {
-  *text = mir_quote(mir_current(), instruction);
+  *text = mir_quote(instruction);
   return OK;
 }

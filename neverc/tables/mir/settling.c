@@ -81,7 +81,7 @@ static NevercStatus revive_physical(const mir_subject *subject, machine_instruct
     if (found == SOURCE_LOST)
       return fail(NEVERC_STATUS_VERIFICATION_FAILED,
                   "%s holds no value for '%s' to read; if any will do, pass undefined(\"%s\")",
-                  mir_register_name(subject, reg), mir_quote(subject, reader),
+                  mir_register_name(subject, reg), mir_quote(reader),
                   mir_register_name(subject, reg));
     if (found == SOURCE_FOUND)
       continue;
@@ -143,7 +143,7 @@ static NevercStatus settle_step(settlement *self, mir_step step) {
   return fail(NEVERC_STATUS_VERIFICATION_FAILED,
               "'%s' overwrites %s, whose value is still needed; take one of free_registers, or "
               "call overwrite(\"%s\") if that is meant",
-              mir_quote(subject, step.instruction), name, name);
+              mir_quote(step.instruction), name, name);
 }
 
 static NevercStatus check_growth(settlement *self, machine_block *block) {

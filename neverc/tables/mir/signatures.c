@@ -244,7 +244,7 @@ NevercStatus mir_check_symbol_change(const mir_subject *subject, machine_instruc
                    !machine_describe_instruction(instruction).is_call;
   if (is_thread_local || is_opaque)
     return fail(NEVERC_STATUS_INVALID_ARGUMENT, "the symbol in '%s' cannot be changed",
-                mir_quote(subject, instruction));
+                mir_quote(instruction));
   if (value->offset && machine_describe_instruction(instruction).is_call)
     return bad_argument("operand", "a call target without an offset", "one with an offset");
   return OK;

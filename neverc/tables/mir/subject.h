@@ -16,7 +16,8 @@ typedef struct mir_subject {
   // Edits were committed; the verifier had complaints before there were any.
   bool edited, was_invalid;
 
-  // Analyses, made at first use.
+  // Made at first use.
+  machine_printer *printer;
   machine_flow *flow;
   struct mir_liveness *liveness;
 } mir_subject;
@@ -47,7 +48,7 @@ static inline bool mir_is_physical(const machine_value *value) {
 const char *mir_kind_name(machine_kind kind);
 const char *mir_opcode_name(const mir_subject *subject, machine_instruction *instruction);
 // The instruction as text, in result memory.
-const char *mir_quote(const mir_subject *subject, machine_instruction *instruction);
+const char *mir_quote(machine_instruction *instruction);
 
 // An instruction's operands in turn:
 //

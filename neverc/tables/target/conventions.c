@@ -137,8 +137,8 @@ static bool is_irregular(const placer *call, LLVMTypeRef type) {
   }
 }
 
-// Where the ABI puts each parameter, in result memory.
-static NevercStatus place_parameters(LLVMValueRef function, placer *call, placement **places) {
+// Finds where the ABI puts each parameter.
+static NevercStatus place_parameters(LLVMValueRef function, placer *call, placement *places) {
   TRY(placement_target(&call->tables));
   call->layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
   unsigned convention = LLVMGetFunctionCallConv(function);
@@ -146,7 +146,6 @@ static NevercStatus place_parameters(LLVMValueRef function, placer *call, placem
     return fail(NEVERC_STATUS_INVALID_ARGUMENT,
                 "argument registers need the convention 'c' or 'fast', which '%s' does not have",
                 name_of(function));
-  *places = result_alloc(LLVMCountParams(function) * sizeof **places);
   for (unsigned i = 0; i < LLVMCountParams(function); i++) {
     LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, i));
     if (is_irregular(call, type) || attribute_at(function, i + 1, "nest"))
@@ -154,9 +153,9 @@ static NevercStatus place_parameters(LLVMValueRef function, placer *call, placem
                   "the registers of parameter %u of '%s' are not fixed by its type", i,
                   name_of(function));
     if (attribute_at(function, i + 1, "sret"))
-      (*places)[i] = place_result_address(call);
+      places[i] = place_result_address(call);
     else if (!attribute_at(function, i + 1, "byval"))
-      (*places)[i] = place_argument(call, type);
+      places[i] = place_argument(call, type);
   }
   return OK;
 }
@@ -233,8 +232,8 @@ static NevercStatus plan_moves(LLVMValueRef function, const unsigned *wanted, GA
   if (obstacle)
     return refuse(function, obstacle);
   placer call = {};
-  placement *usual = NULL;
-  TRY(place_parameters(function, &call, &usual));
+  placement *usual = result_alloc(LLVMCountParams(function) * sizeof *usual);
+  TRY(place_parameters(function, &call, usual));
   for (unsigned i = 0; i < LLVMCountParams(function); i++) {
     if (!wanted[i])
       continue;
@@ -280,8 +279,8 @@ NevercStatus calling_convention_set_convention(ir_operand_ref function, const ch
 NevercStatus calling_convention_get_argument_registers(ir_operand_ref function,
                                                        name_list *registers) {
   placer call = {};
-  placement *usual = NULL;
-  TRY(place_parameters(function, &call, &usual));
+  placement *usual = result_alloc(LLVMCountParams(function) * sizeof *usual);
+  TRY(place_parameters(function, &call, usual));
   for (unsigned i = 0; i < LLVMCountParams(function); i++) {
     unsigned reg = assigned_register(call.tables, function, i);
     if (!reg && usual[i].count == 1)
