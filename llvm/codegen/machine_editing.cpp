@@ -65,11 +65,23 @@ static MachineInstrBuilder build(machine_function *F, unsigned Opcode) {
   return BuildMI(*unwrap(F), DebugLoc(), unwrap(F)->getSubtarget().getInstrInfo()->get(Opcode));
 }
 
+// It covers the whole slot and is volatile, since the real access is not known.
+static MachineMemOperand *slotAccess(MachineFunction &F, const MachineInstr &I, int Slot) {
+  auto Flags = MachineMemOperand::MOVolatile;
+  Flags |= I.mayLoad() ? MachineMemOperand::MOLoad : MachineMemOperand::MONone;
+  Flags |= I.mayStore() ? MachineMemOperand::MOStore : MachineMemOperand::MONone;
+  return F.getMachineMemOperand(MachinePointerInfo::getFixedStack(F, Slot), Flags,
+                                F.getFrameInfo().getObjectSize(Slot), Align(1));
+}
+
 machine_instruction *machine_make_instruction(machine_function *F, unsigned Opcode,
                                               const machine_value *Operands, size_t Count) {
   const MachineInstrBuilder Builder = build(F, Opcode);
-  for (const machine_value &Value : ArrayRef(Operands, Count))
+  for (const machine_value &Value : ArrayRef(Operands, Count)) {
     Builder.add(operandFor(F, Value));
+    if (Value.kind == MACHINE_STACK_SLOT && Builder->mayLoadOrStore())
+      Builder.addMemOperand(slotAccess(*unwrap(F), *Builder, static_cast<int>(Value.number)));
+  }
   return wrap(Builder.getInstr());
 }
 

@@ -115,7 +115,7 @@ static bool concerns_module(const scope *frame) {
          frame->event->phase == PHASE_CODEGEN_PRODUCT_VERIFY;
 }
 
-static NevercStatus check_frame(const scope *frame) {
+static NevercStatus require_back_end(const scope *frame) {
   if (concerns_module(frame) || frame->event->type == &mir_subject_type)
     return OK;
   return fail(NEVERC_STATUS_INVALID_STATE, "%s is no phase of the back end", scope_place(frame));
@@ -127,7 +127,7 @@ static const backend *backend_of(const scope *frame) {
 }
 
 NevercStatus mir_pass_get_pipeline(scope_ref frame, name_list *passes) {
-  TRY(check_frame(frame));
+  TRY(require_back_end(frame));
   const GPtrArray *names = backend_of(frame)->pass_names;
   for (unsigned i = 0; i < names->len; i++)
     list_add(passes, names->pdata[i]);
@@ -135,14 +135,14 @@ NevercStatus mir_pass_get_pipeline(scope_ref frame, name_list *passes) {
 }
 
 NevercStatus mir_provider_get_product_kind(scope_ref frame, NevercName *kind) {
-  TRY(check_frame(frame));
+  TRY(require_back_end(frame));
   const backend *self = backend_of(frame);
   *kind = self->emits_assembly ? "assembly" : "object";
   return OK;
 }
 
 NevercStatus mir_provider_get_product(scope_ref frame, NevercBytes *product) {
-  TRY(check_frame(frame));
+  TRY(require_back_end(frame));
   const backend *self = backend_of(frame);
   if (self->product) {
     const void *bytes = g_bytes_get_data(self->product, &product->Size);
