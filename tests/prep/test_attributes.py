@@ -137,6 +137,25 @@ def test_misuse(work, source, message):
     assert work.files() == {"main.c", "plugin.py"}
 
 
+def test_text_and_tree_edits_follow_the_same_declaration(work):
+    plugin = work.plugin(
+        """
+        ctx.attribute("emit", fn=lambda frame, text: text)
+        ctx.editor(phases.SEMA_TOP_LEVEL_DECLARATION, fn=self.accompany)
+        ctx.observer(phases.SYNTAX_PARSE, when="after", fn=lambda frame: print("parsed"))
+        """,
+        """
+        def accompany(self, frame):
+            if frame.node.name == "x":
+                frame.declare("int declared = 2;")
+        """,
+    )
+    source = "[[emit(int emitted = 1;)]] int x = 4;\nint main() { return x + emitted + declared; }"
+    work.write("main.c", source)
+    assert work.neverc(plugin, "main.c").stdout == "parsed\n"
+    work.execute(status=7)
+
+
 def test_an_error_elsewhere_causes_no_more(work):
     work.write("main.c", "int a = ;\n[[emit(int y;)]] int x;\nint *p = &y;")
     plugin = work.plugin('ctx.attribute("emit", fn=lambda frame, text: text)')

@@ -170,6 +170,27 @@ def test_macros_and_text_can_be_inspected_at_any_phase(work):
     assert "main.c:4:13: warning: token" in result.stderr
 
 
+def test_a_macro_lasts_until_its_task_ends(work):
+    work.write("main.c", "#define KEPT 1 + 2\n#undef KEPT")
+    plugin = work.plugin(
+        "ctx.observer(phases.PREP_MACRO_DEFINE, only='KEPT', fn=self.keep)",
+        """
+        def keep(self, frame):
+            self.kept = frame.macro
+
+        def on_task_end(self, ctx):
+            print(self.kept.body, self.kept.location.line)
+
+        def on_session_end(self, ctx):
+            try:
+                print(self.kept.body)
+            except RuntimeError:
+                print("stale")
+        """,
+    )
+    assert work.neverc(plugin, "-c", "main.c").stdout == "1 + 2 1\nstale\n"
+
+
 @pytest.mark.parametrize(
     ("registration", "message"),
     [

@@ -46,8 +46,9 @@ def keywords(work):
     return [work.plugin(KEYWORDS, METHODS), "-isystem", "sys"]
 
 
-def test_each_role(work, keywords):
-    assert work.compile_and_run(SOURCE, *keywords) == OUTPUT
+@pytest.mark.parametrize("route", [[], ["-save-temps"]])
+def test_each_role(work, keywords, route):
+    assert work.compile_and_run(SOURCE, *keywords, *route) == OUTPUT
 
 
 @pytest.mark.parametrize("flags", [[], ["-P"], ["-C"]])
@@ -167,6 +168,25 @@ def test_a_word_has_one_role(work):
 def test_long_runs_of_uses_are_not_recursion(work, keywords):
     source = f"int main(void) {{ {'nothing ' * 20000} return twice(0); }}"
     assert work.compile_and_run(source, *keywords) == ""
+
+
+@pytest.mark.parametrize("route", [[], ["-save-temps"]])
+def test_units_on_threads_keep_their_own_state(work, route):
+    plugin = work.plugin(
+        """
+        ctx.virtual_file("unit.h", lambda frame: f"#define UNIT {frame.task_name[:-2]}")
+        ctx.macro("NUMBER", parameters=1, fn=lambda frame, name: name[1:])
+        ctx.keyword("twice", role="expression", fn=lambda frame, text: f"{text} + {text}")
+        ctx.attribute("value", fn=lambda f, n: f"int {f.expansion.target.name} = twice({n});")
+        """,
+        concurrency="thread_safe",
+    )
+    names = [f"u{number}" for number in range(8)]
+    for name in names:
+        work.write(f"{name}.c", "#include <unit.h>\n[[value(NUMBER(UNIT))]] extern int UNIT;")
+    work.write("sum.c", f"extern int {','.join(names)}; int main() {{ return {'+'.join(names)}; }}")
+    work.neverc(plugin, *route, "sum.c", *(f"{name}.c" for name in names))
+    work.execute(status=56)
 
 
 def test_a_native_plugin_extends_the_language(work):

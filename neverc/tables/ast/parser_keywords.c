@@ -91,9 +91,16 @@ static bool read_arguments(expansion *use, pp_token *token) {
   return state == READING_DONE;
 }
 
+// What -E has left of a keyword is an ordinary name, but attributes can still generate new uses.
+static bool is_ordinary_name(raw_location location) {
+  if (prep_unit()->is_preprocessed)
+    return !engine_leave_expansion(&location);
+  return engine_spelled_in_system_header(location);
+}
+
 bool parser_take_keyword(keyword_table *keywords, pp_token *token) {
   const keyword_role *role = token->word ? g_hash_table_lookup(keywords, token->word) : nullptr;
-  if (!role || engine_spelled_in_system_header(token->location))
+  if (!role || is_ordinary_name(token->location))
     return false;
   g_auto(expansion) use = {.name = token->word,
                            .site.first = *token,

@@ -28,14 +28,15 @@ static origin *origin_of(raw_location location) {
   return found;
 }
 
-static void add_origin(raw_location start, size_t size, const text_site *site) {
-  const origin *outer = origin_of(site->first.location);
+static bool is_over_budget(const origin *self) {
+  return self && self->outermost->nested_bytes > (size_t)MAX_NESTED_MIB << 20;
+}
+
+static void add_origin(raw_location start, const origin *outer, bool is_token_edit) {
   origin *self = g_new(origin, 1);
   *self = outer ? *outer : (origin){.outermost = self};
   self->depth++;
-  self->is_token_edit |= site->is_token_edit;
-  if (outer)
-    self->outermost->nested_bytes += MAX(size, LEAST_COST);
+  self->is_token_edit |= is_token_edit;
   g_hash_table_insert(origins_by_start(), GUINT_TO_POINTER(start), self);
 }
 
@@ -43,7 +44,7 @@ bool generated_text_allowed(raw_location location, const char *name) {
   const origin *outer = origin_of(location);
   if (outer && outer->depth >= MAX_DEPTH)
     prep_stop(location, "plugin expansions nest more than %d deep at '%s'", MAX_DEPTH, name);
-  else if (outer && outer->outermost->nested_bytes > (size_t)MAX_NESTED_MIB << 20)
+  else if (is_over_budget(outer))
     prep_stop(location, "nested plugin expansions yield more than %d MiB at '%s'", MAX_NESTED_MIB,
               name);
   else
@@ -109,14 +110,14 @@ static void collect_painted(const GArray *argument, GHashTable *painted) {
 
 static void relate_arguments(NevercText text, raw_location start, GArray *tokens,
                              const GPtrArray *arguments) {
-  // A variadic macro can have very many arguments, and each costs a search of the text.
-  enum { MAX_LOCATED = 32 };
+  // Each argument costs a search of the text, and each of its tokens a source location.
+  enum { MAX_LOCATED = 32, MAX_LOCATED_TOKENS = 1 << 16 };
   g_autofree raw_location *locations = g_new0(raw_location, tokens->len);
   g_autoptr(GHashTable) painted = g_hash_table_new(nullptr, nullptr);
   for (size_t i = 0; i < arguments->len; i++) {
     const GArray *argument = arguments->pdata[i];
     collect_painted(argument, painted);
-    if (argument->len > 0 && i < MAX_LOCATED)
+    if (i < MAX_LOCATED && argument->len > 0 && argument->len <= MAX_LOCATED_TOKENS)
       locate_argument(text, start, tokens, argument, locations);
   }
   for (size_t i = 0; i < tokens->len; i++) {
@@ -144,11 +145,17 @@ static NevercStatus join_lines(GArray *tokens, const pp_token *replaced) {
 
 NevercStatus generated_text_lex(NevercText text, const text_site *site, GArray **tokens) {
   TRY(token_text_check_size(text));
+  const origin *outer = origin_of(site->first.location);
+  // Token edits cannot recur. Text past the limit is about to be refused, and not worth lexing.
+  if (outer && !site->is_token_edit) {
+    outer->outermost->nested_bytes += MAX(text.Size, LEAST_COST);
+    text.Size = is_over_budget(outer) ? 0 : text.Size;
+  }
   g_autoptr(GArray) lexed = token_array_new();
   raw_location start =
       engine_lex_text(text.Data, text.Size, site->first.location, site->end, lexed);
   TRY(join_lines(lexed, &site->first));
-  add_origin(start, text.Size, site);
+  add_origin(start, outer, site->is_token_edit);
   if (site->arguments && lexed->len > 0)
     relate_arguments(text, start, lexed, site->arguments);
   g_clear_pointer(tokens, g_array_unref);
