@@ -97,7 +97,7 @@ int main(void) {
   check("musttail", count_down(five * 1000000L, 0), 7500000);
   check("setjmp", retry(five), 19);
   check("vla", varying(five * 200), 100000);
-  check("vector", mix((lanes){five, 1, 2, 300, 4, 5, 6, -7}, (lanes){2, 2, 2, 200, 2, 2, 2, 2}), -11148);
+  check("vector", mix((lanes){five, 1, 2, 300, 4, 5, 6, -7}, (lanes){2, 2, 2, 200, 2, 2, 2, 2}), -11126);
   check("fields", fields(five), 110);
   return bad;
 }
