@@ -46,7 +46,15 @@ static PyStatus set_paths(PyConfig *config, const char *home, const char *prefix
   return add_search_path(config, prefix, "/pluginsdk/python");
 }
 
+static void *allocate_arena([[maybe_unused]] void *context, size_t size) { return malloc(size); }
+
+static void free_arena([[maybe_unused]] void *context, void *arena, [[maybe_unused]] size_t size) {
+  free(arena);
+}
+
 static PyStatus start_interpreter(const char *home, const char *prefix) {
+  // The compiler's heap is on huge pages; Python's own mappings would fault page by page.
+  PyObject_SetArenaAllocator(&(PyObjectArenaAllocator){NULL, allocate_arena, free_arena});
   PyPreConfig early;
   PyPreConfig_InitIsolatedConfig(&early);
   early.utf8_mode = true;
@@ -55,7 +63,7 @@ static PyStatus start_interpreter(const char *home, const char *prefix) {
   PyConfig config;
   PyConfig_InitIsolatedConfig(&config);
   config.site_import = false;
-  config.write_bytecode = !getenv("PYTHONDONTWRITEBYTECODE");
+  config.write_bytecode = !*(getenv("PYTHONDONTWRITEBYTECODE") ?: "");
   // A plugin that loops over a set of strings must compile the same way every time.
   config.use_hash_seed = true;
   config.hash_seed = 0;

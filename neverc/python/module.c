@@ -52,6 +52,17 @@ static PyObject *find_class([[maybe_unused]] PyObject *module, PyObject *name) {
   return Py_NewRef(strcmp(wanted, "Collection") == 0 ? (PyObject *)&collection_type : Py_None);
 }
 
+// The built-in compile() first creates all the types of `ast`, which takes a millisecond.
+static PyObject *compile_source([[maybe_unused]] PyObject *module, PyObject *arguments) {
+  PyObject *source = NULL;
+  PyObject *path = NULL;
+  if (!PyArg_ParseTuple(arguments, "SU", &source, &path))
+    return NULL;
+  if (strlen(PyBytes_AS_STRING(source)) != (size_t)PyBytes_GET_SIZE(source))
+    return PyErr_Format(PyExc_SyntaxError, "%U has NUL bytes; if it is UTF-16, save it as UTF-8", path);
+  return Py_CompileStringObject(PyBytes_AS_STRING(source), path, Py_file_input, NULL, -1);
+}
+
 static PyObject *depend_on([[maybe_unused]] PyObject *module, PyObject *path) {
   OWNED PyObject *bytes = NULL;
   if (!PyUnicode_FSConverter(path, (void *)&bytes))
@@ -110,6 +121,7 @@ static PyObject *raise_error([[maybe_unused]] PyObject *module, [[maybe_unused]]
 
 static PyMethodDef functions[] = {
     {"find_class", find_class, METH_O, NULL},
+    {"compile_source", compile_source, METH_VARARGS, NULL},
     {"depend_on", depend_on, METH_O, NULL},
     {"unwrap", unwrap, METH_O, NULL},
     {"wrap", wrap, METH_VARARGS, NULL},

@@ -141,7 +141,8 @@ def test_quick_edits_never_run_stale_bytecode(work):
         work.write("helper.py", f"NUMBER = {number}")
         plugin = work.plugin(f"import helper; print({number}, helper.NUMBER)")
         work.run("touch", "-d", "2020-01-01", "helper.py", "plugin.py")
-        assert work.neverc(plugin, "-c", "a.c").stdout == f"{number} {number}\n"
+        printed = work.neverc(plugin, "-c", "a.c", env={"PYTHONDONTWRITEBYTECODE": ""}).stdout
+        assert printed == f"{number} {number}\n"
     assert len(list(work.path.glob("__pycache__/*"))) == 2
 
 
@@ -152,7 +153,8 @@ def test_many_compilers_start_at_once(work, cache_is_blocked):
         work.write("__pycache__", "")
     work.write("helper.py", "WORD = 'ready'")
     plugin = work.plugin("import helper; print(helper.WORD)")
-    processes = [work.start(NEVERC, plugin, "-fsyntax-only", "a.c") for _ in range(50)]
+    env = {"PYTHONDONTWRITEBYTECODE": ""}
+    processes = [work.start(NEVERC, plugin, "-fsyntax-only", "a.c", env=env) for _ in range(50)]
     assert {process.communicate() for process in processes} == {("ready\n", "")}
 
 

@@ -28,6 +28,7 @@ NATIVE = """
         (f"{MARK}class A:\n async def register(self, c): 0", "must be a plain function"),
         (f"{MARK}class A:\n def __init__(self): 1 / 0", 'plugin.py", line 4, in __init__'),
         ("def f(:", "SyntaxError"),
+        ("x\0 \0=\0", "if it is UTF-16, save it as UTF-8"),
         ("import absent", "No module named 'absent'"),
         ("raise SystemExit(0)", "SystemExit"),
     ],

@@ -14,6 +14,7 @@ from .conveniences import check_python_names, read_conveniences
 from .headers import read_headers
 from .lock import abi_facts
 from .model import NOTICE, DeclarationError
+from .reference import reference_pages
 from .sdk import sdk_files
 from .stubs import Stubs
 from .thunks import host_files
@@ -68,6 +69,7 @@ def generate(build: Path | None, *, refresh: bool, lock: bool) -> None:
     }
     mirror(build / "generated", native)
     mirror(build / "include", {**read(INCLUDE), "neverc/phases.h": schema.public_header(phases)})
+    mirror(build / "share/doc/neverc/reference", reference_pages(abi, phases))
     staged = {f"neverc_plugin/{name}": text for name, text in python.items()}
     mirror(build / "pluginsdk/python", {**read(SDK), **staged})
 

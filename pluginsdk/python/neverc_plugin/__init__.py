@@ -50,7 +50,7 @@ class Plugin:
         return plugin_class
 
 
-class Dependency(tuple[str, str, str]):  # type: ignore[no-redef]
+class Dependency(tuple[str, ...]):
     """Another plugin that this one needs (`required`), or runs `before` or `after`.
 
     `version` is a range such as ">=1.2.0, <2.0.0".

@@ -66,7 +66,7 @@ class PluginLoader(SourceFileLoader):
                 return marshal.loads(cached[len(header) :])  # type: ignore[no-any-return]
         except (OSError, EOFError, ValueError):
             pass
-        code = compile(source, self.path, "exec", dont_inherit=True)
+        code = _neverc.compile_source(source, self.path)
         if not sys.dont_write_bytecode:
             self.set_data(cache, header + marshal.dumps(code))
         return code

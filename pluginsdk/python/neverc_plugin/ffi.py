@@ -174,7 +174,7 @@ def _raw_callable(callback: str, function: Callable[..., int | None]) -> Callabl
         status = function(Scope(object_of(values[0])), *values)
         if results:
             # The host reads what the results point to after this returns.
-            _kept_results[address] = arguments
+            _kept_results[address] = values
             ctypes.memmove(address, ctypes.byref(arguments), ctypes.sizeof(layout))
         if status is not None and type(status) is not int:
             raise TypeError(f"a raw callback returns None or a status, not {status!r:.80}")
