@@ -19,7 +19,9 @@ void diagnostics_configure(bool ignore_warnings, bool warnings_are_errors) {
   warnings_fail = warnings_are_errors;
 }
 
-bool diagnostics_session_failed(void) { return failed; }
+bool diagnostics_session_failed(void) {
+  return failed;
+}
 
 severity diagnostics_print(int file, const diagnostic *report) {
   static const char *const names[] = {"", "note", "remark", "warning", "error", "fatal error"};
@@ -47,7 +49,8 @@ static char *tagged(const char *message, const plugin *source, uint32_t code) {
 
 static void deliver(const diagnostic *report) {
   task *owner = current_task;
-  severity level = owner && owner->sink ? owner->sink(owner->sink_data, report) : diagnostics_print(STDERR_FILENO, report);
+  severity level = owner && owner->sink ? owner->sink(owner->sink_data, report)
+                                        : diagnostics_print(STDERR_FILENO, report);
   // An error counts even if the sink holds it back, as Clang's does past its error limit.
   if (MAX(level, report->level) >= SEVERITY_ERROR) {
     if (owner)
@@ -76,7 +79,8 @@ void report_diagnostic(severity level, const plugin *source, uint32_t code, cons
 }
 
 bool diagnostics_overflowed(void) {
-  return (current_task ? current_task->diagnostic_count : session_diagnostic_count) > MAX_DIAGNOSTICS;
+  return (current_task ? current_task->diagnostic_count : session_diagnostic_count) >
+         MAX_DIAGNOSTICS;
 }
 
 __attribute__((format(printf, 2, 0))) static void report_own(severity level, const char *format,

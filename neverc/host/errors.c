@@ -87,11 +87,15 @@ NevercStatus slot_failed(const char *slot, NevercStatus status) {
     return status;
   bool recorded = last.record.Status == status && last.message;
   char *message = g_strdup_printf("%s: %s", slot, recorded ? last.message : "the call failed");
-  error_state next = {{}, g_strdup(last.argument), g_strdup(last.expected), g_strdup(last.found),
-                      message};
+  error_state next = {
+      {}, g_strdup(last.argument), g_strdup(last.expected), g_strdup(last.found), message};
   return record_error(status, slot, next);
 }
 
-const NevercErrorRecord *last_error(void) { return &last.record; }
+const NevercErrorRecord *last_error(void) {
+  return &last.record;
+}
 
-void clear_last_error(void) { last.record = (NevercErrorRecord){}; }
+void clear_last_error(void) {
+  last.record = (NevercErrorRecord){};
+}

@@ -42,11 +42,17 @@ static bool call_all(phase_event *event, role wanted, NevercWhen moment) {
   return !scope_halted();
 }
 
-static bool nothing_failed(void) { return current_task ? !current_task->failed : !session_failed(); }
+static bool nothing_failed(void) {
+  return current_task ? !current_task->failed : !session_failed();
+}
 
-bool phase_before(phase_event *event) { return call_all(event, ROLE_OBSERVER, NEVERC_WHEN_BEFORE); }
+bool phase_before(phase_event *event) {
+  return call_all(event, ROLE_OBSERVER, NEVERC_WHEN_BEFORE);
+}
 
-bool phase_edit(phase_event *event) { return call_all(event, ROLE_EDITOR, 0); }
+bool phase_edit(phase_event *event) {
+  return call_all(event, ROLE_EDITOR, 0);
+}
 
 bool phase_after(phase_event *event) {
   if (!call_all(event, ROLE_OBSERVER, NEVERC_WHEN_AFTER))

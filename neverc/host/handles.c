@@ -24,7 +24,8 @@ NevercStatus handle_reject(NevercHandle handle, handle_kind expected, const char
   if (NEVERC_IS_NULL(handle))
     return fail_argument(NEVERC_STATUS_INVALID_ARGUMENT, argument, wanted, "the null handle");
   if (!info)
-    return fail_argument(NEVERC_STATUS_STALE_HANDLE, argument, wanted, "something that is no handle");
+    return fail_argument(NEVERC_STATUS_STALE_HANDLE, argument, wanted,
+                         "something that is no handle");
   if (!is_current(handle, info)) {
     const char *why =
         current_scope ? expiry[info->lifetime] : "used on a thread where no callback is running";
@@ -48,7 +49,8 @@ NevercHandle seal_any(any_ref ref) {
   if (!ref.kind)
     return (NevercHandle){};
   uintptr_t object = (uintptr_t)ref.object;
-  return (NevercHandle){object, handle_seal(object, ref.kind, handle_kind_infos[ref.kind].lifetime)};
+  return (NevercHandle){object,
+                        handle_seal(object, ref.kind, handle_kind_infos[ref.kind].lifetime)};
 }
 
 NevercStatus handle_locate(any_ref ref, const char *argument, source_place *place) {

@@ -15,7 +15,9 @@ typedef struct publication {
 static GHashTable *publications;
 
 extern const interface interface_CORE;
-const NevercCoreAPI *core_table(void) { return (const NevercCoreAPI *)interface_CORE.table; }
+const NevercCoreAPI *core_table(void) {
+  return (const NevercCoreAPI *)interface_CORE.table;
+}
 
 static bool lists(NevercRequirementList list, const char *name) {
   for (size_t i = 0; i < list.Count; i++)
@@ -49,8 +51,9 @@ NevercStatus interface_find(const plugin *caller, const char *name, uint32_t ver
                             const NevercTableHeader **table) {
   TRY(find_by_name(caller, name, table));
   if ((*table)->Version < version)
-    return fail(NEVERC_STATUS_VERSION_MISMATCH, "the interface '%s' has version %u, not %u or later",
-                name, (*table)->Version, version);
+    return fail(NEVERC_STATUS_VERSION_MISMATCH,
+                "the interface '%s' has version %u, not %u or later", name, (*table)->Version,
+                version);
   if ((*table)->Size < size)
     return fail(NEVERC_STATUS_VERSION_MISMATCH, "the interface '%s' has %u bytes, not %zu or more",
                 name, (*table)->Size, size);

@@ -56,10 +56,12 @@ static NevercStatus check_spelling(const char *spelling, NevercOptionKind kind) 
                         spelling);
   const option *other = option_find(spelling);
   if (other)
-    return fail(NEVERC_STATUS_CONFLICT, "plugin '%s' already has the option '%s'; rename one of them",
+    return fail(NEVERC_STATUS_CONFLICT,
+                "plugin '%s' already has the option '%s'; rename one of them",
                 other->owner->descriptor.Id, spelling);
   g_autofree char *with_value = g_strdup_printf("%.*s=", (int)length, spelling);
-  if (option_is_reserved(spelling) || (kind != NEVERC_OPTION_FLAG && option_is_reserved(with_value)))
+  if (option_is_reserved(spelling) ||
+      (kind != NEVERC_OPTION_FLAG && option_is_reserved(with_value)))
     return fail(NEVERC_STATUS_CONFLICT,
                 "the compiler itself takes '%s'; choose another spelling, such as one that starts "
                 "with '--' and the plugin's name",
@@ -74,11 +76,11 @@ static NevercStatus check_shape(const NevercOptionDescriptor *given) {
   if (given->Kind == NEVERC_OPTION_MULTI_ARG
           ? given->ArgumentCount < 1 || given->ArgumentCount > MAX_ARGUMENT_COUNT
           : given->ArgumentCount != 0)
-    return bad_argument("argument_count", "1 to 1000 for 'multi_arg', and none for other kinds", "%u",
-                        given->ArgumentCount);
+    return bad_argument("argument_count", "1 to 1000 for 'multi_arg', and none for other kinds",
+                        "%u", given->ArgumentCount);
   if ((given->ValueType == NEVERC_VALUE_ENUM) != (given->EnumValues.Count > 0))
-    return bad_argument("enum_values", "values for the type 'enum', and none for other types", "%zu",
-                        given->EnumValues.Count);
+    return bad_argument("enum_values", "values for the type 'enum', and none for other types",
+                        "%zu", given->EnumValues.Count);
   return OK;
 }
 

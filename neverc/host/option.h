@@ -23,8 +23,12 @@ typedef struct option {
 
 // In order of registration. Null while there is none.
 extern GPtrArray *registered_options;
-static inline size_t option_count(void) { return registered_options ? registered_options->len : 0; }
-static inline option *option_at(size_t index) { return registered_options->pdata[index]; }
+static inline size_t option_count(void) {
+  return registered_options ? registered_options->len : 0;
+}
+static inline option *option_at(size_t index) {
+  return registered_options->pdata[index];
+}
 
 // Whether the compiler itself takes this argument.
 extern bool (*option_is_reserved)(const char *argument);

@@ -48,7 +48,8 @@ static NevercStatus check_sole_provider(phase_id phase, NevercStringList only) {
     const char *first = other->plugin->descriptor.Id;
     const char *second = current_scope->plugin->descriptor.Id;
     if (!other->only && !only.Count)
-      return fail(NEVERC_STATUS_CONFLICT, "%s takes one provider, but both '%s' and '%s' provide it",
+      return fail(NEVERC_STATUS_CONFLICT,
+                  "%s takes one provider, but both '%s' and '%s' provide it",
                   phase_infos[phase].name, first, second);
     for (size_t j = 0; j < only.Count; j++)
       if (filter_has(other, only.Items[j]))

@@ -14,7 +14,9 @@ plugin *plugin_find(const char *id) {
   return NULL;
 }
 
-static bool is_id_letter(char c) { return g_ascii_islower(c) || g_ascii_isdigit(c); }
+static bool is_id_letter(char c) {
+  return g_ascii_islower(c) || g_ascii_isdigit(c);
+}
 
 static bool is_canonical_id(const char *id) {
   if (strlen(id) > MAX_ID_BYTES)
@@ -32,10 +34,11 @@ static bool is_canonical_id(const char *id) {
 NevercStatus check_canonical_id(const char *id, const char *argument) {
   if (is_canonical_id(id))
     return OK;
-  return bad_argument(argument,
-                      "at most 255 bytes of dot-separated segments made of a-z and 0-9, with - or _ "
-                      "inside, such as 'com.example.lint'",
-                      "'%s'", id);
+  return bad_argument(
+      argument,
+      "at most 255 bytes of dot-separated segments made of a-z and 0-9, with - or _ "
+      "inside, such as 'com.example.lint'",
+      "'%s'", id);
 }
 
 static NevercStatus check_identity(const NevercPluginDescriptor *descriptor) {

@@ -17,8 +17,12 @@ typedef struct plugin {
 // In command-line order until plugins_order has run. Null while there is none.
 extern GPtrArray *plugins;
 
-static inline size_t plugin_count(void) { return plugins ? plugins->len : 0; }
-static inline plugin *plugin_at(size_t index) { return plugins->pdata[index]; }
+static inline size_t plugin_count(void) {
+  return plugins ? plugins->len : 0;
+}
+static inline plugin *plugin_at(size_t index) {
+  return plugins->pdata[index];
+}
 plugin *plugin_find(const char *id);
 
 // Checks a descriptor and adds its plugin. The last error says why not.

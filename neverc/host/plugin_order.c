@@ -12,7 +12,8 @@ static bool check_dependency(const plugin *self, const NevercDependency *depende
   if (other && dependency->Version &&
       semver_match(other->descriptor.Version, dependency->Version) != SEMVER_MATCH)
     return report_error("plugin '%s' needs '%s' in version %s, but '%s' is version %s", id,
-                        dependency->Id, dependency->Version, other->path, other->descriptor.Version);
+                        dependency->Id, dependency->Version, other->path,
+                        other->descriptor.Version);
   return true;
 }
 

@@ -43,7 +43,9 @@ static void *reserve(size_t size) {
   return memory;
 }
 
-size_t results_mark(void) { return used; }
+size_t results_mark(void) {
+  return used;
+}
 
 void results_release(size_t mark) {
   while (top && top->previous && top->start >= mark)
@@ -51,7 +53,9 @@ void results_release(size_t mark) {
   used = mark;
 }
 
-void *result_alloc(size_t size) { return memset(reserve(size), 0, size); }
+void *result_alloc(size_t size) {
+  return memset(reserve(size), 0, size);
+}
 
 void *result_copy(const void *data, size_t size) {
   return size ? memcpy(reserve(size), data, size) : reserve(0);

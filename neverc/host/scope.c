@@ -54,7 +54,9 @@ const char *scope_moment(const scope *self) {
   }
 }
 
-handle_kind scope_classify(scope *object) { return object->event ? KIND_FRAME : KIND_CONTEXT; }
+handle_kind scope_classify(scope *object) {
+  return object->event ? KIND_FRAME : KIND_CONTEXT;
+}
 
 bool scope_halted(void) {
   return (current_task && current_task->halted) || session_halted || session_cancelled();
@@ -85,7 +87,9 @@ static void unlock_plugin(const scope *self) {
     g_rec_mutex_unlock(&serial_lock);
 }
 
-static uint64_t task_key(void) { return current_task ? current_task->key : scope_fresh_key(); }
+static uint64_t task_key(void) {
+  return current_task ? current_task->key : scope_fresh_key();
+}
 
 static void enter(scope *self) {
   self->keys[LIFETIME_SESSION] = 0x6e65766572632121U;
@@ -114,7 +118,8 @@ static bool may_enter(const plugin *callee, const char *place) {
 }
 
 bool scope_open(scope *self, const subscription *callee, phase_event *event) {
-  if (scope_halted() || (current_scope && !may_enter(callee->plugin, phase_infos[event->phase].name)))
+  if (scope_halted() ||
+      (current_scope && !may_enter(callee->plugin, phase_infos[event->phase].name)))
     return halt();
   NevercWhen when = callee->role == ROLE_OBSERVER ? event->moment : 0;
   *self = (scope){.plugin = callee->plugin, .role = callee->role, .event = event, .when = when};
@@ -179,7 +184,8 @@ bool scope_call_hook(plugin *callee, hook which) {
 
 NevercStatus scope_renew(void) {
   if (transaction_current())
-    return fail(NEVERC_STATUS_INVALID_STATE, "a transaction is open; commit it or roll it back first");
+    return fail(NEVERC_STATUS_INVALID_STATE,
+                "a transaction is open; commit it or roll it back first");
   NevercStatus status = finish_locals(current_scope);
   current_scope->keys[LIFETIME_EDITION] = scope_fresh_key();
   return status;
@@ -232,9 +238,10 @@ void scope_revive(const void *object) {
 NevercStatus scope_require_edit(void) {
   if (current_scope->role != ROLE_OBSERVER)
     return OK;
-  return fail(NEVERC_STATUS_INVALID_STATE,
-              "an observer only reads; to change %s, register a pass, editor, interceptor or provider",
-              scope_place(current_scope));
+  return fail(
+      NEVERC_STATUS_INVALID_STATE,
+      "an observer only reads; to change %s, register a pass, editor, interceptor or provider",
+      scope_place(current_scope));
 }
 
 NevercStatus scope_require_registration(void) {

@@ -16,8 +16,12 @@ typedef struct version {
   span prerelease;
 } version;
 
-static bool is_number(span part) { return strspn(part.start, DIGITS) >= part.length; }
-static bool has_leading_zero(span part) { return part.length > 1 && part.start[0] == '0'; }
+static bool is_number(span part) {
+  return strspn(part.start, DIGITS) >= part.length;
+}
+static bool has_leading_zero(span part) {
+  return part.length > 1 && part.start[0] == '0';
+}
 
 static bool take(const char **text, char c) {
   if (**text != c)
@@ -59,7 +63,9 @@ static bool take_version(const char **text, bool may_be_short, version *parsed) 
   return !take(text, '+') || take_identifiers(text, false);
 }
 
-static int compare_sizes(size_t left, size_t right) { return (left > right) - (left < right); }
+static int compare_sizes(size_t left, size_t right) {
+  return (left > right) - (left < right);
+}
 
 static int compare_identifiers(span left, span right) {
   if (is_number(left) != is_number(right))
@@ -102,9 +108,9 @@ static const struct comparison {
   const char *sign;
   bool less, equal, greater;
 } comparisons[] = {
-    {"<=", true, true, false},  {">=", false, true, true}, {"==", false, true, false},
-    {"!=", true, false, true},  {"<", true, false, false}, {">", false, false, true},
-    {"=", false, true, false},  {"", false, true, false},
+    {"<=", true, true, false}, {">=", false, true, true}, {"==", false, true, false},
+    {"!=", true, false, true}, {"<", true, false, false}, {">", false, false, true},
+    {"=", false, true, false}, {"", false, true, false},
 };
 
 semver_result semver_match(const char *text, const char *range) {

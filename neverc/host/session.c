@@ -54,7 +54,9 @@ void session_print_help(void) {
   }
 }
 
-void session_reserve_stdout(void) { python_settings.stdout_reserved = true; }
+void session_reserve_stdout(void) {
+  python_settings.stdout_reserved = true;
+}
 
 static NevercStatus load_plugin(const char *path) {
   g_autofree char *real_path = realpath(path, NULL);
@@ -105,7 +107,9 @@ bool session_activate(bool (*is_compiler_option)(const char *argument)) {
   return options_check_references() && !session_failed();
 }
 
-bool session_begin(void) { return begin_all(HOOK_SESSION_BEGIN, &sessions_begun); }
+bool session_begin(void) {
+  return begin_all(HOOK_SESSION_BEGIN, &sessions_begun);
+}
 
 bool session_end(void) {
   while (sessions_begun)
@@ -120,7 +124,9 @@ bool session_end(void) {
   return !session_failed();
 }
 
-bool session_has_plugins(void) { return plugin_count() > 0; }
+bool session_has_plugins(void) {
+  return plugin_count() > 0;
+}
 
 bool session_is_thread_safe(void) {
   for (size_t i = 0; i < plugin_count(); i++)
@@ -129,11 +135,17 @@ bool session_is_thread_safe(void) {
   return true;
 }
 
-bool session_failed(void) { return diagnostics_session_failed() || cancelled; }
+bool session_failed(void) {
+  return diagnostics_session_failed() || cancelled;
+}
 
-void session_cancel(void) { cancelled = true; }
+void session_cancel(void) {
+  cancelled = true;
+}
 
-bool session_cancelled(void) { return cancelled; }
+bool session_cancelled(void) {
+  return cancelled;
+}
 
 void session_interrupt(void) {
   session_cancel();

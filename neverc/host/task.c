@@ -48,4 +48,6 @@ void *task_local(const task_local_type *type) {
   return local_state(&current_task->locals, type, type->size);
 }
 
-void task_expire_handles(void) { current_task->key = scope_fresh_key(); }
+void task_expire_handles(void) {
+  current_task->key = scope_fresh_key();
+}

@@ -49,7 +49,8 @@ static void print_trace(const scope *call) {
 void tracing_enter(scope *call) {
   if (trace_phases)
     print_trace(call);
-  call->timer.timeline_entry = engine_timeline_begin(call->plugin->descriptor.Id, scope_place(call));
+  call->timer.timeline_entry =
+      engine_timeline_begin(call->plugin->descriptor.Id, scope_place(call));
   tracing_pause(call->outer);
   tracing_resume(call);
 }

@@ -37,7 +37,9 @@ void *transaction_begin(const transaction_type *type) {
   return self;
 }
 
-transaction *transaction_current(void) { return current_journal()->innermost; }
+transaction *transaction_current(void) {
+  return current_journal()->innermost;
+}
 
 NevercStatus transaction_require(const transaction *self) {
   if (!self->open)

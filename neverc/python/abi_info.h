@@ -136,5 +136,6 @@ bool is_absent(const void *value, size_t size);
 #define METHOD_ENTRY(name, function, doc)                                                          \
   {name, _PyCFunction_CAST(function), METH_FASTCALL | METH_KEYWORDS, doc}
 #define TRANSACTION_METHODS                                                                        \
-  {"__enter__", enter_transaction, METH_NOARGS, NULL},                                             \
-      {"__exit__", exit_transaction, METH_VARARGS, NULL}
+  {"__enter__", enter_transaction, METH_NOARGS, NULL}, {                                           \
+    "__exit__", exit_transaction, METH_VARARGS, NULL                                               \
+  }

@@ -74,13 +74,14 @@ static bool may_return(const type_info *callback, PyObject *result) {
 static bool store_results(const binding *callee, PyObject *result, void *arguments) {
   member_list results = callee->callback->results;
   if (!results.count && !may_return(callee->callback, result)) {
-    OWNED PyObject *none = sdk_call("_callables", "refuse_result", "(OO)", callee->callable, result);
+    OWNED PyObject *none =
+        sdk_call("_callables", "refuse_result", "(OO)", callee->callable, result);
     return false;
   }
   bool several = results.count > 1 && result != Py_None;
   if (several && (!PyTuple_Check(result) || (size_t)PyTuple_GET_SIZE(result) != results.count)) {
-    PyErr_Format(PyExc_TypeError, "%R must return a tuple of %zu values, not %.80R", callee->callable,
-                 results.count, result);
+    PyErr_Format(PyExc_TypeError, "%R must return a tuple of %zu values, not %.80R",
+                 callee->callable, results.count, result);
     return false;
   }
   for (size_t i = 0; i < results.count; i++)
@@ -92,11 +93,14 @@ static bool store_results(const binding *callee, PyObject *result, void *argumen
 
 static NevercStatus call(const binding *callee, void *arguments) {
   if (callee->raw) {
-    OWNED PyObject *status = PyObject_CallFunction(callee->callable, "N", PyLong_FromVoidPtr(arguments));
+    OWNED PyObject *status =
+        PyObject_CallFunction(callee->callable, "N", PyLong_FromVoidPtr(arguments));
     return status ? (NevercStatus)PyLong_AsUnsignedLongMask(status) : fail_with_exception();
   }
-  OWNED PyObject *result = call_with_objects(callee->callable, callee->callback->members, arguments);
-  return result && store_results(callee, result, arguments) ? NEVERC_STATUS_OK : fail_with_exception();
+  OWNED PyObject *result =
+      call_with_objects(callee->callable, callee->callback->members, arguments);
+  return result && store_results(callee, result, arguments) ? NEVERC_STATUS_OK
+                                                            : fail_with_exception();
 }
 
 NevercStatus run_callback(void *user_data, const type_info *callback, void *arguments) {

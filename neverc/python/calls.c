@@ -99,12 +99,14 @@ static bool match_positional(const slot_info *slot, PyObject *const *arguments, 
 static bool match_keywords(const slot_info *slot, PyObject *const *values, PyObject *keywords,
                            PyObject **given) {
   for (Py_ssize_t i = 0; keywords && i < PyTuple_GET_SIZE(keywords); i++) {
-    const member_info *member = find_member(slot->name, slot->inputs, PyTuple_GET_ITEM(keywords, i));
+    const member_info *member =
+        find_member(slot->name, slot->inputs, PyTuple_GET_ITEM(keywords, i));
     if (!member)
       return false;
     PyObject **entry = &given[member - slot->inputs.items];
     if (*entry) {
-      PyErr_Format(PyExc_TypeError, "%s: the argument '%s' is given twice", slot->name, member->name);
+      PyErr_Format(PyExc_TypeError, "%s: the argument '%s' is given twice", slot->name,
+                   member->name);
       return false;
     }
     *entry = values[i];

@@ -55,7 +55,9 @@ static PyObject *iterate_from(PyObject *source, Py_ssize_t first, Py_ssize_t ste
   return (PyObject *)self;
 }
 
-static PyObject *iterate(PyObject *self) { return iterate_from(self, 0, 1); }
+static PyObject *iterate(PyObject *self) {
+  return iterate_from(self, 0, 1);
+}
 
 static PyObject *iterate_backwards(PyObject *self, [[maybe_unused]] PyObject *unused) {
   return iterate_from(self, Py_SIZE(self) - 1, -1);
@@ -109,7 +111,9 @@ static PyObject *count_of(PyObject *self, PyObject *object) {
   return as_list_call(self, "count", object);
 }
 
-static PyObject *collection_repr(PyObject *self) { return as_list_call(self, "__repr__", NULL); }
+static PyObject *collection_repr(PyObject *self) {
+  return as_list_call(self, "__repr__", NULL);
+}
 
 static PyObject *compare(PyObject *self, PyObject *other, int operation) {
   if ((operation != Py_EQ && operation != Py_NE) ||

@@ -20,8 +20,9 @@ static PyObject *resolve(PyObject *placeholder) {
 
 static PyObject *get(PyObject *placeholder, PyObject *instance, PyObject *owner) {
   OWNED PyObject *member = resolve(placeholder);
-  return member ? PyObject_CallMethod(member, "__get__", "OO", instance ?: Py_None, owner ?: Py_None)
-                : NULL;
+  return member
+             ? PyObject_CallMethod(member, "__get__", "OO", instance ?: Py_None, owner ?: Py_None)
+             : NULL;
 }
 
 static int set(PyObject *placeholder, PyObject *instance, PyObject *value) {

@@ -9,8 +9,8 @@ typedef struct place {
 static bool from_python(place where, type_info *type, PyObject *object, void *value);
 
 static bool refuse(PyObject *error, place where, const char *expected, PyObject *object) {
-  PyErr_Format(error, "%s: argument '%s': expected %s, got %.80R", where.owner, where.name, expected,
-               object);
+  PyErr_Format(error, "%s: argument '%s': expected %s, got %.80R", where.owner, where.name,
+               expected, object);
   return false;
 }
 
@@ -199,7 +199,8 @@ const member_info *find_member(const char *owner, member_list members, PyObject 
       return &members.items[i];
   PyObject *known = PyUnicode_FromString(members.count ? "" : "none");
   for (size_t i = 0; i < members.count; i++)
-    PyUnicode_AppendAndDel(&known, PyUnicode_FromFormat("%s%s", i ? ", " : "", members.items[i].name));
+    PyUnicode_AppendAndDel(&known,
+                           PyUnicode_FromFormat("%s%s", i ? ", " : "", members.items[i].name));
   if (known)
     PyErr_Format(PyExc_TypeError, "%s: there is no argument %R; it takes: %U", owner, name, known);
   Py_XDECREF(known);
@@ -217,7 +218,8 @@ bool record_from_python(type_info *type, PyObject *object, void *record) {
   if (!items)
     return false;
   if ((size_t)PyTuple_GET_SIZE(items) > members.count) {
-    PyErr_Format(PyExc_TypeError, "%s has %zu fields, too few for %.80R", owner, members.count, object);
+    PyErr_Format(PyExc_TypeError, "%s has %zu fields, too few for %.80R", owner, members.count,
+                 object);
     return false;
   }
   for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(items); i++) {
@@ -275,7 +277,8 @@ static bool store_callback(const member_info *member, PyObject *object, char *re
   }
   OWNED PyObject *checked = sdk_call("_callables", "check_signature", "(OO)", object, names);
   *(void (**)(void))(record + member->offset) = member->type->trampoline;
-  return checked && bind_callback((void **)(record + member->user_data), member->type, object, false);
+  return checked &&
+         bind_callback((void **)(record + member->user_data), member->type, object, false);
 }
 
 bool store_member(const char *owner, const member_info *member, PyObject *object, void *record) {

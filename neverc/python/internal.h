@@ -5,7 +5,9 @@
 
 extern const NevercCoreAPI *core;
 
-static inline void release_reference(PyObject **object) { Py_XDECREF(*object); }
+static inline void release_reference(PyObject **object) {
+  Py_XDECREF(*object);
+}
 // A reference that is released when its variable goes out of scope.
 #define OWNED __attribute__((cleanup(release_reference)))
 
@@ -28,7 +30,9 @@ typedef struct handle_object {
 } handle_object;
 
 extern PyTypeObject object_type;
-static inline NevercHandle handle_of(PyObject *object) { return ((handle_object *)object)->handle; }
+static inline NevercHandle handle_of(PyObject *object) {
+  return ((handle_object *)object)->handle;
+}
 // None for the null handle.
 PyObject *wrap_handle(NevercHandle handle);
 // Borrowed.

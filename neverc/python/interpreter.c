@@ -5,7 +5,8 @@
 #include <dlfcn.h>
 #include <libgen.h>
 
-#define STANDARD_LIBRARY "lib/python" Py_STRINGIFY(PY_MAJOR_VERSION) "." Py_STRINGIFY(PY_MINOR_VERSION)
+#define STANDARD_LIBRARY                                                                           \
+  "lib/python" Py_STRINGIFY(PY_MAJOR_VERSION) "." Py_STRINGIFY(PY_MINOR_VERSION)
 
 extern type_info type_NevercPluginDescriptor;
 
@@ -46,7 +47,9 @@ static PyStatus set_paths(PyConfig *config, const char *home, const char *prefix
   return add_search_path(config, prefix, "/pluginsdk/python");
 }
 
-static void *allocate_arena([[maybe_unused]] void *context, size_t size) { return malloc(size); }
+static void *allocate_arena([[maybe_unused]] void *context, size_t size) {
+  return malloc(size);
+}
 
 static void free_arena([[maybe_unused]] void *context, void *arena, [[maybe_unused]] size_t size) {
   free(arena);

@@ -19,9 +19,9 @@ PyObject *sdk_call(const char *module, const char *name, const char *format, ...
 PyObject *raise_last_error(void) {
   NevercErrorRecord error;
   core->GetLastError(&error);
-  OWNED PyObject *exception = sdk_call("_errors", "from_record", "(Iyyyyy)", error.Status,
-                                       error.Message, error.Slot, error.Argument, error.Expected,
-                                       error.Found);
+  OWNED PyObject *exception =
+      sdk_call("_errors", "from_record", "(Iyyyyy)", error.Status, error.Message, error.Slot,
+               error.Argument, error.Expected, error.Found);
   if (exception)
     PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
   return NULL;
@@ -59,7 +59,8 @@ static PyObject *compile_source([[maybe_unused]] PyObject *module, PyObject *arg
   if (!PyArg_ParseTuple(arguments, "SU", &source, &path))
     return NULL;
   if (strlen(PyBytes_AS_STRING(source)) != (size_t)PyBytes_GET_SIZE(source))
-    return PyErr_Format(PyExc_SyntaxError, "%U has NUL bytes; if it is UTF-16, save it as UTF-8", path);
+    return PyErr_Format(PyExc_SyntaxError, "%U has NUL bytes; if it is UTF-16, save it as UTF-8",
+                        path);
   return Py_CompileStringObject(PyBytes_AS_STRING(source), path, Py_file_input, NULL, -1);
 }
 

@@ -54,7 +54,8 @@ static const class_info *root_class(PyObject *self) {
 static PyObject *compare_objects(PyObject *self, PyObject *other, int operation) {
   if ((operation != Py_EQ && operation != Py_NE) || !PyObject_TypeCheck(other, &object_type))
     Py_RETURN_NOTIMPLEMENTED;
-  bool same = NEVERC_SAME(handle_of(self), handle_of(other)) && root_class(self) == root_class(other);
+  bool same =
+      NEVERC_SAME(handle_of(self), handle_of(other)) && root_class(self) == root_class(other);
   return PyBool_FromLong(same == (operation == Py_EQ));
 }
 

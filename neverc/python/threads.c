@@ -39,7 +39,8 @@ void leave_python(visit *self) {
   PyGILState_Release(self->state);
 }
 
-// Python's own signal handling is off and serves only one thread, so a thread of ours does the work.
+// Python's own signal handling is off and serves only one thread, so a thread of ours does the
+// work.
 static void *await_interrupt([[maybe_unused]] void *unused) {
   while (sem_wait(&interrupt_wanted) != 0)
     continue;

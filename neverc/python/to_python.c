@@ -20,7 +20,8 @@ PyObject *name_to_python(const char *name) {
   } cache[1 << NAME_CACHE_BITS];
   if (!name)
     Py_RETURN_NONE;
-  struct cached_name *entry = &cache[((uintptr_t)name * 0x9e3779b97f4a7c15U) >> (64 - NAME_CACHE_BITS)];
+  struct cached_name *entry =
+      &cache[((uintptr_t)name * 0x9e3779b97f4a7c15U) >> (64 - NAME_CACHE_BITS)];
   if (entry->name != name) {
     PyObject *string = text_to_python(name, strlen(name));
     if (!string)

@@ -89,4 +89,6 @@ def test_the_sdk_imports_in_an_ordinary_python(work):
     heavy, classes, phases, interfaces = printed.splitlines()
     assert (heavy, classes) == ("[]", "Frame False")
     for option, names in (("--list-phases", phases), ("--list-interfaces", interfaces)):
-        assert [line.split()[0] for line in work.neverc(option).stdout.splitlines()] == names.split()
+        assert [
+            line.split()[0] for line in work.neverc(option).stdout.splitlines()
+        ] == names.split()

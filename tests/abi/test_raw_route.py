@@ -136,12 +136,27 @@ def test_a_raw_transaction_rolls_back_on_an_exception(work):
         ("'GetWhen', me, ctypes.c_char_p()", "WRONG_KIND CORE.GetWhen frame"),
         ("'GetTaskId', me, None", "INVALID_ARGUMENT CORE.GetTaskId id"),
         ("'GetState', me, 9, ctypes.c_void_p()", "INVALID_ARGUMENT CORE.GetState level"),
-        ("'RegisterOption', me, abi.NevercOptionDescriptor(8)", "INVALID_ARGUMENT CORE.RegisterOption option"),
-        ("'RegisterOption', me, abi.NevercOptionDescriptor(800)", "VERSION_MISMATCH CORE.RegisterOption None"),
+        (
+            "'RegisterOption', me, abi.NevercOptionDescriptor(8)",
+            "INVALID_ARGUMENT CORE.RegisterOption option",
+        ),
+        (
+            "'RegisterOption', me, abi.NevercOptionDescriptor(800)",
+            "VERSION_MISMATCH CORE.RegisterOption None",
+        ),
         ("'ReleaseResults', 1 << 40", "INVALID_ARGUMENT CORE.ReleaseResults mark"),
-        ("'QueryInterface', b'CORE', 99, 0, ctypes.c_void_p()", "VERSION_MISMATCH CORE.QueryInterface None"),
-        ("'QueryInterface', b'CORE', 1, 9999, ctypes.c_void_p()", "VERSION_MISMATCH CORE.QueryInterface None"),
-        ("'QueryInterface', b'KORE', 1, 0, ctypes.c_void_p()", "NOT_FOUND CORE.QueryInterface None"),
+        (
+            "'QueryInterface', b'CORE', 99, 0, ctypes.c_void_p()",
+            "VERSION_MISMATCH CORE.QueryInterface None",
+        ),
+        (
+            "'QueryInterface', b'CORE', 1, 9999, ctypes.c_void_p()",
+            "VERSION_MISMATCH CORE.QueryInterface None",
+        ),
+        (
+            "'QueryInterface', b'KORE', 1, 0, ctypes.c_void_p()",
+            "NOT_FOUND CORE.QueryInterface None",
+        ),
     ],
 )
 def test_errors_name_the_slot_and_the_argument(work, call, expected):

@@ -23,7 +23,9 @@ static void check(const char *what, long got, long want) {
   bad |= got != want;
 }
 
-__attribute__((naked)) static int seven(void) { __asm__(RETURN_SEVEN); }
+__attribute__((naked)) static int seven(void) {
+  __asm__(RETURN_SEVEN);
+}
 
 OPAQUE static int labelled(int x) {
   __asm__ volatile("defined_once: nop");
@@ -53,7 +55,9 @@ OPAQUE static long count_down(long left, long sum) {
 }
 
 static jmp_buf landing;
-OPAQUE static void throw_back(int value) { longjmp(landing, value); }
+OPAQUE static void throw_back(int value) {
+  longjmp(landing, value);
+}
 OPAQUE static int retry(int base) {
   int fixed = base * 3 + 1;
   volatile int tries = 0;
@@ -97,7 +101,8 @@ int main(void) {
   check("musttail", count_down(five * 1000000L, 0), 7500000);
   check("setjmp", retry(five), 19);
   check("vla", varying(five * 200), 100000);
-  check("vector", mix((lanes){five, 1, 2, 300, 4, 5, 6, -7}, (lanes){2, 2, 2, 200, 2, 2, 2, 2}), -11126);
+  check("vector", mix((lanes){five, 1, 2, 300, 4, 5, 6, -7}, (lanes){2, 2, 2, 200, 2, 2, 2, 2}),
+        -11126);
   check("fields", fields(five), 110);
   return bad;
 }

@@ -14,7 +14,9 @@ def reporter(work, phase, statement):
 
 @pytest.mark.parametrize("phase", PHASES)
 def test_format_and_warning_flags(work, phase):
-    plugin = reporter(work, phase, "frame.emit_remark('%s 100%0'); frame.emit_warning('w', code=12)")
+    plugin = reporter(
+        work, phase, "frame.emit_remark('%s 100%0'); frame.emit_warning('w', code=12)"
+    )
     remark, warning = "neverc: remark: %s 100%0 [test.plugin]", "w [test.plugin:12]"
     lines = work.neverc(plugin, "-c", "a.c").stderr.splitlines()
     assert lines[:2] == [remark, f"neverc: warning: {warning}"]
@@ -25,7 +27,9 @@ def test_format_and_warning_flags(work, phase):
 
 @pytest.mark.parametrize("phase", PHASES)
 def test_an_error_goes_on_and_a_fatal_one_cancels(work, phase):
-    statement = "frame.emit_{}('stop'); print('went on'); frame.check_cancelled(); print('to the end')"
+    statement = (
+        "frame.emit_{}('stop'); print('went on'); frame.check_cancelled(); print('to the end')"
+    )
     result = work.neverc(reporter(work, phase, statement.format("error")), "-c", "a.c", status=1)
     assert result.stdout == "went on\nto the end\n"
     result = work.neverc(reporter(work, phase, statement.format("fatal")), "-c", "a.c", status=1)
@@ -37,9 +41,13 @@ def test_an_error_goes_on_and_a_fatal_one_cancels(work, phase):
 
 def test_an_exception_shows_only_the_users_frames(work):
     work.write("helper.py", "def fail():\n    raise KeyError('gone')\n")
-    error = work.neverc_error(reporter(work, PHASES[1], "import helper; helper.fail()"), "-c", "a.c")
+    error = work.neverc_error(
+        reporter(work, PHASES[1], "import helper; helper.fail()"), "-c", "a.c"
+    )
     first, *rest = error.splitlines()
-    assert first.endswith("error: plugin failed in neverc.ir.pass.pre_opt: KeyError: 'gone' [test.plugin]")
+    assert first.endswith(
+        "error: plugin failed in neverc.ir.pass.pre_opt: KeyError: 'gone' [test.plugin]"
+    )
     frames = [line.rpartition("/")[2] for line in rest if line.startswith("  File")]
     assert frames == ['plugin.py", line 10, in report', 'helper.py", line 2, in fail']
 
@@ -71,4 +79,7 @@ def test_the_debugger_opens_on_request(work):
     assert "42" in work.neverc(plugin, "-c", "a.c", input="p secret + 1\nc\n").stdout
     plugin = reporter(work, PHASES[1], "raise ValueError")
     arguments = (plugin, "--plugin-debug", "-c", "a.c")
-    assert "'main'" in work.neverc(*arguments, input="p frame.module.functions[0].name\nq\n", status=1).stdout
+    assert (
+        "'main'"
+        in work.neverc(*arguments, input="p frame.module.functions[0].name\nq\n", status=1).stdout
+    )

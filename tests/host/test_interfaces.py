@@ -99,5 +99,7 @@ def test_requirements_are_enforced(work, required, message):
 
 
 def test_a_name_is_published_once(work):
-    error = work.neverc_error(publisher(work, "c"), publisher(work, "python", "second"), "-c", "a.c")
+    error = work.neverc_error(
+        publisher(work, "c"), publisher(work, "python", "second"), "-c", "a.c"
+    )
     assert "plugin 'test.cpublisher' has already published 'test.math'" in error

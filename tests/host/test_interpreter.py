@@ -124,7 +124,10 @@ def test_scripts_as_people_save_them(work, head, encoding, newline):
     text = (head + work.read("plugin.py")).replace("\n", newline)
     work.write("外 掛/插件.py", text.encode(encoding))
     result = work.neverc("-fplugin=外 掛/插件.py", "-c", "a.c", env={"LC_ALL": "C"})
-    assert (result.stdout, result.stderr) == ("中文\n", "neverc: remark: 中文 外 掛 [test.plugin]\n")
+    assert (result.stdout, result.stderr) == (
+        "中文\n",
+        "neverc: remark: 中文 外 掛 [test.plugin]\n",
+    )
 
 
 def test_arguments_that_are_not_utf8_make_the_round_trip(work):
@@ -133,7 +136,10 @@ def test_arguments_that_are_not_utf8_make_the_round_trip(work):
         "def on_session_begin(self, c): c.emit_remark(c.option_value('--text')); print(c.option_value('--text'))",
     )
     result = work.neverc(plugin, "--text", "a\udcffb", "-c", "a.c")
-    assert (result.stdout, result.stderr) == ("a\udcffb\n", "neverc: remark: a\udcffb [test.plugin]\n")
+    assert (result.stdout, result.stderr) == (
+        "a\udcffb\n",
+        "neverc: remark: a\udcffb [test.plugin]\n",
+    )
 
 
 def test_quick_edits_never_run_stale_bytecode(work):

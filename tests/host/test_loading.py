@@ -92,7 +92,9 @@ def test_an_id_belongs_to_one_file(work):
     first = work.plugin("print('registered')")
     assert work.neverc(first, first, "-c", "a.c").stdout == "registered\n"
     second = work.python_plugin(work.read("plugin.py"), "other")
-    assert "its ID 'test.plugin' is already that of" in work.neverc_error(first, second, "-c", "a.c")
+    assert "its ID 'test.plugin' is already that of" in work.neverc_error(
+        first, second, "-c", "a.c"
+    )
 
 
 def named(work, name, *dependencies, version="1.0.0"):

@@ -32,7 +32,9 @@ def test_roles_run_in_their_documented_order(work):
 
 
 def test_a_continuation_runs_once(work):
-    plugin = work.plugin(f"ctx.interceptor({JOB}, fn=lambda frame, proceed: proceed() and proceed())")
+    plugin = work.plugin(
+        f"ctx.interceptor({JOB}, fn=lambda frame, proceed: proceed() and proceed())"
+    )
     error = work.neverc_error(plugin, "-c", "a.c")
     assert "NevercError: CORE.Proceed: a continuation can be called only once" in error
     assert "a.o" not in work.files()
@@ -58,9 +60,15 @@ def test_two_providers_are_an_error_naming_both(work):
         (f"ctx.provider({ARGUMENTS}, fn=print)", "lacks the power 'provide'; it allows: observe"),
         ("ctx.interceptor(phases.DRIVER_BUILD_JOBS, fn=print)", "lacks the power 'intercept'"),
         (f"ctx.editor({JOB}, fn=print)", "lacks the power 'edit'"),
-        ("ctx.observer('neverc.driver.raw_argumnets', fn=print)", "did you mean 'neverc.driver.raw"),
+        (
+            "ctx.observer('neverc.driver.raw_argumnets', fn=print)",
+            "did you mean 'neverc.driver.raw",
+        ),
         ("ctx.observer(3, fn=print)", "expected a phase from neverc_plugin.phases, got 3"),
-        (f"ctx.observer({JOB}, when='later', fn=print)", "one of 'before', 'after', 'after_commit'"),
+        (
+            f"ctx.observer({JOB}, when='later', fn=print)",
+            "one of 'before', 'after', 'after_commit'",
+        ),
         (f"ctx.observer({JOB}, fn=3)", "expected a function that takes (frame), got 3"),
         (f"ctx.interceptor({JOB}, fn=lambda frame: 0)", "it must take (frame, proceed)"),
         (f"ctx.observer({ARGUMENTS}, fn=print, only='x')", "has nothing for 'only' to filter"),

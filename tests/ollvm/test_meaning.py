@@ -39,9 +39,15 @@ def test_every_identity_at_every_width(work, plugin):
     functions, calls = [], []
     for index, name in enumerate(types):
         # Eight uses of each operator are all but sure to draw each of its identities.
-        steps = "".join(f"a = a {operator} b; b += (T{index})c; c -= a;" for operator in "+-*&|^" * 8)
-        functions.append(f"typedef {name} T{index}; T{index} f{index}(T{index} a, T{index} b, T{index} c) {{ {steps} return a ^ b ^ c; }}")
-        calls.append(f'printf("%llu\\n", (U)f{index}((T{index})x, (T{index})(x >> 7), (T{index})(x >> 19)));')
+        steps = "".join(
+            f"a = a {operator} b; b += (T{index})c; c -= a;" for operator in "+-*&|^" * 8
+        )
+        functions.append(
+            f"typedef {name} T{index}; T{index} f{index}(T{index} a, T{index} b, T{index} c) {{ {steps} return a ^ b ^ c; }}"
+        )
+        calls.append(
+            f'printf("%llu\\n", (U)f{index}((T{index})x, (T{index})(x >> 7), (T{index})(x >> 19)));'
+        )
     loop = f"for (U x = 1; x < 1ULL << 62; x = x * 3 + 1) {{ {''.join(calls)} }}"
     head = "#include <stdio.h>\ntypedef unsigned long long U;\n"
     source = f"{head}{''.join(functions)} int main(void) {{ {loop} }}"

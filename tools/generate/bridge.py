@@ -31,7 +31,9 @@ def member_array(entries: list[str]) -> str:
 
 
 def plain_members(struct: str, members: list[Member]) -> str:
-    return member_array([member_entry(each.python_name, struct, each.name, each) for each in members])
+    return member_array(
+        [member_entry(each.python_name, struct, each.name, each) for each in members]
+    )
 
 
 def argument_struct(name: str, function: Function) -> str:
@@ -137,7 +139,9 @@ def class_definition(abi: Abi, handle: Handle) -> str:
             methods += f"\n    METHOD_ENTRY({name}, method_{slot.function}, {doc}),"
     if abi.is_transaction(handle):
         methods += "\n    TRANSACTION_METHODS,"
-    extras = "".join(f'{{"{each.name}", "{each.module}"}}, ' for each in abi.conveniences_of(handle))
+    extras = "".join(
+        f'{{"{each.name}", "{each.module}"}}, ' for each in abi.conveniences_of(handle)
+    )
     converters = "".join(f"&slot_{slot.function}, " for slot in abi.converters_to(handle))
     fields = (
         f'"neverc_plugin.objects.{handle.python_class}", "{handle.name}", {c_string(handle.doc)}',

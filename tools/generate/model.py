@@ -122,7 +122,11 @@ class Record(Type):
         """The fields that Python fills, under their Python names."""
         shown = [each for each in self.fields if each.name not in ("StructSize", "UserData")]
         callbacks = [each for each in shown if isinstance(each.type, Callback)]
-        main = callbacks[0] if callbacks and (len(callbacks) == 1 or not callbacks[0].optional) else None
+        main = (
+            callbacks[0]
+            if callbacks and (len(callbacks) == 1 or not callbacks[0].optional)
+            else None
+        )
         return [("fn" if each is main else each.python_name, each) for each in shown]
 
 

@@ -84,7 +84,9 @@ def type_section(declared: Type) -> list[str]:
 def reference_pages(abi: Abi, phases: list[Phase]) -> dict[str, str]:
     pages = {f"{table.name}.md": table_page(table) for table in abi.tables}
     for domain in dict.fromkeys(table.module for table in abi.tables):
-        own = [each for each in abi.types.values() if each.header and domain_of(each.header) == domain]
+        own = [
+            each for each in abi.types.values() if each.header and domain_of(each.header) == domain
+        ]
         sections = [line for each in own for line in type_section(each)]
         pages[f"types-{domain}.md"] = page(f"Types of the {domain} domain", sections)
     rows = [f"| [{t.name}]({t.name}.md) | {' '.join(t.doc.split())} |" for t in abi.tables]

@@ -52,7 +52,9 @@ def abi_data(abi: Abi, phases: list[Phase]) -> str:
     lines += [f'    "{each.name}": {each.value},' for each in abi.constants]
     lines += [f'    "NEVERC_PHASE_{each.constant}": b"{each.name}",' for each in phases]
     lines += ["}", "", "TYPES: dict[str, tuple[str, str]] = {"]
-    lines += [f'    "{name}": ("{form}", "{text}"),' for name, (form, text) in definitions(abi).items()]
+    lines += [
+        f'    "{name}": ("{form}", "{text}"),' for name, (form, text) in definitions(abi).items()
+    ]
     fields = [
         f'    ("{record.name}", "{each.name}"),'
         for record in abi.records

@@ -135,7 +135,9 @@ class Stubs:
         if slot.python_role == "property":
             return ["    @builtins.property", *lines]
         if any(name == "fn" and not each.optional for name, _, each in slot.python_parameters()):
-            decorator = f"({self.parameters(slot, without='fn')}) -> Callable[[_Callback], _Callback]"
+            decorator = (
+                f"({self.parameters(slot, without='fn')}) -> Callable[[_Callback], _Callback]"
+            )
             second = [f"    def {slot.python_name}{decorator}:", *body]
             return ["    @overload", *lines, "    @overload", *second]
         return lines

@@ -96,7 +96,9 @@ def handle_helpers(handle: Handle) -> list[str]:
 
 
 def checker_signature(declared: Type) -> str:
-    value = f"{declared.name} value" if isinstance(declared, Enum) else f"const {declared.name} *value"
+    value = (
+        f"{declared.name} value" if isinstance(declared, Enum) else f"const {declared.name} *value"
+    )
     return f"NevercStatus check_{snake(declared.name)}({value}, const char *argument)"
 
 

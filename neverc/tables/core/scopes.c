@@ -56,7 +56,8 @@ NevercStatus core_get_when(scope_ref frame, NevercName *when) {
   return OK;
 }
 
-#define ROUTE(field) (current_task && current_task->route.field ? current_task->route.field : session_route.field)
+#define ROUTE(field)                                                                               \
+  (current_task && current_task->route.field ? current_task->route.field : session_route.field)
 
 NevercStatus core_get_target_triple([[maybe_unused]] scope_ref scope, const char **triple) {
   *triple = ROUTE(triple) ?: "";

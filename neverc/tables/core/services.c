@@ -38,7 +38,9 @@ NevercStatus core_fail(NevercStatus status, const char *message) {
   return fail(status, "%s", message);
 }
 
-NevercStatus core_check_handle([[maybe_unused]] any_ref handle) { return OK; }
+NevercStatus core_check_handle([[maybe_unused]] any_ref handle) {
+  return OK;
+}
 
 NevercStatus core_get_handle_kind(any_ref handle, NevercName *kind) {
   *kind = handle_kind_infos[handle.kind].name;

@@ -34,7 +34,7 @@
 
 // An array and its length.
 #define NEVERC_LIST(type, item)                                                                    \
-  typedef struct NEVERC_NOTE("list " #item) type {                                                  \
+  typedef struct NEVERC_NOTE("list " #item) type {                                                 \
     item const *Items;                                                                             \
     size_t Count;                                                                                  \
   } type

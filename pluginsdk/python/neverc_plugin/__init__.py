@@ -22,10 +22,10 @@ if TYPE_CHECKING:
 class Plugin:
     """Marks the one plugin class of a script. The compiler checks the values as it loads it."""
 
-    def __init__(  # noqa: PLR0913
+    def __init__(
         self,
         *,
-        id: str,  # noqa: A002
+        id: str,
         name: str,
         version: str,
         concurrency: Literal["session_serial", "process_serial", "thread_safe"] = "session_serial",
@@ -58,9 +58,9 @@ class Dependency(tuple[str, ...]):
 
     __slots__ = ()
 
-    def __new__(  # noqa: PYI034
+    def __new__(
         cls,
-        id: str,  # noqa: A002
+        id: str,
         version: str = "*",
         kind: Literal["required", "before", "after"] = "required",
     ) -> Dependency:

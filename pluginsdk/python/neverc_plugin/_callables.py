@@ -20,7 +20,9 @@ def _name_of(function: object) -> str:
 def check_signature(function: object, parameters: Sequence[str]) -> None:
     """Fails now where a call would fail later. A last parameter with `*` stands for any number."""
     if not callable(function):
-        raise TypeError(f"expected a function that takes ({', '.join(parameters)}), got {function!r}")
+        raise TypeError(
+            f"expected a function that takes ({', '.join(parameters)}), got {function!r}"
+        )
     code = getattr(function, "__code__", None)
     if code is None:
         return

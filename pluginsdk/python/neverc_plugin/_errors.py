@@ -33,7 +33,9 @@ class LoadError(Exception):
 
 
 def from_record(status: int, *fields: bytes | None) -> NevercError:
-    message, *details = (each and each.decode(errors="surrogateescape") or None for each in fields)
+    message, *details = (
+        (each and each.decode(errors="surrogateescape")) or None for each in fields
+    )
     error = NevercError(message)
     error.status = status
     error.slot, error.argument, error.expected, error.found = details

@@ -56,7 +56,7 @@ class CompiledLoader(ExtensionFileLoader):
 class PluginLoader(SourceFileLoader):
     """For a plugin's own files."""
 
-    def get_code(self, fullname: str) -> CodeType:  # noqa: ARG002
+    def get_code(self, fullname: str) -> CodeType:
         source = self.get_data(self.path)
         header = MAGIC_NUMBER + _imp.source_hash(0, source + self.path.encode(errors="replace"))
         cache = cache_from_source(self.path, optimization="neverc")
@@ -79,7 +79,7 @@ class PluginLoader(SourceFileLoader):
             if self.path.startswith(folder + "/"):
                 module.__dict__["__builtins__"] = redirected
         loaded_modules.append(module)
-        exec(code, module.__dict__)  # noqa: S102
+        exec(code, module.__dict__)
         _declare_imports(code)
 
 

@@ -37,7 +37,7 @@ def _use_environment(root: str) -> None:
     site.addsitedir(str(Path(root).resolve() / "lib" / version / "site-packages"))
 
 
-def start(environment: bytes | None, stdout_reserved: bool, debug: bool) -> None:  # noqa: FBT001
+def start(environment: bytes | None, stdout_reserved: bool, debug: bool) -> None:
     if stdout_reserved:
         sys.stdout = sys.stderr
     if debug:
@@ -108,9 +108,9 @@ def _flush_files() -> None:
 def finish() -> None:
     """Does what Python does at exit, short of finalising."""
     if threading := sys.modules.get("threading"):
-        threading._shutdown()  # noqa: SLF001
+        threading._shutdown()
     if atexit := sys.modules.get("atexit"):
-        atexit._run_exitfuncs()  # noqa: SLF001
+        atexit._run_exitfuncs()
     # Collecting a cycle closes its files in any order, which can lose what they have buffered.
     _flush_files()
     running.clear()

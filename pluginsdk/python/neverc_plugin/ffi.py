@@ -209,7 +209,7 @@ def _reporting(function: Callable[..., int | None]) -> Callable[..., int]:
     def call(*arguments: object) -> int:
         try:
             return function(*arguments) or 0
-        except BaseException as exception:  # noqa: BLE001
+        except BaseException as exception:
             return int(_core().Fail(*explain(exception)))
 
     return call
@@ -223,7 +223,9 @@ def publish(
     Each slot returns a status, and an exception in one becomes that of a failed call.
     """
     struct: Any = interface.struct
-    functions = {name: slot_type(_reporting(slots[name])) for name, slot_type in struct._fields_[1:]}
+    functions = {
+        name: slot_type(_reporting(slots[name])) for name, slot_type in struct._fields_[1:]
+    }
     table = struct(abi.NevercTableHeader(ctypes.sizeof(struct), interface.version), **functions)
     _published.append(table)
     require_ok(_core().PublishInterface(scope.handle, interface.name.encode(), ctypes.byref(table)))

@@ -7,7 +7,7 @@ _native = sys.modules.get("_neverc")
 
 def _stand_in(name: str) -> type | None:
     """Outside the compiler the names still import, for annotations and unit tests."""
-    with open(__file__ + "i", encoding="utf-8") as stubs:  # noqa: PTH123
+    with open(__file__ + "i", encoding="utf-8") as stubs:
         declared = any(line.startswith((f"class {name}(", f"class {name}:")) for line in stubs)
     members = {"__module__": __name__, "__class_getitem__": classmethod(lambda cls, _: cls)}
     return type(name, (), members) if declared else None

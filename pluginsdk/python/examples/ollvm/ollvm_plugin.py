@@ -122,7 +122,9 @@ class Protector:
         return count
 
     def bcf(self, b: IRBuilder) -> int:
-        blocks = [each for each in self.function.blocks if each not in self.pinned and self.chosen()]
+        blocks = [
+            each for each in self.function.blocks if each not in self.pinned and self.chosen()
+        ]
         if not blocks:
             return 0
         key = self.function.module.variable(".ollvm.key") or b.add_variable(".ollvm.key", "i32")
