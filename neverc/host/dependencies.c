@@ -29,7 +29,7 @@ char **session_dependencies(void) {
 
 char *session_fingerprint(void) {
   g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-  g_auto(GStrv) files = session_dependencies();
+  char **files = session_dependencies();
   for (char **file = files; *file; file++) {
     g_autofree char *content = NULL;
     size_t size = 0;
@@ -38,6 +38,7 @@ char *session_fingerprint(void) {
     g_checksum_update(checksum, (const guchar *)&length, sizeof length);
     g_checksum_update(checksum, (const guchar *)content, (gssize)size);
   }
+  g_strfreev(files);
   options_hash(checksum);
   return g_strdup(g_checksum_get_string(checksum));
 }

@@ -69,7 +69,8 @@ void report_diagnostic(severity level, const plugin *source, uint32_t code, cons
     return;
   g_autofree char *refusal = NULL;
   if (*count > MAX_DIAGNOSTICS) {
-    message = refusal = g_strdup_printf("more than %d plugin diagnostics", MAX_DIAGNOSTICS);
+    refusal = g_strdup_printf("more than %d plugin diagnostics", MAX_DIAGNOSTICS);
+    message = refusal;
     level = SEVERITY_FATAL;
     details = NULL;
   }

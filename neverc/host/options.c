@@ -148,18 +148,21 @@ void options_hash(GChecksum *checksum) {
   }
 }
 
-static NevercStatus find_parsed(const char *spelling, const option **found) {
+// Null with the last error set.
+static const option *find_parsed(const char *spelling) {
+  const option *found = parsed ? option_find(spelling) : NULL;
   if (!parsed)
-    return fail(NEVERC_STATUS_INVALID_STATE,
-                "options have values only once all plugins have registered; read them in "
-                "on_session_begin or later");
-  *found = option_find(spelling);
-  return *found ? OK : option_unknown(spelling);
+    fail(NEVERC_STATUS_INVALID_STATE, "options have values only once all plugins have registered; "
+                                      "read them in on_session_begin or later");
+  else if (!found)
+    option_unknown(spelling);
+  return found;
 }
 
 NevercStatus plugin_option_values(const char *spelling, const GPtrArray **values) {
-  const option *self = NULL;
-  TRY(find_parsed(spelling, &self));
+  const option *self = find_parsed(spelling);
+  if (!self)
+    return last_error()->Status;
   *values = self->values;
   return OK;
 }
@@ -174,8 +177,9 @@ static NevercInteger integer_value(const option *self, const char *text) {
 }
 
 NevercStatus plugin_option_value(const char *spelling, NevercVariant *value) {
-  const option *self = NULL;
-  TRY(find_parsed(spelling, &self));
+  const option *self = find_parsed(spelling);
+  if (!self)
+    return last_error()->Status;
   const char *text = self->values->len ? self->values->pdata[self->values->len - 1] : NULL;
   if (!text)
     *value = (NevercVariant){};

@@ -49,7 +49,7 @@ static NevercStatus check_identity(const NevercPluginDescriptor *descriptor) {
     return bad_argument("version", "a SemVer 2.0.0 version such as '1.0.0'", "'%s'",
                         descriptor->Version);
   for (size_t i = 0; i < descriptor->Dependencies.Count; i++) {
-    const NevercDependency *dependency = &descriptor->Dependencies.Items[i];
+    const NevercPluginDependency *dependency = &descriptor->Dependencies.Items[i];
     TRY(check_canonical_id(dependency->Id, "dependencies"));
     if (dependency->Version && semver_match("0.0.0", dependency->Version) == SEMVER_BAD_RANGE)
       return bad_argument("dependencies", "a version range such as '>=1.2.0, <2.0.0'", "'%s'",

@@ -3,7 +3,7 @@
 #include "host/plugin.h"
 #include "host/semver.h"
 
-static bool check_dependency(const plugin *self, const NevercDependency *dependency) {
+static bool check_dependency(const plugin *self, const NevercPluginDependency *dependency) {
   const plugin *other = plugin_find(dependency->Id);
   const char *id = self->descriptor.Id;
   if (!other && dependency->Kind == NEVERC_DEPENDENCY_REQUIRED)
@@ -18,7 +18,7 @@ static bool check_dependency(const plugin *self, const NevercDependency *depende
 }
 
 static bool declares(const plugin *self, const plugin *other, bool before) {
-  NevercDependencyList list = self->descriptor.Dependencies;
+  NevercPluginDependencyList list = self->descriptor.Dependencies;
   for (size_t i = 0; i < list.Count; i++)
     if ((list.Items[i].Kind == NEVERC_DEPENDENCY_BEFORE) == before &&
         strcmp(list.Items[i].Id, other->descriptor.Id) == 0)
@@ -52,7 +52,7 @@ static bool report_cycle(const GPtrArray *waiting) {
 
 bool plugins_order(void) {
   for (size_t i = 0; i < plugin_count(); i++) {
-    NevercDependencyList list = plugin_at(i)->descriptor.Dependencies;
+    NevercPluginDependencyList list = plugin_at(i)->descriptor.Dependencies;
     for (size_t j = 0; j < list.Count; j++)
       if (!check_dependency(plugin_at(i), &list.Items[j]))
         return false;

@@ -1,5 +1,7 @@
 """Protected programs do what plain ones do."""
 
+import re
+
 import pytest
 
 from tests.support import AARCH64, ROOT
@@ -10,8 +12,8 @@ LEVELS = ["-O0", "-O2", "-O2 -g"]
 
 
 def flags_of(case):
-    lines = case.read_text().splitlines()
-    return ["-lm", *(lines[1].split()[2:] if lines[1].startswith("// flags:") else [])]
+    found = re.findall("^// flags: (.*)", case.read_text(), re.MULTILINE)
+    return ["-lm", *" ".join(found).split()]
 
 
 def check_case(work, case, options):

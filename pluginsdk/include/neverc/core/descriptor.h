@@ -31,13 +31,13 @@ NEVERC_ENUM(NevercDependencyKind){
 };
 
 /// A plugin that this one needs, or is ordered against.
-typedef struct NevercDependency {
+typedef struct NevercPluginDependency {
   const char *Id;
   /// Comparisons that its version must all pass, such as ">=1.2.0, <2.0.0". Null accepts any.
   NEVERC_OPTIONAL const char *Version;
   NEVERC_OPTIONAL NevercDependencyKind Kind;
-} NevercDependency;
-NEVERC_LIST(NevercDependencyList, NevercDependency);
+} NevercPluginDependency;
+NEVERC_LIST(NevercPluginDependencyList, NevercPluginDependency);
 
 /// An interface table, and the oldest version of it that will do.
 typedef struct NevercRequirement {
@@ -66,7 +66,7 @@ typedef struct NevercPluginDescriptor {
   NEVERC_OPTIONAL NevercRequirementList RequiredInterfaces;
   /// Other plugins' interfaces that this one queries if they exist.
   NEVERC_OPTIONAL NevercRequirementList OptionalInterfaces;
-  NEVERC_OPTIONAL NevercDependencyList Dependencies;
+  NEVERC_OPTIONAL NevercPluginDependencyList Dependencies;
   void *UserData;
   NEVERC_OPTIONAL NevercHook OnProcessBegin;
   /// The one place to register options and callbacks.
