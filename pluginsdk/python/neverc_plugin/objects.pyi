@@ -2353,7 +2353,7 @@ class TableHeader(NamedTuple):
     """The size of the whole table in bytes."""
     version: int
 
-class Dependency(NamedTuple):
+class PluginDependency(NamedTuple):
     """A plugin that this one needs, or is ordered against."""
     id: str
     version: str | None

@@ -3,5 +3,5 @@
 
 from neverc_plugin._descriptors import Interface
 
-CORE = Interface("CORE", "NevercCoreAPI", 1)
+CORE = Interface('CORE', 'NevercCoreAPI', 1)
 """Interface queries, registration, options, state, cancellation and the last error."""

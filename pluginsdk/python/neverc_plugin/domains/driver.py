@@ -4,7 +4,7 @@
 from neverc_plugin import phases as _phases
 from neverc_plugin._descriptors import Interface
 
-DRIVER = Interface("DRIVER", "NevercDriverAPI", 1)
+DRIVER = Interface('DRIVER', 'NevercDriverAPI', 1)
 """Arguments, the toolchain, inputs, jobs and dependencies."""
 RAW_ARGUMENTS = _phases.DRIVER_RAW_ARGUMENTS
 PARSED_ARGUMENTS = _phases.DRIVER_PARSED_ARGUMENTS

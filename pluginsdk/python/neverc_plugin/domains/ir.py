@@ -4,17 +4,17 @@
 from neverc_plugin import phases as _phases
 from neverc_plugin._descriptors import Interface
 
-ANALYSIS = Interface("IR_ANALYSIS", "NevercIRAnalysisAPI", 1)
+ANALYSIS = Interface('IR_ANALYSIS', 'NevercIRAnalysisAPI', 1)
 """Dominators, loops, trip counts, the call graph, aliasing, known bits and plugins' own analyses."""
-CORE = Interface("IR_CORE", "NevercIRCoreAPI", 1)
+CORE = Interface('IR_CORE', 'NevercIRCoreAPI', 1)
 """Modules, values, types, constants, uses, attributes, metadata and debug locations."""
-BUILDER = Interface("IR_BUILDER", "NevercIRBuilderAPI", 1)
+BUILDER = Interface('IR_BUILDER', 'NevercIRBuilderAPI', 1)
 """Transactions and every edit: build, replace, erase, split, clone, demote to the stack."""
-GEN = Interface("IR_GEN", "NevercIRGenAPI", 1)
+GEN = Interface('IR_GEN', 'NevercIRGenAPI', 1)
 """Parse or link in IR, bitcode or C text; from a declaration to its IR value."""
-OPTIMIZATION = Interface("IR_OPTIMIZATION", "NevercIROptimizationAPI", 1)
+OPTIMIZATION = Interface('IR_OPTIMIZATION', 'NevercIROptimizationAPI', 1)
 """Run or replace pipelines by their text, skip passes, advise the inliner."""
-PASS = Interface("IR_PASS", "NevercIRPassAPI", 1)
+PASS = Interface('IR_PASS', 'NevercIRPassAPI', 1)
 """Module, function and loop passes."""
 GENERATE = _phases.IR_GENERATE
 OPTIMIZE = _phases.IR_OPTIMIZE

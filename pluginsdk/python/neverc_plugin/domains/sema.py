@@ -4,7 +4,7 @@
 from neverc_plugin import phases as _phases
 from neverc_plugin._descriptors import Interface
 
-SEMA = Interface("SEMA", "NevercSemaAPI", 1)
+SEMA = Interface('SEMA', 'NevercSemaAPI', 1)
 """Lookup, layout, building checked nodes and replacing nodes."""
 ANALYZE = _phases.SEMA_ANALYZE
 TOP_LEVEL_DECLARATION = _phases.SEMA_TOP_LEVEL_DECLARATION
