@@ -15,6 +15,13 @@ write_basic_package_version_file("${cmake_package}/NeverCConfigVersion.cmake"
   COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 configure_file("${NEVERC_ROOT}/pluginsdk/cmake/neverc.pc.in" lib/pkgconfig/neverc.pc @ONLY)
 
+# What --new-plugin copies.
+file(GLOB templates CONFIGURE_DEPENDS RELATIVE "${NEVERC_ROOT}" "${NEVERC_ROOT}/pluginsdk/templates/*/*.*")
+list(FILTER templates EXCLUDE REGEX "/\\.")
+foreach(template IN LISTS templates)
+  configure_file("${NEVERC_ROOT}/${template}" "${template}" COPYONLY)
+endforeach()
+
 # Runs a function of InstallSteps.cmake when the compiler is installed.
 function(neverc_install_step step)
   list(TRANSFORM ARGN REPLACE "(.+)" "[==[\\1]==]" OUTPUT_VARIABLE arguments)
@@ -45,10 +52,11 @@ install(FILES "${CMAKE_BINARY_DIR}/lib/neverc/ld.lld" DESTINATION lib/neverc COM
 neverc_install_folder(neverc "${NEVERC_LLVM_ROOT}/${NEVERC_RESOURCE_DIR}" "${NEVERC_RESOURCE_DIR}")
 neverc_install_folder(neverc "${NEVERC_ROOT}/neverc/share" share)
 neverc_install_folder(neverc "${NEVERC_ROOT}/docs" share/doc/neverc/docs)
+neverc_install_folder(neverc "${CMAKE_BINARY_DIR}/share/doc" share/doc)
 install(FILES "${NEVERC_ROOT}/README.md" "${NEVERC_ROOT}/LICENSE" DESTINATION share/doc/neverc
   COMPONENT neverc OPTIONAL)
 
-foreach(folder include lib/cmake lib/pkgconfig pluginsdk/python)
+foreach(folder include lib/cmake lib/pkgconfig pluginsdk/python pluginsdk/templates)
   neverc_install_folder(neverc-pluginsdk "${CMAKE_BINARY_DIR}/${folder}" ${folder})
 endforeach()
 neverc_install_folder(neverc-pluginsdk "${NEVERC_ROOT}/pluginsdk/examples" pluginsdk/examples OPTIONAL)

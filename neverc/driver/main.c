@@ -1,6 +1,7 @@
 #include "driver/arguments.h"
 #include "driver/execution.h"
 #include "driver/invocation.h"
+#include "driver/new_plugin.h"
 #include "driver/paths.h"
 #include "driver/plugins.h"
 #include "driver/termination.h"
@@ -48,6 +49,8 @@ static bool run(int argc, char **argv) {
     return run_tool(paths_built_in_linker(), given);
   if (names_a_tool(given))
     return run_tool(paths_program(), given);
+  if (new_plugin_requested(given))
+    return new_plugin_create(given);
   add_target_from_name(given, name);
   GArray *arguments = arguments_add_configuration(given);
   return arguments && invocation_run(arguments);

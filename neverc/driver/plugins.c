@@ -130,7 +130,9 @@ void plugins_print_help(void) {
   puts("\nPLUGIN SYSTEM:\n"
        "  -fplugin=<path>         Load a Python file or a native shared object\n"
        "  --list-interfaces       List the interface tables that plugins can query\n"
-       "  --list-phases           List the phases in which plugins can take part");
+       "  --list-phases           List the phases in which plugins can take part\n"
+       "  --new-plugin <name> [--language=python|c]\n"
+       "                          Start a plugin and its test in a new folder");
   session_print_help();
   if (session_has_plugins())
     options_print_help();

@@ -73,6 +73,7 @@ def test_man_page_names_only_real_options(work, prefix):
         ("-fsyntax-o", ["-fsyntax-only"]),
         ("-std=gnu2", ["gnu23", "gnu2x", "gnu2y"]),
         ("--list-ph", ["--list-phases"]),
+        ("--new-pl", ["--new-plugin"]),
         ("ma", []),
     ],
 )

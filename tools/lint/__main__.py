@@ -11,7 +11,7 @@ from tools import conda
 from tools.lint import clang_tidy
 from tools.project import ROOT, run, run_tool
 
-TYPED_FOLDERS = ("tools", "bench", "pluginsdk/python")
+TYPED_FOLDERS = ("tools", "bench", "pluginsdk")
 
 
 def project_files(paths: list[Path]) -> list[Path]:
