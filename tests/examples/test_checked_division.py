@@ -2,9 +2,11 @@ import signal
 
 import pytest
 
+from neverc_plugin.testing import plugin_fixture
 from tests.support import EXAMPLES
 
-PLUGIN = f"-fplugin={EXAMPLES / 'checked_division.py'}"
+cc = plugin_fixture(EXAMPLES / "checked_division.py")
+
 SOURCE = """
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,9 +22,9 @@ int main(int count, char **words) {
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
-def test_a_zero_divisor_names_its_line(work, level):
-    work.write("in.c", SOURCE)
-    work.neverc(PLUGIN, level, "-Wall", "-Wpedantic", "-Werror", "in.c")
-    assert work.execute("a.out", "7") == "6 3 inf 2 1"
-    stopped = work.run(work / "a.out", "0", status=-signal.SIGABRT)
+def test_a_zero_divisor_names_its_line(cc, level):
+    cc.write("in.c", SOURCE)
+    cc.neverc(level, "-Wall", "-Wpedantic", "-Werror", "in.c")
+    assert cc.execute("a.out", "7") == "6 3 inf 2 1"
+    stopped = cc.run(cc / "a.out", "0", status=-signal.SIGABRT)
     assert stopped.stderr == "in.c:9:19: division by zero\n"

@@ -1,8 +1,10 @@
 import zlib
 
+from neverc_plugin.testing import plugin_fixture
 from tests.support import EXAMPLES
 
-PLUGIN = f"-fplugin={EXAMPLES / 'crc_directive.py'}"
+cc = plugin_fixture(EXAMPLES / "crc_directive.py")
+
 
 MAIN = """
     #include <stdio.h>
@@ -24,13 +26,13 @@ TABLES = """
 """
 
 
-def test_tables_in_inline_assembly_and_in_a_file(work, target):
-    work.write("tables.s", TABLES)
-    printed = work.compile_and_run(MAIN, "tables.s", target, PLUGIN)
+def test_tables_in_inline_assembly_and_in_a_file(cc, target):
+    cc.write("tables.s", TABLES)
+    printed = cc.compile_and_run(MAIN, "tables.s", target)
     assert printed == f"{zlib.crc32(b'123456789'):x} e3069283"
 
 
-def test_a_bad_polynomial(work):
-    work.write("bad.s", ".crc32_table many\n")
-    assert "needs a 32-bit polynomial, not 'many'" in work.neverc_error(PLUGIN, "-c", "bad.s")
-    assert work.files() == {"bad.s"}
+def test_a_bad_polynomial(cc):
+    cc.write("bad.s", ".crc32_table many\n")
+    assert "needs a 32-bit polynomial, not 'many'" in cc.neverc_error("-c", "bad.s")
+    assert cc.files() == {"bad.s"}

@@ -1,6 +1,9 @@
 import sys
 
+from neverc_plugin.testing import plugin_fixture
 from tests.support import EXAMPLES
+
+cc = plugin_fixture(EXAMPLES / "ctypes_bindings.py")
 
 HEADER = """
 #include <stdint.h>
@@ -40,15 +43,12 @@ print(library.total.__doc__, [name for name, *_ in FUNCTIONS])
 """
 
 
-def test_the_bindings_call_the_library(work):
-    work.write("shapes.h", HEADER)
-    work.write("shapes.c", LIBRARY)
-    plugin = f"-fplugin={EXAMPLES / 'ctypes_bindings.py'}"
-    result = work.neverc(
-        plugin, "--bindings=shapes.py", "-shared", "-fPIC", "shapes.c", "-o", "libshapes.so"
-    )
+def test_the_bindings_call_the_library(cc):
+    cc.write("shapes.h", HEADER)
+    cc.write("shapes.c", LIBRARY)
+    result = cc.neverc("--bindings=shapes.py", "-shared", "-fPIC", "shapes.c", "-o", "libshapes.so")
     assert "left out of the bindings: ctypes has no '_Complex double'" in result.stderr
-    assert work.run(sys.executable, "-c", USER).stdout.splitlines() == [
+    assert cc.run(sys.executable, "-c", USER).stdout.splitlines() == [
         "70",
         "3.0 b'square' 5",
         "Adds up the sides. ['total', 'middle', 'name']",

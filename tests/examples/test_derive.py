@@ -1,13 +1,14 @@
 import pytest
 
+from neverc_plugin.testing import plugin_fixture
 from tests.support import EXAMPLES
 
-PLUGIN = f"-fplugin={EXAMPLES / 'derive.py'}"
+cc = plugin_fixture(EXAMPLES / "derive.py")
 
 
 @pytest.mark.parametrize("flags", [[], ["-save-temps"]])
-def test_enums_convert_both_ways(work, flags):
-    work.write(
+def test_enums_convert_both_ways(cc, flags):
+    cc.write(
         "color.h",
         "enum [[derive(to_string, from_string)]] color { RED, GREEN = 5, VERT = 5, BLUE = -1 };",
     )
@@ -23,7 +24,7 @@ def test_enums_convert_both_ways(work, flags):
         }
         enum [[derive(to_string)]] last { UNUSED };
     """
-    output = work.compile_and_run(source, PLUGIN, "-Wall", "-Wextra", "-Werror", *flags)
+    output = cc.compile_and_run(source, "-Wall", "-Wextra", "-Werror", *flags)
     assert output == "1 0 GREEN BLUE ON 1\n"
 
 
@@ -36,7 +37,7 @@ def test_enums_convert_both_ways(work, flags):
         ("void f(void) { enum [[derive(to_string)]] e { A }; }", "derive needs an enum outside"),
     ],
 )
-def test_misuse_is_explained(work, source, message):
-    work.write("main.c", source)
-    column = source.index("derive") + 1
-    assert f"main.c:1:{column}: error: {message}" in work.neverc_error(PLUGIN, "-c", "main.c")
+def test_misuse_is_explained(cc, source, message):
+    [error] = cc.diagnostics(source)
+    assert (error.severity, error.column) == ("error", source.index("derive") + 1)
+    assert error.message.startswith(message)

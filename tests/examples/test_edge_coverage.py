@@ -1,8 +1,10 @@
 import pytest
 
+from neverc_plugin.testing import plugin_fixture
 from tests.support import EXAMPLES
 
-PLUGIN = f"-fplugin={EXAMPLES / 'edge_coverage.py'}"
+cc = plugin_fixture(EXAMPLES / "edge_coverage.py")
+
 
 SOURCES = {
     "odd.h": "static inline int odd(int x) { return x % 2; }\n",
@@ -34,12 +36,12 @@ SOURCES = {
 
 
 @pytest.mark.parametrize("flags", ["-O0 -g", "-O2 -gline-tables-only"])
-def test_the_report_counts_lines_and_branches(work, flags):
+def test_the_report_counts_lines_and_branches(cc, flags):
     for name, text in SOURCES.items():
-        work.write(name, text)
-    work.neverc(PLUGIN, *flags.split(), "main.c", "kind.c")
-    work.execute(env={"COVERAGE_REPORT": "report.txt"})
-    report = {line.split("/")[-1] for line in work.read("report.txt").splitlines()}
+        cc.write(name, text)
+    cc.neverc(*flags.split(), "main.c", "kind.c")
+    cc.execute(env={"COVERAGE_REPORT": "report.txt"})
+    report = {line.split("/")[-1] for line in cc.read("report.txt").splitlines()}
     assert {
         "odd.h:1: 11",
         "kind.c:3: 4 (branches 3 1)",
@@ -53,6 +55,6 @@ def test_the_report_counts_lines_and_branches(work, flags):
     } <= report
 
 
-def test_it_asks_for_line_numbers(work):
-    work.write("main.c", "int main(void) {}")
-    assert "add -g" in work.neverc_error(PLUGIN, "main.c")
+def test_it_asks_for_line_numbers(cc):
+    cc.write("main.c", "int main(void) {}")
+    assert "add -g" in cc.neverc_error("main.c")

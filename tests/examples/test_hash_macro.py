@@ -1,9 +1,10 @@
+from neverc_plugin.testing import plugin_fixture
 from tests.support import EXAMPLES
 
-PLUGIN = f"-fplugin={EXAMPLES / 'hash_macro.py'}"
+cc = plugin_fixture(EXAMPLES / "hash_macro.py")
 
 
-def test_hashes_agree_with_those_computed_at_run_time(work):
+def test_hashes_agree_with_those_computed_at_run_time(cc):
     source = r"""
         #include <stdio.h>
         #define GREETING "hel" "lo"
@@ -23,12 +24,12 @@ def test_hashes_agree_with_those_computed_at_run_time(work):
           printf("%d\n", HASH("tab\t\0\xff, 中文") == hash("tab\t\0\xff, 中文", 14));
         }
     """
-    assert work.compile_and_run(source, PLUGIN) == "hello\n1\n"
-    assert b"top secret" not in work.read_bytes("a.out")
+    assert cc.compile_and_run(source) == "hello\n1\n"
+    assert b"top secret" not in cc.read_bytes("a.out")
 
 
-def test_other_arguments_are_refused_at_their_line(work):
-    work.write("main.c", "int f(char *name) {\n  return HASH(name);\n}\n")
-    errors = work.neverc_error(PLUGIN, "-c", "main.c")
+def test_other_arguments_are_refused_at_their_line(cc):
+    cc.write("main.c", "int f(char *name) {\n  return HASH(name);\n}\n")
+    errors = cc.neverc_error("-c", "main.c")
     assert "main.c:2:10: error: HASH needs a string literal, not 'name'" in errors
-    assert work.files() == {"main.c"}
+    assert cc.files() == {"main.c"}

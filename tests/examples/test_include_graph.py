@@ -1,20 +1,20 @@
 import re
 
+from neverc_plugin.testing import plugin_fixture
 from tests.support import EXAMPLES
 
-PLUGIN = f"-fplugin={EXAMPLES / 'include_graph.py'}"
+cc = plugin_fixture(EXAMPLES / "include_graph.py")
 
 
-def test_graph_of_two_units(work):
-    work.write("a.c", '#include "lib/list.h"\n#include "base.h"\n')
-    work.write("b.c", '#include <q"uote 中.h>\n#include <system.h>\n')
-    work.write("lib/list.h", '#pragma once\n#include "../base.h"\nint list;\n')
-    work.write("base.h", '#pragma once\n#include "lib/list.h"\n')
-    work.write('q"uote 中.h', "int quote;\n")
-    work.write("sys/system.h", "#include <inner.h>\n")
-    work.write("sys/inner.h", b"\n" * 10)
-    work.neverc(
-        PLUGIN,
+def test_graph_of_two_units(cc):
+    cc.write("a.c", '#include "lib/list.h"\n#include "base.h"\n')
+    cc.write("b.c", '#include <q"uote 中.h>\n#include <system.h>\n')
+    cc.write("lib/list.h", '#pragma once\n#include "../base.h"\nint list;\n')
+    cc.write("base.h", '#pragma once\n#include "lib/list.h"\n')
+    cc.write('q"uote 中.h', "int quote;\n")
+    cc.write("sys/system.h", "#include <inner.h>\n")
+    cc.write("sys/inner.h", b"\n" * 10)
+    cc.neverc(
         "--graph-of-includes",
         "g.dot",
         "-I.",
@@ -24,7 +24,7 @@ def test_graph_of_two_units(work):
         "a.c",
         "b.c",
     )
-    graph = work.read("g.dot")
+    graph = cc.read("g.dot")
     assert re.findall(r'^  "(.*)" -> "(.*)";$', graph, re.MULTILINE) == [
         ("a.c", "base.h"),
         ("a.c", "lib/list.h"),
@@ -37,8 +37,8 @@ def test_graph_of_two_units(work):
     assert '"sys/system.h" [label="sys/system.h\\n11 lines", shape=ellipse];' in graph
 
 
-def test_a_failed_compile_leaves_no_graph(work):
-    work.write("a.c", "int broken = ;")
-    work.write("includes.dot", "stale")
-    work.neverc_error(PLUGIN, "-c", "a.c")
-    assert work.files() == {"a.c"}
+def test_a_failed_compile_leaves_no_graph(cc):
+    cc.write("a.c", "int broken = ;")
+    cc.write("includes.dot", "stale")
+    cc.neverc_error("-c", "a.c")
+    assert cc.files() == {"a.c"}

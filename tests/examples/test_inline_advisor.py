@@ -1,6 +1,9 @@
 import re
 
-from tests.support import EXAMPLES
+from neverc_plugin.testing import plugin_fixture
+from tests.support import CLANG, EXAMPLES
+
+cc = plugin_fixture(EXAMPLES / "inline_advisor.py")
 
 BIG = " ".join(f'printf("%d", x + {n});' for n in range(9))
 
@@ -20,21 +23,20 @@ SOURCE = f"""
 """
 
 
-def test_the_advice_is_followed_and_explained(work):
-    work.write("main.c", SOURCE)
+def test_the_advice_is_followed_and_explained(cc):
+    cc.write("main.c", SOURCE)
     options = ["--inline-always=vec_*", "--inline-never=*_slow", "--inline-loop-bonus=500"]
-    plugin = f"-fplugin={EXAMPLES / 'inline_advisor.py'}"
-    report = work.neverc(
-        plugin, *options, "--inline-report", "-O2", "-g", "-S", "-emit-llvm", "main.c"
+    report = cc.neverc(
+        *options, "--inline-report", "-O2", "-g", "-S", "-emit-llvm", "main.c"
     ).stderr
     assert "main.c:8:3: remark: tiny_slow not inlined into main: --inline-never" in report
     assert "vec_big inlined into main: --inline-always" in report
     assert "vec_fixed not inlined into main: noinline function attribute" in report
     assert "big inlined into repeat: cost" in report
-    assert re.findall(r"call void @(\w+)\(", work.read("main.ll")) == [
+    assert re.findall(r"call void @(\w+)\(", cc.read("main.ll")) == [
         "tiny_slow",
         "big",
         "vec_fixed",
     ]
-    work.neverc("main.ll")
-    assert work.execute() == "-123456789123456789."
+    cc.run(CLANG, "main.ll")
+    assert cc.execute() == "-123456789123456789."

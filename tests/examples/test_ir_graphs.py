@@ -1,6 +1,9 @@
 import json
 
+from neverc_plugin.testing import plugin_fixture
 from tests.support import EXAMPLES
+
+cc = plugin_fixture(EXAMPLES / "ir_graphs.py")
 
 SOURCE = r"""
     int puts(const char *) __asm__("odd \"name\" & \\more");
@@ -15,16 +18,16 @@ SOURCE = r"""
 """
 
 
-def layout(work, name):
-    return json.loads(work.run("dot", "-Tjson", name).stdout)
+def layout(cc, name):
+    return json.loads(cc.run("dot", "-Tjson", name).stdout)
 
 
-def test_graphviz_draws_both_graphs(work):
-    work.write("源 file.c", SOURCE)
-    (work / "out").mkdir()
-    work.neverc(f"-fplugin={EXAMPLES / 'ir_graphs.py'}", "--graphs-in=out", "-c", "源 file.c")
+def test_graphviz_draws_both_graphs(cc):
+    cc.write("源 file.c", SOURCE)
+    (cc / "out").mkdir()
+    cc.neverc("--graphs-in=out", "-c", "源 file.c")
 
-    calls = layout(work, "out/源 file.calls.dot")
+    calls = layout(cc, "out/源 file.calls.dot")
     texts = [next(op["text"] for op in n["_ldraw_"] if "text" in op) for n in calls["objects"]]
     assert {(texts[edge["tail"]], texts[edge["head"]]) for edge in calls["edges"]} == {
         ("even", "odd"),
@@ -34,7 +37,7 @@ def test_graphviz_draws_both_graphs(work):
     }
     assert {n["name"] for n in calls["objects"] if n.get("color") == "red"} == {"even", "odd"}
 
-    flow = layout(work, "out/源 file.flow.dot")
+    flow = layout(cc, "out/源 file.flow.dot")
     assert [each["label"] for each in flow["objects"] if "nodes" in each] == ["even", "odd", "main"]
     (back,) = (edge for edge in flow["edges"] if edge.get("style") == "dashed")
     assert "icmp slt" in flow["objects"][back["head"]]["label"]

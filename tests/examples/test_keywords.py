@@ -1,6 +1,8 @@
-from tests.support import EXAMPLES
+from neverc_plugin.testing import plugin_fixture
+from tests.support import CLANG, EXAMPLES
 
-PLUGIN = f"-fplugin={EXAMPLES / 'keywords.py'}"
+cc = plugin_fixture(EXAMPLES / "keywords.py")
+
 SOURCE = r"""
     #include <stdio.h>
     constants(RED, GREEN)
@@ -17,19 +19,19 @@ SOURCE = r"""
 OUTPUT = "GREEN=1\n10 16 16\n"
 
 
-def test_each_word_works(work, target):
-    assert work.compile_and_run(SOURCE, PLUGIN, target, "-Wall", "-Werror") == OUTPUT
+def test_each_word_works(cc, target):
+    assert cc.compile_and_run(SOURCE, target, "-Wall", "-Werror") == OUTPUT
 
 
-def test_preprocessed_text_is_plain_c(work):
-    work.write("main.c", SOURCE)
-    work.neverc(PLUGIN, "-E", "main.c", "-o", "plain.c")
-    work.clang("plain.c")
-    assert work.execute() == OUTPUT
+def test_preprocessed_text_is_plain_c(cc):
+    cc.write("main.c", SOURCE)
+    cc.neverc("-E", "main.c", "-o", "plain.c")
+    cc.run(CLANG, "plain.c")
+    assert cc.execute() == OUTPUT
 
 
-def test_misuse_is_explained(work):
-    work.write("main.c", "vector(int) v;\nint f(void) { return among(1); }\n")
-    errors = work.neverc_error(PLUGIN, "-c", "main.c")
-    assert "main.c:1:1: error: vector needs an element type and a length" in errors
-    assert "main.c:2:22: error: among needs a value and its candidates" in errors
+def test_misuse_is_explained(cc):
+    cc.verify("""
+        vector(int) v;  // error: vector needs an element type and a length
+    """)
+    cc.verify("int f(void) { return among(1); }  // error: among needs a value and its candidates")

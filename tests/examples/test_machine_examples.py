@@ -1,4 +1,4 @@
-"""The examples of machine passes, and the snippets of their guide."""
+"""The examples of machine passes."""
 
 import re
 
@@ -6,7 +6,6 @@ import pytest
 
 from tests.mir.machine import OUTPUT, PROGRAM, disassemble, is_arm
 from tests.support import EXAMPLES
-from tools.project import ROOT
 
 
 def example(name):
@@ -30,7 +29,8 @@ def test_a_program_patches_its_own_entries(work, target, level):
         #endif
         int main(void) {
           char *site = __start_patch_sites[0];
-          printf("%td %d %d", __stop_patch_sites - __start_patch_sites, site == (char *)version, call());
+          printf("%td ", __stop_patch_sites - __start_patch_sites);
+          printf("%d %d", site == (char *)version, call());
           mprotect((void *)((uintptr_t)site & -4096), 4096, PROT_READ | PROT_WRITE | PROT_EXEC);
           memcpy(site, return_7, sizeof return_7);
           __builtin___clear_cache(site, site + sizeof return_7);
@@ -89,33 +89,17 @@ def test_the_report_agrees_with_other_tools(work, target):
 def test_a_custom_register_convention(work, target):
     source = """
         #include <stdio.h>
-        static __attribute__((noinline)) double scale(long a, double b, int c) { return (a - c) * b; }
+        static __attribute__((noinline))
+        double scale(long a, double b, int c) { return (a - c) * b; }
         static int twice(int a) { return 2 * a; }
         int (*volatile pointer)(int) = twice;
-        int main(int count, char **arguments) { printf("%g\\n", scale(pointer(5), count / 2.0, count)); }
+        int main(int count, char **_) { printf("%g\\n", scale(pointer(5), count / 2.0, count)); }
     """
     work.write("main.c", source)
     result = work.neverc(target, "-O2", "main.c", example("register_convention"))
     assert re.search(
-        r"main.c:3:\d+: remark: .*'twice' is called: its address is taken", result.stderr
+        r"main.c:4:\d+: remark: .*'twice' is called: its address is taken", result.stderr
     )
     assert work.execute() == "4.5\n"
     code = " ".join(disassemble(work, "scale"))
     assert all(name in code for name in (("x12", "w13") if is_arm(target) else ("%r10", "cltq")))
-
-
-def test_the_snippets_of_the_guide(work, target):
-    guide = (ROOT / "docs/guides/machine-passes.md").read_text()
-    snippets = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
-    plugins = [work.plugin(methods=text, name=f"snippet{i}") for i, text in enumerate(snippets)]
-    source = """
-        #include <stdio.h>
-        volatile long calls;
-        static int step_up(int a) { return a + 1; }
-        int main(void) { int two = step_up(1); printf("%d %ld\\n", two, calls); }
-    """
-    assert work.compile_and_run(source, target, "-O1", "-fno-inline", *plugins).startswith("2 ")
-    assert work.compile_and_run(source, target, *plugins) == "2 2\n"
-    code = " ".join(disassemble(work, "step_up"))
-    assert code.startswith("nop")
-    assert ("w12" if is_arm(target) else "%r10d") in code

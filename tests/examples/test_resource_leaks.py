@@ -1,13 +1,15 @@
+from neverc_plugin.testing import plugin_fixture
 from tests.support import EXAMPLES
 
-PLUGIN = f"-fplugin={EXAMPLES / 'resource_leaks.py'}"
+cc = plugin_fixture(EXAMPLES / "resource_leaks.py")
+
 
 LEAKY = """
 #include <stdio.h>
 #include <stdlib.h>
 void show(const char *);
 int early_return(const char *name) {
-  FILE *file = fopen(name, "r");
+  FILE *file = fopen(name, "r");  // warning: 'fopen' is still held at the return at line 8
   if (file == NULL) return -1;
   char *line = malloc(80);
   if (!line) return -2;
@@ -17,11 +19,11 @@ int early_return(const char *name) {
 }
 void overwritten(int n) {
   char *p = 0;
-  for (int i = 0; i < n; i++) p = malloc(1);
+  for (int i = 0; i < n; i++) p = malloc(1);  // warning: 'malloc' is overwritten at line 15
   free(p);
 }
 void only_shown(int quiet) {
-  char *p = calloc(1, 1);
+  char *p = calloc(1, 1);  // warning: the result of 'calloc' is still held at the end
   show(p);
   if (quiet) free(p);
 }
@@ -49,18 +51,10 @@ out:
 """
 
 
-def test_each_leak_is_reported_with_its_path(work):
-    work.write("in.c", LEAKY)
-    lines = work.neverc(PLUGIN, "-c", "in.c").stderr.splitlines()
-    tag = " [com.example.resource-leaks:1]"
-    assert [line.removesuffix(tag) for line in lines if ": warning: " in line] == [
-        "in.c:5:16: warning: the result of 'fopen' is still held at the return at line 8",
-        "in.c:15:35: warning: the result of 'malloc' is overwritten at line 15",
-        "in.c:19:13: warning: the result of 'calloc' is still held at the end",
-    ]
-    assert "in.o" in work.files()
+def test_each_leak_is_reported_with_its_path(cc):
+    cc.verify(LEAKY)
+    assert "main.o" in cc.files()
 
 
-def test_paths_that_cannot_be_taken_or_do_release_are_not_reported(work):
-    work.write("in.c", TIDY)
-    assert work.neverc(PLUGIN, "-fsyntax-only", "in.c").stderr == ""
+def test_paths_that_cannot_be_taken_or_do_release_are_not_reported(cc):
+    assert cc.diagnostics(TIDY) == []

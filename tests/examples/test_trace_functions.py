@@ -1,6 +1,9 @@
 import pytest
 
+from neverc_plugin.testing import plugin_fixture
 from tests.support import EXAMPLES
+
+cc = plugin_fixture(EXAMPLES / "trace_functions.py")
 
 TRACE = """\
 -> main
@@ -15,8 +18,8 @@ TRACE = """\
 
 
 @pytest.mark.parametrize("flags", ["-O0", "-O2 -g"])
-def test_the_trace_nests_across_translation_units(work, flags):
-    work.write(
+def test_the_trace_nests_across_translation_units(cc, flags):
+    cc.write(
         "main.c",
         """
         #include <stdlib.h>
@@ -25,12 +28,12 @@ def test_the_trace_nests_across_translation_units(work, flags):
         int main(void) { return forward(atoi("21")); }
         """,
     )
-    work.write(
+    cc.write(
         "util.c",
         """
         __attribute__((const)) static int add(int a, int b) { return a + b; }
         int twice(int x) { return add(x, x); }
         """,
     )
-    work.neverc(f"-fplugin={EXAMPLES / 'trace_functions.py'}", *flags.split(), "main.c", "util.c")
-    assert work.run(work / "a.out", status=42).stderr == TRACE
+    cc.neverc(*flags.split(), "main.c", "util.c")
+    assert cc.run(cc / "a.out", status=42).stderr == TRACE
