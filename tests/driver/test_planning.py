@@ -1,6 +1,6 @@
 """The phases that choose the toolchain, the inputs and the jobs."""
 
-from tests.support import NEVERC, RESOURCE_DIR, ROOT
+from tests.support import NEVERC, RESOURCE_DIR
 
 
 def test_choosing_the_target_and_search_paths(work, at, printed):
@@ -140,13 +140,3 @@ def test_an_added_job_that_fails(work, main, at):
 def test_a_removed_job_cannot_be_used(work, main, at):
     body = 'job = frame.jobs[0]; job.remove(); frame.add_job(["true"], before=job)'
     assert "a removed one" in work.neverc_error(at("editor", "BUILD_JOBS", body), main)
-
-
-def test_the_manuals_example(work):
-    manual = (ROOT / "docs/command-line.md").read_text()
-    plugin = work.python_plugin(manual.split("```python")[1].split("```")[0])
-    work.write("helper.c", "int helper(void) { return 0; }")
-    assert (
-        work.compile_and_run("int helper(void); int main(void) { return helper(); }", plugin) == ""
-    )
-    assert b".symtab" not in work.read_bytes("a.out")

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.support.paths import ROOT
+from tests.docs.pages import fragments
 
 SOURCE = """
 int atoi(const char *);
@@ -16,8 +16,7 @@ int main(int count, char **words) {
 
 
 def test_the_snippets_work_together(work):
-    guide = (ROOT / "docs/guides/checkers.md").read_text()
-    snippets = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
+    snippets = fragments("docs/guides/checkers.md")
     work.write("in.c", SOURCE)
     errors = work.neverc(work.plugin("\n".join(snippets)), "-Wno-parentheses", "in.c").stderr
     assert re.findall(r"in.c:(\d+):\d+: \w+: (.*) \[", errors) == [

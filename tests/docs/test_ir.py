@@ -2,13 +2,12 @@
 
 import re
 
+from tests.docs.pages import fragments
 from tests.ir.scripts import module_pass
-from tools.project import ROOT
 
 
 def test_the_snippets_work(work):
-    guide = (ROOT / "docs/guides/ir.md").read_text()
-    plugin = module_pass(work, "\n".join(re.findall(r"```python\n(.*?)```", guide, re.DOTALL)))
+    plugin = module_pass(work, "\n".join(fragments("docs/guides/ir.md")))
     work.write("main.c", "int main(int count, char **words) { return 6 / (count - 1) - 6; }")
     result = work.neverc(plugin, "main.c")
     assert "remark: division by a variable: %" in result.stderr

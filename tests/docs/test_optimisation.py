@@ -1,12 +1,10 @@
 """The snippets of the guide work."""
 
-import re
 from textwrap import indent
 
-from tools.project import ROOT
+from tests.docs.pages import fragments
 
-GUIDE = (ROOT / "docs/guides/optimisation.md").read_text()
-REGISTER, ANALYSIS, HELPER, STEERING = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
+REGISTER, ANALYSIS, HELPER, STEERING = fragments("docs/guides/optimisation.md")
 
 PLUGIN = """\
 from neverc_plugin import Plugin, phases
