@@ -59,4 +59,4 @@ install(FILES "${NEVERC_ROOT}/README.md" "${NEVERC_ROOT}/LICENSE" DESTINATION sh
 foreach(folder include lib/cmake lib/pkgconfig pluginsdk/python pluginsdk/templates)
   neverc_install_folder(neverc-pluginsdk "${CMAKE_BINARY_DIR}/${folder}" ${folder})
 endforeach()
-neverc_install_folder(neverc-pluginsdk "${NEVERC_ROOT}/pluginsdk/examples" pluginsdk/examples OPTIONAL)
+neverc_install_folder(neverc-pluginsdk "${NEVERC_ROOT}/pluginsdk/examples" pluginsdk/examples)

@@ -7,11 +7,13 @@ import shutil
 import sys
 from pathlib import Path
 
-from tests.support import BUILD, ROOT
+from tests.support import BUILD, EXAMPLES, ROOT
 
 CACHE_FILE = ROOT / "neverc/cmake/caches/NeverC.cmake"
 STAGED_PYTHON = BUILD / "python"
 WITHOUT_PYTHON = ("-DNEVERC_ENABLE_PYTHON_PLUGINS=OFF", "-DNEVERC_BUNDLE_PYTHON_RUNTIME=OFF")
+OLLVM_PASSES = ("--ollvm-sub", "--ollvm-bcf", "--ollvm-fla")
+OLLVM = (f"-fplugin={EXAMPLES}/ollvm/ollvm_plugin.py", *OLLVM_PASSES)
 
 HELLO = """
     #include <stddef.h>

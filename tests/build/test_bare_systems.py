@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.build.helpers import HELLO, NATIVE_PLUGIN, STAGED_PYTHON
+from tests.build.helpers import HELLO, NATIVE_PLUGIN, OLLVM_PASSES, STAGED_PYTHON
 from tests.support import BUILD, ROOT, Workspace
 from tools import conda, debian, package
 from tools.project import cached, run
@@ -47,8 +47,7 @@ def test_archive_needs_only_the_c_library(work):
     neverc = "/opt/my tools/bin/neverc"
     example = "/opt/my tools/pluginsdk/python/examples/ollvm"
     system.inside(neverc, f"{example}/demo.c", "-o", "plain")
-    passes = ("--ollvm-sub", "--ollvm-bcf", "--ollvm-fla")
-    system.inside(neverc, f"-fplugin={example}/ollvm_plugin.py", *passes, f"{example}/demo.c")
+    system.inside(neverc, f"-fplugin={example}/ollvm_plugin.py", *OLLVM_PASSES, f"{example}/demo.c")
     assert system.inside("/a.out") == system.inside("/plain")
     assert system.read_bytes("a.out") != system.read_bytes("plain")
 

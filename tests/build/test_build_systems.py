@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-from tests.support import EXAMPLES, NEVERC, Workspace
+from tests.build.helpers import OLLVM
+from tests.support import NEVERC, Workspace
 from tools import debian
 
 pytestmark = pytest.mark.campaign
 
-OLLVM = f"-fplugin={EXAMPLES}/ollvm/ollvm_plugin.py --ollvm-sub --ollvm-bcf --ollvm-fla"
 MARK = b"built with plugins"
 
 
@@ -25,7 +25,7 @@ def flags(work):
         """,
         name="marker",
     )
-    return f"-O2 {OLLVM} {marker}"
+    return f"-O2 {' '.join(OLLVM)} {marker}"
 
 
 class Package(Workspace):
@@ -48,6 +48,8 @@ def test_make(work, flags):
 
 def test_autoconf_with_libtool(work, flags):
     jansson = Package("jansson", work.path, flags)
+    # It passes --default-symver, which only GNU ld has, without a check.
+    jansson.shell("sed -i s/-Wl,--default-symver// configure.ac")
     jansson.shell("autoreconf --install --force; mkdir plain protected")
     plain = jansson.shell("cd plain; CFLAGS=-O2 ../configure")
     protected = jansson.shell("cd protected; ../configure")

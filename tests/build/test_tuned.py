@@ -1,0 +1,38 @@
+"""`make tuned` changes the compiler's speed and nothing else."""
+
+import pytest
+
+from bench.groups.real_code import typical_files
+from bench.harness import Bench
+from tests.build.helpers import OLLVM
+from tests.support import AARCH64, RESOURCE_DIR, ROOT
+from tools.project import run
+
+pytestmark = pytest.mark.campaign
+
+TUNED = ROOT / "build-tuned"
+
+
+@pytest.fixture(scope="module")
+def tuned():
+    run("make", "all", "tuned", "BUILD=build", cwd=ROOT)
+    assert Bench(TUNED, TUNED).is_tuned
+    return TUNED / "bin/neverc"
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ("-O0", "-g"),
+        ("-O2", "-g"),
+        ("-O3", "-flto"),
+        ("-O1", *OLLVM),
+        ("-Os", f"--target={AARCH64}"),
+    ],
+)
+def test_output_is_the_same(work, tuned, flags):
+    def outputs(compiler):
+        work.run(compiler, "-resource-dir", RESOURCE_DIR, *flags, "-r", *typical_files())
+        return work.read_bytes("a.out")
+
+    assert outputs(tuned) == outputs(ROOT / "build/bin/neverc")
