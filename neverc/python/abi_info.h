@@ -104,6 +104,16 @@ struct class_info {
   PyTypeObject *type;
 };
 
+typedef struct handle_object {
+  PyObject base;
+  NevercHandle handle;
+  bool transaction_ended;
+} handle_object;
+
+static inline NevercHandle handle_of(PyObject *object) {
+  return ((handle_object *)object)->handle;
+}
+
 typedef struct table_info {
   const char *name;
   uint32_t version;
@@ -117,10 +127,15 @@ extern class_info *const class_infos[];
 extern type_info *const record_infos[];
 extern const char abi_digest[];
 
-// What the generated code calls.
+// What the generated code uses.
+extern const NevercCoreAPI *core;
+// Raises NevercError from the host's last error, and returns null.
+PyObject *raise_last_error(void);
+// None for the null handle.
+PyObject *wrap_handle(NevercHandle handle);
+PyObject *make_collection(const void *handles, size_t count);
+PyObject *name_to_python(const char *name);
 PyObject *get_property(PyObject *self, void *slot);
-PyObject *get_name(PyObject *self, void *slot);
-PyObject *get_handle(PyObject *self, void *slot);
 PyObject *call_method(const slot_info *slot, PyObject *self, PyObject *const *arguments,
                       Py_ssize_t count, PyObject *keywords);
 PyObject *enter_transaction(PyObject *self, PyObject *unused);
@@ -128,6 +143,19 @@ PyObject *exit_transaction(PyObject *self, PyObject *exception);
 NevercStatus run_callback(void *user_data, const type_info *callback, void *arguments);
 bool is_absent(const void *value, size_t size);
 
+// The properties that loops read most go straight to their slot. `object` is made from `value`.
+#define GETTER(function, slot, Receiver, Value, borrows, object)                                   \
+  static PyObject *function(PyObject *self, [[maybe_unused]] void *unused) {                       \
+    size_t mark = 0;                                                                               \
+    if (borrows)                                                                                   \
+      core->MarkResults(&mark);                                                                    \
+    Value value;                                                                                   \
+    Receiver receiver = {handle_of(self).Object, handle_of(self).Seal};                            \
+    PyObject *result = slot(receiver, &value) == NEVERC_STATUS_OK ? (object) : raise_last_error(); \
+    if (borrows)                                                                                   \
+      core->ReleaseResults(mark);                                                                  \
+    return result;                                                                                 \
+  }
 #define METHOD(function, slot)                                                                     \
   static PyObject *function(PyObject *self, PyObject *const *arguments, Py_ssize_t count,          \
                             PyObject *keywords) {                                                  \

@@ -15,24 +15,6 @@ static bool invoke(const slot_info *slot, void *arguments) {
   return status == NEVERC_STATUS_OK || raise_last_error();
 }
 
-// The properties that loops read most go straight to their slot.
-PyObject *get_name(PyObject *self, void *slot) {
-  struct {
-    NevercHandle self;
-    NevercName name;
-  } arguments = {handle_of(self), NULL};
-  if (((const slot_info *)slot)->invoke(&arguments) != NEVERC_STATUS_OK)
-    return raise_last_error();
-  return name_to_python(arguments.name);
-}
-
-PyObject *get_handle(PyObject *self, void *slot) {
-  NevercHandle arguments[2] = {handle_of(self)};
-  if (((const slot_info *)slot)->invoke(arguments) != NEVERC_STATUS_OK)
-    return raise_last_error();
-  return wrap_handle(arguments[1]);
-}
-
 static bool store_inputs(const slot_info *slot, PyObject *const *given, void *arguments) {
   for (size_t i = 0; i < slot->inputs.count; i++)
     if (!store_member(slot->name, &slot->inputs.items[i], given[i], arguments))

@@ -13,10 +13,44 @@ typedef struct iterator {
   Py_ssize_t next, step;
 } iterator;
 
-PyObject *make_collection(const NevercHandle *handles, size_t count) {
-  collection *self = PyObject_NewVar(collection, &collection_type, (Py_ssize_t)count);
+// An inner loop drops one short collection and one iterator, and at once needs the next.
+enum { SHORT_COLLECTION = 16 };
+static PyObject *spare_collection, *spare_iterator;
+
+static void *take_spare(PyObject **spare) {
+  PyObject *object = *spare;
+  *spare = NULL;
+  Py_SET_REFCNT(object, 1);
+  return object;
+}
+
+static void keep_spare(PyObject **spare, PyObject *object) {
+  if (*spare)
+    PyObject_Free(*spare);
+  *spare = object;
+}
+
+static collection *new_collection(Py_ssize_t count) {
+  collection *self =
+      count <= SHORT_COLLECTION && spare_collection
+          ? take_spare(&spare_collection)
+          : PyObject_NewVar(collection, &collection_type, Py_MAX(count, SHORT_COLLECTION));
+  if (self)
+    self->base.ob_size = count;
+  return self;
+}
+
+static void release_collection(PyObject *self) {
+  if (Py_SIZE(self) <= SHORT_COLLECTION)
+    keep_spare(&spare_collection, self);
+  else
+    PyObject_Free(self);
+}
+
+PyObject *make_collection(const void *handles, size_t count) {
+  collection *self = new_collection((Py_ssize_t)count);
   if (self && count)
-    memcpy(self->handles, handles, count * sizeof *handles);
+    memcpy(self->handles, handles, count * sizeof *self->handles);
   return (PyObject *)self;
 }
 
@@ -36,7 +70,7 @@ static PyObject *next_object(PyObject *object) {
 
 static void release_iterator(PyObject *self) {
   Py_DECREF(((iterator *)self)->source);
-  PyObject_Free(self);
+  keep_spare(&spare_iterator, self);
 }
 
 PyTypeObject iterator_type = {
@@ -49,9 +83,13 @@ PyTypeObject iterator_type = {
 };
 
 static PyObject *iterate_from(PyObject *source, Py_ssize_t first, Py_ssize_t step) {
-  iterator *self = PyObject_New(iterator, &iterator_type);
-  if (self)
-    *self = (iterator){self->base, (collection *)Py_NewRef(source), first, step};
+  iterator *self =
+      spare_iterator ? take_spare(&spare_iterator) : PyObject_New(iterator, &iterator_type);
+  if (self) {
+    self->source = (collection *)Py_NewRef(source);
+    self->next = first;
+    self->step = step;
+  }
   return (PyObject *)self;
 }
 
@@ -92,7 +130,7 @@ static PyObject *subscript(PyObject *self, PyObject *key) {
   if (PySlice_Unpack(key, &start, &stop, &step) < 0)
     return NULL;
   Py_ssize_t count = PySlice_AdjustIndices(Py_SIZE(self), &start, &stop, step);
-  collection *part = PyObject_NewVar(collection, &collection_type, count);
+  collection *part = new_collection(count);
   for (Py_ssize_t i = 0; part && i < count; i++)
     part->handles[i] = ((collection *)self)->handles[start + (i * step)];
   return (PyObject *)part;
@@ -137,6 +175,7 @@ PyTypeObject collection_type = {
     .tp_itemsize = sizeof(NevercHandle),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_SEQUENCE | Py_TPFLAGS_DISALLOW_INSTANTIATION,
     .tp_doc = "The objects that were in a container. Iterating skips those erased since.",
+    .tp_dealloc = release_collection,
     .tp_as_sequence = &(PySequenceMethods){.sq_length = length, .sq_item = item},
     .tp_as_mapping = &(PyMappingMethods){.mp_subscript = subscript},
     .tp_iter = iterate,

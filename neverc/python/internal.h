@@ -3,8 +3,6 @@
 
 #include "python/abi_info.h"
 
-extern const NevercCoreAPI *core;
-
 static inline void release_reference(PyObject **object) {
   Py_XDECREF(*object);
 }
@@ -17,26 +15,16 @@ PyObject *create_native_module(void);
 PyObject *sdk_attribute(const char *module, const char *name);
 // Calls such an attribute. The format is Py_BuildValue's, for a tuple.
 PyObject *sdk_call(const char *module, const char *name, const char *format, ...);
-// Raises NevercError from the host's last error, and returns null.
-PyObject *raise_last_error(void);
 // Hands the pending exception, with its traceback, to the host as the last error.
 NevercStatus fail_with_exception(void);
 
 // objects.c
-typedef struct handle_object {
-  PyObject base;
-  NevercHandle handle;
-  bool transaction_ended;
-} handle_object;
-
 extern PyTypeObject object_type;
-static inline NevercHandle handle_of(PyObject *object) {
-  return ((handle_object *)object)->handle;
-}
-// None for the null handle.
-PyObject *wrap_handle(NevercHandle handle);
 // Borrowed.
 PyTypeObject *class_type(class_info *info);
+
+// attributes.c
+getattrofunc attribute_reader(const class_info *info);
 
 // conveniences.c
 extern PyTypeObject convenience_type;
@@ -44,10 +32,8 @@ bool add_conveniences(PyTypeObject *type, const convenience_info *conveniences);
 
 // collection.c
 extern PyTypeObject collection_type, iterator_type;
-PyObject *make_collection(const NevercHandle *handles, size_t count);
 
 // to_python.c
-PyObject *name_to_python(const char *name);
 PyObject *to_python(type_info *type, const void *value, bool optional);
 // None for no members, the value of one, or a tuple.
 PyObject *members_to_python(member_list members, const void *record);

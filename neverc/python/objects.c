@@ -1,11 +1,9 @@
 // The object layer's classes. An object is a handle; its class comes from the handle's kind.
 #include "python/internal.h"
 
-enum { KIND_LIMIT = 1024, FREE_LIST_SIZE = 64, REPR_LENGTH = 60 };
+enum { KIND_LIMIT = 1024, RECENT_OBJECTS = 8, REPR_LENGTH = 60 };
 
 static class_info *classes_by_kind[KIND_LIMIT];
-static PyObject *free_list[FREE_LIST_SIZE];
-static size_t free_count;
 
 static class_info **class_entry(NevercHandle handle) {
   return &classes_by_kind[(uint16_t)handle.Seal % KIND_LIMIT];
@@ -21,27 +19,34 @@ static class_info *learn_class(NevercHandle handle) {
   return class_type(*each) ? (*class_entry(handle) = *each) : NULL;
 }
 
+// Most objects are dropped within a turn of a loop. A recent one that only this ring still holds is
+// filled in again, which saves freeing one and making one.
+static handle_object *blank_object(PyTypeObject *type) {
+  static PyObject *recent[RECENT_OBJECTS];
+  static size_t turn;
+  PyObject **object = &recent[turn++ % RECENT_OBJECTS];
+  if (!*object || Py_REFCNT(*object) > 1)
+    Py_XSETREF(*object, (PyObject *)PyObject_New(handle_object, type));
+  else if (!Py_IS_TYPE(*object, type))
+    Py_SETREF((*object)->ob_type, (PyTypeObject *)Py_NewRef(type));
+  return (handle_object *)Py_XNewRef(*object);
+}
+
 PyObject *wrap_handle(NevercHandle handle) {
   if (NEVERC_IS_NULL(handle))
     Py_RETURN_NONE;
   const class_info *info = *class_entry(handle) ?: learn_class(handle);
-  if (!info)
-    return NULL;
-  handle_object *self =
-      free_count ? (handle_object *)free_list[--free_count] : PyObject_Malloc(sizeof *self);
-  if (!self)
-    return PyErr_NoMemory();
-  self->handle = handle;
-  self->transaction_ended = false;
-  return PyObject_Init(&self->base, info->type);
+  handle_object *self = info ? blank_object(info->type) : NULL;
+  if (self) {
+    self->handle = handle;
+    self->transaction_ended = false;
+  }
+  return (PyObject *)self;
 }
 
 static void release_object(PyObject *self) {
   Py_DECREF(Py_TYPE(self));
-  if (free_count < FREE_LIST_SIZE)
-    free_list[free_count++] = self;
-  else
-    PyObject_Free(self);
+  PyObject_Free(self);
 }
 
 static const class_info *root_class(PyObject *self) {
@@ -120,6 +125,7 @@ PyTypeObject *class_type(class_info *info) {
       {Py_tp_getset, info->properties},
       {Py_tp_methods, info->methods},
       {Py_tp_dealloc, (void *)release_object},
+      {Py_tp_getattro, (void *)attribute_reader(info)},
       {info->call ? Py_tp_call : 0, (void *)call_object},
       {},
   };

@@ -7,7 +7,14 @@ from .schema import c_string
 
 # Types that own no memory of the host's, so that a call needs no mark and release.
 SELF_CONTAINED = ("bool", "signed", "unsigned", "real", "name", "handle", "any", "enum", "flags")
-FAST_GETTERS = {"name": "get_name", "handle": "get_handle"}
+# How GETTER makes an object of a value.
+DIRECT_CONVERSIONS = {
+    "bool": "PyBool_FromLong(value)",
+    "signed": "PyLong_FromLongLong(value)",
+    "unsigned": "PyLong_FromUnsignedLongLong(value)",
+    "name": "name_to_python(value)",
+    "handle": "wrap_handle(NEVERC_ANY(value))",
+}
 
 
 def info(declared: Type) -> str:
@@ -84,7 +91,29 @@ def type_definition(declared: Type) -> str:
     return f"type_info {info(declared)} = {{{', '.join(fields)}}};"
 
 
-def invoker(slot: Slot, struct_name: str, table_index: int) -> list[str]:
+def direct_conversion(slot: Slot) -> str | None:
+    """None for a slot that goes the general way, through its description."""
+    if slot.python_role != "property" or len(slot.parameters) != 2 or "blocks" in slot.flags:
+        return None
+    result = slot.results[0].type
+    if isinstance(result, List) and isinstance(result.item, Handle):
+        return "make_collection(value.Items, value.Count)"
+    return DIRECT_CONVERSIONS.get(result.tag)
+
+
+def borrows(slot: Slot) -> str:
+    return str(any(each.type.tag not in SELF_CONTAINED for each in slot.parameters)).lower()
+
+
+def slot_code(slot: Slot, function: str) -> list[str]:
+    """`function` is the C expression for the slot in its table."""
+    if conversion := direct_conversion(slot):
+        types = ", ".join(each.type.name for each in slot.parameters)
+        return [f"GETTER(get_{slot.function}, {function}, {types}, {borrows(slot)}, {conversion})"]
+    return [*invoker(slot, function), *slot_definition(slot)]
+
+
+def invoker(slot: Slot, function: str) -> list[str]:
     struct = f"arguments_{slot.function}"
     sizes, arguments = [], []
     for each in slot.parameters:
@@ -101,8 +130,7 @@ def invoker(slot: Slot, struct_name: str, table_index: int) -> list[str]:
         f"static NevercStatus invoke_{slot.function}(void *arguments) {{",
         f"  {struct} *a = arguments;",
         *sizes,
-        f"  const {struct_name} *table = tables[{table_index}];",
-        f"  return table->{slot.name}({', '.join(arguments)});",
+        f"  return {function}({', '.join(arguments)});",
         "}",
     ]
 
@@ -111,12 +139,11 @@ def slot_definition(slot: Slot) -> list[str]:
     struct = f"arguments_{slot.function}"
     parameters = slot.python_parameters()
     inputs = [member_entry(name, struct, path, member) for name, path, member in parameters]
-    borrows = any(each.type.tag not in SELF_CONTAINED for each in slot.parameters)
     fields = (
         f'"{slot.python_name or slot.name}", invoke_{slot.function}, sizeof({struct})',
         member_array(inputs),
         plain_members(struct, slot.results),
-        f".borrows = {str(borrows).lower()}, .blocks = {str('blocks' in slot.flags).lower()}",
+        f".borrows = {borrows(slot)}, .blocks = {str('blocks' in slot.flags).lower()}",
         f".ends_transaction = {str(slot.python_name in ('commit', 'rollback')).lower()}",
     )
     lines = [f"static const slot_info slot_{slot.function} = {{{', '.join(fields)}}};"]
@@ -129,10 +156,10 @@ def class_definition(abi: Abi, handle: Handle) -> str:
     properties, methods, special = "", "", ""
     for slot in abi.members_of(handle):
         name, doc, target = f'"{slot.python_name}"', c_string(slot.doc), f"&slot_{slot.function}"
-        if slot.python_role == "property":
-            fast = FAST_GETTERS.get(slot.results[0].type.tag) if len(slot.results) == 1 else None
-            getter = fast if fast and "blocks" not in slot.flags else "get_property"
-            properties += f"\n    {{{name}, {getter}, NULL, {doc}, (void *){target}}},"
+        if direct_conversion(slot):
+            properties += f"\n    {{{name}, get_{slot.function}, NULL, {doc}}},"
+        elif slot.python_role == "property":
+            properties += f"\n    {{{name}, get_property, NULL, {doc}, (void *){target}}},"
         elif slot.python_name in ("__str__", "__call__"):
             special += f", .{slot.python_name.strip('_')} = {target}"
         else:
@@ -167,7 +194,7 @@ def bridge_source(abi: Abi, digest: str) -> str:
     for index, table in enumerate(abi.tables):
         for slot in table.slots:
             if slot.python_role:
-                lines += [*invoker(slot, table.struct, index), *slot_definition(slot)]
+                lines += slot_code(slot, f"((const {table.struct} *)tables[{index}])->{slot.name}")
     lines += [class_definition(abi, each) for each in abi.handles]
     tables = "".join(f'{{"{t.name}", {t.version}, sizeof({t.struct})}}, ' for t in abi.tables)
     classes = "".join(f"&class_{each.python_class}, " for each in abi.handles)
