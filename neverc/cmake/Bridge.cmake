@@ -7,8 +7,16 @@ endif()
 set_source_files_properties("${NEVERC_ROOT}/neverc/host/python_loader.c"
   PROPERTIES COMPILE_DEFINITIONS NEVERC_ENABLE_PYTHON_PLUGINS)
 
+set(frozen_modules "${NEVERC_GENERATED}/python/frozen_modules.c")
+add_custom_command(OUTPUT "${frozen_modules}"
+  COMMAND "${CMAKE_BINARY_DIR}/python/bin/python3" -I "${NEVERC_ROOT}/tools/freeze.py"
+    "${CMAKE_BINARY_DIR}/pluginsdk/python" "${frozen_modules}"
+  DEPENDS "${NEVERC_ROOT}/tools/freeze.py" "${CMAKE_BINARY_DIR}/generated.stamp"
+  COMMENT "Freezing Python's start-up modules" VERBATIM)
+
 file(GLOB bridge_sources CONFIGURE_DEPENDS "${NEVERC_ROOT}/neverc/python/*.c")
-add_library(neverc-python MODULE ${bridge_sources} "${NEVERC_GENERATED}/python/abi_infos.c")
+add_library(neverc-python MODULE ${bridge_sources}
+  "${NEVERC_GENERATED}/python/abi_infos.c" "${frozen_modules}")
 add_dependencies(neverc-python neverc-generate)
 target_include_directories(neverc-python PRIVATE
   "${NEVERC_ROOT}/neverc" "${NEVERC_ROOT}/pluginsdk/include")

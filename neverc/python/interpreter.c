@@ -9,6 +9,7 @@
   "lib/python" Py_STRINGIFY(PY_MAJOR_VERSION) "." Py_STRINGIFY(PY_MINOR_VERSION)
 
 extern type_info type_NevercPluginDescriptor;
+extern const struct _frozen frozen_modules[];
 
 const NevercCoreAPI *core;
 
@@ -58,6 +59,7 @@ static void free_arena([[maybe_unused]] void *context, void *arena, [[maybe_unus
 static PyStatus start_interpreter(const char *home, const char *prefix) {
   // The compiler's heap is on huge pages; Python's own mappings would fault page by page.
   PyObject_SetArenaAllocator(&(PyObjectArenaAllocator){NULL, allocate_arena, free_arena});
+  PyImport_FrozenModules = frozen_modules;
   PyPreConfig early;
   PyPreConfig_InitIsolatedConfig(&early);
   early.utf8_mode = true;
@@ -122,6 +124,8 @@ static NevercStatus fail_without_sdk(void) {
 }
 
 static NevercStatus start_sdk(const bridge_settings *settings) {
+  // `_loader.start` turns it on again.
+  PyGC_Disable();
   OWNED PyObject *native = create_native_module();
   if (!native || !check_sdk())
     return fail_without_sdk();

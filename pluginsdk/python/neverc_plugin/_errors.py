@@ -6,7 +6,7 @@ import sys
 
 _CANCELLED = 10
 _PLUGIN_EXCEPTION = 11
-_HIDDEN_FRAMES = (__file__.rpartition("/")[0] + "/", "<frozen importlib")
+_HIDDEN_FRAMES = (__file__.rpartition("/")[0] + "/", "<frozen importlib", "<frozen neverc_plugin")
 
 open_debugger = False
 

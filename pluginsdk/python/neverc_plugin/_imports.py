@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import _imp
 import builtins
+import encodings
 import marshal
 import posix
 import sys
@@ -23,6 +24,7 @@ from _frozen_importlib_external import (
 )
 
 import _neverc
+import neverc_plugin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -123,7 +125,10 @@ def _declare_imports(code: CodeType) -> None:
 
 
 def install() -> None:
-    untracked = (sys.path[0], __file__.rpartition("/")[0])
+    # Modules that are frozen into the runtime or the bridge find their files through these.
+    sys._stdlib_dir = sys.path[0]  # type: ignore[attr-defined]
+    encodings.__path__ = [f"{sys.path[0]}/encodings"]
+    untracked = (sys.path[0], *neverc_plugin.__path__)
 
     def find_in(folder: str) -> FileFinder:
         if folder.startswith(untracked) or not folder:

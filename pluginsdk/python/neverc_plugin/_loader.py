@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
 _ABI_VERSION = 1
+_BUFFERED_FILES = (_io.TextIOWrapper, _io.BufferedWriter, _io.BufferedRandom)
 
 
 def _refuse(message: str) -> NoReturn:
@@ -47,6 +48,7 @@ def start(environment: bytes | None, stdout_reserved: bool, debug: bool) -> None
     _imports.install()
     # From here on, the collector sees only what plugins make.
     gc.freeze()
+    gc.enable()
     if environment is not None:
         _use_environment(environment.decode(errors="surrogateescape"))
 
@@ -98,7 +100,7 @@ def load(path: str) -> dict[str, object]:
 
 def _flush_files() -> None:
     for each in gc.get_objects():
-        if isinstance(each, _io.TextIOWrapper | _io.BufferedWriter | _io.BufferedRandom):
+        if isinstance(each, _BUFFERED_FILES):
             try:
                 each.flush()
             except ValueError:
