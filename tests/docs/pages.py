@@ -13,7 +13,8 @@ is done with its block:
     text, mermaid             It is not code.
     anything else             It is a fragment, which tests/docs/test_<page>.py runs.
 
-`python3 -m tests.docs.refresh PAGE` fills in the output of the `console` blocks.
+`python3 -m tests.docs.refresh PAGE` fills in the output of the `console` blocks, and the SVG
+pictures that they draw.
 """
 
 import re
@@ -66,6 +67,17 @@ def links(page):
     """The targets of the page's links and pictures, without those on the web."""
     prose = re.sub(r"`[^`]*`", "", FENCED.sub("", (ROOT / page).read_text()))
     return [target for target in re.findall(r"\]\(([^)\s]+)\)", prose) if "://" not in target]
+
+
+def stale_pictures(page, work):
+    """Each drawing that the page made with other words than it shows, and where that one is kept."""
+
+    def words(path):
+        return path.exists() and re.findall(r">([^<]*)</(?:text|title)>", path.read_text())
+
+    shown = [(ROOT / page).parent / link for link in links(page) if link.endswith(".svg")]
+    made = {work / path.name: path for path in shown if (work / path.name).exists()}
+    return {new: old for new, old in made.items() if words(new) != words(old)}
 
 
 def anchors(path):

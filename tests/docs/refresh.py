@@ -1,5 +1,6 @@
 """Brings the output that pages show up to date: python3 -m tests.docs.refresh PAGE..."""
 
+import shutil
 import sys
 import tempfile
 from itertools import groupby
@@ -9,6 +10,7 @@ from tools.project import ROOT
 
 sys.path.append(str(ROOT / "pluginsdk/python"))
 
+from tests.docs.pages import stale_pictures
 from tests.docs.shell import follow
 from tests.support import Workspace
 
@@ -31,6 +33,11 @@ def refresh(page, work):
         start, end = match.span("text")
         markdown = markdown[:start] + indent(text, match["indent"]) + markdown[end:]
     (ROOT / page).write_text(markdown)
+    for new, old in stale_pictures(page, work).items():
+        shutil.copyfile(new, old)
+    for step in steps:
+        if step.status != 0:
+            print(f"{step.snippet.place}: check that this should fail: {step.command}", end="")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.docs.pages import PAGES, anchors, fragments, links, pattern, snippets
+from tests.docs.pages import PAGES, anchors, fragments, links, pattern, snippets, stale_pictures
 from tests.docs.shell import assert_as_shown, follow
 from tests.support import ROOT
 
@@ -19,6 +19,7 @@ def without_indents(text):
 @each_page
 def test_commands_print_what_is_shown(work, page):
     assert_as_shown(follow(page, work))
+    assert stale_pictures(page, work) == {}
 
 
 @each_page
