@@ -70,7 +70,7 @@ def links(page):
 
 
 def stale_pictures(page, work):
-    """Each drawing that the page made with other words than it shows, and where that one is kept."""
+    """Each drawing of the page whose words are not those of its kept copy, and that copy."""
 
     def words(path):
         return path.exists() and re.findall(r">([^<]*)</(?:text|title)>", path.read_text())

@@ -10,6 +10,7 @@ from neverc_plugin import ffi as _ffi
 from neverc_plugin._descriptors import Interface, Phase
 from neverc_plugin._conveniences import core as _core_conveniences
 from neverc_plugin._conveniences import ir_analysis as _ir_analysis_conveniences
+from neverc_plugin._conveniences import ir_calls as _ir_calls_conveniences
 from neverc_plugin._conveniences import language as _language_conveniences
 
 _Item = TypeVar("_Item", covariant=True)
@@ -1663,6 +1664,9 @@ class IRFunction(IRGlobal):
         """Passes the first parameters in these registers, which calls must be free to overwrite. \"\"
         leaves a parameter where the ABI puts it. It replaces any earlier assignment."""
     analysis = _ir_analysis_conveniences.analysis
+    @builtins.property
+    def calls(self) -> Collection[IRCall]:
+        """The calls that the function makes, in order: its `call`, `invoke` and `callbr`."""
 
 class IRVariable(IRGlobal):
     """A global variable."""
