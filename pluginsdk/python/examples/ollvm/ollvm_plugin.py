@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import re
 from fnmatch import fnmatchcase
+from itertools import batched
 from random import Random
 
 from neverc_plugin import Plugin, phases
@@ -37,6 +38,7 @@ PASSES = {
 }
 MAX_ITERATIONS = 5
 MAX_DECOY_LENGTH = 8
+MAX_DISPATCH = 128
 PROTECTED = "ollvm-protected"
 
 # Each holds for every width, with wrap-around, for any x, y and random r.
@@ -77,7 +79,7 @@ IDENTITIES: dict[str, list[Identity]] = {
 # Each is true for all x and y, by residues modulo 8 that no optimiser reasons about.
 PREDICATES: list[Callable[[IRBuilder, IRValue, IRValue], IRValue]] = [
     lambda b, x, y: b.icmp("ne", b.mul(x, x), b.sub(b.mul(b.mul(y, y), 7), 1)),
-    lambda b, x, y: b.icmp("ne", b.and_(b.add(b.mul(x, x), b.mul(y, y)), 3), 3),
+    lambda b, x, y: b.icmp("ne", b.and_(b.add(b.mul(x, x), b.mul(y, y)), 7), 6),
     lambda b, x, y: b.icmp("ne", b.and_(b.sub(b.mul(x, x), b.mul(b.mul(y, y), 3)), 7), 3),
 ]
 
@@ -87,7 +89,7 @@ def has_immediate_assembly(block: IRBlock) -> bool:
     return any(
         isinstance(call, IRCall)
         and call.assembly
-        and re.search("[einsI-PSXZ]", re.sub("{.*?}", "", call.assembly.constraints))
+        and re.search("[einsI-PSXZ]", re.sub("{.*?}|!i", "", call.assembly.constraints))
         for call in block.instructions
     )
 
@@ -174,37 +176,27 @@ class Protector:
         if not jumps:
             return 0
         b.demote_all(self.function, keep_entry=True)
-        targets = list(dict.fromkeys(target for jump in jumps for target in jump.successors))
-        numbers = dict(zip(targets, self.random.sample(range(2**31), len(targets)), strict=True))
         # Being volatile keeps the back end from threading the jumps back together.
         state = b.alloca("i32")
-        dispatcher = b.add_block("dispatcher", after=self.function.blocks[0])
-
-        def go_to(number: IRValue | int) -> None:
-            b.store(number, state, "volatile")
-            b.br(dispatcher)
-
+        relays: dict[IRBlock, IRBlock] = {}
         for jump in jumps:
-            successors = list(jump.successors)
-            b.position_before(jump)
-            if jump.opcode == "switch":
-                relays = {target: b.add_block("relay") for target in dict.fromkeys(successors)}
-                for index, target in enumerate(successors):
-                    b.set_successor(jump, index, relays[target])
-                for target, relay in relays.items():
-                    b.position_at_end(relay)
-                    go_to(numbers[target])
-                continue
-            first, last = numbers[successors[0]], numbers[successors[-1]]
-            go_to(b.select(jump.condition, first, last, "i32") if jump.condition else first)
-            b.erase(jump)
+            for index, target in enumerate(jump.successors):
+                if target not in relays:
+                    relays[target] = b.add_block("relay", after=jump.block)
+                b.set_successor(jump, index, relays[target])
 
-        self.random.shuffle(targets)
-        b.position_at_end(dispatcher)
-        cases = [(numbers[target], target) for target in targets]
-        b.switch(b.load("i32", state, "volatile"), targets[0], cases[1:])
-        for target in targets:
-            b.move_block(target, dispatcher)
+        # Register allocation is far worse than linear in what one dispatcher's loop holds.
+        for group in batched(relays, MAX_DISPATCH):
+            dispatcher = b.add_block("dispatcher", after=relays[group[0]])
+            numbers = self.random.sample(range(2**31), len(group))
+            cases = list(zip(numbers, self.random.sample(group, len(group)), strict=True))
+            for number, target in cases:
+                b.move_block(target, dispatcher)
+                b.position_at_end(relays[target])
+                b.store(number, state, "volatile")
+                b.br(dispatcher)
+            b.position_at_end(dispatcher)
+            b.switch(b.load("i32", state, "volatile"), cases[0][1], cases[1:])
         return len(jumps)
 
 
