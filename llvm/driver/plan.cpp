@@ -1,4 +1,5 @@
 #include "engine/plan.h"
+#include "driver/diagnostic_events.h"
 #include "driver/strings.h"
 #include "driver/wrap.h"
 
@@ -48,6 +49,8 @@ plan *engine_plan(const char *const *Arguments, size_t Count, const char *Linker
   ProcessWarningOptions(Plan->Diagnostics, *Plan->Options, Plan->Driver.getVFS(),
                         /*ReportDiags=*/false);
   Plan->Diagnostics.setSuppressAllDiagnostics(Quiet);
+  if (!Quiet)
+    watchDiagnostics(Plan->Diagnostics);
   Plan->Compilation.reset(Plan->Driver.BuildCompilation({Arguments, Count}));
   llvm::outs().flush();
   return Plan;

@@ -1,9 +1,13 @@
 // Plugins' diagnostics in a compile job, which Clang prints and counts as it does its own.
+#include "ast/locations.h"
 #include "driver/compiler.h"
+#include "driver/diagnostic_events.h"
+#include "engine/diagnostic_events.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Decl.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
@@ -19,6 +23,7 @@ void compiler::createDiagnostics() {
     Printer = new neverc::PlacePrinter(Console, Instance.getDiagnosticOpts());
   Instance.createDiagnostics(Printer);
   Instance.setVerboseOutputStream(Console);
+  neverc::watchDiagnostics(Instance.getDiagnostics());
 }
 
 static SourceLocation findSymbol(compiler &Self, StringRef Name) {
@@ -55,6 +60,13 @@ static bool canReport(compiler &Self) {
                                                 !Options.DiagnosticSerializationFile.empty()));
 }
 
+static void addDetails(const DiagnosticBuilder &Builder, const diagnostic_details &Details) {
+  for (const raw_range &Range : ArrayRef(Details.ranges, Details.range_count))
+    Builder << neverc::asRange(Range);
+  for (const fixit &Fix : ArrayRef(Details.fixits, Details.fixit_count))
+    Builder << FixItHint::CreateReplacement(neverc::asRange(Fix.range), {Fix.text, Fix.size});
+}
+
 bool engine_compiler_report(compiler *Self, const diagnostic *Report, severity *Level) {
   if (!canReport(*Self))
     return false;
@@ -65,31 +77,39 @@ bool engine_compiler_report(compiler *Self, const diagnostic *Report, severity *
 
   // Clang applies neither option to a diagnostic that is not in its own tables.
   DiagnosticsEngine &Engine = Self->Instance.getDiagnostics();
-  *Level = Report->level;
-  if (*Level == SEVERITY_WARNING && Engine.getIgnoreAllWarnings())
-    *Level = SEVERITY_IGNORED;
-  if (*Level == SEVERITY_WARNING && Engine.getWarningsAsErrors())
-    *Level = SEVERITY_ERROR;
-  if (*Level == SEVERITY_IGNORED) {
-    Engine.setLastDiagnosticIgnored(true);
+  *Level = diagnostic_level(Report, Engine.getIgnoreAllWarnings(), Engine.getWarningsAsErrors());
+  if (*Level == SEVERITY_IGNORED)
     return true;
-  }
+  // The note's own warning was shown, if not necessarily by this engine.
+  if (*Level == SEVERITY_NOTE && Engine.isLastDiagnosticIgnored())
+    Engine.setLastDiagnosticIgnored(false);
 
-  static_assert(int{SEVERITY_NOTE} == DiagnosticsEngine::Note &&
-                int{SEVERITY_FATAL} == DiagnosticsEngine::Fatal);
+  const llvm::SaveAndRestore Unwatched(neverc::WatchedClient, {});
   const unsigned ID = Engine.getCustomDiagID(static_cast<DiagnosticsEngine::Level>(*Level), "%0");
   Self->Printer->setPrefix(Location.isValid() ? "" : "neverc");
   {
     const DiagnosticBuilder Builder = Engine.Report(Location, ID) << Report->text;
     if (Location.isValid() && Place.range_begin && Place.range_end)
-      Builder << SourceRange(SourceLocation::getFromRawEncoding(Place.range_begin),
-                             SourceLocation::getFromRawEncoding(Place.range_end));
+      Builder << neverc::asRange({Place.range_begin, Place.range_end, true});
+    if (Location.isValid())
+      addDetails(Builder, Report->details);
     // A fatal error silences the rest of the compile, but not the end hooks.
     if (Self->HasFinished && Engine.hasFatalErrorOccurred())
       Builder.setForceEmit();
   }
   Self->Printer->setPrefix("");
   return true;
+}
+
+raw_location engine_compiler_find_place(compiler *Self, const source_place *Place) {
+  return neverc::wrap(findPlace(*Self, *Place));
+}
+
+bool engine_compiler_is_overridden(compiler *Self, raw_location Location) {
+  const SourceManager &Sources = Self->Instance.getSourceManager();
+  const FileEntry *File =
+      Sources.getFileEntryForID(Sources.getFileID(neverc::asLocation(Location)));
+  return !File || Sources.isFileOverridden(File);
 }
 
 void engine_compiler_spell_place(compiler *Self, source_place *Place) {

@@ -1,5 +1,6 @@
 // One -cc1 job: preprocess, check or compile a translation unit.
 #include "driver/compiler.h"
+#include "driver/diagnostic_events.h"
 #include "driver/target_help.h"
 #include "engine/jobs.h"
 #include "frontend/current_compiler.h"
@@ -23,6 +24,9 @@ static std::unique_ptr<FrontendAction> attachPlugins(CompilerInstance &Compiler,
                                                      std::unique_ptr<FrontendAction> Action) {
   Action = neverc::attachPreprocessing(Compiler, std::move(Action));
   Action = neverc::attachSema(Compiler, std::move(Action));
+  neverc::locateRemarks(Compiler.getCodeGenOpts(),
+                        Compiler.getFrontendOpts().ProgramAction == frontend::EmitObj ||
+                            Compiler.getFrontendOpts().ProgramAction == frontend::EmitAssembly);
   return Action;
 }
 

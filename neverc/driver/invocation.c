@@ -1,6 +1,7 @@
 #include "driver/invocation.h"
 
 #include "driver/arguments.h"
+#include "driver/finding_options.h"
 #include "driver/job.h"
 #include "driver/planning.h"
 #include "driver/plugins.h"
@@ -147,19 +148,31 @@ static bool compile(void) {
   ready = ready && take_plugin_options(has_inputs);
   if (helps)
     return ready && print_help();
+  ready = finding_options_prepare(ready);
+  if (finding_options_load_fixes() && !has_inputs)
+    return ready && session_begin();
   if (ready && steer(has_inputs) && fire(PHASE_DRIVER_BUILD_JOBS, build_jobs) && check_jobs())
     return run_jobs();
   remove_stale_outputs();
   return false;
 }
 
-bool invocation_run(GArray *arguments) {
-  invocation.arguments = arguments;
+static bool run_session(void) {
   bool compiled = compile();
+  bool fixed = finding_options_deliver_fixes();
   // Until now a plugin could still fail, in which case make must not take any output for done.
-  if (session_end() && !session_failed() && !invocation.failed_late &&
+  if (session_end() && fixed && !session_failed() && !invocation.failed_late &&
       side_outputs_finish(compiled))
     return compiled;
+  outputs_discard_all();
+  return false;
+}
+
+bool invocation_run(GArray *arguments) {
+  invocation.arguments = arguments;
+  bool succeeded = run_session();
+  if (finding_options_write_sarif(succeeded))
+    return succeeded;
   outputs_discard_all();
   return false;
 }

@@ -15,6 +15,10 @@ void engine_compiler_free(struct compiler *self);
 // Reports through Clang's diagnostics engine, and gives the severity after -w and -Werror. Returns
 // false, having done nothing, if the engine cannot take the diagnostic now.
 bool engine_compiler_report(struct compiler *self, const diagnostic *report, severity *level);
+// The location that stands for a place, or 0.
+raw_location engine_compiler_find_place(struct compiler *self, const source_place *place);
+// Whether the text at the location came from memory and not from the file of its name.
+bool engine_compiler_is_overridden(struct compiler *self, raw_location location);
 // Gives a place its file, line and column, for a diagnostic that someone else prints.
 void engine_compiler_spell_place(struct compiler *self, source_place *place);
 unsigned engine_compiler_warning_count(struct compiler *self);

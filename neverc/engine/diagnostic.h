@@ -1,7 +1,7 @@
 // A diagnostic on its way from the host to whoever prints it.
 #pragma once
 
-#include <stdint.h>
+#include "engine/source.h"
 
 typedef enum severity {
   SEVERITY_IGNORED,
@@ -22,16 +22,38 @@ typedef struct source_place {
   const char *symbol;
 } source_place;
 
+// Text that should take the place of a range.
+typedef struct fixit {
+  raw_range range;
+  const char *text;
+  size_t size;
+} fixit;
+
+typedef struct diagnostic_details {
+  const raw_range *ranges;
+  size_t range_count;
+  const fixit *fixits;
+  size_t fixit_count;
+} diagnostic_details;
+
 typedef struct diagnostic {
   severity level;
-  // The message with its "[plugin:code]" tag. It is text, never a format.
-  const char *text;
+  // `text` is the message with its "[plugin:code]" tag. Neither is ever a format.
+  const char *message, *text;
   source_place place;
-  // The parts of the tag, for machine-readable output. `plugin_id` is null for the host's own.
+  diagnostic_details details;
+  // Null for the compiler's and the host's own.
   const char *plugin_id;
   uint32_t code;
-  // Ranges, notes and fix-its, for a sink that knows them.
-  const void *details;
+  // Such as "-Wunused-variable", or null.
+  const char *option;
+  bool from_clang;
+  // An error that no option could lower: the work that reported it has not been done.
+  bool is_firm;
+  // A plugin has chosen the level, so `-w` and `-Werror` have had their say.
+  bool level_is_final;
+  // It tells of a callback that has failed.
+  bool is_failure;
 } diagnostic;
 
 // Prints the diagnostic, and returns the severity it had after `-w` and `-Werror`.

@@ -1,5 +1,6 @@
 #include "host/diagnostics.h"
 
+#include "engine/diagnostic_events.h"
 #include "host/plugin.h"
 #include "host/session.h"
 
@@ -23,13 +24,20 @@ bool diagnostics_session_failed(void) {
   return failed;
 }
 
+severity diagnostic_level(const diagnostic *report, bool ignore_warnings,
+                          bool warnings_are_errors) {
+  if (report->level != SEVERITY_WARNING || report->level_is_final)
+    return report->level;
+  if (ignore_warnings)
+    return SEVERITY_IGNORED;
+  return warnings_are_errors ? SEVERITY_ERROR : SEVERITY_WARNING;
+}
+
 severity diagnostics_print(int file, const diagnostic *report) {
   static const char *const names[] = {"", "note", "remark", "warning", "error", "fatal error"};
-  severity level = report->level;
-  if (level == SEVERITY_WARNING && ignoring_warnings)
-    return SEVERITY_IGNORED;
-  if (level == SEVERITY_WARNING && warnings_fail)
-    level = SEVERITY_ERROR;
+  severity level = diagnostic_level(report, ignoring_warnings, warnings_fail);
+  if (level == SEVERITY_IGNORED)
+    return level;
   const source_place *place = &report->place;
   g_autofree char *origin =
       place->file ? g_strdup_printf("%s:%u:%u", place->file, place->line, place->column) : NULL;
@@ -38,45 +46,83 @@ severity diagnostics_print(int file, const diagnostic *report) {
 }
 
 // The tag ends the first line, where tools look for it, also when a traceback follows.
-static char *tagged(const char *message, const plugin *source, uint32_t code) {
-  if (!source)
+static char *tagged(const diagnostic *report) {
+  const char *message = report->message;
+  if (!report->plugin_id || report->level == SEVERITY_NOTE)
     return g_strdup(message);
-  g_autofree char *suffix = code ? g_strdup_printf(":%u", code) : NULL;
+  g_autofree char *suffix = report->code ? g_strdup_printf(":%u", report->code) : NULL;
   int first_line = (int)strcspn(message, "\n");
-  return g_strdup_printf("%.*s [%s%s]%s", first_line, message, source->descriptor.Id, suffix ?: "",
+  return g_strdup_printf("%.*s [%s%s]%s", first_line, message, report->plugin_id, suffix ?: "",
                          message + first_line);
 }
 
-static void deliver(const diagnostic *report) {
+// Plugins see the level that the options give, and have the last word on it.
+static char *review(diagnostic *report) {
+  diagnostic seen = *report;
+  severity offered = seen.level = diagnostic_level(report, ignoring_warnings, warnings_fail);
+  char *reworded = offered == SEVERITY_IGNORED ? NULL : diagnostic_review(&seen);
+  if (seen.level != offered) {
+    report->level = seen.level;
+    report->level_is_final = true;
+  }
+  report->message = seen.message;
+  return reworded;
+}
+
+static bool deliver(diagnostic report) {
+  report.is_firm = report.level >= SEVERITY_ERROR;
+  g_autofree char *reworded = review(&report);
+  if (report.level == SEVERITY_IGNORED)
+    return false;
+  g_autofree char *text = tagged(&report);
+  report.text = text;
   task *owner = current_task;
-  severity level = owner && owner->sink ? owner->sink(owner->sink_data, report)
-                                        : diagnostics_print(STDERR_FILENO, report);
+  severity level = owner && owner->sink ? owner->sink(owner->sink_data, &report)
+                                        : diagnostics_print(STDERR_FILENO, &report);
   // An error counts even if the sink holds it back, as Clang's does past its error limit.
-  if (MAX(level, report->level) >= SEVERITY_ERROR) {
+  if (MAX(level, report.level) >= SEVERITY_ERROR) {
     if (owner)
       owner->failed = true;
     else
       failed = true;
   }
-  if (report->level == SEVERITY_FATAL)
+  if (report.level == SEVERITY_FATAL)
     session_cancel();
+  report.level = level;
+  if (level != SEVERITY_IGNORED)
+    findings_add(&report);
+  return level != SEVERITY_IGNORED;
 }
 
-void report_diagnostic(severity level, const plugin *source, uint32_t code, const char *message,
-                       const source_place *place, const void *details) {
+static bool deliver_within_limit(diagnostic report) {
   size_t *count = current_task ? &current_task->diagnostic_count : &session_diagnostic_count;
-  if (++*count > MAX_DIAGNOSTICS + 1)
-    return;
-  g_autofree char *refusal = NULL;
-  if (*count > MAX_DIAGNOSTICS) {
-    refusal = g_strdup_printf("more than %d plugin diagnostics", MAX_DIAGNOSTICS);
-    message = refusal;
-    level = SEVERITY_FATAL;
-    details = NULL;
-  }
-  g_autofree char *text = tagged(message, source, code);
-  const char *id = source ? source->descriptor.Id : NULL;
-  deliver(&(diagnostic){level, text, place ? *place : (source_place){}, id, code, details});
+  if (++*count <= MAX_DIAGNOSTICS)
+    return deliver(report);
+  if (*count > MAX_DIAGNOSTICS + 1)
+    return false;
+  g_autofree char *refusal = g_strdup_printf("more than %d plugin diagnostics", MAX_DIAGNOSTICS);
+  report.message = refusal;
+  report.level = SEVERITY_FATAL;
+  report.details = (diagnostic_details){};
+  deliver(report);
+  return false;
+}
+
+bool report_diagnostic(severity level, const plugin *source, uint32_t code, const char *message,
+                       const source_place *place, const diagnostic_details *details) {
+  return deliver_within_limit((diagnostic){.level = level,
+                                           .message = message,
+                                           .place = place ? *place : (source_place){},
+                                           .details = details ? *details : (diagnostic_details){},
+                                           .plugin_id = source ? source->descriptor.Id : NULL,
+                                           .code = code});
+}
+
+void report_plugin_failure(const plugin *source, const char *message) {
+  deliver_within_limit((diagnostic){.level = SEVERITY_ERROR,
+                                    .message = message,
+                                    .plugin_id = source->descriptor.Id,
+                                    .is_failure = true});
 }
 
 bool diagnostics_overflowed(void) {

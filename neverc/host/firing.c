@@ -17,7 +17,8 @@ static const subscription *next_subscriber(const phase_event *event, role wanted
   while (all && *index < all->len) {
     const subscription *each = all->pdata[(*index)++];
     if (each->role == wanted && subscription_wants(each, event->label) &&
-        !(event->skip_callers && scope_is_calling(each->plugin)))
+        !(event->skip_callers &&
+          (scope_is_calling(each->plugin) || !session_has_begun(each->plugin))))
       return each;
   }
   return NULL;

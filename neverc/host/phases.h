@@ -37,7 +37,8 @@ typedef struct phase_event {
   // Makes the result final, between the `after` and `after_commit` observers. It may be null.
   bool (*commit)(struct phase_event *event);
   // For phases that a plugin's own slot calls set off: skips the plugins that are mid-callback
-  // here, where otherwise entering one again is an error unless it is reentrant.
+  // here, where otherwise entering one again is an error unless it is reentrant. Hooks can set
+  // these off too, so it also skips the plugins that have not begun or have ended.
   bool skip_callers;
   // Set by the graph.
   bool provided, builtin_ran;

@@ -136,7 +136,7 @@ static void report_failure(const scope *self, NevercStatus status) {
   g_autofree char *message =
       g_strdup_printf("plugin failed in %s: %s", scope_place(self),
                       error->Status == status && error->Message ? error->Message : unexplained);
-  report_diagnostic(SEVERITY_ERROR, self->plugin, 0, message, NULL, NULL);
+  report_plugin_failure(self->plugin, message);
 }
 
 // Every local finishes, and the first failure is the one that is reported.

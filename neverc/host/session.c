@@ -124,6 +124,10 @@ bool session_end(void) {
   return !session_failed();
 }
 
+bool session_has_begun(const plugin *which) {
+  return which->index < (current_task ? current_task->plugins_begun : sessions_begun);
+}
+
 bool session_has_plugins(void) {
   return plugin_count() > 0;
 }

@@ -30,6 +30,9 @@ extern route session_route;
 // Call it before loading.
 void session_reserve_stdout(void);
 
+struct plugin;
+// Whether the plugin is between its begin and end hooks, for the current task or else the session.
+bool session_has_begun(const struct plugin *which);
 bool session_has_plugins(void);
 bool session_is_thread_safe(void);
 // Whether an error was reported outside any task, or the session was cancelled.

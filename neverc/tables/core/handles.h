@@ -3,3 +3,5 @@
 
 typedef struct scope *scope_ref;
 typedef struct continuation *continuation_ref;
+typedef struct review *diagnostic_ref;
+typedef struct remark *optimization_remark_ref;

@@ -8,6 +8,8 @@ typedef struct source_location *source_location_ref;
 // Interned for the task, so that equal ranges are one object.
 typedef const raw_range *source_range_ref;
 
+typedef struct source_edit *source_edit_ref;
+
 static inline source_location_ref source_location_from_raw(raw_location raw) {
   return (source_location_ref)(uintptr_t)raw;
 }

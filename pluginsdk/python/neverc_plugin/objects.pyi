@@ -73,6 +73,13 @@ class CallScope(Object):
         """Reports an error. The task goes on, but gives no output."""
     def emit_fatal(self, message: str, code: int | None = ..., at: Object | None = ...) -> None:
         """Reports an error and cancels the session. Only end hooks run after it."""
+    def report(self, severity: Literal['ignored', 'note', 'remark', 'warning', 'error', 'fatal'], message: str, code: int | None = ..., at: Object | None = ..., ranges: Iterable[Object] | None = ..., notes: Iterable[Note | tuple[Any, ...] | dict[str, Any]] | None = ..., fixits: Iterable[FixIt | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ...) -> None:
+        """Reports a remark, warning, error or fatal error with its caret at `at`, and underlines the
+        ranges, nodes or tokens in `ranges`. The fix-its are one fix. It is left out if one of them
+        covers only a part of a macro's expansion."""
+    def rewrite(self, edits: Iterable[FixIt | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any]) -> None:
+        """Adds one fix without a diagnostic. It fails if an edit covers only a part of a macro's
+        expansion; the `spelling` of a location is in the macro's definition, which can be edited."""
     def read_file(self, path: str | PathLike[str]) -> bytes:
         """The bytes of a virtual header or a real file. A real one becomes a dependency of the outputs.
         A computed header can be read once the unit has included it."""
@@ -308,6 +315,12 @@ class Frame(CallScope):
     def output_handle(self) -> Object | None:
         """What the phase has made, where that is one object."""
     @builtins.property
+    def diagnostic(self) -> Diagnostic:
+        """The diagnostic at `diagnostic.emit`."""
+    @builtins.property
+    def remark(self) -> OptimizationRemark:
+        """The remark at `diagnostic.remark`."""
+    @builtins.property
     def arguments(self) -> tuple[Argument, ...]:
         """All arguments but the program's name, those of plugins included."""
     def add_arguments(self, *values: str) -> None:
@@ -367,6 +380,9 @@ class Frame(CallScope):
         """Adds a file to this job's depfile."""
     def remove_dependency(self, path: str | PathLike[str]) -> None:
         """Takes a file out of this job's depfile."""
+    @builtins.property
+    def source_edits(self) -> Collection[SourceEdit]:
+        """At `source.rewrite`, the edits of all fixes that have not been dropped, in the order given."""
     @builtins.property
     def source_file(self) -> SourceFile:
         """The file that is being opened, entered, left or parsed."""
@@ -577,34 +593,6 @@ class Continuation(Object):
         """Runs the rest of the phase, and says whether it succeeded. Handles of the EDITION lifetime
         end here: fetch them from the frame again."""
 
-class Job(Object):
-    """One command of the invocation."""
-    def remove(self) -> None:
-        """Removes a job, at driver.build_jobs."""
-    @builtins.property
-    def kind(self) -> str:
-        """\"compile\", \"assemble\", \"link\", or \"command\" for any other program."""
-    @builtins.property
-    def command(self) -> tuple[str, ...]:
-        """The program and its arguments, as `-###` prints them."""
-    def set_command(self, command: Iterable[str]) -> None:
-        """Replaces the program and its arguments, at driver.build_jobs."""
-    @builtins.property
-    def inputs(self) -> tuple[str, ...]:
-        """The files that the job is given to read, without headers and libraries."""
-    @builtins.property
-    def outputs(self) -> tuple[JobOutput, ...]:
-        """The files that the job writes, its product first. A provider writes each to its staged path."""
-    def run(self) -> bool:
-        """Does the job's built-in work, for its provider, once at most. If that fails, so does the job."""
-    @builtins.property
-    def files_consulted(self) -> tuple[str, ...]:
-        """Every path that the running compile job has opened or looked for, whether or not it was there,
-        and the plugins' own files. With the command, they decide the job's outputs."""
-    @builtins.property
-    def warning_count(self) -> int:
-        """How many warnings the running compile job has printed."""
-
 class SourceLocation(Object):
     """One character of the source. Inside a macro expansion it knows both where the text was written
     and where the macro was used."""
@@ -684,6 +672,125 @@ class SourceRange(Object):
         """The same text."""
     def contains(self, location: SourceLocation) -> bool:
         """Whether the location lies in the characters of that text."""
+
+class SourceEdit(Object):
+    """An edit that has been collected, in bytes of a file on disk."""
+    @builtins.property
+    def path(self) -> str:
+        """The file, without symbolic links."""
+    @builtins.property
+    def offset(self) -> int:
+        """The distance in bytes from the start of the file."""
+    @builtins.property
+    def old_text(self) -> str:
+        """The text that it replaces. An edit with a `refusal` has none."""
+    @builtins.property
+    def text(self) -> str:
+        """The text that it puts there."""
+    @builtins.property
+    def rule(self) -> str:
+        """Who asked for it: a plugin's ID with any code, a warning's option, or \"compiler\"."""
+    @builtins.property
+    def refusal(self) -> str | None:
+        """Why its file cannot be edited. Unless such an edit is dropped, no fix is made."""
+    def set_text(self, text: str | bytes) -> None:
+        """Changes the text that it puts there."""
+    def drop(self) -> None:
+        """Leaves out the whole fix that the edit belongs to."""
+
+class Diagnostic(Object):
+    """A diagnostic that is about to be shown."""
+    @builtins.property
+    def severity(self) -> Literal['ignored', 'note', 'remark', 'warning', 'error', 'fatal']:
+        """Its severity after `-Werror` and the editors so far."""
+    @builtins.property
+    def message(self) -> str:
+        """The message, without the tag in brackets."""
+    @builtins.property
+    def option(self) -> str | None:
+        """The option that turns it on, such as \"-Wunused-variable\"."""
+    @builtins.property
+    def plugin_id(self) -> str | None:
+        """The plugin that reported it."""
+    @builtins.property
+    def code(self) -> int:
+        """That plugin's code for it, or 0."""
+    @builtins.property
+    def location(self) -> SourceLocation | None:
+        """Where its caret is, if it is in a translation unit."""
+    @builtins.property
+    def ranges(self) -> tuple[Object, ...]:
+        """What it underlines, as source ranges."""
+    @builtins.property
+    def fixits(self) -> tuple[FixIt, ...]:
+        """Its fix-its, each at a source range."""
+    @builtins.property
+    def is_suppressible(self) -> bool:
+        """False for an error that no option could turn into a warning."""
+    def suppress(self) -> None:
+        """Hides it, with its notes and fix-its. It no longer counts towards the exit status."""
+    def set_severity(self, severity: Literal['ignored', 'note', 'remark', 'warning', 'error', 'fatal']) -> None:
+        """Raises or lowers it, whatever `-Werror` says. A note stays a note."""
+    def set_message(self, message: str) -> None:
+        """Rewords it. Its tag, ranges and fix-its stay."""
+
+class OptimizationRemark(Object):
+    """What an optimisation pass says of its work."""
+    @builtins.property
+    def kind(self) -> str:
+        """\"passed\", \"missed\" or \"analysis\"."""
+    @builtins.property
+    def pass_name(self) -> str:
+        """The pass as `-Rpass=` names it, such as \"inline\" or \"loop-vectorize\"."""
+    @builtins.property
+    def name(self) -> str:
+        """The pass's own name for this sort of remark, such as \"Inlined\"."""
+    @builtins.property
+    def function_name(self) -> str:
+        """The function that the pass was working on."""
+    @builtins.property
+    def message(self) -> str:
+        """The message as `-Rpass=` prints it."""
+    @builtins.property
+    def arguments(self) -> tuple[RemarkArgument, ...]:
+        """The named parts of the message."""
+    @builtins.property
+    def file(self) -> str | None:
+        """The source file, if the remark has a place."""
+    @builtins.property
+    def line(self) -> int:
+        """The line, or 0."""
+    @builtins.property
+    def column(self) -> int:
+        """The column, or 0."""
+
+class Job(Object):
+    """One command of the invocation."""
+    def remove(self) -> None:
+        """Removes a job, at driver.build_jobs."""
+    @builtins.property
+    def kind(self) -> str:
+        """\"compile\", \"assemble\", \"link\", or \"command\" for any other program."""
+    @builtins.property
+    def command(self) -> tuple[str, ...]:
+        """The program and its arguments, as `-###` prints them."""
+    def set_command(self, command: Iterable[str]) -> None:
+        """Replaces the program and its arguments, at driver.build_jobs."""
+    @builtins.property
+    def inputs(self) -> tuple[str, ...]:
+        """The files that the job is given to read, without headers and libraries."""
+    @builtins.property
+    def outputs(self) -> tuple[JobOutput, ...]:
+        """The files that the job writes, its product first. A provider writes each to its staged path."""
+    def run(self) -> bool:
+        """Does the job's built-in work, for its provider, once at most. If that fails, so does the job."""
+    @builtins.property
+    def files_consulted(self) -> tuple[str, ...]:
+        """Every path that the running compile job has opened or looked for, whether or not it was there,
+        and the plugins' own files. With the command, they decide the job's outputs."""
+    @builtins.property
+    def warning_count(self) -> int:
+        """How many warnings the running compile job has printed."""
 
 class SourceFile(Object):
     """A file that the preprocessor reads."""
@@ -2385,6 +2492,26 @@ class ErrorRecord(NamedTuple):
     found: str | None
     message: str | None
     """All of the above as a sentence."""
+
+class FixIt(NamedTuple):
+    """An edit as a plugin asks for it."""
+    at: Object
+    """What to replace: a range, a node or a token. At a location the text is inserted."""
+    text: str
+    """Its lines get the line ending that the file has there. Empty text deletes."""
+
+class Note(NamedTuple):
+    """A note below a diagnostic."""
+    message: str
+    at: Object | None
+    """Any object that has a place in the source."""
+    fixits: tuple[FixIt, ...]
+    """A fix that needs a person's judgement: it is shown, but never applied."""
+
+class RemarkArgument(NamedTuple):
+    """A named part of a remark's message, such as \"Callee\" or \"Cost\"."""
+    key: str
+    value: str
 
 class Argument(NamedTuple):
     """One argument, after response and configuration files are expanded."""

@@ -17,6 +17,10 @@ DRIVER_EXECUTE_JOB = Phase('neverc.driver.execute_job', ('intercept', 'provide')
 """One job running; enough to write a cache"""
 DRIVER_DEPENDENCIES = Phase('neverc.driver.dependencies', ('edit',))
 """The files written to the depfile"""
+DIAGNOSTIC_EMIT = Phase('neverc.diagnostic.emit', ('edit',))
+"""Any diagnostic: suppress, reword, upgrade"""
+DIAGNOSTIC_REMARK = Phase('neverc.diagnostic.remark', ())
+"""An optimisation remark with pass, function and location"""
 SOURCE_RESOLVE_INPUT = Phase('neverc.source.resolve_input', ('edit', 'provide'))
 """A name resolved to a file, real or virtual"""
 SOURCE_OPEN = Phase('neverc.source.open', ('intercept', 'provide'))
@@ -27,6 +31,8 @@ SOURCE_ENTER_FILE = Phase('neverc.source.enter_file', ())
 """The preprocessor enters a file"""
 SOURCE_EXIT_FILE = Phase('neverc.source.exit_file', ())
 """The preprocessor leaves a file"""
+SOURCE_REWRITE = Phase('neverc.source.rewrite', ('edit',))
+"""Collected source edits about to be applied"""
 PREP_PREDEFINES = Phase('neverc.prep.predefines', ('edit',))
 """The predefined macros"""
 PREP_BUILD_TOKEN_STREAM = Phase('neverc.prep.build_token_stream', ('edit',))
@@ -218,11 +224,14 @@ ALL_PHASES: tuple[Phase, ...] = (
     DRIVER_BUILD_JOBS,
     DRIVER_EXECUTE_JOB,
     DRIVER_DEPENDENCIES,
+    DIAGNOSTIC_EMIT,
+    DIAGNOSTIC_REMARK,
     SOURCE_RESOLVE_INPUT,
     SOURCE_OPEN,
     SOURCE_AFTER_OPEN,
     SOURCE_ENTER_FILE,
     SOURCE_EXIT_FILE,
+    SOURCE_REWRITE,
     PREP_PREDEFINES,
     PREP_BUILD_TOKEN_STREAM,
     PREP_TOKEN,

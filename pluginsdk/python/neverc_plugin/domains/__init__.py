@@ -3,7 +3,7 @@
 
 from neverc_plugin._descriptors import Interface
 
-__all__ = ['ALL_INTERFACES', 'ast', 'core', 'driver', 'ir', 'mc', 'mir', 'object', 'prep', 'sema', 'source', 'target', 'assembly', 'codegen', 'syntax']
+__all__ = ['ALL_INTERFACES', 'ast', 'core', 'driver', 'ir', 'mc', 'mir', 'object', 'prep', 'sema', 'source', 'target', 'assembly', 'codegen', 'diagnostic', 'syntax']
 
 ALL_INTERFACES: tuple[Interface, ...]
 
@@ -15,7 +15,9 @@ def __getattr__(name: str) -> tuple[Interface, ...]:
 
     return (
         core.CORE,
+        core.DIAGNOSTICS,
         driver.DRIVER,
+        source.REWRITE,
         source.IO,
         source.SOURCE_LOCATION,
         prep.PREP,

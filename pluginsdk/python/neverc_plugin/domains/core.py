@@ -5,3 +5,5 @@ from neverc_plugin._descriptors import Interface
 
 CORE = Interface('CORE', 'NevercCoreAPI', 1)
 """Interface queries, registration, options, state, cancellation and the last error."""
+DIAGNOSTICS = Interface('DIAGNOSTICS', 'NevercDiagnosticsAPI', 1)
+"""Locations, ranges, notes and fix-its; reading and changing the compiler's own diagnostics."""

@@ -4,6 +4,8 @@
 from neverc_plugin import phases as _phases
 from neverc_plugin._descriptors import Interface
 
+REWRITE = Interface('REWRITE', 'NevercRewriteAPI', 1, _phases.SOURCE_REWRITE)
+"""Source edits, as a diff or applied."""
 IO = Interface('IO', 'NevercIOAPI', 1)
 """Real and virtual files, and side outputs that commit with the main one."""
 SOURCE_LOCATION = Interface('SOURCE_LOCATION', 'NevercSourceLocationAPI', 1)

@@ -1,0 +1,117 @@
+#include "driver/findings.h"
+#include "driver/sarif.h"
+#include "engine/json.h"
+#include "host/diagnostics.h"
+#include "tables/source/virtual_files.h"
+
+// LLVM's parser recurses.
+enum { MAX_DEPTH = 1000 };
+
+#define FOR_EACH(item, array)                                                                      \
+  for (size_t item##_index = 0; ((item) = json_item(array, item##_index)); item##_index++)
+
+static const json *nested(const json *object, const char *outer, const char *inner) {
+  return json_member(json_member(object, outer), inner);
+}
+
+static const char *nested_string(const json *object, const char *outer, const char *inner) {
+  return json_string(nested(object, outer, inner), nullptr);
+}
+
+static GString *inserted_text(const json *replacement) {
+  size_t size = 0;
+  const char *binary = nested_string(replacement, "insertedContent", "binary");
+  g_autofree char *decoded = binary ? (char *)g_base64_decode(binary, &size) : nullptr;
+  const char *text = decoded ?: json_string(nested(replacement, "insertedContent", "text"), &size);
+  return g_string_new_len(text, (gssize)size);
+}
+
+// Each of these returns what is wrong, or null.
+static const char *read_change(struct finding *fix, const json *change) {
+  const char *uri = nested_string(change, "artifactLocation", "uri");
+  struct source_edit edit = {
+      .checksum = g_intern_string(nested_string(change, "properties", "sha256")),
+      .refusal = g_intern_string(nested_string(change, "properties", "refusal"))};
+  if (!uri || (!edit.checksum && !edit.refusal))
+    return "a fix does not say which text it is for";
+  g_autofree char *path = g_filename_from_uri(uri, nullptr, nullptr);
+  if (!path && edit.refusal)
+    path = g_uri_unescape_string(uri, nullptr);
+  if (!path)
+    return "a fix does not have a file: URI";
+  edit.path = source_real_path(path);
+  const json *replacement = nullptr;
+  FOR_EACH(replacement, json_member(change, "replacements")) {
+    int64_t offset = json_integer(nested(replacement, "deletedRegion", "byteOffset"));
+    int64_t length = json_integer(nested(replacement, "deletedRegion", "byteLength"));
+    if (offset < 0 || length < 0 || offset > INT32_MAX || length > INT32_MAX)
+      return "a fix has no valid byteOffset and byteLength";
+    edit.offset = offset;
+    edit.length = length;
+    edit.text = inserted_text(replacement);
+    finding_add_edit(fix, edit);
+  }
+  return nullptr;
+}
+
+static const char *read_result(const json *result) {
+  const json *fix = json_item(json_member(result, "fixes"), 0);
+  bool blocks = json_is_true(nested(result, "properties", "blocksFixes"));
+  if (!blocks && (!fix || json_is_true(nested(fix, "properties", "suggestion"))))
+    return nullptr;
+  struct finding *self = finding_new(blocks ? SEVERITY_ERROR : SEVERITY_IGNORED,
+                                     json_string(json_member(result, "ruleId"), nullptr) ?: "",
+                                     nested_string(result, "message", "text") ?: "");
+  self->blocks_fixes = blocks;
+  const json *change = nullptr;
+  FOR_EACH(change, blocks ? nullptr : json_member(fix, "artifactChanges")) {
+    const char *problem = read_change(self, change);
+    if (problem)
+      return problem;
+  }
+  return nullptr;
+}
+
+static const char *read_log(const json *root) {
+  if (g_strcmp0(json_string(json_member(root, "version"), nullptr), "2.1.0") != 0)
+    return "it is not SARIF 2.1.0";
+  const json *run = nullptr;
+  const json *result = nullptr;
+  FOR_EACH(run, json_member(root, "runs")) {
+    FOR_EACH(result, json_member(run, "results")) {
+      const char *problem = read_result(result);
+      if (problem)
+        return problem;
+    }
+  }
+  return nullptr;
+}
+
+static bool nests_too_deep(NevercText text) {
+  long depth = 0;
+  bool quoted = false;
+  for (size_t i = 0; i < text.Size && depth <= MAX_DEPTH; i++) {
+    char each = text.Data[i];
+    i += quoted && each == '\\';
+    quoted ^= each == '"';
+    if (!quoted)
+      depth += (each == '[' || each == '{') - (each == ']' || each == '}');
+  }
+  return depth > MAX_DEPTH;
+}
+
+bool sarif_load_fixes(const char *path) {
+  g_autofree char *bytes = nullptr;
+  g_autoptr(GError) error = nullptr;
+  size_t size = 0;
+  if (!g_file_get_contents(path, &bytes, &size, &error))
+    return report_error("%s", error->message);
+  NevercText text = source_without_bom((NevercText){bytes, size});
+  if (nests_too_deep(text))
+    return report_error("cannot take fixes from '%s': it nests more than %d deep", path, MAX_DEPTH);
+  g_autofree char *syntax_error = nullptr;
+  json *root = json_parse(text.Data, text.Size, &syntax_error);
+  const char *problem = root ? read_log(root) : syntax_error;
+  json_free(root);
+  return !problem || report_error("cannot take fixes from '%s': %s", path, problem);
+}

@@ -1,0 +1,155 @@
+"""--sarif= and --fixes-from=."""
+
+import hashlib
+import json
+
+import pytest
+
+RENAME = """
+@ctx.ast_visitor("VarDecl")
+def rename(frame, node):
+    if node.name == "old":
+        frame.report("warning", "rename it", code=3, at=node, notes=[("see", node)],
+                     fixits={node.location.token_range: "new"})
+    if node.name == "latin":
+        frame.rewrite({node.range.begin: b"/* \\xe9 */ "})
+"""
+
+
+def run_of(work, name="out.sarif"):
+    log = json.loads(work.read(name))
+    assert log["version"] == "2.1.0"
+    (run,) = log["runs"]
+    return run
+
+
+def test_a_result_has_its_place_notes_and_fix(work):
+    text = '\ufeffchar *s = "é"; int old;\r\n'.encode()
+    source = work.write("a b/文.c", text)
+    errors = work.neverc(work.plugin(RENAME), "-c", source, "--sarif=out.sarif").stderr
+    assert "warning: rename it" in errors
+    file = {"uri": source.as_uri()}
+    region = {"startLine": 1, "startColumn": 20, "endLine": 1, "endColumn": 23}
+    place = {"physicalLocation": {"artifactLocation": file, "region": region}}
+    replacement = {
+        "deletedRegion": {"byteOffset": text.index(b"old"), "byteLength": 3},
+        "insertedContent": {"text": "new"},
+    }
+    change = {
+        "artifactLocation": file,
+        "properties": {"sha256": hashlib.sha256(text).hexdigest()},
+        "replacements": [replacement],
+    }
+    run = run_of(work)
+    assert run["invocations"] == [{"executionSuccessful": True}]
+    assert run["results"] == [
+        {
+            "ruleId": "test.plugin:3",
+            "level": "warning",
+            "message": {"text": "rename it"},
+            "locations": [place],
+            "relatedLocations": [{"id": 0, "message": {"text": "see"}, **place}],
+            "fixes": [{"description": {"text": "rename it"}, "artifactChanges": [change]}],
+        }
+    ]
+
+
+def test_clangs_own_come_in_input_order_also_after_a_failure(work):
+    work.write("a.c", "#include <stdio.h>\nint f(int a) { if (a = 1) return 1; return 0; }\n")
+    work.write("b.c", "int g(void) { return 0 }\nint x = y;\n")
+    work.neverc_error("-c", "a.c", "b.c", "-lm", "--sarif=out.sarif")
+    run = run_of(work)
+    assert run["invocations"] == [{"executionSuccessful": False}]
+    results = run["results"]
+    assert [(each["ruleId"], each["level"], len(each.get("fixes", []))) for each in results] == [
+        ("-Wunused-command-line-argument", "warning", 0),
+        ("-Wparentheses", "warning", 2),
+        ("compiler", "error", 1),
+        ("compiler", "error", 0),
+    ]
+    assert all(fix["properties"]["suggestion"] for fix in results[1]["fixes"])
+    assert ["properties" in each for each in results] == [False, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["absent.c"], "no such file"),
+        (["-fplugin=absent.py", "a.c"], "cannot load plugin"),
+        (["a.c", "-o", "absent/a.o"], "unable to open output"),
+    ],
+)
+def test_early_failures_replace_an_old_report(work, flags, words):
+    work.write("a.c", "int x;\n")
+    work.write("out.sarif", "{}")
+    work.neverc_error("-c", *flags, "--sarif=out.sarif")
+    assert words in run_of(work)["results"][0]["message"]["text"]
+
+
+def test_it_has_what_editors_and_end_hooks_leave(work):
+    work.write("a.c", "void f(void) { int x; 1; }\n")
+    plugin = work.plugin(
+        """
+        ctx.editor(phases.DIAGNOSTIC_EMIT, only="-Wunused-value", fn=lambda f: f.diagnostic.suppress())
+        ctx.editor(phases.DIAGNOSTIC_EMIT, fn=lambda f: f.diagnostic.set_message('"\\udcff'))
+        """,
+        "def on_session_end(self, ctx): ctx.emit_error('late')",
+    )
+    output = work.neverc(
+        plugin, "-Wall", "-c", "a.c", "--sarif=-", status=1, errors="replace"
+    ).stdout
+    results = json.loads(output)["runs"][0]["results"]
+    assert [each["message"]["text"] for each in results] == ['"\ufffd', "late"]
+
+
+def test_it_never_replaces_a_source_file(work):
+    work.write("a.c", "int x;\n")
+    assert "not SARIF" in work.neverc_error("-c", "a.c", "--sarif=a.c")
+    assert "needs the name" in work.neverc_error("-c", "a.c", "--sarif=")
+    assert work.read("a.c") == "int x;\n"
+
+
+def test_the_fixes_of_separate_compiles_are_made_together(work):
+    work.write("h.h", "extern int old;\n")
+    work.write("a.c", '#include "h.h"\nint old, f(int a);\nint f(int a) { return (a = 1) ? : 2 }\n')
+    work.write("b.c", '#include "h.h"\nint latin;\nvoid g(int a) { if (a = 1) {} }\n')
+    plugin = work.plugin(RENAME)
+    work.neverc_error(plugin, "-c", "a.c", "--sarif=a.sarif")
+    work.neverc(plugin, "-c", "b.c", "--sarif=b.sarif")
+    saved = ("--fixes-from=a.sarif", "--fixes-from=b.sarif")
+    direct = work.neverc(plugin, "-c", "a.c", "b.c", "--diff-fixes", status=1, errors="replace")
+    assert work.neverc(*saved, "--diff-fixes", errors="replace").stdout == direct.stdout
+    work.neverc(*saved, "--apply-fixes")
+    assert work.read("h.h") == "extern int new;\n"
+    assert work.read("a.c").endswith("? : 2; }\n")
+    assert work.read_bytes("b.c").endswith(
+        b"/* \xe9 */ int latin;\nvoid g(int a) { if (a = 1) {} }\n"
+    )
+    assert "has changed since it was compiled" in work.neverc_error(*saved, "--apply-fixes")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('"2.1.0"', '"1.0"', "not SARIF 2.1.0"),
+        ('"runs":', '"runs"', "Expected :"),
+        ('"runs":', '"runs":' + "[" * 100_000, "nests more than"),
+        ('"sha256"', '"md5"', "which text it is for"),
+        ('"file://', '"other://', "file: URI"),
+        ('"byteOffset": 4', '"byteOffset": -4', "byteOffset"),
+        ('"byteLength": 3', '"byteLength": 300', "beyond its end"),
+        ('"level"', '"properties": {"blocksFixes": true}, "level"', "no fixes are made"),
+    ],
+    ids=range(8),
+)
+def test_damaged_reports_are_refused(work, old, new, words):
+    work.write("a.c", "int old;\n")
+    work.neverc(work.plugin(RENAME), "-c", "a.c", "--sarif=a.sarif")
+    work.write("a.sarif", work.read("a.sarif").replace(old, new))
+    assert words in work.neverc_error("--fixes-from=a.sarif", "--apply-fixes")
+    assert work.read("a.c") == "int old;\n"
+
+
+def test_saved_fixes_need_a_file_and_a_purpose(work):
+    assert "needs --diff-fixes" in work.neverc_error("--fixes-from=a.sarif")
+    assert "a.sarif" in work.neverc_error("--fixes-from=a.sarif", "--diff-fixes")
