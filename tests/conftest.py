@@ -2,6 +2,7 @@
 
 import pytest
 
+pytest_plugins = ["tests.conformance.usage"]
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support import TARGETS, Workspace  # noqa: E402

@@ -1,6 +1,7 @@
 // Firing a phase: calling its subscribers in their roles.
 #include "host/phases.h"
 #include "host/session.h"
+#include "host/usage.h"
 #include "slots/core.h"
 
 struct continuation {
@@ -72,6 +73,8 @@ bool phase_provide(phase_event *event) {
     if (!chosen || each->only)
       chosen = each;
   event->provided = chosen != NULL;
+  if (chosen)
+    usage_note_power(event->phase, ROLE_PROVIDER);
   return chosen ? call(chosen, event) : !scope_halted();
 }
 
@@ -88,6 +91,7 @@ static bool run_from(phase_event *event, bool (*builtin)(phase_event *event), si
   const subscription *interceptor = next_subscriber(event, ROLE_INTERCEPTOR, &next);
   if (!interceptor)
     return run_innermost(event, builtin);
+  usage_note_power(event->phase, ROLE_INTERCEPTOR);
   struct continuation rest = {event, builtin, next, .succeeded = true};
   scope frame;
   if (!scope_open(&frame, interceptor, event))

@@ -90,19 +90,3 @@ void session_list_interfaces(void) {
   for (const interface *const *each = host_interfaces; *each; each++)
     printf("%-19s v%u  %s\n", (*each)->name, (*each)->table->Version, (*each)->summary);
 }
-
-void interfaces_log_calls(void) {
-  const char *path = g_getenv("NEVERC_SLOT_LOG");
-  FILE *log = path ? fopen(path, "ae") : NULL;
-  if (!log)
-    return;
-  // Whole lines, so that compilers running side by side can share the file.
-  (void)setvbuf(log, NULL, _IOLBF, 0);
-  for (const interface *const *each = host_interfaces; *each; each++) {
-    g_auto(GStrv) slots = g_strsplit((*each)->slot_names, " ", 0);
-    for (size_t i = 0; slots[i]; i++)
-      if ((*each)->called[i])
-        (void)fprintf(log, "%s.%s\n", (*each)->name, slots[i]);
-  }
-  (void)fclose(log);
-}

@@ -25,6 +25,3 @@ NevercStatus interface_find(const struct plugin *caller, const char *name, uint3
 NevercStatus interface_publish(const struct plugin *owner, const char *name,
                                const NevercTableHeader *table);
 bool interfaces_check_required(const struct plugin *user);
-
-// Appends the slots that were called to the file that NEVERC_SLOT_LOG names, if it is set.
-void interfaces_log_calls(void);

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 GPtrArray *phase_subscriptions[PHASE_COUNT + 1];
+const char *const role_powers[] = {"observe", "edit", "intercept", "provide"};
 
 NevercStatus phase_find(const char *name, phase_id *phase) {
   const char *names[PHASE_COUNT + 1];
@@ -20,12 +21,10 @@ NevercStatus phase_find(const char *name, phase_id *phase) {
 }
 
 static NevercStatus check_power(const phase_info *info, role wanted) {
-  static const char *const powers[] = {
-      [ROLE_EDITOR] = "edit", [ROLE_INTERCEPTOR] = "intercept", [ROLE_PROVIDER] = "provide"};
   if (info->roles & (1U << wanted))
     return OK;
   return fail(NEVERC_STATUS_INVALID_ARGUMENT, "%s lacks the power '%s'; it allows: %s", info->name,
-              powers[wanted], info->powers);
+              role_powers[wanted], info->powers);
 }
 
 static NevercStatus check_filter(const phase_info *info, NevercStringList only) {

@@ -8,6 +8,9 @@
 
 typedef enum role { ROLE_OBSERVER, ROLE_EDITOR, ROLE_INTERCEPTOR, ROLE_PROVIDER, ROLE_HOOK } role;
 
+// The power that each role but the hook needs.
+extern const char *const role_powers[];
+
 typedef struct phase_info {
   const char *name, *summary;
   // The roles that it takes, as bits, and the schema's words for them.

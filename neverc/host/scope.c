@@ -5,6 +5,7 @@
 #include "host/plugin.h"
 #include "host/session.h"
 #include "host/transaction.h"
+#include "host/usage.h"
 #include "slots/base.h"
 
 // Plugins that allow reentry can nest callbacks; real ones stay far below this.
@@ -236,6 +237,8 @@ void scope_revive(const void *object) {
 }
 
 NevercStatus scope_require_edit(void) {
+  if (current_scope->role == ROLE_EDITOR)
+    usage_note_power(current_scope->event->phase, ROLE_EDITOR);
   if (current_scope->role != ROLE_OBSERVER)
     return OK;
   return fail(

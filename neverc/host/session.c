@@ -1,11 +1,11 @@
 #include "host/session.h"
 
 #include "host/diagnostics.h"
-#include "host/interfaces.h"
 #include "host/loader.h"
 #include "host/option.h"
 #include "host/plugin.h"
 #include "host/scope.h"
+#include "host/usage.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -120,7 +120,7 @@ bool session_end(void) {
     report_error("%s", last_error()->Message);
   tracing_print_report();
   if (plugins)
-    interfaces_log_calls();
+    usage_log();
   return !session_failed();
 }
 
