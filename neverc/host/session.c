@@ -1,6 +1,7 @@
 #include "host/session.h"
 
 #include "host/diagnostics.h"
+#include "host/interfaces.h"
 #include "host/loader.h"
 #include "host/option.h"
 #include "host/plugin.h"

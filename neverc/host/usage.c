@@ -7,7 +7,9 @@
 
 static atomic_bool powers_used[PHASE_COUNT][ROLE_HOOK];
 
-void usage_note_power(phase_id phase, role used) { note_call(&powers_used[phase][used]); }
+void usage_note_power(phase_id phase, role used) {
+  note_call(&powers_used[phase][used]);
+}
 
 void usage_log(void) {
   const char *path = g_getenv("NEVERC_SLOT_LOG");

@@ -65,7 +65,9 @@ def prepare(work):
     """Writes the inputs, and returns the commands' arguments, to be run in this order."""
     work.write("header.h", "#define HEADER_MACRO 1\nint from_header[HEADER_MACRO];\n")
     work.write("main.c", SOURCE)
-    work.write("other.c", "int elsewhere(int x) { return x + 1; }\nint unused(void) { return 0; }\n")
+    work.write(
+        "other.c", "int elsewhere(int x) { return x + 1; }\nint unused(void) { return 0; }\n"
+    )
     provoke = work.plugin(PROVOKE, name="provoke")
     return [
         [provoke, "-std=gnu23", *arguments]

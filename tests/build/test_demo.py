@@ -1,0 +1,11 @@
+"""What `make demo` runs."""
+
+import sys
+
+from tests.support import BUILD, ROOT
+
+
+def test_demo(work):
+    printed = work.run(sys.executable, "-m", "tools.demo", BUILD, cwd=ROOT).stdout
+    assert printed.count("NEVER-C0DE: checksum d90dfbb8") == 2
+    assert ".ollvm.key" in printed
