@@ -56,6 +56,10 @@ def test_ir_assembly_and_output(work):
         work.compile_and_run(source)
 
 
+def test_fixed_text(work):
+    assert work.fixed("struct s { int x };\n") == "struct s { int x; };\n"
+
+
 def test_a_missing_compiler_is_named(work, monkeypatch):
     monkeypatch.setenv("NEVERC", "absent/neverc")
     with pytest.raises(FileNotFoundError, match="cannot find 'absent/neverc'"):

@@ -158,6 +158,13 @@ class Workspace:
         self.write(_SOURCE, source)
         return self.neverc("-S", _SOURCE, "-o", "-", *flags).stdout
 
+    def fixed(self, source: str, *flags: object) -> str:
+        """The text after the fix-its and source edits."""
+        __tracebackhide__ = True
+        self.write(_SOURCE, source)
+        self.neverc("-c", _SOURCE, "--apply-fixes", *flags)
+        return self.read(_SOURCE)
+
     def diagnostics(self, source: str, *flags: object) -> list[Diagnostic]:
         """What compiling the text reports. A crash, or an exception in the plugin, is a failure."""
         __tracebackhide__ = True

@@ -1,0 +1,40 @@
+"""Reads the C compiles of a compile_commands.json."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+from typing import Any, NamedTuple
+
+LAUNCHERS = {"ccache", "sccache", "distcc", "icecc"}
+CROSS_COMPILER = re.compile(r"(\w+(?:-\w+){1,3})-(?:gcc|cc|clang|neverc)(?:-[\d.]+)?")
+
+
+class Unit(NamedTuple):
+    """One compile. Its arguments leave out the compiler."""
+
+    directory: Path
+    file: Path
+    arguments: tuple[str, ...]
+
+
+def unit_of(entry: dict[str, Any], home: Path) -> Unit:
+    words = entry["arguments"] if "arguments" in entry else shlex.split(entry["command"])
+    compiler, *arguments = (Path(words[0]).name in LAUNCHERS and words[1:]) or words
+    if cross := CROSS_COMPILER.fullmatch(Path(compiler).name):
+        arguments.insert(0, f"--target={cross[1]}")
+    directory = home / entry["directory"]
+    return Unit(directory, (directory / entry["file"]).resolve(), tuple(map(str, arguments)))
+
+
+def read_units(path: Path) -> list[Unit]:
+    """`path` is the database or its folder. Raises OSError, or ValueError if it is malformed."""
+    if path.is_dir():
+        path /= "compile_commands.json"
+    try:
+        units = [unit_of(entry, path.absolute().parent) for entry in json.loads(path.read_bytes())]
+    except KeyError as error:
+        raise ValueError(f"{path}: an entry has no {error}") from error
+    except (ValueError, TypeError, IndexError) as error:
+        raise ValueError(f"{path} is not a compilation database: {error}") from error
+    return [unit for unit in dict.fromkeys(units) if unit.file.suffix == ".c"]

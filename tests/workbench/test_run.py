@@ -1,0 +1,142 @@
+"""python3 -m neverc_plugin.run."""
+
+import json
+import os
+import pty
+import shlex
+import sys
+
+import pytest
+
+from tests.support import BUILD
+
+CHECKER = """
+    ctx.option("--instead=", kind="joined", value_type="string")
+
+    @ctx.ast_visitor("DeclRefExpr")
+    def check(frame, use):
+        if use.name == "old":
+            better = frame.option_value("--instead=", "new")
+            frame.report("warning", f"use {better}", code=1, at=use, fixits=[(use, better)])
+"""
+HEADER = "inc 头/api.h"
+
+
+def entry(folder, file, command):
+    return {"directory": str(folder), "file": file, "command": command}
+
+
+@pytest.fixture
+def project(work):
+    """Two units in different folders reach one header by different paths."""
+    work.plugin(CHECKER)
+    work.write(HEADER, b"int old(void), new(void);\r\nstatic int get(void) { return old(); }\r\n")
+    work.write("a.c", '#include "api.h"\nint a(void) { int unused; return old() + VALUE; }\n')
+    work.write("sub/b.c", '#include "api.h"\n')
+    work.write("build/a.o", "precious")
+    work.write("build/a.rsp", "-MMD -MF a.d -o a.o")
+    first = ["ccache", "gcc", "-I../inc 头", "-DVALUE=1 + 1", "-Wall", "-Werror", "-Wlogical-op"]
+    entries = [
+        entry(work / "build", "../a.c", shlex.join([*first, "@a.rsp", "-c", "../a.c"])),
+        {
+            "directory": str(work / "sub"),
+            "file": "b.c",
+            "arguments": ["cc", f"-I{work / 'inc 头'}", "-w", "-save-temps", "-c", "b.c"],
+        },
+        entry(work.path, "other.cpp", "c++ -c other.cpp"),
+    ]
+    work.write("build/compile_commands.json", json.dumps(entries).encode("utf-8-sig"))
+    return work
+
+
+def add_entry(project, *fields):
+    entries = json.loads(project.read_bytes("build/compile_commands.json"))
+    project.write("build/compile_commands.json", json.dumps([*entries, entry(*fields)]))
+
+
+def run(work, *arguments, **options):
+    env = {"PYTHONPATH": BUILD / "pluginsdk/python"}
+    command = (sys.executable, "-B", "-m", "neverc_plugin.run", "plugin.py", "build")
+    return work.run(*command, *arguments, env=env, **options)
+
+
+def test_a_header_is_reported_once_and_the_build_is_left_alone(project):
+    before = project.files()
+    report = run(project, "--sarif", "all.sarif").stderr
+    assert [line for line in report.splitlines() if " | " not in line] == [
+        f"{HEADER}:2:31: warning: use new [test.plugin:1]",
+        "a.c:2:34: warning: use new [test.plugin:1]",
+        "Compiles: 2, with errors: 0, findings: 2",
+    ]
+    assert project.files() == before | {"all.sarif"}
+    assert project.read("build/a.o") == "precious"
+    [merged] = json.loads(project.read("all.sarif"))["runs"]
+    assert [len(result["fixes"]) for result in merged["results"]] == [1, 1]
+
+
+def test_fixes_are_shown_and_applied_once(project):
+    diff = run(project, "--diff-fixes", "--", "--instead=newer", "-fsyntax-only").stdout
+    assert diff.count("+static int get(void) { return newer(); }") == 1
+    run(project, "--apply-fixes", "-j1")
+    assert project.read_bytes(HEADER).endswith(b"{ return new(); }\r\n")
+    assert "findings: 0" in run(project, "--", "-Werror").stderr
+
+
+@pytest.mark.parametrize(
+    ("folder", "command", "message"),
+    [
+        (".", "cc -c absent.c", "absent.c"),
+        (".", "cc -c broken.c", "broken.c:1:1: error"),
+        (".", "cc -fconserve-stack -c a.c", "unknown argument"),
+        ("gone", "cc -c a.c", "a.c was not checked"),
+    ],
+)
+def test_an_unchecked_unit_blocks_the_fixes(project, folder, command, message):
+    project.write("broken.c", "oops")
+    add_entry(project, project / folder, command.split()[-1], command)
+    assert message in run(project, "--apply-fixes", status=1).stderr
+    assert "return old()" in project.read("a.c")
+
+
+def test_files_flags_and_target_can_be_chosen(project):
+    project.write("arm.c", "int f(void) { return __aarch64__; }")
+    add_entry(project, project.path, "arm.c", "aarch64-linux-gnu-gcc-12 -fconserve-stack -c arm.c")
+    project.plugin("ctx.function_pass(phases.IR_PASS_PRE_OPT, fn=lambda frame, f: print(f.name))")
+    assert run(project, "--only=arm.c", "--drop=-fconserve-*").stdout == "f\n"
+
+
+def test_a_plugin_that_fails_in_one_unit_names_it(project):
+    project.plugin('ctx.ast_visitor("VarDecl", fn=lambda frame, node: 1 / 0)')
+    report = run(project, "--sarif=all.sarif", status=1).stderr
+    assert f"by zero\nneverc: note: first seen in {project / 'a.c'}\n" in report
+    assert '"executionSuccessful": false' in project.read("all.sarif")
+
+
+def test_findings_can_fail_the_run(project):
+    assert "with errors: 2, findings: 2" in run(project, "--", "-Werror", status=1).stderr
+
+
+def test_a_terminal_gets_a_progress_bar(project):
+    screen, terminal = pty.openpty()
+    with os.fdopen(screen, "rb", 0) as reader, os.fdopen(terminal, "wb", 0) as writer:
+        run(project, stderr=writer)
+        os.set_blocking(screen, False)
+        shown = reader.readall().decode()
+    assert f"[{'#' * 15:30}] 1/2\r\033[K" in shown
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("build/compile_commands.json", "[", "is not a compilation database"),
+        ("build/compile_commands.json", "[1]", "is not a compilation database"),
+        ("build/compile_commands.json", '[{"file": "a.c"}]', "an entry has no 'command'"),
+        ("build/compile_commands.json", "[]", "lists no C file"),
+        ("plugin.py", "def", "SyntaxError"),
+    ],
+)
+def test_bad_input_is_explained(project, name, text, message):
+    project.write(name, text)
+    report = run(project, status=1).stderr
+    assert message in report
+    assert "Compiles" not in report
