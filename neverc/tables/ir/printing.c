@@ -43,12 +43,6 @@ static char *print_without_module(LLVMValueRef value, bool as_reference) {
   return text;
 }
 
-const char *ir_take_text(char *text) {
-  const char *copy = result_string(text);
-  g_free(text);
-  return copy;
-}
-
 // A constant outlives the erasure of a block whose address it holds, but cannot be printed then.
 static bool has_erased_part(LLVMValueRef value) {
   for (unsigned i = 0; ir_is_compound_constant(value) && i < ir_operand_count(value); i++)
@@ -61,7 +55,7 @@ const char *ir_text(LLVMValueRef value, bool as_reference) {
   if (has_erased_part(value))
     return "<erased>";
   char *text = print_without_module(value, as_reference);
-  return ir_take_text(text ? text : engine_ir_print(value, as_reference));
+  return result_take(text ? text : engine_ir_print(value, as_reference));
 }
 
 const char *ir_describe(LLVMValueRef value) {

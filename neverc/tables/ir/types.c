@@ -10,7 +10,7 @@
 enum { TYPE_TEXT_LIMIT = 4096 };
 
 const char *ir_type_text(LLVMTypeRef type) {
-  return ir_take_text(engine_ir_print_type(type));
+  return result_take(engine_ir_print_type(type));
 }
 
 bool ir_is_kind(LLVMTypeRef type, LLVMTypeKind kind) {

@@ -67,7 +67,6 @@ const char *ir_linkage_name(unsigned linkage);
 const char *ir_visibility_name(unsigned visibility);
 
 // These last as long as a slot's results.
-const char *ir_take_text(char *text);
 const char *ir_text(LLVMValueRef value, bool as_reference);
 // The start of the value's text, for an error.
 const char *ir_describe(LLVMValueRef value);
