@@ -1,0 +1,36 @@
+"""Every shipped example, on a program and on one ten times its size."""
+
+from collections.abc import Iterator
+
+from bench.harness import Bench, Row
+from bench.programs import CALL, FUNCTION, Program
+from tools.project import ROOT
+
+EXAMPLES = ROOT / "pluginsdk/python/examples"
+
+# An example that is not named here compiles and links the plain program at -O0.
+FLAGS = {
+    "compile_cache": "--cache-dir cache -c",
+    "ctypes_bindings": "--bindings=bindings.py -fsyntax-only",
+    "edge_coverage": "-g",
+    "include_graph": "--graph-of-includes includes.dot -fsyntax-only",
+    "inline_advisor": "-O1 -c --inline-never=function* --inline-report",
+    "intel_hex": "-no-pie -o program.hex",
+    "ollvm_plugin": "--ollvm-sub --ollvm-bcf --ollvm-fla -c",
+}
+PROGRAMS = {
+    "crc_directive": Program(
+        FUNCTION + '__asm__(".pushsection .rodata; .crc32_table #; .popsection");'
+    ),
+    "ctypes_bindings": Program(has_more_files=False),
+    "derive": Program(FUNCTION + "enum [[derive(to_string, from_string)]] color# { RED#, GREEN# };"),
+    "hash_macro": Program(code=CALL + '; total ^= HASH("word#")'),
+    "keywords": Program(FUNCTION + "constants(RED#)", CALL + "; unless (among(x, 1, #)) total++"),
+}
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    yield Program().growth(bench, "No plugin", bench.neverc)
+    for path in sorted([*EXAMPLES.glob("*.py"), *EXAMPLES.glob("*/*_plugin.py")]):
+        command = (bench.neverc, f"-fplugin={path}", *FLAGS.get(path.stem, "").split())
+        yield PROGRAMS.get(path.stem, Program()).growth(bench, f"`{path.name}`", *command)

@@ -1,0 +1,45 @@
+"""The tables: through the object layer, ctypes and C, and on inputs of an awkward shape."""
+
+from collections.abc import Iterator
+
+from bench.groups.examples import EXAMPLES
+from bench.harness import INPUTS, Bench, Row, Target
+from bench.programs import GROWTH, Program
+from tools.project import ROOT
+
+ONE_FILE = Program(has_more_files=False)
+LONG_SUM = Program("", "+ x", 1000, has_more_files=False)
+LONG_BLOCK = Program("", "; total += x", 1000, has_more_files=False)
+MANY_LOOPS = Program("", "; while (total > #) total = rand()", 100, has_more_files=False)
+MANY_FUNCTIONS = Program("int function#(int x) { return x; }", "", 300, has_more_files=False)
+
+# The functions of stress.py.
+STRESSES = (
+    ("locate_each_token", ONE_FILE, "-fsyntax-only"),
+    ("find_each_statement", LONG_SUM, "-fsyntax-only"),
+    ("rewrite_each_term", LONG_SUM, "-fsyntax-only"),
+    ("print_each_instruction", ONE_FILE, "-c -emit-llvm"),
+    ("split_front_to_back", LONG_BLOCK, "-c -emit-llvm"),
+    ("keep_each_function", MANY_FUNCTIONS, "-c -emit-llvm -O1"),
+    ("edit_each_loop", MANY_LOOPS, "-c -emit-llvm -O1"),
+    ("pad_each_machine_instruction", ONE_FILE, "-c"),
+    ("insert_at_each_emission", ONE_FILE, "-c"),
+    ("rename_each_symbol", ONE_FILE, "-c"),
+)
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    plain = (bench.neverc, "-c", "-emit-llvm")
+    for route, plugin in (
+        ("C", bench.c_plugin(ROOT / "pluginsdk/examples/negate.c")),
+        ("the object layer", EXAMPLES / "negate.py"),
+        ("ctypes", EXAMPLES / "negate_raw.py"),
+    ):
+        title, command = f"Rewrite 10,000 additions through {route}", (*plain, f"-fplugin={plugin}")
+        work, baseline = (LONG_BLOCK.work(bench, GROWTH, *each) for each in (command, plain))
+        yield Row(title, work, "no plugin", baseline, Target(None, None, as_speedup=False))
+        yield LONG_BLOCK.growth(bench, title, *command)
+
+    for name, program, flags in STRESSES:
+        stressed = ("env", f"STRESS={name}", bench.neverc, f"-fplugin={INPUTS}/stress.py")
+        yield program.growth(bench, name.replace("_", " ").capitalize(), *stressed, *flags.split())

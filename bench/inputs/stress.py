@@ -1,0 +1,95 @@
+"""Uses of the tables that could cost the size of the input each time. $STRESS names one."""
+
+import os
+
+from neverc_plugin import Plugin, phases
+from neverc_plugin.objects import (
+    Context,
+    Frame,
+    IRFunction,
+    IRLoop,
+    MachineFunction,
+    Node,
+    ObjectFile,
+)
+
+
+def rewrite_each_term(ctx: Context) -> None:
+    @ctx.ast_editor("BinaryOperator")
+    def rewrite(frame: Frame, node: Node) -> None:
+        with node.edit() as b:
+            b.replace(node, b.expression("$0 - -$1", node.left, node.right))
+
+
+def find_each_statement(ctx: Context) -> None:
+    @ctx.ast_visitor("BinaryOperator")
+    def find(frame: Frame, node: Node) -> None:
+        assert node.statement
+
+
+def keep_each_function(ctx: Context) -> None:
+    @ctx.function_pass(phases.IR_PASS_SCALAR_LATE)
+    def keep(frame: Frame, function: IRFunction) -> None:
+        with function.edit() as b:
+            b.keep(b.add_variable(f"{function.name}.mark", "i32"))
+            b.add_constructor(b.declare_function(f"{function.name}.start", "void ()"))
+
+
+def edit_each_loop(ctx: Context) -> None:
+    @ctx.loop_pass(phases.IR_PASS_LOOP_END)
+    def edit(frame: Frame, loop: IRLoop) -> None:
+        with loop.header.function.edit() as b:
+            b.position_before(loop.header.terminator)
+            b.load("i32", frame.module.variable("total"), flags="volatile")
+
+
+def split_front_to_back(ctx: Context) -> None:
+    @ctx.function_pass(phases.IR_PASS_PRE_OPT)
+    def split(frame: Frame, function: IRFunction) -> None:
+        with function.edit() as b:
+            for store in function.find("store"):
+                b.split(store)
+
+
+def print_each_instruction(ctx: Context) -> None:
+    @ctx.function_pass(phases.IR_PASS_PRE_OPT)
+    def show(frame: Frame, function: IRFunction) -> None:
+        for instruction in function.instructions:
+            assert instruction.reference in str(instruction) or instruction.type.kind == "void"
+
+
+def pad_each_machine_instruction(ctx: Context) -> None:
+    @ctx.machine_pass(phases.MIR_PASS_PREEMIT)
+    def pad(frame: Frame, function: MachineFunction) -> None:
+        for instruction in function.instructions:
+            if instruction.is_call and instruction.free_registers:
+                with function.edit() as b:
+                    b.position_before(instruction)
+                    b.insert_assembly("nop")
+
+
+def insert_at_each_emission(ctx: Context) -> None:
+    @ctx.editor(phases.MC_EMISSION_PRE_INSTRUCTION)
+    def insert(frame: Frame) -> None:
+        if frame.can_insert:
+            frame.insert_code("nop")
+
+
+def rename_each_symbol(ctx: Context) -> None:
+    @ctx.object_pass()
+    def rename(frame: Frame, file: ObjectFile) -> None:
+        for name in [each.name for each in file.symbols if each.name.startswith("function")]:
+            with file.edit() as b:
+                b.rename_symbol(file.symbol(name), f"renamed_{name}")
+
+
+def locate_each_token(ctx: Context) -> None:
+    @ctx.observer(phases.PREP_TOKEN)
+    def locate(frame: Frame) -> None:
+        assert str(frame.token.location)
+
+
+@Plugin(id="org.neverc.bench.stress", name="Stress", version="1.0.0")
+class Stress:
+    def register(self, ctx: Context) -> None:
+        globals()[os.environ["STRESS"]](ctx)
