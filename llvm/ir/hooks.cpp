@@ -150,6 +150,12 @@ void neverc::installIRHooks(PassBuilder &Builder) {
   Builder.registerVectorizerEndEPCallback(At(IR_POINT_VECTORIZER_END));
   Builder.registerOptimizerLastEPCallback(At(IR_POINT_OPTIMIZER_LAST));
 
+  Builder.getPassInstrumentationCallbacks()->registerAfterPassCallback(
+      [](StringRef, const Any &Unit, const PreservedAnalyses &) {
+        if (const auto *M = any_cast<const Module *>(&Unit))
+          ir_points_end_sweep(wrap(*M));
+      });
+
   installPassEvents(Builder);
   if (ir_inlining_wanted())
     installInlineAdvisor(Builder);

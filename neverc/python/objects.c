@@ -27,7 +27,7 @@ static handle_object *blank_object(PyTypeObject *type) {
   PyObject **object = &recent[turn++ % RECENT_OBJECTS];
   if (!*object || Py_REFCNT(*object) > 1)
     Py_XSETREF(*object, (PyObject *)PyObject_New(handle_object, type));
-  else if (!Py_IS_TYPE(*object, type))
+  else
     Py_SETREF((*object)->ob_type, (PyTypeObject *)Py_NewRef(type));
   return (handle_object *)Py_XNewRef(*object);
 }

@@ -249,12 +249,19 @@ def table_definition(table: Table) -> list[str]:
     ]
 
 
+def locator(handle: Handle) -> str:
+    """The handle's `_locate` function, with the type that the catalogue calls it by."""
+    return f"void {snake(handle.name)}_locate_any(void *object, source_place *place)"
+
+
 def thunks_source(abi: Abi, header: str) -> str:
     lines = [f"// {NOTICE}", '#include "host/interfaces.h"', f'#include "slots/{header}"']
     lines.append("#define CHECK(call) if ((status_ = (call)) != OK) goto failed")
     for declared in abi.types.values():
         if declared.header == header and has_checker(declared):
             lines += checker(declared)
+        if declared.header == header and isinstance(declared, Handle) and declared.located:
+            lines.append(f"{locator(declared)} {{ {snake(declared.name)}_locate(object, place); }}")
     for table in abi.tables:
         if table.header == header:
             lines += table_definition(table)
@@ -269,10 +276,10 @@ def description(handle: Handle) -> str:
 def catalogue(abi: Abi) -> str:
     lines = [f"// {NOTICE}", '#include "host/handles.h"', '#include "host/interfaces.h"']
     located = [each for each in abi.handles if each.located]
-    lines += [f"void {snake(each.name)}_locate(void *, source_place *);" for each in located]
+    lines += [f"{locator(each)};" for each in located]
     lines.append("const handle_kind_info handle_kind_infos[] = {")
     for handle in abi.handles:
-        locate = f"{snake(handle.root.name)}_locate" if handle.root.located else "NULL"
+        locate = f"{snake(handle.root.name)}_locate_any" if handle.root.located else "NULL"
         fields = f'"{handle.name}", "{description(handle)}", LIFETIME_{handle.lifetime}, {locate}'
         lines.append(f"  [{handle.number}] = {{{fields}}},")
     lines += ["};", "const size_t handle_kind_limit = G_N_ELEMENTS(handle_kind_infos);"]

@@ -23,7 +23,8 @@ static NevercHandle subject_handle(const phase_event *event, bool output) {
 void ir_hand_over(const ir_subject *subject) {
   if (subject->changes) {
     *(bool *)task_local(&edited_type) = true;
-    ir_merge_appendices(subject->module);
+    if (!subject->defers_appendices)
+      ir_merge_appendices(subject->module);
     ir_withdraw_broken_promises();
   }
   ir_analyses_clear();

@@ -55,8 +55,15 @@ bool ir_point_claim(ir_point point) {
 }
 
 static ir_subject function_subject(LLVMValueRef function) {
-  return (ir_subject){
-      .module = LLVMGetGlobalParent(function), .editable = true, .function = function};
+  return (ir_subject){.module = LLVMGetGlobalParent(function),
+                      .editable = true,
+                      .function = function,
+                      .defers_appendices = true};
+}
+
+void ir_points_end_sweep(LLVMModuleRef module) {
+  if (current_task)
+    ir_merge_appendices(module);
 }
 
 bool ir_point_fire_function(ir_point point, LLVMValueRef function) {
@@ -111,6 +118,7 @@ static bool fire_everywhere(ir_point point, LLVMModuleRef module) {
   sweep self = {.point = point};
   if (phase_active(POINTS[point].phase))
     engine_ir_each_definition(module, sweep_function, &self);
+  ir_points_end_sweep(module);
   return self.changed;
 }
 

@@ -54,6 +54,10 @@ static bool has_erased_part(LLVMValueRef value) {
 const char *ir_text(LLVMValueRef value, bool as_reference) {
   if (has_erased_part(value))
     return "<erased>";
+  // LLVM says the same, but only after numbering the whole function again.
+  if (as_reference && engine_ir_opcode(value) &&
+      LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVoidTypeKind)
+    return "<badref>";
   char *text = print_without_module(value, as_reference);
   return result_take(text ? text : engine_ir_print(value, as_reference));
 }

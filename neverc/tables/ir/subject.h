@@ -24,6 +24,8 @@ typedef struct ir_subject {
   LLVMValueRef function;
   // Whether blocks and edges must stay as they are.
   bool keep_control_flow;
+  // Whether the firer calls ir_merge_appendices, once for all functions.
+  bool defers_appendices;
 
   // The `ir_change` bits of committed edits. The builder only ever sets them.
   unsigned changes;

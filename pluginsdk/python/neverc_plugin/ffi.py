@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import sys
-from functools import cache
+from functools import cache, partial
 
 from neverc_plugin import abi
 from neverc_plugin._abi_data import CALLBACK_FIELDS
@@ -32,6 +32,8 @@ __all__ = [
 _native: Any = sys.modules.get("_neverc")
 # The host keeps pointers to these for good.
 _published: list[object] = []
+# Reading a slot from a ctypes structure makes a new function object each time.
+_slots_by_table: dict[tuple[int, type], dict[str, Callable[..., int]]] = {}
 
 
 @cache
@@ -94,23 +96,23 @@ class Table:
         self.scope = scope
         self.interface = interface
         self._struct = struct
+        self._slots = _slots_by_table.setdefault((ctypes.addressof(struct), type(struct)), {})
+
+    def _slot(self, slot: str) -> Callable[..., int]:
+        target: Callable[..., int] | None = getattr(self._struct, slot, None)
+        if not callable(target):
+            raise AttributeError(f"{self.interface.name} has no slot {slot!r}")
+        self._slots[slot] = target
+        return target
 
     def function(self, slot: str) -> Callable[..., int]:
         self.scope.check()
-        target = getattr(self._struct, slot, None)
-        if not callable(target):
-            raise AttributeError(f"{self.interface.name} has no slot {slot!r}")
-        check = self.scope.check
-
-        def checked(*arguments: object) -> int:
-            check()
-            status: int = target(*arguments)
-            return status
-
-        return checked
+        self._slot(slot)
+        return partial(self.call, slot)
 
     def call(self, slot: str, *arguments: object) -> int:
-        return self.function(slot)(*arguments)
+        self.scope.check()
+        return (self._slots.get(slot) or self._slot(slot))(*arguments)
 
 
 class Transaction:
