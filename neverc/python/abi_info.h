@@ -7,7 +7,7 @@
 
 #include "neverc/core/core.h"
 
-enum { MAX_ARGUMENT_BYTES = 512, MAX_MEMBERS = 32 };
+enum { MAX_ARGUMENT_BYTES = 512, MAX_MEMBERS = 32, RECENT_OBJECTS = 4 };
 
 typedef enum type_tag {
   TYPE_BOOL,
@@ -102,6 +102,8 @@ struct class_info {
   const slot_info *str, *call;
   // Made at first use.
   PyTypeObject *type;
+  PyObject *recent[RECENT_OBJECTS];
+  size_t turn;
 };
 
 typedef struct handle_object {

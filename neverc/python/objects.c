@@ -1,7 +1,7 @@
 // The object layer's classes. An object is a handle; its class comes from the handle's kind.
 #include "python/internal.h"
 
-enum { KIND_LIMIT = 1024, RECENT_OBJECTS = 8, REPR_LENGTH = 60 };
+enum { KIND_LIMIT = 1024, REPR_LENGTH = 60 };
 
 static class_info *classes_by_kind[KIND_LIMIT];
 
@@ -9,7 +9,7 @@ static class_info **class_entry(NevercHandle handle) {
   return &classes_by_kind[(uint16_t)handle.Seal % KIND_LIMIT];
 }
 
-static class_info *learn_class(NevercHandle handle) {
+[[gnu::noinline]] static class_info *learn_class(NevercHandle handle) {
   NevercName kind = NULL;
   if (core->GetHandleKind(handle, &kind) != NEVERC_STATUS_OK)
     return (class_info *)raise_last_error();
@@ -19,24 +19,20 @@ static class_info *learn_class(NevercHandle handle) {
   return class_type(*each) ? (*class_entry(handle) = *each) : NULL;
 }
 
-// Most objects are dropped within a turn of a loop. A recent one that only this ring still holds is
+// Most objects are dropped within a turn of a loop. A recent one that only its class still holds is
 // filled in again, which saves freeing one and making one.
-static handle_object *blank_object(PyTypeObject *type) {
-  static PyObject *recent[RECENT_OBJECTS];
-  static size_t turn;
-  PyObject **object = &recent[turn++ % RECENT_OBJECTS];
-  if (!*object || Py_REFCNT(*object) > 1)
-    Py_XSETREF(*object, (PyObject *)PyObject_New(handle_object, type));
-  else
-    Py_SETREF((*object)->ob_type, (PyTypeObject *)Py_NewRef(type));
+static handle_object *blank_object(class_info *info) {
+  PyObject **object = &info->recent[info->turn++ % RECENT_OBJECTS];
+  if (!*object || Py_REFCNT(*object) > 1 || !Py_IS_TYPE(*object, info->type))
+    Py_XSETREF(*object, (PyObject *)PyObject_New(handle_object, info->type));
   return (handle_object *)Py_XNewRef(*object);
 }
 
 PyObject *wrap_handle(NevercHandle handle) {
   if (NEVERC_IS_NULL(handle))
     Py_RETURN_NONE;
-  const class_info *info = *class_entry(handle) ?: learn_class(handle);
-  handle_object *self = info ? blank_object(info->type) : NULL;
+  class_info *info = *class_entry(handle) ?: learn_class(handle);
+  handle_object *self = info ? blank_object(info) : NULL;
   if (self) {
     self->handle = handle;
     self->transaction_ended = false;

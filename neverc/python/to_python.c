@@ -12,25 +12,28 @@ static PyObject *text_to_python(const char *text, size_t size) {
   return PyUnicode_DecodeUTF8(text ?: "", (Py_ssize_t)size, "surrogateescape");
 }
 
+typedef struct cached_name {
+  const char *name;
+  PyObject *string;
+} cached_name;
+
+[[gnu::noinline]] static PyObject *learn_name(const char *name, cached_name *entry) {
+  PyObject *string = text_to_python(name, strlen(name));
+  if (!string)
+    return NULL;
+  PyUnicode_InternInPlace(&string);
+  Py_XSETREF(entry->string, string);
+  entry->name = name;
+  return Py_NewRef(string);
+}
+
 // A name's address identifies it, since it lives as long as the process.
 PyObject *name_to_python(const char *name) {
-  static struct cached_name {
-    const char *name;
-    PyObject *string;
-  } cache[1 << NAME_CACHE_BITS];
+  static cached_name cache[1 << NAME_CACHE_BITS];
   if (!name)
     Py_RETURN_NONE;
-  struct cached_name *entry =
-      &cache[((uintptr_t)name * 0x9e3779b97f4a7c15U) >> (64 - NAME_CACHE_BITS)];
-  if (entry->name != name) {
-    PyObject *string = text_to_python(name, strlen(name));
-    if (!string)
-      return NULL;
-    PyUnicode_InternInPlace(&string);
-    Py_XSETREF(entry->string, string);
-    entry->name = name;
-  }
-  return Py_NewRef(entry->string);
+  cached_name *entry = &cache[((uintptr_t)name * 0x9e3779b97f4a7c15U) >> (64 - NAME_CACHE_BITS)];
+  return entry->name == name ? Py_NewRef(entry->string) : learn_name(name, entry);
 }
 
 static PyObject *phase_to_python(const char *name) {

@@ -4,15 +4,13 @@
 
 #include <llvm-c/DebugInfo.h>
 
+// A table, since a jump on the opcode is mispredicted all through a loop over instructions.
 static handle_kind classify_instruction(ir_opcode opcode) {
-  switch (opcode) {
-  case IR_Call:
-  case IR_Invoke:
-  case IR_CallBr: return KIND_IR_CALL;
-  case IR_PHI: return KIND_IR_PHI;
-  case IR_Switch: return KIND_IR_SWITCH;
-  default: return KIND_IR_INSTRUCTION;
-  }
+  static const handle_kind narrower[IR_OPCODE_LIMIT] = {
+      [IR_Call] = KIND_IR_CALL, [IR_Invoke] = KIND_IR_CALL,   [IR_CallBr] = KIND_IR_CALL,
+      [IR_PHI] = KIND_IR_PHI,   [IR_Switch] = KIND_IR_SWITCH,
+  };
+  return narrower[opcode] ? narrower[opcode] : KIND_IR_INSTRUCTION;
 }
 
 handle_kind ir_operand_classify(ir_operand_ref object) {
