@@ -23,7 +23,9 @@ PROGRAMS = {
         FUNCTION + '__asm__(".pushsection .rodata; .crc32_table #; .popsection");'
     ),
     "ctypes_bindings": Program(has_more_files=False),
-    "derive": Program(FUNCTION + "enum [[derive(to_string, from_string)]] color# { RED#, GREEN# };"),
+    "derive": Program(
+        FUNCTION + "enum [[derive(to_string, from_string)]] color# { RED#, GREEN# };"
+    ),
     "hash_macro": Program(code=CALL + '; total ^= HASH("word#")'),
     "keywords": Program(FUNCTION + "constants(RED#)", CALL + "; unless (among(x, 1, #)) total++"),
 }
@@ -32,5 +34,5 @@ PROGRAMS = {
 def rows(bench: Bench) -> Iterator[Row]:
     yield Program().growth(bench, "No plugin", bench.neverc)
     for path in sorted([*EXAMPLES.glob("*.py"), *EXAMPLES.glob("*/*_plugin.py")]):
-        command = (bench.neverc, f"-fplugin={path}", *FLAGS.get(path.stem, "").split())
-        yield PROGRAMS.get(path.stem, Program()).growth(bench, f"`{path.name}`", *command)
+        program, flags = PROGRAMS.get(path.stem, Program()), FLAGS.get(path.stem, "").split()
+        yield program.growth(bench, f"`{path.name}`", bench.neverc, f"-fplugin={path}", *flags)

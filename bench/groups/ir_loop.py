@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bench.groups.real_code import DUKTAPE
-from bench.harness import INPUTS, Bench, Row, at_most, faster
+from bench.harness import INPUTS, Bench, Row, Target, at_most, faster
 from tools import conda
 from tools.project import run
 
@@ -21,6 +21,9 @@ def rows(bench: Bench) -> Iterator[Row]:
     ours, plain = bench.self_timed(*plugin), bench.self_timed(*plugin, "--plain")
     python = conda.environment("llvmlite") / "bin/python"
     llvmlite = bench.self_timed(python, INPUTS / "count_opcodes.py", module)
-    title = "Python loop over every IR instruction"
+    title = "Count the opcode of every IR instruction from Python"
     yield Row(title, ours, "llvmlite", llvmlite, faster(35))
     yield Row(title, ours, "plain Python objects", plain, at_most(1.5))
+    ours, plain = (bench.self_timed(*plugin, "--only-compare", *more) for more in ([], ["--plain"]))
+    title = "The same loop, only comparing each opcode"
+    yield Row(title, ours, "plain Python objects", plain, Target(None, None, as_speedup=False))

@@ -1,12 +1,23 @@
-"""The loop that every side of the IR benchmark runs. As a script, it runs it over llvmlite."""
+"""The loops that every side of the IR benchmark runs. As a script, it counts over llvmlite."""
 
 import importlib
 import sys
 import time
+from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 REPEATS = 3
+
+
+def count_opcodes(module: Any) -> dict[str, int]:
+    counts: dict[str, int] = defaultdict(int)
+    for function in module.functions:
+        for block in function.blocks:
+            for instruction in block.instructions:
+                counts[instruction.opcode] += 1
+    return counts
 
 
 def count_calls(module: Any) -> int:
@@ -19,12 +30,12 @@ def count_calls(module: Any) -> int:
     return calls
 
 
-def report(module: object) -> None:
+def report(module: object, loop: Callable[[Any], object] = count_opcodes) -> None:
     """Prints the seconds of the fastest pass."""
     times = []
     for _ in range(REPEATS):
         start = time.process_time()
-        count_calls(module)
+        loop(module)
         times.append(time.process_time() - start)
     print(min(times))
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from count_opcodes import report  # type: ignore[import-not-found]
+from count_opcodes import count_calls, count_opcodes, report  # type: ignore[import-not-found]
 
 from neverc_plugin import Plugin, phases
 from neverc_plugin.objects import Context, Frame, IRFunction, IRModule
@@ -37,8 +37,10 @@ def plain_copy(function: IRFunction) -> Function:
 class Loop:
     def register(self, ctx: Context) -> None:
         ctx.option("--plain", help="Loop over plain Python objects")
+        ctx.option("--only-compare", help="Do the least that a loop can: compare each opcode")
         ctx.module_pass(phases.IR_PASS_PRE_OPT, fn=self.run)
 
     def run(self, frame: Frame, module: IRModule) -> None:
         is_plain = frame.option_value("--plain")
-        report(Module(list(map(plain_copy, module.functions))) if is_plain else module)
+        loop = count_calls if frame.option_value("--only-compare") else count_opcodes
+        report(Module(list(map(plain_copy, module.functions))) if is_plain else module, loop)

@@ -38,9 +38,12 @@ def keep_each_function(ctx: Context) -> None:
 def edit_each_loop(ctx: Context) -> None:
     @ctx.loop_pass(phases.IR_PASS_LOOP_END)
     def edit(frame: Frame, loop: IRLoop) -> None:
-        with loop.header.function.edit() as b:
-            b.position_before(loop.header.terminator)
-            b.load("i32", frame.module.variable("total"), flags="volatile")
+        function, end = loop.header.function, loop.header.terminator
+        total = frame.module.variable("total")
+        assert function and end and total
+        with function.edit() as b:
+            b.position_before(end)
+            b.load("i32", total, flags="volatile")
 
 
 def split_front_to_back(ctx: Context) -> None:
@@ -62,7 +65,7 @@ def pad_each_machine_instruction(ctx: Context) -> None:
     @ctx.machine_pass(phases.MIR_PASS_PREEMIT)
     def pad(frame: Frame, function: MachineFunction) -> None:
         for instruction in function.instructions:
-            if instruction.is_call and instruction.free_registers:
+            if instruction.is_call and instruction.free_registers("GR64"):
                 with function.edit() as b:
                     b.position_before(instruction)
                     b.insert_assembly("nop")
@@ -78,9 +81,10 @@ def insert_at_each_emission(ctx: Context) -> None:
 def rename_each_symbol(ctx: Context) -> None:
     @ctx.object_pass()
     def rename(frame: Frame, file: ObjectFile) -> None:
-        for name in [each.name for each in file.symbols if each.name.startswith("function")]:
-            with file.edit() as b:
-                b.rename_symbol(file.symbol(name), f"renamed_{name}")
+        for symbol in file.symbols:
+            if symbol.name.startswith("function") and file.symbol(symbol.name):
+                with file.edit() as b:
+                    b.rename_symbol(symbol, f"renamed_{symbol.name}")
 
 
 def locate_each_token(ctx: Context) -> None:

@@ -24,8 +24,17 @@ if TYPE_CHECKING:
     from neverc_plugin.objects import CallScope, Object
 
 __all__ = [
-    *("Interface", "NevercError", "OneShotContinuation", "Scope", "Table", "Transaction"),
-    *("bind_callbacks", "handle_of", "object_of", "publish", "require_ok"),
+    "Interface",
+    "NevercError",
+    "OneShotContinuation",
+    "Scope",
+    "Table",
+    "Transaction",
+    "bind_callbacks",
+    "handle_of",
+    "object_of",
+    "publish",
+    "require_ok",
 ]
 
 # Absent in an ordinary Python, where this module still imports.
