@@ -7,7 +7,6 @@ from pathlib import Path
 from bench.harness import Bench, Row, Work, at_most
 
 GROWTH = 10
-FUNCTIONS_PER_FILE = 100
 
 HEADER = "#include <stdlib.h>\nextern int total;\n"
 INCLUDE = '#include "common.h"\n'
@@ -30,7 +29,7 @@ def repeated(template: str, count: int) -> str:
 
 @dataclass
 class Program:
-    """Very many declarations, one huge function, and very many small files.
+    """Very many declarations, one huge function, and small files.
 
     The function is `x = x`, then the copies of `code`, then `;`.
     """
@@ -38,13 +37,13 @@ class Program:
     declaration: str = FUNCTION
     code: str = CALL
     size: int = 100
-    has_more_files: bool = True
+    small_files: int = 0
 
     def work(self, bench: Bench, scale: int, *command: str | Path) -> Work:
         size = scale * self.size
         main = f"int main(int x, char **words) {{\nx = x {repeated(self.code, size)};\n}}\n"
         texts = [f"int total;\n{repeated(self.declaration, size)}{main}"]
-        for number in range(size // FUNCTIONS_PER_FILE * self.has_more_files):
+        for number in range(scale * self.small_files):
             texts.append(f"int small{number}(int x) {{ return x + total; }}\n")
         folder = Path(tempfile.mkdtemp(dir=bench.scratch))
         (folder / "common.h").write_text(HEADER)

@@ -18,11 +18,12 @@ FLAGS = {
     "intel_hex": "-no-pie -o program.hex",
     "ollvm_plugin": "--ollvm-sub --ollvm-bcf --ollvm-fla -c",
 }
+PLAIN = Program(small_files=2)
 PROGRAMS = {
     "crc_directive": Program(
         FUNCTION + '__asm__(".pushsection .rodata; .crc32_table #; .popsection");'
     ),
-    "ctypes_bindings": Program(has_more_files=False),
+    "ctypes_bindings": Program(),
     "derive": Program(
         FUNCTION + "enum [[derive(to_string, from_string)]] color# { RED#, GREEN# };"
     ),
@@ -32,7 +33,7 @@ PROGRAMS = {
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    yield Program().growth(bench, "No plugin", bench.neverc)
+    yield PLAIN.growth(bench, "No plugin", bench.neverc)
     for path in sorted([*EXAMPLES.glob("*.py"), *EXAMPLES.glob("*/*_plugin.py")]):
-        program, flags = PROGRAMS.get(path.stem, Program()), FLAGS.get(path.stem, "").split()
+        program, flags = PROGRAMS.get(path.stem, PLAIN), FLAGS.get(path.stem, "").split()
         yield program.growth(bench, f"`{path.name}`", bench.neverc, f"-fplugin={path}", *flags)

@@ -7,24 +7,26 @@ from bench.harness import INPUTS, Bench, Row, Target
 from bench.programs import GROWTH, Program
 from tools.project import ROOT
 
-ONE_FILE = Program(has_more_files=False)
-LONG_SUM = Program("", "+ x", 1000, has_more_files=False)
-LONG_BLOCK = Program("", "; total += x", 1000, has_more_files=False)
-MANY_LOOPS = Program("", "; while (total > #) total = rand()", 100, has_more_files=False)
-MANY_FUNCTIONS = Program("int function#(int x) { return x; }", "", 300, has_more_files=False)
+MIXED = Program()
+LONG_SUM = Program("", "+ x", 1000)
+LONG_BLOCK = Program("", "; total += x", 1000)
+MANY_LOOPS = Program("", "; while (total > #) total = rand()", 100)
+MANY_FUNCTIONS = Program("int function#(int x) { return x; }", "", 300)
+MANY_FILES = Program(size=1, small_files=20)
 
 # The functions of stress.py.
 STRESSES = (
-    ("locate_each_token", ONE_FILE, "-fsyntax-only"),
+    ("locate_each_token", MIXED, "-fsyntax-only"),
     ("find_each_statement", LONG_SUM, "-fsyntax-only"),
     ("rewrite_each_term", LONG_SUM, "-fsyntax-only"),
-    ("print_each_instruction", ONE_FILE, "-c -emit-llvm"),
+    ("print_each_instruction", MIXED, "-c -emit-llvm"),
     ("split_front_to_back", LONG_BLOCK, "-c -emit-llvm"),
     ("keep_each_function", MANY_FUNCTIONS, "-c -emit-llvm -O1"),
     ("edit_each_loop", MANY_LOOPS, "-c -emit-llvm -O1"),
-    ("pad_each_machine_instruction", ONE_FILE, "-c"),
-    ("insert_at_each_emission", ONE_FILE, "-c"),
-    ("rename_each_symbol", ONE_FILE, "-c"),
+    ("pad_each_machine_instruction", MIXED, "-c"),
+    ("insert_at_each_emission", MIXED, "-c"),
+    ("rename_each_symbol", MIXED, "-c"),
+    ("write_for_each_file", MANY_FILES, "-MD"),
 )
 
 

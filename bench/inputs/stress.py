@@ -87,6 +87,12 @@ def rename_each_symbol(ctx: Context) -> None:
                     b.rename_symbol(symbol, f"renamed_{symbol.name}")
 
 
+def write_for_each_file(ctx: Context) -> None:
+    @ctx.observer(phases.SEMA_ANALYZE, when="after")
+    def write(frame: Frame) -> None:
+        frame.write_output(f"{frame.output_path}.txt", frame.task_name)
+
+
 def locate_each_token(ctx: Context) -> None:
     @ctx.observer(phases.PREP_TOKEN)
     def locate(frame: Frame) -> None:

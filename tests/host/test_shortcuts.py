@@ -1,5 +1,7 @@
 """What the bridge reuses, remembers or holds frozen must not show."""
 
+from zipfile import ZipFile
+
 SOURCE = "int f(int x) { " + "if (x) x = f(x + 1); " * 20 + "return x; }"
 
 
@@ -47,3 +49,13 @@ import gc, os
 print("中".encode("gbk"), os.path.isfile(os.__file__), gc.isenabled())
 """
     assert run_pass(work, body) == "b'\\xd6\\xd0' True True\n"
+
+
+def test_an_archive_on_the_path_is_imported_and_is_a_dependency(work):
+    work.write("a.c", SOURCE)
+    with ZipFile(work / "words.zip", "w") as archive:
+        archive.writestr("words.py", "WORD = 'zipped'")
+    plugin = work.plugin("import words; print(words.WORD)")
+    env = {"PYTHONPATH": work / "words.zip"}
+    assert work.neverc(plugin, "-MD", "-c", "a.c", env=env).stdout == "zipped\n"
+    assert "words.zip" in work.read("a.d")

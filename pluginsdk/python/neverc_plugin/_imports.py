@@ -13,12 +13,14 @@ import marshal
 import posix
 import sys
 from _frozen_importlib import ModuleSpec, module_from_spec
-from _frozen_importlib_external import (
+from _frozen_importlib_external import (  # type: ignore[attr-defined]
     MAGIC_NUMBER,
     ExtensionFileLoader,
     FileFinder,
     PathFinder,
     SourceFileLoader,
+    _path_isdir,
+    _path_isfile,
     cache_from_source,
     spec_from_file_location,
 )
@@ -132,6 +134,10 @@ def install() -> None:
 
     def find_in(folder: str) -> FileFinder:
         if folder.startswith(untracked) or not folder:
+            raise ImportError(folder)
+        if _path_isfile(folder):
+            _neverc.depend_on(folder)  # An archive, which a later hook opens.
+        if not _path_isdir(folder):
             raise ImportError(folder)
         loader = InstalledLoader if "/site-packages" in folder else PluginLoader
         return FileFinder(folder, (CompiledLoader, _imp.extension_suffixes()), (loader, [".py"]))
