@@ -2,6 +2,7 @@
 // last pass writes the IR if that is the output, and runs it once.
 #include "driver/wrap.h"
 #include "engine/ir_pipeline.h"
+#include "engine/lto.h"
 #include "frontend/current_compiler.h"
 #include "ir/hooks.h"
 
@@ -95,7 +96,7 @@ NEVERC_WRAP(
 NEVERC_WRAP(PreservedAnalyses, RunModulePasses,
             "_ZN4llvm11PassManagerINS_6ModuleENS_15AnalysisManagerIS1_JEEEJEE3runERS1_RS3_",
             ModulePassManager *Passes, Module &M, ModuleAnalysisManager &Analyses) {
-  if (!Current || Current->Analyses)
+  if (!Current || Current->Analyses || lto_in_module())
     return realRunModulePasses(Passes, M, Analyses);
   Current->Analyses = &Analyses;
   static_cast<ModulePassManager &>(Current->Optimizer) = std::move(*Passes);

@@ -18,6 +18,10 @@ struct job *job_current(void) {
   return current_job;
 }
 
+void job_assist(struct job *job) {
+  current_job = job;
+}
+
 const struct engine_job *job_of_current_task(void) {
   return current_job && current_job->engine.task == current_task ? &current_job->engine : nullptr;
 }

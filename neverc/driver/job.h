@@ -67,3 +67,5 @@ void job_abandon(struct job *job);
 
 // The job that this thread is running, or NULL.
 struct job *job_current(void);
+// Makes it the current job of a thread that does part of its work. NULL ends that.
+void job_assist(struct job *job);

@@ -1,5 +1,6 @@
 #include "driver/scheduler.h"
 
+#include "driver/console.h"
 #include "driver/execution.h"
 #include "driver/jobserver.h"
 #include "driver/options.h"
@@ -8,7 +9,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 // The consecutive jobs that take one input as far as it goes before the link.
@@ -102,19 +102,11 @@ static GArray *find_chains(const GPtrArray *jobs) {
   return chains;
 }
 
-static GString *read_back_and_close(int file) {
-  GString *text = g_string_new("");
-  g_string_set_size(text, MAX(lseek(file, 0, SEEK_END), 0));
-  g_string_truncate(text, MAX(pread(file, text->str, text->len, 0), 0));
-  close(file);
-  return text;
-}
-
 static GString *run_chain(const struct pool *pool, const struct chain *chain) {
-  int buffer = memfd_create("diagnostics", MFD_CLOEXEC);
+  int buffer = console_hold();
   for (size_t i = chain->first; i < chain->end; i++)
-    job_run(job_at(pool->jobs, i), buffer < 0 ? STDERR_FILENO : buffer);
-  return buffer < 0 ? g_string_new("") : read_back_and_close(buffer);
+    job_run(job_at(pool->jobs, i), buffer);
+  return console_take_held(buffer);
 }
 
 static void print_finished_chains(struct pool *pool) {

@@ -128,7 +128,6 @@ def test_compiled_code_is_edited_for_an_outside_assembler(work):
         ("post_encode", ["-fno-integrated-as", "main.c"], "cannot be applied by an outside"),
         ("replace", ["-fno-integrated-as", "assembled.S"], "cannot be applied by an outside"),
         ("replace", ["-fno-integrated-as", "main.c"], "cannot be applied to inline assembly"),
-        ("replace", ["-flto", "main.c"], "cannot be applied under -flto until the link"),
     ],
 )
 def test_an_edit_that_cannot_be_applied_is_reported(work, edit, arguments, words):

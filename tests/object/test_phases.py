@@ -143,12 +143,6 @@ def test_an_object_on_standard_output(work, object_pass):
     assert work.read_bytes("piped.o") == work.read_bytes("main.o")
 
 
-def test_lto_says_that_passes_cannot_run(work, object_pass):
-    work.write("main.c", MAIN)
-    result = work.neverc(object_pass(STAMP), "-flto", "-c", "main.c")
-    assert "edits at neverc.object.pre_write cannot be applied under -flto" in result.stderr
-
-
 TEXT_FORMAT = """
     def read(self, frame, data, obj):
         name, text = data.removeprefix(b"TEXT ").split(b"=")

@@ -59,7 +59,52 @@ static void share_symbol(LLVMValueRef symbol, const char *digest, guint index) {
     LLVMSetComdat(symbol, LLVMGetOrInsertComdat(LLVMGetGlobalParent(symbol), ir_name(symbol)));
 }
 
-// An entry's third field names a symbol with whose spare copies the linker drops the entry.
+static void copy_string_attributes(LLVMValueRef from, LLVMValueRef to) {
+  unsigned count = LLVMGetAttributeCountAtIndex(from, LLVMAttributeFunctionIndex);
+  g_autofree LLVMAttributeRef *attributes = g_new(LLVMAttributeRef, count);
+  LLVMGetAttributesAtIndex(from, LLVMAttributeFunctionIndex, attributes);
+  for (unsigned i = 0; i < count; i++)
+    if (LLVMIsStringAttribute(attributes[i]))
+      LLVMAddAttributeAtIndex(to, LLVMAttributeFunctionIndex, attributes[i]);
+}
+
+// A new function that passes its first call on to `function`, and ignores the rest.
+static LLVMValueRef guard_to_run_once(LLVMValueRef function) {
+  LLVMModuleRef module = LLVMGetGlobalParent(function);
+  LLVMContextRef context = LLVMGetModuleContext(module);
+  LLVMTypeRef flag = LLVMInt1TypeInContext(context);
+  LLVMValueRef done = LLVMAddGlobal(module, flag, "has_run");
+  LLVMSetInitializer(done, LLVMConstNull(flag));
+  LLVMSetLinkage(done, LLVMInternalLinkage);
+
+  unsigned count = LLVMCountParams(function);
+  g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count);
+  LLVMGetParamTypes(LLVMGlobalGetValueType(function), types);
+  LLVMValueRef guard = LLVMAddFunction(
+      module, "run_once", LLVMFunctionType(LLVMVoidTypeInContext(context), types, count, false));
+  LLVMSetLinkage(guard, LLVMInternalLinkage);
+  copy_string_attributes(function, guard);
+  g_autofree LLVMValueRef *arguments = g_new(LLVMValueRef, count);
+  LLVMGetParams(guard, arguments);
+
+  LLVMBasicBlockRef entry = LLVMAppendBasicBlockInContext(context, guard, "");
+  LLVMBasicBlockRef first = LLVMAppendBasicBlockInContext(context, guard, "");
+  LLVMBasicBlockRef end = LLVMAppendBasicBlockInContext(context, guard, "");
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+  LLVMPositionBuilderAtEnd(builder, entry);
+  LLVMBuildCondBr(builder, LLVMBuildLoad2(builder, flag, done, ""), end, first);
+  LLVMPositionBuilderAtEnd(builder, first);
+  LLVMBuildStore(builder, LLVMConstAllOnes(flag), done);
+  LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, arguments, count, "");
+  LLVMBuildBr(builder, end);
+  LLVMPositionBuilderAtEnd(builder, end);
+  LLVMBuildRetVoid(builder);
+  LLVMDisposeBuilder(builder);
+  return guard;
+}
+
+// An entry's third field names a symbol with whose spare copies the linker drops the entry. It
+// drops none from the objects of link-time optimisation, hence the guard.
 static void key_by_function(LLVMModuleRef helper, const char *list_name) {
   LLVMValueRef list = LLVMGetNamedGlobal(helper, list_name);
   LLVMValueRef old = list ? LLVMGetInitializer(list) : nullptr;
@@ -71,6 +116,8 @@ static void key_by_function(LLVMModuleRef helper, const char *list_name) {
   for (unsigned i = 0; i < count; i++) {
     LLVMValueRef entry = LLVMGetOperand(old, i);
     LLVMValueRef function = LLVMGetAggregateElement(entry, 1);
+    if (LLVMIsAFunction(function))
+      function = guard_to_run_once(function);
     LLVMValueRef fields[] = {LLVMGetAggregateElement(entry, 0), function, function};
     entries[i] = LLVMConstNamedStruct(entry_type, fields, G_N_ELEMENTS(fields));
   }
@@ -78,11 +125,11 @@ static void key_by_function(LLVMModuleRef helper, const char *list_name) {
 }
 
 void ir_share_definitions(LLVMModuleRef helper, const char *digest) {
+  key_by_function(helper, "llvm.global_ctors");
+  key_by_function(helper, "llvm.global_dtors");
   g_autoptr(GPtrArray) symbols = ir_defined_symbols(helper);
   guint shared = 0;
   for (guint i = 0; i < symbols->len; i++)
     if (!is_plain_data(symbols->pdata[i]))
       share_symbol(symbols->pdata[i], digest, shared++);
-  key_by_function(helper, "llvm.global_ctors");
-  key_by_function(helper, "llvm.global_dtors");
 }

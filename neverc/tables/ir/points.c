@@ -1,5 +1,6 @@
 #include "tables/ir/points.h"
 
+#include "engine/lto.h"
 #include "host/diagnostics.h"
 #include "tables/ir/analysis_cache.h"
 #include "tables/ir/firing.h"
@@ -46,6 +47,9 @@ void ir_points_forget_claims(void) {
 }
 
 bool ir_point_claim(ir_point point) {
+  // The compile has fired every point. Only this one promises to see the same code again.
+  if (lto_in_module() && point != IR_POINT_PEEPHOLE)
+    return false;
   // A module-wide point also stands in for the points before it.
   bool wanted = POINTS[point].unit == UNIT_MODULE ? phase_any_active("neverc.ir.pass.")
                                                   : phase_active(POINTS[point].phase);

@@ -1,9 +1,12 @@
 // The middle end of a compile, from Clang's module to the IR that is written or lowered.
+#include "tables/ir/stages.h"
+
 #include "host/diagnostics.h"
 #include "slots/ir.h"
 #include "tables/ir/firing.h"
 #include "tables/ir/linking.h"
 #include "tables/ir/points.h"
+#include "tables/lto/marks.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
@@ -31,7 +34,8 @@ static bool has_failed(void) {
 }
 
 bool ir_compile_wanted(void) {
-  return current_task && (phase_any_active("neverc.ir.") || ir_pass_events_wanted());
+  return current_task &&
+         (phase_any_active("neverc.ir.") || ir_pass_events_wanted() || lto_marks_wanted());
 }
 
 static bool take_generated_module(phase_event *event) {
@@ -91,10 +95,19 @@ static void verify_if_edited(LLVMModuleRef module) {
         verify);
 }
 
+void ir_leave_middle_end(LLVMModuleRef module, bool runs_back_end) {
+  if (runs_back_end)
+    ir_point_fire_module(IR_POINT_PRE_CODEGEN, module);
+  verify_if_edited(module);
+}
+
 static bool write_ir(phase_event *event) {
   stage *self = event->subject;
   ir_hand_over(&self->subject);
-  engine_ir_write(self->compile, ir_was_edited());
+  bool marks = *awaits_lto() && lto_marks_wanted();
+  if (marks)
+    lto_add_marks(self->subject.module);
+  engine_ir_write(self->compile, marks || ir_was_edited());
   return true;
 }
 
@@ -107,6 +120,8 @@ static bool is_optimizing_job(const ir_compile *compile) {
 }
 
 void ir_compile_run(ir_compile *compile) {
+  if (compile->runs_back_end || *awaits_lto())
+    lto_remove_marks(compile->module);
   if (is_optimizing_job(compile)) {
     ir_points_fire_in_order();
     ir_point_fire_module(IR_POINT_PRE_OPT, compile->module);
@@ -115,9 +130,7 @@ void ir_compile_run(ir_compile *compile) {
   } else {
     engine_ir_optimize(compile);
   }
-  if (compile->runs_back_end)
-    ir_point_fire_module(IR_POINT_PRE_CODEGEN, compile->module);
-  verify_if_edited(compile->module);
+  ir_leave_middle_end(compile->module, compile->runs_back_end);
   if (compile->writes_ir && !has_failed())
     ir_fire(&(phase_event){.phase = PHASE_IR_WRITE,
                            .subject = &(stage){{.module = compile->module}, compile}},
@@ -127,7 +140,7 @@ void ir_compile_run(ir_compile *compile) {
 }
 
 bool ir_compile_finishes_copy(void) {
-  return phase_has(PHASE_IR_PASS_POST_OPT, ROLE_EDITOR);
+  return phase_has(PHASE_IR_PASS_POST_OPT, ROLE_EDITOR) || lto_marks_wanted();
 }
 
 bool ir_compile_finish_copy(LLVMModuleRef copy) {
@@ -136,5 +149,6 @@ bool ir_compile_finish_copy(LLVMModuleRef copy) {
   ir_fire_module(PHASE_IR_PASS_POST_OPT, copy);
   *awaits_lto() = awaited;
   verify_if_edited(copy);
+  lto_add_marks(copy);
   return !has_failed();
 }

@@ -34,7 +34,7 @@ bool reach_input_was_compiled_here(void) {
 }
 
 // What a phase needs in order to fire.
-typedef enum need { NEEDS_PARSER = 1, NEEDS_STREAM = 2, NEEDS_ENCODER = 4, NEEDS_OBJECT = 8 } need;
+typedef enum need { NEEDS_PARSER = 1, NEEDS_STREAM = 2, NEEDS_ENCODER = 4 } need;
 
 static const struct {
   phase_id phase;
@@ -46,8 +46,6 @@ static const struct {
     {PHASE_MC_ENCODE, NEEDS_ENCODER},
     {PHASE_MC_EMISSION_POST_ENCODE, NEEDS_ENCODER},
     {PHASE_MC_EMISSION_RELAXATION_ROUND, NEEDS_ENCODER},
-    {PHASE_OBJECT_PRE_WRITE, NEEDS_OBJECT},
-    {PHASE_OBJECT_POST_WRITE, NEEDS_OBJECT},
 };
 
 bool emission_may_grow(void) {
@@ -84,12 +82,6 @@ void reach_warn(const struct job *job) {
          "by an outside assembler (-fno-integrated-as)");
   if (job_makes_assembly(job) && job->is_final)
     warn(NEEDS_ENCODER, "under -S, which encodes nothing");
-  if (options_have(job->options, "-flto=") && options_have(job->options, "-emit-llvm-bc")) {
-    warn(NEEDS_OBJECT, "under -flto, where the compiler makes no object");
-    if (job->is_final)
-      warn(NEEDS_PARSER | NEEDS_STREAM | NEEDS_ENCODER,
-           "under -flto until the link; name the plugin there too");
-  }
 }
 
 void assembly_note_unparsed(void) {

@@ -58,6 +58,14 @@ static const subscription *replacement_of(const char *name) {
   return replacements ? g_hash_table_lookup(replacements, name) : NULL;
 }
 
+bool replacements_made_by(const plugin *maker) {
+  g_autoptr(GList) all = replacements ? g_hash_table_get_values(replacements) : NULL;
+  for (const GList *each = all; each; each = each->next)
+    if (((const subscription *)each->data)->plugin == maker)
+      return true;
+  return false;
+}
+
 static NevercStatus take_pass(const char *name, subscription model) {
   size_t index = 0;
   while (!g_str_equal(optional_passes[index], name))

@@ -109,6 +109,15 @@ NevercStatus object_run_writing(object_subject *subject) {
   return subject->bytes == subject->file->source ? OK : verify(subject);
 }
 
+NevercStatus object_run_intermediate(object_subject *subject) {
+  subject->format = FORMAT_ELF;
+  TRY(object_run_passes(subject));
+  if (!g_str_equal(subject->format, FORMAT_ELF))
+    return fail(NEVERC_STATUS_FAILED, "the linker cannot read the format '%s'; compile with -c",
+                subject->format);
+  return object_run_writing(subject);
+}
+
 static bool run_pass(const subscription *self, phase_event *event) {
   scope call;
   if (!scope_open(&call, self, event))

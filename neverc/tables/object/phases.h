@@ -36,6 +36,8 @@ NevercStatus object_run_reading(object_subject *subject);
 NevercStatus object_run_passes(object_subject *subject);
 // Writes `file` into `bytes` in its `format`, and verifies what plugins changed.
 NevercStatus object_run_writing(object_subject *subject);
+// Both of those, for an object that goes on to the linker.
+NevercStatus object_run_intermediate(object_subject *subject);
 
 // Whether the format is ELF, or a plugin provides the phase for it.
 bool object_format_known(phase_id phase, const char *format);

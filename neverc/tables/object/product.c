@@ -76,11 +76,10 @@ static NevercStatus run_object_phases(const struct job *job, object_subject *sub
     return object_run_writing(subject);
   }
   TRY(object_run_reading(subject));
-  subject->format = job->is_final ? object_format_of_path(subject->path) : FORMAT_ELF;
+  if (!job->is_final)
+    return object_run_intermediate(subject);
+  subject->format = object_format_of_path(subject->path);
   TRY(object_run_passes(subject));
-  if (!job->is_final && !g_str_equal(subject->format, FORMAT_ELF))
-    return fail(NEVERC_STATUS_FAILED, "the linker cannot read the format '%s'; compile with -c",
-                subject->format);
   return object_run_writing(subject);
 }
 

@@ -4,6 +4,9 @@
 
 A function can ask for a pass with `__attribute__((annotate("fla")))`, or refuse one with "nofla";
 likewise "sub" and "bcf". The passes run after optimisation, so that it cannot undo them.
+
+Under -flto the plugin can be named when compiling, when linking or both: each function is protected
+once, at the first chance.
 """
 
 from __future__ import annotations
@@ -92,6 +95,16 @@ def has_immediate_assembly(block: IRBlock) -> bool:
         and re.search("[einsI-PSXZ]", re.sub("{.*?}|!i", "", call.assembly.constraints))
         for call in block.instructions
     )
+
+
+def seal(function: IRFunction) -> None:
+    """Marks a function as done, and keeps the link's optimiser off it, with or without us."""
+    with function.edit() as b:
+        b.add_attribute(function, PROTECTED, "" if function.has_attribute("optnone") else "sealed")
+        for name in ("alwaysinline", "minsize", "optsize", "optdebug"):
+            b.remove_attribute(function, name)
+        b.add_attribute(function, "noinline")
+        b.add_attribute(function, "optnone")
 
 
 class Protector:
@@ -218,6 +231,8 @@ class OllvmPlugin:
             ctx.option(f"--ollvm-{name}", "separate", "string", "append", help=text, metavar="GLOB")
         ctx.function_pass(phases.IR_PASS_PRE_OPT, fn=self.keep_apart)
         ctx.function_pass(phases.IR_PASS_POST_OPT, fn=self.protect)
+        ctx.function_pass(phases.LTO_PRE_OPT, fn=self.keep_apart)
+        ctx.function_pass(phases.LTO_POST_OPT, fn=self.protect_the_rest)
 
     def on_session_begin(self, ctx: Context) -> None:
         self.enabled = [name for name in PASSES if ctx.option_value(f"--ollvm-{name}")]
@@ -236,9 +251,10 @@ class OllvmPlugin:
         """The passes for a function, and the reason in case there is none."""
         if function.has_attribute("naked"):
             return [], "it is naked"
-        if any(fnmatchcase(function.name, pattern) for pattern in self.exclude):
+        symbol = function.name.partition(".")[0]  # A link adds suffixes to static functions.
+        if any(fnmatchcase(symbol, pattern) for pattern in self.exclude):
             return [], "it matches --ollvm-exclude"
-        included = any(fnmatchcase(function.name, pattern) for pattern in self.include or "*")
+        included = any(fnmatchcase(symbol, pattern) for pattern in self.include or "*")
         notes = function.annotations
         wanted = [name for name in PASSES if name in notes or (included and name in self.enabled)]
         if not wanted:
@@ -252,7 +268,16 @@ class OllvmPlugin:
             with function.edit() as b:
                 b.add_attribute(function, "noinline")
 
+    def protect_the_rest(self, frame: Frame, function: IRFunction) -> None:
+        if not function.has_attribute(PROTECTED):
+            self.protect(frame, function)
+        elif function.attribute(PROTECTED) == "sealed":
+            with function.edit() as b:
+                b.remove_attribute(function, "optnone")
+
     def protect(self, frame: Frame, function: IRFunction) -> None:
+        if function.linkage == "available_externally":
+            return
         passes, reason = self.select(function)
         protector = Protector(function, self.seed, self.probability)
         counts = dict.fromkeys(passes, 0)
@@ -261,6 +286,8 @@ class OllvmPlugin:
         for name in rounds + ["fla"] * ("fla" in passes):
             with function.edit() as b:
                 counts[name] += getattr(protector, name)(b)
+        if passes and frame.awaits_lto:
+            seal(function)
         if "fla" in passes and function.find("indirectbr", "callbr", "invoke"):
             caveats.append("the edges of computed goto, asm goto and unwinding")
         if not self.report:

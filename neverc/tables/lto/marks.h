@@ -1,0 +1,16 @@
+// Bitcode that was compiled with a plugin whose edits can be made only by the back end carries a
+// mark, which a later step removes only if it has that plugin too.
+#pragma once
+
+#include "host/plugin.h"
+
+#include <llvm-c/Types.h>
+
+// Whether the plugin does more than observe at a phase whose name starts so.
+bool plugin_changes(const plugin *candidate, const char *prefix);
+bool plugin_edits_back_end(const plugin *candidate);
+
+bool lto_marks_wanted(void);
+// Both concern the plugins that are loaded.
+void lto_add_marks(LLVMModuleRef module);
+void lto_remove_marks(LLVMModuleRef module);
