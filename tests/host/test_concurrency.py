@@ -4,8 +4,6 @@ import os
 
 import pytest
 
-from tests.support.probes import notes, probe
-
 # Each task waits inside a callback for another to be there too. Where that must never happen, the
 # wait is short: it only gives a broken lock its chance to show.
 PATIENCE = {"thread_safe": 300, "session_serial": 0.05, "process_serial": 0.05}
@@ -121,24 +119,59 @@ def test_a_serial_plugin_does_not_hold_up_a_thread_safe_one_in_a_link(work, meet
     assert meeting("thread_safe", "LTO_POST_OPT", *flags, *SOURCES) == (True, True)
 
 
-def test_a_slot_calls_its_caller_back_only_if_that_is_reentrant(work):
-    register = """
-        ctx.object_reader("mine", lambda frame, *rest: note("entered"), magic=b"MINE")
-        ctx.observer(phases.IR_PASS_PRE_OPT, fn=self.read)
-    """
-    methods = """
-        def read(self, frame):
-            note(refusal(frame.read_object, b"MINE"))
-    """
-
-    def run(reentrancy):
-        return notes(work.neverc(probe(work, register, methods, reentrancy=reentrancy), "-c", "a.c"))
-
-    assert run("allowed") == ["entered", "accepted"]
-    (refused,) = run("none")
-    assert "only a reentrant plugin can call its own reader" in refused
-
+REENTERING_PYTHON = """
+    ctx.object_reader("mine", magic=b"MINE", fn=lambda frame, data, file: print("entered"))
+    ctx.observer(phases.IR_PASS_PRE_OPT, fn=lambda frame: frame.read_object(b"MINE") and None)
+"""
 
 REENTERING_C = """
-#include <neverc/mc/core.h>
+#include <neverc/object/core.h>
+#include <neverc/object/format.h>
 #include <neverc/plugin.h>
+#include <stdio.h>
+
+static const NevercCoreAPI *core;
+static const NevercObjectAPI *objects;
+static const NevercBytes magic = {(const uint8_t *)"MINE", 4};
+
+static NevercStatus enter(void *data, NevercFrame frame, NevercBytes bytes, NevercObjectFile file) {
+  puts("entered");
+  return NEVERC_STATUS_OK;
+}
+
+static NevercStatus call_slot(void *data, NevercFrame frame) {
+  NevercObjectFile file;
+  return objects->Read(frame, magic, &file);
+}
+
+static NevercStatus subscribe(void *data, NevercContext context) {
+  const NevercObjectFormatAPI *formats;
+  NEVERC_TRY(NEVERC_QUERY(core, OBJECT, &objects));
+  NEVERC_TRY(NEVERC_QUERY(core, OBJECT_FORMAT, &formats));
+  NevercObjectReaderDescriptor reader = {sizeof reader, "mine", magic, enter};
+  NEVERC_TRY(formats->RegisterReader(context, &reader));
+  NevercObserverDescriptor observer = {sizeof observer, NEVERC_PHASE_IR_PASS_PRE_OPT, 0, call_slot};
+  return core->RegisterObserver(context, &observer);
+}
+
+const NevercPluginDescriptor *neverc_plugin_entry(const NevercCoreAPI *host) {
+  static const NevercPluginDescriptor plugin = {
+      NEVERC_PLUGIN_HEADER, "test.plugin", "Plugin", "1.0.0", .Reentrancy = REENTRANCY,
+      .Register = subscribe};
+  core = host;
+  return &plugin;
+}
+"""
+
+
+@pytest.mark.parametrize("language", ["python", "c"])
+def test_a_slot_calls_its_caller_back_only_if_that_is_reentrant(work, language):
+    def plugin(reentrancy):
+        if language == "python":
+            return work.plugin(REENTERING_PYTHON, reentrancy=reentrancy)
+        return work.c_plugin(REENTERING_C, f"-DREENTRANCY=NEVERC_REENTRANCY_{reentrancy.upper()}")
+
+    assert work.neverc(plugin("allowed"), "-c", "a.c").stdout == "entered\n"
+    refused = work.neverc(plugin("none"), "-c", "a.c", status=1)
+    assert refused.stdout == ""
+    assert "only a reentrant plugin can call its own reader" in refused.stderr

@@ -84,7 +84,9 @@ def test_idle_observers_and_passes_leave_the_object_alone(work, target, flags):
             assert loop.trip_count != 0
         for phase in {ALL_IR}:
             ctx.observer(phase, when=("before", "after"), fn=lambda frame: None)
-            if ".pass." in phase.name:
+            # A pass that is left to the link is noted in the bitcode.
+            waits = phase == phases.IR_PASS_PRE_CODEGEN and {"lto" in flags}
+            if ".pass." in phase.name and not waits:
                 ctx.loop_pass(phase, fn=look)
         for phase in phases.IR_GENERATE, phases.IR_OPTIMIZE, phases.IR_RUN_PASS:
             ctx.interceptor(phase, fn=lambda frame, proceed: proceed() and None)

@@ -88,9 +88,8 @@ SYMBOL_FLAG(is_opaque)
 
 static NevercStatus check_resolving(const lto_symbol *symbol) {
   const lto_input *input = lto_current_link->resolving;
-  if (input &&
-      (uintptr_t)symbol - (uintptr_t)input->source.symbols <
-          input->source.symbol_count * sizeof *symbol)
+  if (input && (uintptr_t)symbol - (uintptr_t)input->source.symbols <
+                   input->source.symbol_count * sizeof *symbol)
     return OK;
   return fail(NEVERC_STATUS_INVALID_STATE,
               "'%s' can be changed only at the link.lto_resolve of its own input", symbol->name);

@@ -8,8 +8,8 @@
 #include <string.h>
 
 static const char *const BACK_END_PHASES[] = {
-    "neverc.ir.pass.pre_codegen", "neverc.codegen.",         "neverc.mir.",
-    "neverc.mc.emission.",        "neverc.mc.encode",        "neverc.assembly.parse",
+    "neverc.ir.pass.pre_codegen", "neverc.codegen.",          "neverc.mir.",
+    "neverc.mc.emission.",        "neverc.mc.encode",         "neverc.assembly.parse",
     "neverc.object.pre_write",    "neverc.object.post_write",
 };
 

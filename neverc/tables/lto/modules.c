@@ -26,6 +26,11 @@ bool lto_in_module(void) {
   return lto_current_module;
 }
 
+unsigned lto_worker_turn(void) {
+  const lto_module *self = lto_current_module;
+  return self && self->has_own_task && !self->task.outer ? self->number + 1 : 0;
+}
+
 static severity hold_diagnostic(void *data, const diagnostic *report) {
   lto_module *self = data;
   if (self->held_diagnostics < 0)
@@ -48,11 +53,12 @@ static void begin_task(lto_module *self, unsigned number, LLVMModuleRef module) 
   self->has_own_task = true;
   self->number = number;
   self->triple = g_strdup(LLVMGetTarget(module));
-  self->task = (task){.kind = TASK_LTO,
-                      .name = self->input ? self->input->source.source_file : link->task->name,
-                      .route = {.triple = self->triple, .cpu = *link->settings.cpu ? link->settings.cpu : nullptr},
-                      .sink = is_worker ? hold_diagnostic : link->task->sink,
-                      .sink_data = is_worker ? self : link->task->sink_data};
+  self->task = (task){
+      .kind = TASK_LTO,
+      .name = self->input ? self->input->source.source_file : link->task->name,
+      .route = {.triple = self->triple, .cpu = *link->settings.cpu ? link->settings.cpu : nullptr},
+      .sink = is_worker ? hold_diagnostic : link->task->sink,
+      .sink_data = is_worker ? self : link->task->sink_data};
   task_begin(&self->task);
 }
 
@@ -185,7 +191,8 @@ static NevercStatus run_object_phases(object_subject *subject) {
 }
 
 static GBytes *edit_object(const lto_module *self, GBytes *made) {
-  g_autofree char *path = g_strdup_printf("%s.lto.%u.o", lto_current_link->task->name, self->number);
+  g_autofree char *path =
+      g_strdup_printf("%s.lto.%u.o", lto_current_link->task->name, self->number);
   object_subject subject = {.path = path, .bytes = g_bytes_ref(made)};
   NevercStatus status = run_object_phases(&subject);
   if (status != OK && status != NEVERC_STATUS_CANCELLED)
@@ -197,8 +204,8 @@ static GBytes *edit_object(const lto_module *self, GBytes *made) {
 
 GBytes *lto_finish_module(GBytes *made) {
   const lto_module *self = lto_current_module;
-  bool edits = self && self->settings.emits_objects && is_going_well() &&
-               phase_any_active("neverc.object.");
+  bool edits =
+      self && self->settings.emits_objects && is_going_well() && phase_any_active("neverc.object.");
   g_autoptr(GBytes) object = edits ? edit_object(self, made) : g_bytes_ref(made);
   return end_module() ? g_steal_pointer(&object) : nullptr;
 }
