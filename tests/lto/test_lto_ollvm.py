@@ -39,8 +39,9 @@ def build(work, lto, compiling, linking, attribute="__attribute__((noinline))", 
 
 
 def is_flattened(code):
-    """The dispatcher branches on the large, random numbers of several blocks."""
-    return len(set(re.findall(r"(?:cmp|sub)l\s+\$(0x[0-9a-f]{6,}).*\n.*\tj", code))) >= 2
+    """A block's large, random number is loaded in one place and branched on in another."""
+    tested = re.findall(r"(?:cmp|sub)l\s+\$(0x[0-9a-f]{6,}).*\n.*\tj", code)
+    return any(f"movl\t${number}" in code for number in tested)
 
 
 @pytest.mark.parametrize("place", PLACES)

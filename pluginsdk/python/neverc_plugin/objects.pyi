@@ -126,6 +126,24 @@ class CallScope(Object):
     def new_object(self) -> ObjectFile:
         """An empty relocatable object for the current target."""
     @builtins.property
+    def lto_inputs(self) -> Collection[LTOInput]:
+        """The inputs that the linker has handed over so far, in its order."""
+    @builtins.property
+    def lto_input(self) -> LTOInput | None:
+        """The input that is being resolved, or that the current ThinLTO task works on."""
+    @builtins.property
+    def lto_mode(self) -> str | None:
+        """\"full\" or \"thin\" while a module is being worked on."""
+    @builtins.property
+    def lto_level(self) -> int:
+        """The level of link-time optimisation, from 0 to 3. It is known once that has begun."""
+    def add_lto_cache_key(self, key: str | bytes) -> None:
+        """Adds something else that the plugin's edits depend on, such as an environment variable. Call
+        it no later than before `link.lto_generate`."""
+    def bypass_lto_cache(self) -> None:
+        """Has this link neither read nor write the cache, for a plugin that must see every module. Call
+        it no later than before `link.lto_generate`."""
+    @builtins.property
     def process_state(self) -> Any:
         """What `on_process_begin` returned or stored."""
     @builtins.property
@@ -295,6 +313,20 @@ class Context(CallScope):
     @overload
     def object_pass(self) -> Callable[[_Callback], _Callback]:
         """Calls back as an editor of `object.pre_write`."""
+    @overload
+    def lto_resolver(self, fn: Callable[[Frame, LTOInput], None]) -> None:
+        """Calls back as an editor of `link.lto_resolve`."""
+    @overload
+    def lto_resolver(self) -> Callable[[_Callback], _Callback]:
+        """Calls back as an editor of `link.lto_resolve`."""
+    @overload
+    def whole_program_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRModule], None]) -> None:
+        """As a module pass, for one that is right only if it sees all the bitcode at once. A link with a
+        ThinLTO input then fails, and says why."""
+    @overload
+    def whole_program_pass(self, phase: Phase | Interface | str) -> Callable[[_Callback], _Callback]:
+        """As a module pass, for one that is right only if it sees all the bitcode at once. A link with a
+        ThinLTO input then fails, and says why."""
     state: Any
     """The state of this hook's level: the process, the session or the task."""
     virtual_file = _language_conveniences.virtual_file
@@ -2457,6 +2489,63 @@ class ObjectBuilder(Object):
         """Removes a relocation."""
     def __enter__(self) -> Self: ...
     def __exit__(self, *exception: object) -> None: ...
+
+class LTOInput(Object):
+    """A bitcode file or archive member that takes part in the link."""
+    @builtins.property
+    def path(self) -> str:
+        """The linker's name for the input. That of an archive member is \"lib.a(name.o at OFFSET)\"."""
+    @builtins.property
+    def source_file(self) -> str:
+        """The file that it was compiled from."""
+    @builtins.property
+    def mode(self) -> str:
+        """\"full\" if it is merged with the others of that mode, \"thin\" if it stays a module of its own."""
+    @builtins.property
+    def is_cached(self) -> bool:
+        """Whether its object came from the ThinLTO cache, so that it had no task. It is final after
+        `link.lto_generate`."""
+    @builtins.property
+    def symbols(self) -> Collection[LTOSymbol]:
+        """Its global symbols."""
+    def symbol(self, name: str) -> LTOSymbol | None:
+        """Its symbol of this name, if it has one."""
+
+class LTOSymbol(Object):
+    """A global symbol that one input defines or refers to."""
+    @builtins.property
+    def name(self) -> str:
+        """The symbol's name."""
+    @builtins.property
+    def is_defined(self) -> bool:
+        """Whether this input defines it."""
+    @builtins.property
+    def is_weak(self) -> bool:
+        """Whether the definition or the reference is weak."""
+    @builtins.property
+    def is_function(self) -> bool:
+        """Whether it names code."""
+    @builtins.property
+    def is_prevailing(self) -> bool:
+        """Whether this is the definition that the linker chose."""
+    @builtins.property
+    def is_exported(self) -> bool:
+        """Whether shared libraries can see it: it is in the dynamic symbol table."""
+    @builtins.property
+    def is_preemptible(self) -> bool:
+        """Whether its definition may turn out to be in another image."""
+    @builtins.property
+    def is_kept(self) -> bool:
+        """Whether something outside the bitcode needs it, so that it is neither made local nor deleted."""
+    @builtins.property
+    def is_opaque(self) -> bool:
+        """Whether its callers must assume nothing about it, as under `--wrap`."""
+    def keep(self) -> None:
+        """Keeps a symbol of the input that is being resolved. Do this for what a link-time pass is going
+        to call."""
+    def make_opaque(self) -> None:
+        """Keeps a prevailing definition of that input, and stops the link from inlining it or drawing
+        conclusions from it. It becomes weak."""
 
 class TableHeader(NamedTuple):
     """The start of every interface table, the host's or a plugin's."""

@@ -215,6 +215,18 @@ OBJECT_FINAL_VERIFY = Phase('neverc.object.final_verify', ())
 """An edited object is checked"""
 OBJECT_COMMIT = Phase('neverc.object.commit', ())
 """The object file is put in place"""
+LINK_LTO_RESOLVE = Phase('neverc.link.lto_resolve', ('edit',))
+"""Symbol resolutions of a bitcode input"""
+LINK_LTO_GENERATE = Phase('neverc.link.lto_generate', ())
+"""Link-time code generation as a whole"""
+LTO_PRE_OPT = Phase('neverc.lto.pre_opt', ('edit',))
+"""The module before link-time optimisation"""
+LTO_POST_INTERNALIZE = Phase('neverc.lto.post_internalize', ('edit',))
+"""After internalisation"""
+LTO_POST_IMPORT = Phase('neverc.lto.post_import', ('edit',))
+"""After ThinLTO importing"""
+LTO_POST_OPT = Phase('neverc.lto.post_opt', ('edit',))
+"""After link-time optimisation"""
 
 ALL_PHASES: tuple[Phase, ...] = (
     DRIVER_RAW_ARGUMENTS,
@@ -323,5 +335,11 @@ ALL_PHASES: tuple[Phase, ...] = (
     OBJECT_POST_WRITE,
     OBJECT_FINAL_VERIFY,
     OBJECT_COMMIT,
+    LINK_LTO_RESOLVE,
+    LINK_LTO_GENERATE,
+    LTO_PRE_OPT,
+    LTO_POST_INTERNALIZE,
+    LTO_POST_IMPORT,
+    LTO_POST_OPT,
 )
 _BY_NAME = {phase.name: phase for phase in ALL_PHASES}

@@ -3,7 +3,7 @@
 
 from neverc_plugin._descriptors import Interface
 
-__all__ = ['ALL_INTERFACES', 'ast', 'core', 'driver', 'ir', 'mc', 'mir', 'object', 'prep', 'sema', 'source', 'target', 'assembly', 'codegen', 'diagnostic', 'syntax']
+__all__ = ['ALL_INTERFACES', 'ast', 'core', 'driver', 'ir', 'link', 'lto', 'mc', 'mir', 'object', 'prep', 'sema', 'source', 'target', 'assembly', 'codegen', 'diagnostic', 'syntax']
 
 ALL_INTERFACES: tuple[Interface, ...]
 
@@ -11,7 +11,7 @@ ALL_INTERFACES: tuple[Interface, ...]
 def __getattr__(name: str) -> tuple[Interface, ...]:
     if name != "ALL_INTERFACES":
         raise AttributeError(name)
-    from neverc_plugin.domains import core, driver, source, prep, ast, sema, ir, target, mir, mc, object
+    from neverc_plugin.domains import core, driver, source, prep, ast, sema, ir, target, mir, mc, object, lto
 
     return (
         core.CORE,
@@ -45,4 +45,6 @@ def __getattr__(name: str) -> tuple[Interface, ...]:
         object.CORE,
         object.FORMAT,
         object.PHASE,
+        lto.CORE,
+        lto.REGISTRAR,
     )
