@@ -3,11 +3,13 @@
 #include "driver/command.h"
 #include "driver/dependencies.h"
 #include "driver/invocation.h"
+#include "driver/linker.h"
 #include "driver/options.h"
 #include "engine/compiler.h"
 #include "host/diagnostics.h"
 #include "host/session.h"
 #include "tables/driver/frames.h"
+#include "tables/link/run.h"
 #include "tables/object/product.h"
 
 const subject_type job_subject = {"a running job"};
@@ -28,12 +30,14 @@ const struct engine_job *job_of_current_task(void) {
 
 static bool execute(struct job *job) {
   struct engine_job *engine = &job->engine;
+  if (link_is_wanted(job))
+    return link_run(job);
   switch (job->kind) {
   case JOB_COMPILE:
     return job_apply_llvm_options(job) && engine_compile(engine) &&
            (!engine->task || dependencies_write(job));
   case JOB_ASSEMBLE: return job_apply_llvm_options(job) && engine_assemble(engine);
-  case JOB_LINK: return engine_link(engine) || command_report_failure(engine->console, "linker", 1);
+  case JOB_LINK: return engine_link(engine) || linker_report_failure(engine);
   case JOB_COMMAND: return command_run(&job->command, engine->console);
   }
   g_assert_not_reached();
@@ -83,7 +87,8 @@ static bool work_is_done(const struct job *job) {
 // The job has written its outputs under their staged names, and none is visible yet. This is the
 // place to edit or verify the product.
 static bool finish_product(struct job *job) {
-  return product_finish(job) && product_commit(job, commit_outputs);
+  return product_finish(job) && (link_is_wanted(job) ? link_commit(job, commit_outputs)
+                                                     : product_commit(job, commit_outputs));
 }
 
 static bool on_built_in_work(phase_event *event) {

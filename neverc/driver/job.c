@@ -1,6 +1,7 @@
 #include "driver/job.h"
 
 #include "driver/command.h"
+#include "driver/linker.h"
 #include "driver/options.h"
 #include "driver/paths.h"
 #include "engine/process.h"
@@ -32,7 +33,7 @@ static enum job_kind classify(char **arguments) {
 static const char *product_path(const struct job *job) {
   if (job_is_clangs(job))
     return options_value(job->options, "-o");
-  bool takes_dash_o = job->kind == JOB_LINK || job->command.links || job->command.assembles;
+  bool takes_dash_o = job_links(job) || job->command.assembles;
   for (size_t i = job->engine.argument_count; takes_dash_o && i-- > 1;)
     if (g_str_equal(job->engine.arguments[i - 1], "-o"))
       return job->engine.arguments[i];
@@ -45,6 +46,13 @@ static void plan_output(struct job *job, const char *path, enum output_mode mode
     g_array_append_val(job->planned_outputs, output);
 }
 
+static void plan_linker_reports(struct job *job, enum output_mode mode) {
+  g_autoptr(GArray) options = linker_options(&job->engine);
+  for (enum linker_report report = 0; report < REPORT_COUNT; report++)
+    if (g_strcmp0(linker_report_path(options, report), "-") != 0)
+      plan_output(job, linker_report_path(options, report), mode);
+}
+
 static void plan_outputs(struct job *job) {
   enum output_mode mode = job->kind == JOB_COMMAND ? OUTPUT_IN_PLACE : OUTPUT_STAGED;
   plan_output(job, product_path(job), mode);
@@ -53,6 +61,8 @@ static void plan_outputs(struct job *job) {
     plan_output(job, job->command.outputs[i], OUTPUT_IN_PLACE);
   for (size_t i = 0; i < G_N_ELEMENTS(SIDE_OUTPUTS); i++)
     plan_output(job, options_value(job->options, SIDE_OUTPUTS[i].option), SIDE_OUTPUTS[i].mode);
+  if (job_links(job))
+    plan_linker_reports(job, mode);
 }
 
 static void read_command(struct job *job) {

@@ -45,6 +45,10 @@ static inline bool job_is_clangs(const struct job *job) {
   return job->kind == JOB_COMPILE || job->kind == JOB_ASSEMBLE;
 }
 
+static inline bool job_links(const struct job *job) {
+  return job->kind == JOB_LINK || job->command.links;
+}
+
 static inline const struct planned_output *job_planned_output(const struct job *job, size_t index) {
   return &g_array_index(job->planned_outputs, struct planned_output, index);
 }

@@ -1,0 +1,55 @@
+// What LLD will make of its arguments and files, asked before it runs.
+#include "driver/strings.h"
+#include "engine/link.h"
+#include "engine/options.h"
+
+#include "llvm/Object/IRObjectFile.h"
+#include "llvm/Option/ArgList.h"
+#include "llvm/Option/OptTable.h"
+#include "llvm/Support/CommandLine.h"
+
+using namespace llvm;
+using namespace neverc;
+
+// The library has this class, but its header is not installed.
+namespace lld::elf {
+class ELFOptTable : public opt::GenericOptTable {
+public:
+  ELFOptTable();
+};
+} // namespace lld::elf
+
+void engine_parse_link_options(const engine_job *Job, GArray *Options) {
+  SmallVector<const char *> Words(Job->arguments, Job->arguments + Job->argument_count);
+  BumpPtrAllocator Storage;
+  const bool Windows = is_contained(Words, StringRef("--rsp-quoting=windows"));
+  cl::ExpansionContext Expansion(Storage, Windows ? cl::TokenizeWindowsCommandLine
+                                                  : cl::TokenizeGNUCommandLine);
+  consumeError(Expansion.expandResponseFiles(Words)); // LLD reports it.
+
+  const lld::elf::ELFOptTable Table;
+  const opt::InputArgList List(Words.begin(), Words.end());
+  for (unsigned Next = 0; Next < Words.size();) {
+    const unsigned First = Next;
+    const std::unique_ptr<opt::Arg> Parsed = Table.ParseOneArg(List, Next);
+    link_option Option{
+        copyString(Parsed ? Parsed->getOption().getPrefixedName().rtrim('=') : OPTION_INCOMPLETE),
+        Parsed && Parsed->getNumValues() ? g_strdup(Parsed->getValue()) : nullptr,
+        copyStrings(ArrayRef(Words).take_front(Next).drop_front(First))};
+    g_array_append_val(Options, Option);
+  }
+}
+
+char **engine_bitcode_comdats(const void *Bytes, size_t Size) {
+  SmallVector<StringRef> Names;
+  Expected<object::IRSymtabFile> File =
+      object::readIRSymtab({{static_cast<const char *>(Bytes), Size}, ""});
+  if (!File) {
+    consumeError(File.takeError());
+    return copyStrings(Names);
+  }
+  for (const auto &[Name, Selection] : File->TheReader.getComdatTable())
+    if (Selection != Comdat::NoDeduplicate)
+      Names.push_back(Name);
+  return copyStrings(Names);
+}

@@ -1,0 +1,132 @@
+#include "tables/link/watch.h"
+
+#include "tables/link/inputs.h"
+#include "tables/link/results.h"
+
+#include <fnmatch.h>
+
+static GBytes *substitute(void *data, const char *path, bool *is_virtual) {
+  const link_input *input = g_hash_table_lookup(((link_state *)data)->substituted, path);
+  *is_virtual = input && !input->path;
+  return input ? input->substitute : nullptr;
+}
+
+static void opened(void *data, const char *archive, const char *name, const void *bytes,
+                   size_t size) {
+  link_state *link = data;
+  if (!link->facts)
+    return;
+  name = *archive ? link_printf(link, "%s(%s)", archive, name) : link_printf(link, "%s", name);
+  link_input *input = g_hash_table_lookup(link->reader.files, name);
+  if (!input)
+    input = LINK_NEW(link, link_input, .link = link, .name = name,
+                     .path = *archive ? link_printf(link, "%s", archive) : name);
+  input->bytes = LINK_OWN(link, g_bytes_new_static(bytes, size), g_bytes_unref);
+  g_hash_table_insert(link->reader.files, (char *)input->name, input);
+}
+
+static bool user_asks_why_live(const link_state *link, const char *name) {
+  for (size_t i = 0; i < link->options->len; i++) {
+    const struct link_option *option = linker_option_at(link->options, i);
+    if (g_str_equal(option->name, "--why-live") && fnmatch(option->value, name, 0) == 0)
+      return true;
+  }
+  return false;
+}
+
+static bool take_chain(link_state *link, const char *message) {
+  g_autoptr(GArray) rows = report_parse_chains(&link->reader, message);
+  const char *name =
+      rows->len ? g_hash_table_lookup(link->explained, g_array_index(rows, report_row, 0).name)
+                : nullptr;
+  if (name)
+    g_string_append_printf(link->chain_messages, "%s\n", message);
+  return name ? !user_asks_why_live(link, name) : !linker_find(link->options, "--why-live");
+}
+
+static bool take_message(void *data, const char *text, size_t size) {
+  link_state *link = data;
+  g_autofree char *message = g_strndup(text, size);
+  link_input *traced = g_hash_table_lookup(link->reader.files, message);
+  if (traced) {
+    link_note_loaded(traced);
+    return !link->user_traces;
+  }
+  if ((link->facts & FACTS_FOLDS) && report_is_fold(message)) {
+    g_string_append_printf(link->fold_messages, "%s\n", message);
+    return !link->user_prints_folds;
+  }
+  return report_is_chain(message) && take_chain(link, message);
+}
+
+static char *read_report(link_state *link, const char *path) {
+  char *text = nullptr;
+  return path && g_file_get_contents(path, &text, nullptr, nullptr) ? link_own(link, text, g_free)
+                                                                    : nullptr;
+}
+
+static void pass_on(link_state *link, const char *path, const char *text) {
+  if (!path || !text)
+    return;
+  const struct output *output = job_find_output(link->job, path);
+  link->lost_report |= !output_write(output ?: output_declare(path, OUTPUT_STREAM), text, false,
+                                     link->job->engine.console);
+}
+
+// The cross-reference table goes into the map if the user has one, and else to standard output.
+static bool take_map(void *data, bool exact) {
+  link_state *link = data;
+  char *text = read_report(link, link->map_path);
+  const char *users = linker_report_path(link->options, REPORT_MAP);
+  bool wants_references = linker_find(link->options, "--cref");
+  if (exact) {
+    link->map = text;
+  } else if (text) {
+    char *references = (char *)report_find_references(text);
+    if (!wants_references)
+      *references = '\0';
+    pass_on(link, users ?: "-", users ? text : references);
+  }
+  return users || wants_references;
+}
+
+static const char *divert_report(link_state *link, GPtrArray *words, enum linker_report report) {
+  const char *path = link_scratch_path();
+  g_ptr_array_add(words, (char *)link_printf(link, "%s=%s", linker_report_option(report), path));
+  return path;
+}
+
+static const char *take_report(link_state *link, const char *path, enum linker_report report) {
+  const char *text = read_report(link, path);
+  pass_on(link, linker_report_path(link->options, report), text);
+  return text ?: "";
+}
+
+bool link_run_lld(link_state *link) {
+  struct link_watcher watcher = {link, substitute, opened, take_message, nullptr};
+  link->facts |= link_subscribed_facts();
+  link->user_traces = linker_find(link->options, "--trace");
+  link->user_prints_folds = linker_flag(link->options, "--print-icf-sections");
+  g_autoptr(GPtrArray) words = link_command_line(link);
+  if (link->facts & FACTS_LOADS)
+    g_ptr_array_add(words, "--trace");
+  if (link->facts & FACTS_FOLDS)
+    g_ptr_array_add(words, "--print-icf-sections");
+  if (link->facts & FACTS_MAP) {
+    g_ptr_array_add(words, "--cref");
+    link->map_path = divert_report(link, words, REPORT_MAP);
+    watcher.take_map = take_map;
+  }
+  const char *extractions =
+      link->facts & FACTS_EXTRACTIONS ? divert_report(link, words, REPORT_EXTRACTIONS) : nullptr;
+  const char *discards =
+      link->facts & FACTS_DISCARDS ? divert_report(link, words, REPORT_DISCARDS) : nullptr;
+
+  link->holds_lld =
+      engine_link_watched(&link->job->engine, (const char *const *)words->pdata, &watcher);
+  extractions = take_report(link, extractions, REPORT_EXTRACTIONS);
+  discards = take_report(link, discards, REPORT_DISCARDS);
+  if (!link->holds_lld)
+    return linker_report_failure(&link->job->engine);
+  return !link->lost_report && link_gather_results(link, extractions, discards);
+}
