@@ -48,9 +48,9 @@ NEVERC_WRAP(void, Unlink, "_ZN3lld11unlinkAsyncEN4llvm9StringRefE", StringRef Pa
   realUnlink(divert(Path));
 }
 
-static void noteOpened(StringRef Archive, MemoryBufferRef File) {
+static void noteOpened(const char *Archive, MemoryBufferRef File) {
   if (Watcher)
-    Watcher->opened(Watcher->data, Archive.str().c_str(), File.getBufferIdentifier().str().c_str(),
+    Watcher->opened(Watcher->data, Archive, File.getBufferIdentifier().str().c_str(),
                     File.getBufferStart(), File.getBufferSize());
 }
 
@@ -66,7 +66,7 @@ NEVERC_WRAP(std::optional<MemoryBufferRef>, ReadFile,
         {static_cast<const char *>(g_bytes_get_data(Other, nullptr)), g_bytes_get_size(Other)},
         File->getBufferIdentifier());
   if (File)
-    noteOpened("", *File);
+    noteOpened(nullptr, *File);
   return File;
 }
 
@@ -74,7 +74,7 @@ NEVERC_WRAP(std::optional<MemoryBufferRef>, ReadFile,
 NEVERC_WRAP(std::unique_ptr<char>, CreateObject,
             "_ZN3lld3elf13createObjFileERNS0_3CtxEN4llvm15MemoryBufferRefENS3_9StringRefEb",
             void *Context, MemoryBufferRef File, StringRef Archive, bool Lazy) {
-  noteOpened(Archive, File);
+  noteOpened(Archive.str().c_str(), File);
   return realCreateObject(Context, File, Archive, Lazy);
 }
 
@@ -82,7 +82,7 @@ NEVERC_WRAP(void, CreateBitcode,
             "_ZN3lld3elf11BitcodeFileC1ERNS0_3CtxEN4llvm15MemoryBufferRefENS4_9StringRefEmb",
             void *Self, void *Context, MemoryBufferRef File, StringRef Archive, uint64_t Offset,
             bool Lazy) {
-  noteOpened(Archive, File);
+  noteOpened(Archive.str().c_str(), File);
   realCreateBitcode(Self, Context, File, Archive, Offset, Lazy);
 }
 

@@ -48,9 +48,13 @@ static void plan_output(struct job *job, const char *path, enum output_mode mode
 
 static void plan_linker_reports(struct job *job, enum output_mode mode) {
   g_autoptr(GArray) options = linker_options(&job->engine);
-  for (enum linker_report report = 0; report < REPORT_COUNT; report++)
-    if (g_strcmp0(linker_report_path(options, report), "-") != 0)
-      plan_output(job, linker_report_path(options, report), mode);
+  // Several reports may share a file.
+  g_autoptr(GHashTable) planned = g_hash_table_new(g_str_hash, g_str_equal);
+  for (enum linker_report report = 0; report < REPORT_COUNT; report++) {
+    const char *path = linker_report_path(options, report);
+    if (path && !g_str_equal(path, "-") && g_hash_table_add(planned, (char *)path))
+      plan_output(job, path, mode);
+  }
 }
 
 static void plan_outputs(struct job *job) {

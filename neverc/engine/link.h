@@ -19,7 +19,8 @@ struct link_watcher {
   // What LLD reads in place of a file, or NULL. Unless it `is_virtual`, LLD opens the file too, and
   // so lists it as a dependency.
   GBytes *(*substitute)(void *data, const char *path, bool *is_virtual);
-  // A file, or a member if `archive` is not empty. The bytes last until engine_link_release.
+  // A file has been read, with `archive` NULL, or taken as an object or bitcode, with `archive`
+  // empty unless it is a member. The bytes last until engine_link_release.
   void (*opened)(void *data, const char *archive, const char *name, const void *bytes, size_t size);
   // Returns whether to keep a message off standard output.
   bool (*take_message)(void *data, const char *text, size_t size);

@@ -30,7 +30,7 @@ static size_t place_for_additions(const link_state *link) {
 void link_list_inputs(link_state *link) {
   for (size_t i = 0; i < link->options->len; i++) {
     link_argument argument = {.option = linker_option_at(link->options, i)};
-    bool is_library = g_str_equal(argument.option->name, "--library");
+    bool is_library = g_str_equal(argument.option->name, "-l");
     if (is_library || g_str_equal(argument.option->name, OPTION_INPUT))
       argument.input = new_input(link, argument.option->value, is_library);
     g_array_append_val(link->line, argument);

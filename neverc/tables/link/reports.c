@@ -113,12 +113,19 @@ const char *report_find_references(const char *text) {
   return strstr(text, REFERENCES_TITLE) ?: strchr(text, '\0');
 }
 
+// A script's symbol is said to come from "SCRIPT:LINE".
+static bool ends_with_line_number(const char *text) {
+  const char *colon = strrchr(text, ':');
+  return colon && colon[1] && colon[1 + strspn(colon + 1, "0123456789")] == '\0';
+}
+
 // "NAME FILE", with the name padded, or blank where the file only refers to it.
 static bool parse_reference(const report_reader *reader, char *line, report_row *row) {
   size_t length = strlen(line);
+  bool is_scripts = ends_with_line_number(line);
   size_t earliest = length - MIN(length, LONGEST_FILE_NAME);
   for (size_t at = MAX(REFERENCE_FILE_COLUMN, earliest); at < length; at++) {
-    if (line[at] != ' ' || !is_file(reader, line + at + 1))
+    if (line[at] != ' ' || !(is_scripts || is_file(reader, line + at + 1)))
       continue;
     line[at] = '\0';
     row->file = line + at + 1;

@@ -4,6 +4,7 @@
 #include "tables/link/results.h"
 
 #include <fnmatch.h>
+#include <unistd.h>
 
 static GBytes *substitute(void *data, const char *path, bool *is_virtual) {
   const link_input *input = g_hash_table_lookup(((link_state *)data)->substituted, path);
@@ -16,13 +17,20 @@ static void opened(void *data, const char *archive, const char *name, const void
   link_state *link = data;
   if (!link->facts)
     return;
-  name = *archive ? link_printf(link, "%s(%s)", archive, name) : link_printf(link, "%s", name);
+  bool is_member = archive && *archive;
+  name = is_member ? link_printf(link, "%s(%s)", archive, name) : link_printf(link, "%s", name);
   link_input *input = g_hash_table_lookup(link->reader.files, name);
   if (!input)
     input = LINK_NEW(link, link_input, .link = link, .name = name,
-                     .path = *archive ? link_printf(link, "%s", archive) : name);
+                     .path = is_member ? link_printf(link, "%s", archive) : name,
+ .is_from_lto = archive && !is_member);
   input->bytes = LINK_OWN(link, g_bytes_new_static(bytes, size), g_bytes_unref);
   g_hash_table_insert(link->reader.files, (char *)input->name, input);
+  // An object that comes from no file is LTO's, and LLD does not trace it.
+  if (input->is_from_lto) {
+    input->path = nullptr;
+    link_note_loaded(input);
+  }
 }
 
 static bool user_asks_why_live(const link_state *link, const char *name) {
@@ -69,7 +77,7 @@ static void pass_on(link_state *link, const char *path, const char *text) {
   if (!path || !text)
     return;
   const struct output *output = job_find_output(link->job, path);
-  link->lost_report |= !output_write(output ?: output_declare(path, OUTPUT_STREAM), text, false,
+  link->lost_report |= !output_write(output ?: output_declare(path, OUTPUT_STREAM), text, true,
                                      link->job->engine.console);
 }
 
@@ -77,6 +85,7 @@ static void pass_on(link_state *link, const char *path, const char *text) {
 static bool take_map(void *data, bool exact) {
   link_state *link = data;
   char *text = read_report(link, link->map_path);
+  unlink(link->map_path); // LLD would append to it.
   const char *users = linker_report_path(link->options, REPORT_MAP);
   bool wants_references = linker_find(link->options, "--cref");
   if (exact) {
