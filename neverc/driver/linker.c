@@ -45,11 +45,11 @@ const char *linker_report_option(enum linker_report report) {
 }
 
 const char *linker_report_path(const GArray *options, enum linker_report report) {
+  if (report == REPORT_MAP && linker_find(options, "--print-map"))
+    return "-";
   const char *name = linker_report_option(report);
   const char *path = linker_flag(options, name) ? linker_find(options, name)->value ?: "-" : "";
-  if (*path)
-    return g_intern_string(path);
-  return report == REPORT_MAP && linker_find(options, "--print-map") ? "-" : nullptr;
+  return *path ? g_intern_string(path) : nullptr;
 }
 
 bool linker_report_failure(const struct engine_job *job) {

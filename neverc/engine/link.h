@@ -6,8 +6,8 @@
 G_BEGIN_DECLS
 
 struct link_option {
-  char *name;   // The canonical spelling without a final '=', or one of those in "engine/options.h".
-  char *value;  // NULL for a flag.
+  char *name;  // The canonical spelling without a final '=', or one of those in "engine/options.h".
+  char *value; // NULL for a flag.
   char **words; // As they were written.
 };
 

@@ -36,7 +36,12 @@ def around(name, inside):
 
 @pytest.mark.parametrize(
     ("option", "kind"),
-    [("-pie", "executable"), ("-static", "executable"), ("-shared", "shared"), ("-r", "relocatable")],
+    [
+        ("-pie", "executable"),
+        ("-static", "executable"),
+        ("-shared", "shared"),
+        ("-r", "relocatable"),
+    ],
 )
 def test_phases_fire_in_order_and_change_nothing(work, target, option, kind):
     compile_program(work, target)
@@ -58,13 +63,16 @@ def test_phases_fire_in_order_and_change_nothing(work, target, option, kind):
 @pytest.mark.parametrize("linker", ["lld", "bfd"])
 def test_inputs_are_converted_added_and_removed(program, linker):
     program.write("hi 文.txt", "hello")
-    program.write("show.c", """
+    program.write(
+        "show.c",
+        """
         #include <math.h>
         #include <stdio.h>
         extern const char greeting[];
         int spare(void);
         __attribute__((constructor)) void show(void) { printf("%s %g ", greeting, sqrt(spare())); }
-    """)
+    """,
+    )
     program.write("inputs.rsp", "'hi 文.txt' first.o")
     program.neverc("-c", "show.c", "-o", "./-show.o")
     register = """
@@ -199,7 +207,10 @@ def test_an_image_for_a_device_can_be_read(program):
 @pytest.mark.parametrize(
     ("register", "words"),
     [
-        ("ctx.linker(fn=lambda frame, link: None)", "took over neverc.link.full for 'a.out', but wrote no"),
+        (
+            "ctx.linker(fn=lambda frame, link: None)",
+            "took over neverc.link.full for 'a.out', but wrote no",
+        ),
         ("ctx.linker(fn=lambda frame, link: link.set_image_bytes(b'junk'))", "not a valid ELF"),
         (
             "ctx.linker(fn=lambda frame, link: link.set_image_bytes(frame.read_file('main.o')))",

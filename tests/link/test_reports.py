@@ -25,7 +25,7 @@ FILES = (
         "-Map=all,--why-extract=all,--print-archive-stats=all",
         "--cref",
         "-M,--print-icf-sections,--trace,-y,library,--why-live=lib*,--why-live=twin_a",
-        "--print-gc-sections",
+        "--print-gc-sections,--print-icf-sections",
         "--why-extract=-",
     ],
 )

@@ -15,7 +15,9 @@ from tests.link.linking import (
 from tests.support import AARCH64
 from tests.support.probes import notes, probe
 
-SYMBOL = "(lambda s: (s.input and s.input.name, [f.name for f in s.referenced_by]))(link.symbol({!r}))"
+SYMBOL = (
+    "(lambda s: (s.input and s.input.name, [f.name for f in s.referenced_by]))(link.symbol({!r}))"
+)
 
 
 def readelf(work, *options):
@@ -31,7 +33,9 @@ def test_who_defined_what_and_why(program):
         link.symbol("_Z5scalei").size > 0, link.symbol("printf").address, link.symbol("spare"),
         [frame.read_object(f.data).symbol("library").is_defined
          for f in link.loaded if f.name == {MEMBER!r}]"""
-    loaded, library, printf, odd, *rest = linked(program, "resolve_symbols", "pass", report, *PROGRAM)
+    loaded, library, printf, odd, *rest = linked(
+        program, "resolve_symbols", "pass", report, *PROGRAM
+    )
     assert (MEMBER, LIBRARY, "object", "library", "main.o") in loaded
     assert ("main.o", "main.o", "object", None, None) in loaded
     assert not [entry for entry in loaded if "spare" in entry[0]]
@@ -86,14 +90,18 @@ def test_a_preferred_comdat_wins(work, lto):
 
 def test_roots_discards_and_explanations(program):
     report = "[(s.input.name, s.name) for s in link.discarded if s.output is None]"
-    assert ("main.o", ".text.hook") in linked(program, "gc", "link.collect_garbage()", report, *PROGRAM)
+    assert ("main.o", ".text.hook") in linked(
+        program, "gc", "link.collect_garbage()", report, *PROGRAM
+    )
     assert "hook" not in addresses(program)
 
     names = [ODD, "hook", "_Z5scalei"]
     steer = f"link.keep('hook'); [link.explain(name) for name in {names!r}]"
     report += f""", [[(s.name, s.input.name[-6:], s.root) for s in link.symbol(name).why_live]
                      for name in {names!r}]"""
-    discarded, (odd, hook, scale) = linked(program, "gc", steer, report, *PROGRAM, "-Wl,--gc-sections")
+    discarded, (odd, hook, scale) = linked(
+        program, "gc", steer, report, *PROGRAM, "-Wl,--gc-sections"
+    )
     assert "hook" in addresses(program)
     assert ("main.o", ".text.hook") not in discarded
     assert (MEMBER, ".text") in discarded
@@ -131,7 +139,9 @@ def test_an_added_section_is_loaded_and_kept(work, target):
     report = """[(s.name, s.input, s.output.name) for s in link.synthetic_sections],
                 [(p.input.name, p.input.path) for s in link.sections for p in s.parts
                  if s.name == '.unused 名']"""
-    synthetic, unused = linked(work, "synthesize", steer, report, target, "main.c", "-Wl,--gc-sections")
+    synthetic, unused = linked(
+        work, "synthesize", steer, report, target, "main.c", "-Wl,--gc-sections"
+    )
     assert work.execute() == "hello 0\n"
     assert (".dynsym", None, ".dynsym") in synthetic
     assert unused == [("<plugins>", None)]
@@ -162,12 +172,12 @@ def test_a_far_call_gets_a_thunk(work):
     """
     work.write("main.c", source)
     report = "[(s.name, s.address) for part in link.thunks for s in part.symbols]"
-    steer = "link.place('.far', 0x20000000)"
+    steer = "link.place('.text', 0x800000); link.place('.far', 0x20000000)"
     thunks = linked(work, "relax_thunks", steer, report, f"--target={AARCH64}", "-no-pie", "main.c")
     symbols = addresses(work)
     assert symbols["far"] == 0x20000000
-    assert thunks == [(name, at) for name, at in symbols.items() if name.endswith("Thunk_far")]
-    assert thunks
+    assert sorted(thunks) == [(name, at) for name, at in symbols.items() if "Thunk_" in name]
+    assert "__AArch64AbsLongThunk_far" in dict(thunks)
     work.execute(status=7)
 
 
@@ -180,7 +190,13 @@ def test_order_addresses_and_the_map(program):
             link.symbol('hook').section),
         link.map"""
     mapped, sections, part, text = linked(
-        program, "layout", steer, report, *PROGRAM, "-no-pie", "-Wl,--symbol-ordering-file=order.txt"
+        program,
+        "layout",
+        steer,
+        report,
+        *PROGRAM,
+        "-no-pie",
+        "-Wl,--symbol-ordering-file=order.txt",
     )
     symbols = addresses(program)
     assert mapped.items() <= symbols.items()

@@ -18,9 +18,9 @@ static NevercStatus add_signatures(link_input *input, GPtrArray *signatures) {
   g_autoptr(GBytes) copy = g_bytes_new(g_bytes_get_data(bytes, nullptr), g_bytes_get_size(bytes));
   g_autoptr(object_file) file = nullptr;
   TRY(model_read(copy, &file));
-  EACH_LIVE (object_section, section, file->sections)
-    if (section->signature && (section->data[0] & GRP_COMDAT))
-      g_ptr_array_add(signatures, g_strdup(model_symbol_name(section->signature)));
+  EACH_LIVE(object_section, section, file->sections)
+  if (section->signature && (section->data[0] & GRP_COMDAT))
+    g_ptr_array_add(signatures, g_strdup(model_symbol_name(section->signature)));
   return OK;
 }
 

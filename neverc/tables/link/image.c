@@ -151,8 +151,8 @@ NevercStatus link_phase_set_image_bytes(link_ref link, NevercBytes data) {
 NevercStatus link_phase_get_relocations(link_ref link, object_relocation_list *relocations) {
   object_file *image = nullptr;
   TRY(link_phase_get_image(link, &image));
-  EACH_LIVE (object_section, section, image->sections)
-    EACH_LIVE (object_relocation, relocation, section->relocations)
-      list_add(relocations, relocation);
+  EACH_LIVE(object_section, section, image->sections)
+  EACH_LIVE(object_relocation, relocation, section->relocations)
+  list_add(relocations, relocation);
   return OK;
 }

@@ -31,7 +31,7 @@ NevercStatus link_get_loaded(link_ref link, link_input_list *inputs) {
 }
 
 NevercStatus link_get_map(link_ref link, const char **text) {
-  *text = link->map ?: "";
+  *text = link->reports[REPORT_MAP] ?: "";
   return require_map(link);
 }
 

@@ -42,7 +42,8 @@ static bool run_converter(const subscription *self, phase_event *event) {
   NevercStatus status = convert(self->user_data, seal_scope(&call), seal_link_input(input), &data);
   if (status == OK)
     status = check_array(data.Data, data.Size, "data");
-  return scope_close(&call, status || current_task->failed ? status : link_phase_convert(input, data));
+  return scope_close(&call,
+                     status || current_task->failed ? status : link_phase_convert(input, data));
 }
 
 NevercStatus link_check_suffix(const char *name) {

@@ -103,9 +103,9 @@ NevercStatus link_phase_add_section(link_ref link, const char *name, NevercBytes
 // An image keeps branch protection only if all of its objects claim it. One without code can.
 static void claim_protection(link_state *link) {
   const GElf_Ehdr *header = &link->additions->header;
-  EACH_LIVE (object_section, section, link->additions->sections)
-    if (section->header.sh_flags & SHF_EXECINSTR)
-      return;
+  EACH_LIVE(object_section, section, link->additions->sections)
+  if (section->header.sh_flags & SHF_EXECINSTR)
+    return;
   bool is_wide = header->e_ident[EI_CLASS] == ELFCLASS64;
   const struct {
     Elf32_Nhdr header;
@@ -210,7 +210,8 @@ static void settle_order(link_state *link) {
                               .name = users ? users->value : "<symbol order of the plugins>",
                               .path = users ? users->value : nullptr);
   GBytes *given = link_input_bytes(file);
-  GString *text = g_string_new_len(g_bytes_get_data(given, nullptr), (gssize)g_bytes_get_size(given));
+  GString *text =
+      g_string_new_len(g_bytes_get_data(given, nullptr), (gssize)g_bytes_get_size(given));
   for (size_t i = 0; i < link->ordered->len; i++)
     g_string_append_printf(text, "\n%s", (char *)link->ordered->pdata[i]);
   link_substitute(file, g_string_free_to_bytes(text));

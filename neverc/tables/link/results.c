@@ -84,11 +84,16 @@ static link_symbol *add_symbol(link_state *link, const report_row *row, input_se
   return symbol;
 }
 
+// AArch64 has these labels wherever code and data meet.
+static bool marks_code_or_data(const char *name) {
+  return name[0] == '$' && (name[1] == 'x' || name[1] == 'd') && (!name[2] || name[2] == '.');
+}
+
 static void gather_map(link_state *link) {
-  g_autoptr(GArray) rows = report_parse_map(&link->reader, link->map);
+  g_autoptr(GArray) rows = report_parse_map(&link->reader, link->reports[REPORT_MAP]);
   output_section *output = nullptr;
   input_section *part = nullptr;
-  EACH_ROW (row, rows) {
+  EACH_ROW(row, rows) {
     if (row->kind == ROW_OUTPUT) {
       output = LINK_NEW(link, output_section, row->name, row->address, row->load_address, row->size,
                         link_new_array(link));
@@ -101,7 +106,7 @@ static void gather_map(link_state *link) {
         g_ptr_array_add(link->synthetic, part);
       if (!part->input && g_str_equal(part->name, ".text.thunk"))
         g_ptr_array_add(link->thunks, part);
-    } else if (row->kind == ROW_SYMBOL && part) {
+    } else if (row->kind == ROW_SYMBOL && part && !marks_code_or_data(row->name)) {
       add_symbol(link, row, part);
     }
   }
@@ -139,7 +144,7 @@ static link_symbol *define_global(link_state *link, const report_row *row) {
 static void gather_references(link_state *link, const char *text) {
   g_autoptr(GArray) rows = report_parse_references(&link->reader, text);
   link_symbol *symbol = nullptr;
-  EACH_ROW (row, rows) {
+  EACH_ROW(row, rows) {
     link_input *file = link_loaded_file(link, row->file);
     if (row->kind == ROW_DEFINITION)
       symbol = define_global(link, row);
@@ -153,7 +158,7 @@ static void name_thunks(link_state *link) {
   object_file *image = nullptr;
   if (link->thunks->len == 0 || link_image(link, &image) != OK)
     return;
-  EACH_LIVE (object_symbol, symbol, image->symbols) {
+  EACH_LIVE(object_symbol, symbol, image->symbols) {
     report_row row = {
         .name = symbol->name, .address = symbol->entry.st_value, .size = symbol->entry.st_size};
     for (size_t i = 0; strstr(row.name, "Thunk_") && i < link->thunks->len; i++) {
@@ -177,7 +182,7 @@ static GHashTable *index_demangled(const link_state *link) {
 
 static void gather_extractions(link_state *link, const char *text, GHashTable *exact) {
   g_autoptr(GArray) rows = report_parse_extractions(&link->reader, text);
-  EACH_ROW (row, rows) {
+  EACH_ROW(row, rows) {
     link_input *member = link_loaded_file(link, row->file);
     if (!member)
       continue;
@@ -223,7 +228,7 @@ static void gather_folds(link_state *link) {
       g_hash_table_add(mapped, parts->pdata[j]);
   }
   input_section *kept = nullptr;
-  EACH_ROW (row, rows) {
+  EACH_ROW(row, rows) {
     input_section *part = new_part(link, row);
     if (row->kind == ROW_SELECTED) {
       kept = g_hash_table_lookup(mapped, part) ?: part;
@@ -243,10 +248,10 @@ static bool has_required_symbols(const link_state *link) {
   return has_all;
 }
 
-bool link_gather_results(link_state *link, const char *extractions, const char *discards) {
+bool link_gather_results(link_state *link) {
   link->progress = LINK_REPORTED;
-  if (link->map) {
-    char *references = (char *)report_find_references(link->map);
+  if (link->reports[REPORT_MAP]) {
+    char *references = (char *)report_find_references(link->reports[REPORT_MAP]);
     g_autofree char *table = g_strdup(references);
     *references = '\0';
     gather_map(link);
@@ -254,11 +259,12 @@ bool link_gather_results(link_state *link, const char *extractions, const char *
     name_thunks(link);
   }
   g_autoptr(GHashTable) exact = index_demangled(link);
-  gather_extractions(link, extractions, exact);
+  gather_extractions(link, link->reports[REPORT_EXTRACTIONS] ?: "", exact);
   gather_chains(link, exact);
   gather_folds(link);
-  g_autoptr(GArray) rows = report_parse_discards(&link->reader, discards);
-  EACH_ROW (row, rows)
-    g_ptr_array_add(link->discarded, new_part(link, row));
+  g_autoptr(GArray) rows =
+      report_parse_discards(&link->reader, link->reports[REPORT_DISCARDS] ?: "");
+  EACH_ROW(row, rows)
+  g_ptr_array_add(link->discarded, new_part(link, row));
   return has_required_symbols(link);
 }

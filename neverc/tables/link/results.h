@@ -17,4 +17,4 @@ void link_note_loaded(link_input *input);
 link_input *link_loaded_file(link_state *link, const char *name);
 
 // It reports the required symbols that are missing.
-bool link_gather_results(link_state *link, const char *extractions, const char *discards);
+bool link_gather_results(link_state *link);

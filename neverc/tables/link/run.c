@@ -48,7 +48,8 @@ static bool stages_can_run(const struct job *job) {
   g_autofree char *message = g_strdup_printf(
       "plugin '%s' needs %s, a stage of the built-in LLD, but a plugin replaces the linker",
       needy->plugin->descriptor.Id, phase_infos[needy->phase].name);
-  report_diagnostic(pass ? SEVERITY_ERROR : SEVERITY_WARNING, nullptr, 0, message, nullptr, nullptr);
+  report_diagnostic(pass ? SEVERITY_ERROR : SEVERITY_WARNING, nullptr, 0, message, nullptr,
+                    nullptr);
   return !current_task->failed;
 }
 
@@ -150,7 +151,8 @@ bool link_run(struct job *job) {
     return report_error("the linker option '%s' lacks its value", incomplete->words[0]);
   if (job->kind == JOB_LINK)
     output_spool(product);
-  else if (product->mode == OUTPUT_IN_PLACE && !g_strv_contains((void *)job->command.inputs, product->path))
+  else if (product->mode == OUTPUT_IN_PLACE &&
+           !g_strv_contains((void *)job->command.inputs, product->path))
     unlink(product->path); // An older file must not pass for this link's image.
   // LLD succeeds without an image under options such as --version.
   return stages_can_run(job) && fire_around_linker(link, PHASE_LINK_FULL, link_inputs) &&

@@ -85,8 +85,8 @@ typedef struct link_state {
 
   // What LLD said. Its files are link_input by name.
   report_reader reader;
-  const char *map_path;
-  char *map;
+  const char *report_paths[REPORT_COUNT];
+  char *reports[REPORT_COUNT];
   GString *fold_messages, *chain_messages;
   bool user_traces, user_prints_folds, lost_report;
 

@@ -23,13 +23,37 @@ static void opened(void *data, const char *archive, const char *name, const void
   if (!input)
     input = LINK_NEW(link, link_input, .link = link, .name = name,
                      .path = is_member ? link_printf(link, "%s", archive) : name,
- .is_from_lto = archive && !is_member);
+                     .is_from_lto = archive && !is_member);
   input->bytes = LINK_OWN(link, g_bytes_new_static(bytes, size), g_bytes_unref);
   g_hash_table_insert(link->reader.files, (char *)input->name, input);
   // An object that comes from no file is LTO's, and LLD does not trace it.
   if (input->is_from_lto) {
     input->path = nullptr;
     link_note_loaded(input);
+  }
+}
+
+static char *read_report(link_state *link, const char *path) {
+  char *text = nullptr;
+  return path && g_file_get_contents(path, &text, nullptr, nullptr) ? link_own(link, text, g_free)
+                                                                    : nullptr;
+}
+
+static void pass_on(link_state *link, const char *path, const char *text) {
+  if (!path || !text)
+    return;
+  const struct output *output = job_find_output(link->job, path);
+  link->lost_report |= !output_write(output ?: output_declare(path, OUTPUT_STREAM), text, true,
+                                     link->job->engine.console);
+}
+
+// LLD writes these before the map, and has closed them by the time that it says anything else.
+static void take_early_reports(link_state *link) {
+  for (enum linker_report report = REPORT_EXTRACTIONS; report <= REPORT_DISCARDS; report++) {
+    if (link->reports[report])
+      continue;
+    link->reports[report] = read_report(link, link->report_paths[report]);
+    pass_on(link, linker_report_path(link->options, report), link->reports[report]);
   }
 }
 
@@ -60,36 +84,25 @@ static bool take_message(void *data, const char *text, size_t size) {
     link_note_loaded(traced);
     return !link->user_traces;
   }
-  if ((link->facts & FACTS_FOLDS) && report_is_fold(message)) {
+  if (report_is_fold(message)) {
+    if (link->fold_messages->len == 0)
+      take_early_reports(link);
     g_string_append_printf(link->fold_messages, "%s\n", message);
     return !link->user_prints_folds;
   }
   return report_is_chain(message) && take_chain(link, message);
 }
 
-static char *read_report(link_state *link, const char *path) {
-  char *text = nullptr;
-  return path && g_file_get_contents(path, &text, nullptr, nullptr) ? link_own(link, text, g_free)
-                                                                    : nullptr;
-}
-
-static void pass_on(link_state *link, const char *path, const char *text) {
-  if (!path || !text)
-    return;
-  const struct output *output = job_find_output(link->job, path);
-  link->lost_report |= !output_write(output ?: output_declare(path, OUTPUT_STREAM), text, true,
-                                     link->job->engine.console);
-}
-
 // The cross-reference table goes into the map if the user has one, and else to standard output.
 static bool take_map(void *data, bool exact) {
   link_state *link = data;
-  char *text = read_report(link, link->map_path);
-  unlink(link->map_path); // LLD would append to it.
+  take_early_reports(link);
+  char *text = read_report(link, link->report_paths[REPORT_MAP]);
+  unlink(link->report_paths[REPORT_MAP]); // LLD would append to it.
   const char *users = linker_report_path(link->options, REPORT_MAP);
   bool wants_references = linker_find(link->options, "--cref");
   if (exact) {
-    link->map = text;
+    link->reports[REPORT_MAP] = text;
   } else if (text) {
     char *references = (char *)report_find_references(text);
     if (!wants_references)
@@ -99,16 +112,18 @@ static bool take_map(void *data, bool exact) {
   return users || wants_references;
 }
 
-static const char *divert_report(link_state *link, GPtrArray *words, enum linker_report report) {
-  const char *path = link_scratch_path();
+static void divert_report(link_state *link, GPtrArray *words, enum linker_report report) {
+  const char *path = link->report_paths[report] = link_scratch_path();
   g_ptr_array_add(words, (char *)link_printf(link, "%s=%s", linker_report_option(report), path));
-  return path;
 }
 
-static const char *take_report(link_state *link, const char *path, enum linker_report report) {
-  const char *text = read_report(link, path);
-  pass_on(link, linker_report_path(link->options, report), text);
-  return text ?: "";
+static void divert_map(link_state *link, GPtrArray *words) {
+  // -M would override the path.
+  for (size_t i = 0; i < link->options->len; i++)
+    if (g_str_equal(linker_option_at(link->options, i)->name, "--print-map"))
+      g_ptr_array_remove(words, linker_option_at(link->options, i)->words[0]);
+  g_ptr_array_add(words, "--cref");
+  divert_report(link, words, REPORT_MAP);
 }
 
 bool link_run_lld(link_state *link) {
@@ -122,20 +137,18 @@ bool link_run_lld(link_state *link) {
   if (link->facts & FACTS_FOLDS)
     g_ptr_array_add(words, "--print-icf-sections");
   if (link->facts & FACTS_MAP) {
-    g_ptr_array_add(words, "--cref");
-    link->map_path = divert_report(link, words, REPORT_MAP);
+    divert_map(link, words);
     watcher.take_map = take_map;
   }
-  const char *extractions =
-      link->facts & FACTS_EXTRACTIONS ? divert_report(link, words, REPORT_EXTRACTIONS) : nullptr;
-  const char *discards =
-      link->facts & FACTS_DISCARDS ? divert_report(link, words, REPORT_DISCARDS) : nullptr;
+  if (link->facts & FACTS_EXTRACTIONS)
+    divert_report(link, words, REPORT_EXTRACTIONS);
+  if (link->facts & FACTS_DISCARDS)
+    divert_report(link, words, REPORT_DISCARDS);
 
   link->holds_lld =
       engine_link_watched(&link->job->engine, (const char *const *)words->pdata, &watcher);
-  extractions = take_report(link, extractions, REPORT_EXTRACTIONS);
-  discards = take_report(link, discards, REPORT_DISCARDS);
+  take_early_reports(link);
   if (!link->holds_lld)
     return linker_report_failure(&link->job->engine);
-  return !link->lost_report && link_gather_results(link, extractions, discards);
+  return !link->lost_report && link_gather_results(link);
 }

@@ -122,10 +122,9 @@ NEVERC_TABLE(NevercLinkPhaseAPI, LINK_PHASE, link.PHASE, 1) {
   /// `symbol` is defined at its start, and implies "alloc".
   NEVERC_METHOD(add_section)
   NEVERC_EDITS
-  NevercStatus (*AddSection)(NevercLink link, const char *name, NevercBytes data,
-                             NEVERC_OPTIONAL NevercSectionFlags flags,
-                             NEVERC_DEFAULT(1) uint32_t alignment,
-                             NEVERC_OPTIONAL const char *symbol);
+  NevercStatus (*AddSection)(
+      NevercLink link, const char *name, NevercBytes data, NEVERC_OPTIONAL NevercSectionFlags flags,
+      NEVERC_DEFAULT(1) uint32_t alignment, NEVERC_OPTIONAL const char *symbol);
   /// The sections that the linker made, such as `.got`. A result of `link.synthesize`.
   NEVERC_PROPERTY(synthetic_sections)
   NevercStatus (*GetSynthetic)(NevercLink link, NevercInputSectionList *sections);
