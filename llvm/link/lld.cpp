@@ -1,6 +1,7 @@
 // One link job, run by LLD inside the process.
 #include "driver/wrap.h"
 #include "engine/link.h"
+#include "engine/lto.h"
 
 #include "lld/Common/CommonLinkerContext.h"
 #include "lld/Common/Driver.h"
@@ -134,8 +135,10 @@ NEVERC_WRAP(void, Exit, "_ZN4llvm3sys7Process4ExitEib", int Status, bool) {
 }
 
 static bool runLLD(ArrayRef<const char *> Line, raw_ostream &Messages) {
-  if (setjmp(AfterFatalError))
+  if (setjmp(AfterFatalError)) {
+    lto_end_module();
     return false;
+  }
   return lld::elf::link(Line, Messages, errs(), /*exitEarly=*/false, /*disableOutput=*/false);
 }
 

@@ -314,6 +314,26 @@ class Context(CallScope):
     def object_pass(self) -> Callable[[_Callback], _Callback]:
         """Calls back as an editor of `object.pre_write`."""
     @overload
+    def link_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, Link], None]) -> None:
+        """Calls back as an editor of `link.read_inputs`, of a stage, or of `link.post_emit`."""
+    @overload
+    def link_pass(self, phase: Phase | Interface | str) -> Callable[[_Callback], _Callback]:
+        """Calls back as an editor of `link.read_inputs`, of a stage, or of `link.post_emit`."""
+    @overload
+    def input_converter(self, suffix: str, fn: Callable[[Frame, LinkInput], bytes]) -> None:
+        """Provides `link.input_probe` for the files of one suffix."""
+    @overload
+    def input_converter(self, suffix: str) -> Callable[[_Callback], _Callback]:
+        """Provides `link.input_probe` for the files of one suffix."""
+    @overload
+    def linker(self, fn: Callable[[Frame, Link], None]) -> None:
+        """Provides `link.full`."""
+    @overload
+    def linker(self) -> Callable[[_Callback], _Callback]:
+        """Provides `link.full`."""
+    def need_link_results(self, stage: Phase | Interface | str) -> None:
+        """Has a stage's results collected, for a plugin that reads them at another phase."""
+    @overload
     def lto_resolver(self, fn: Callable[[Frame, LTOInput], None]) -> None:
         """Calls back as an editor of `link.lto_resolve`."""
     @overload
@@ -618,6 +638,12 @@ class Frame(CallScope):
     def set_file_format(self, format: str) -> None:
         """Names the input's format at `object.probe`, or chooses the output's at `object.pre_write`. It
         is \"elf\", or one that has a reader or a writer."""
+    @builtins.property
+    def link(self) -> Link:
+        """The link that the phase belongs to."""
+    @builtins.property
+    def link_input(self) -> LinkInput:
+        """The input that `link.input_probe` is about."""
 
 class Continuation(Object):
     """The rest of an intercepted phase. Call it once at most."""
@@ -2490,6 +2516,205 @@ class ObjectBuilder(Object):
     def __enter__(self) -> Self: ...
     def __exit__(self, *exception: object) -> None: ...
 
+class Link(Object):
+    """One run of the linker: its inputs, the requests made of it, and then its results."""
+    @builtins.property
+    def kind(self) -> str:
+        """\"executable\", \"shared\" or \"relocatable\"."""
+    @builtins.property
+    def arguments(self) -> tuple[str, ...]:
+        """The linker's arguments, with response files expanded and the plugins' requests so far."""
+    @builtins.property
+    def inputs(self) -> Collection[LinkInput]:
+        """The files and libraries on the linker's command line, start-up files included."""
+    @builtins.property
+    def loaded(self) -> Collection[LinkInput]:
+        """The objects, archive members and shared libraries that the linker loaded, in that order, and
+        the objects that LTO made. A result of every stage but `link.relocate`."""
+    @builtins.property
+    def map(self) -> str:
+        """LLD's map as text. It, the sections and the symbols are results of `link.resolve_symbols`,
+        `link.synthesize`, `link.relax_thunks` and `link.layout` alike."""
+    @builtins.property
+    def sections(self) -> Collection[OutputSection]:
+        """The image's sections, in the map's order."""
+    @builtins.property
+    def symbols(self) -> Collection[LinkSymbol]:
+        """The symbols in the image's sections, even if it is stripped, and then the absolute and shared
+        ones that its objects name."""
+    def symbol(self, name: str) -> LinkSymbol | None:
+        """The symbol of that name. A global one is preferred to local ones."""
+    def add_input(self, path: str | PathLike[str], before: LinkInput | None = ...) -> LinkInput:
+        """Adds a file, or a library as \"-lNAME\". Without `before` it follows the user's own inputs."""
+    def add_object(self, name: str, data: bytes) -> LinkInput:
+        """Adds an object, an archive or bitcode from memory. Reports call it \"<NAME>\"."""
+    def remove_input(self, input: LinkInput) -> None:
+        """Takes one of the `inputs` out of the link."""
+    def define(self, name: str, value: int) -> None:
+        """Defines an absolute symbol."""
+    def alias(self, name: str, target: str) -> None:
+        """Defines `name` as another name of `target`. Neither may contain a double quote."""
+    def wrap(self, name: str) -> None:
+        """Sends references to NAME to `__wrap_NAME`, and those to `__real_NAME` to NAME."""
+    def require(self, name: str) -> None:
+        """As `keep`, but the link fails if nothing defines the symbol."""
+    def prefer(self, input: LinkInput) -> None:
+        """Makes an object's COMDAT groups win. The first copy always does, so the object moves ahead of
+        the `inputs` that may have one too."""
+    @builtins.property
+    def comdats(self) -> tuple[ComdatCopy, ...]:
+        """Every copy of every group, in the order of loading. A result of `link.select_comdat`."""
+    def collect_garbage(self, enabled: bool | None = ...) -> None:
+        """Turns `--gc-sections` on or off."""
+    def keep(self, name: str) -> None:
+        """Makes a global symbol a root, for LTO too, and takes it from an archive if need be."""
+    def explain(self, name: str) -> None:
+        """Asks for the link's symbols, and for `why_live` of those that have this name."""
+    @builtins.property
+    def discarded(self) -> Collection[InputSection]:
+        """The sections that nothing kept. A result of `link.gc`."""
+    def fold(self, which: Literal['none', 'safe', 'all']) -> None:
+        """Chooses which identical sections are folded."""
+    def keep_unique(self, name: str) -> None:
+        """Keeps a global symbol's section from being folded."""
+    @builtins.property
+    def folded(self) -> Collection[InputSection]:
+        """The sections that an identical one replaced. A result of `link.icf`."""
+    def add_section(self, name: str, data: bytes, flags: Literal['write', 'alloc', 'execute', 'merge', 'strings', 'tls', 'retain', 'exclude', 'compressed'] | Iterable[Literal['write', 'alloc', 'execute', 'merge', 'strings', 'tls', 'retain', 'exclude', 'compressed']] | None = ..., alignment: int | None = ..., symbol: str | None = ...) -> None:
+        """Adds a section that garbage collection keeps. `flags` takes \"alloc\", \"write\" and \"execute\". A
+        `symbol` is defined at its start, and implies \"alloc\"."""
+    @builtins.property
+    def synthetic_sections(self) -> Collection[InputSection]:
+        """The sections that the linker made, such as `.got`. A result of `link.synthesize`."""
+    def relax(self, enabled: bool | None = ...) -> None:
+        """Turns the rewriting of instructions into cheaper ones on or off."""
+    @builtins.property
+    def thunks(self) -> Collection[InputSection]:
+        """The sections of stubs that extend the reach of branches. Their `symbols` name the stubs,
+        unless the image is stripped. A result of `link.relax_thunks`."""
+    def order(self, names: Iterable[str]) -> None:
+        """Puts the sections of these symbols first, in this order, after those that the user's
+        `--symbol-ordering-file` and earlier calls name. A name that the link lacks is passed over."""
+    def place(self, section: str, address: int) -> None:
+        """Gives an output section its address."""
+    def set_image_base(self, address: int) -> None:
+        """Sets the address at which the image starts."""
+    def keep_relocations(self) -> None:
+        """Leaves the relocations that the linker has applied in the image, as `--emit-relocs` does."""
+    def pack_relocations(self) -> None:
+        """Stores the loader's relative relocations in the compact RELR form."""
+    def bind_now(self, enabled: bool | None = ...) -> None:
+        """Has the loader bind functions when the program starts, or else at their first call."""
+    @builtins.property
+    def relocations(self) -> Collection[ObjectRelocation]:
+        """The relocations that the image has, section by section."""
+    @builtins.property
+    def staged_path(self) -> str:
+        """Where the image is until it is committed. Whoever stands in for the linker writes it there."""
+    @builtins.property
+    def image(self) -> ObjectFile:
+        """The image, once it is written. It can be edited at `link.post_emit`."""
+    @builtins.property
+    def image_bytes(self) -> bytes:
+        """The image's bytes, with the edits so far. No transaction may be open."""
+    def set_image_bytes(self, data: bytes) -> None:
+        """Replaces the image, at `link.full`, `link.object_merge` or `link.post_emit`. An `image` taken
+        earlier goes on showing the old one."""
+    @builtins.property
+    def side_outputs(self) -> tuple[LinkSideOutput, ...]:
+        """The map, the depfile and the other files that the linker and the plugins have written."""
+
+class LinkInput(Object):
+    """A file or library on the linker's command line, or a file that the linker loaded."""
+    @builtins.property
+    def name(self) -> str:
+        """Such as \"main.o\", \"-lm\" or \"libz.a(crc32.o)\"."""
+    @builtins.property
+    def path(self) -> str | None:
+        """The file, which for a member is its archive. A library that is yet to be searched for has
+        none, nor has what a plugin made."""
+    @builtins.property
+    def kind(self) -> str:
+        """\"object\", \"bitcode\", \"archive\", \"shared\", \"library\" for `-l`, or \"other\", as a script is."""
+    @builtins.property
+    def data(self) -> bytes:
+        """The input's bytes, after any conversion. `read_object` takes those of an object."""
+    @builtins.property
+    def extracted_for(self) -> str | None:
+        """The symbol for which a member was taken from its archive. A result of `link.resolve_symbols`."""
+    @builtins.property
+    def extracted_by(self) -> LinkInput | None:
+        """The input that referred to that symbol, unless an option or a script asked for it."""
+    def convert(self, data: bytes) -> None:
+        """Has the linker read an object, an archive or bitcode in place of a file among the `inputs`."""
+
+class OutputSection(Object):
+    """A section of the image."""
+    @builtins.property
+    def name(self) -> str:
+        """The section's name."""
+    @builtins.property
+    def address(self) -> int:
+        """Where the section is when the program runs, or 0 if it is not loaded."""
+    @builtins.property
+    def load_address(self) -> int:
+        """Where the section is stored, which a linker script can set apart from its address."""
+    @builtins.property
+    def size(self) -> int:
+        """The section's size in bytes."""
+    @builtins.property
+    def parts(self) -> Collection[InputSection]:
+        """The input sections that it is made of, in order."""
+
+class InputSection(Object):
+    """A section of an input, or one that the linker made."""
+    @builtins.property
+    def name(self) -> str:
+        """The section's name in its input."""
+    @builtins.property
+    def input(self) -> LinkInput | None:
+        """Its file. What the linker made has none, and that includes merged strings and constants."""
+    @builtins.property
+    def output(self) -> OutputSection | None:
+        """Where it went, according to the map. A discarded or folded section went nowhere."""
+    @builtins.property
+    def address(self) -> int:
+        """Its address, or 0 without an `output`."""
+    @builtins.property
+    def size(self) -> int:
+        """How many bytes of its `output` it takes."""
+    @builtins.property
+    def symbols(self) -> Collection[LinkSymbol]:
+        """The symbols in it, by address."""
+    @builtins.property
+    def folded_into(self) -> InputSection | None:
+        """The identical section that took its place. A result of `link.icf`."""
+
+class LinkSymbol(Object):
+    """A symbol as the link resolved it."""
+    @builtins.property
+    def name(self) -> str:
+        """The symbol's name, never demangled."""
+    @builtins.property
+    def input(self) -> LinkInput | None:
+        """The file whose definition won. A symbol that the linker defines has none."""
+    @builtins.property
+    def section(self) -> InputSection | None:
+        """The section that holds it. An absolute symbol has none, nor has a shared library's."""
+    @builtins.property
+    def address(self) -> int:
+        """Its address, or for a thread-local symbol its offset. It is 0 for a shared library's."""
+    @builtins.property
+    def size(self) -> int:
+        """Its size in the image."""
+    @builtins.property
+    def referenced_by(self) -> Collection[LinkInput]:
+        """The other objects that name it. LLD does not report them for a local or hidden symbol."""
+    @builtins.property
+    def why_live(self) -> tuple[LiveStep, ...]:
+        """The chain of references that keeps it, from itself to a root. Ask for it with `explain`. It is
+        empty without `--gc-sections`, where everything stays."""
+
 class LTOInput(Object):
     """A bitcode file or archive member that takes part in the link."""
     @builtins.property
@@ -2826,3 +3051,24 @@ class ObjectSegment(NamedTuple):
     memory_size: int
     writable: bool
     executable: bool
+
+class LiveStep(NamedTuple):
+    """One step from a symbol towards the root that keeps it in the image."""
+    name: str
+    """A symbol or a section."""
+    input: LinkInput | None
+    root: str | None
+    """On the last step, what makes it a root, such as \"entry point\"."""
+
+class ComdatCopy(NamedTuple):
+    """One input's copy of a COMDAT group."""
+    signature: str
+    input: LinkInput
+    won: bool
+    """Whether this is the copy that the linker took."""
+
+class LinkSideOutput(NamedTuple):
+    """A file that is put in place together with the image."""
+    path: str
+    staged_path: str
+    """Where its contents are now."""

@@ -215,10 +215,46 @@ OBJECT_FINAL_VERIFY = Phase('neverc.object.final_verify', ())
 """An edited object is checked"""
 OBJECT_COMMIT = Phase('neverc.object.commit', ())
 """The object file is put in place"""
+LINK_FULL = Phase('neverc.link.full', ('intercept', 'provide'))
+"""The link as a whole"""
+LINK_INPUT_PROBE = Phase('neverc.link.input_probe', ('provide',))
+"""An input's kind; a plugin can turn its own kind into an object"""
+LINK_READ_INPUTS = Phase('neverc.link.read_inputs', ('edit',))
+"""The input list"""
+LINK_OBJECT_MERGE = Phase('neverc.link.object_merge', ('intercept',))
+"""A relocatable link"""
 LINK_LTO_RESOLVE = Phase('neverc.link.lto_resolve', ('edit',))
 """Symbol resolutions of a bitcode input"""
 LINK_LTO_GENERATE = Phase('neverc.link.lto_generate', ())
 """Link-time code generation as a whole"""
+LINK_RESOLVE_SYMBOLS = Phase('neverc.link.resolve_symbols', ('steer',))
+"""Define, wrap, require; then who defined what, and why"""
+LINK_SELECT_COMDAT = Phase('neverc.link.select_comdat', ('steer',))
+"""Preference among inputs; then which copy won"""
+LINK_GC = Phase('neverc.link.gc', ('steer',))
+"""Roots to keep; then what was discarded"""
+LINK_ICF = Phase('neverc.link.icf', ('steer',))
+"""Symbols to keep unique; then what was folded"""
+LINK_SYNTHESIZE = Phase('neverc.link.synthesize', ('steer',))
+"""Sections to add; then the synthetic sections"""
+LINK_RELAX_THUNKS = Phase('neverc.link.relax_thunks', ('steer',))
+"""Relaxation on or off; then the thunks made"""
+LINK_LAYOUT = Phase('neverc.link.layout', ('steer',))
+"""Symbol order and addresses; then the map"""
+LINK_RELOCATE = Phase('neverc.link.relocate', ('steer',))
+"""Relocation options; then the image's relocations"""
+LINK_EMIT_IMAGE = Phase('neverc.link.emit_image', ())
+"""The image is written to a temporary file"""
+LINK_POST_EMIT = Phase('neverc.link.post_emit', ('edit',))
+"""The image's sections and bytes"""
+LINK_IMAGE_VERIFY = Phase('neverc.link.image_verify', ())
+"""An edited image is checked"""
+LINK_SIDE_OUTPUTS_VERIFY = Phase('neverc.link.side_outputs_verify', ())
+"""The map and other side files are checked"""
+LINK_COMMIT = Phase('neverc.link.commit', ())
+"""The outputs are put in place"""
+LINK_AFTER_COMMIT = Phase('neverc.link.after_commit', ())
+"""The outputs are at their final paths"""
 LTO_PRE_OPT = Phase('neverc.lto.pre_opt', ('edit',))
 """The module before link-time optimisation"""
 LTO_POST_INTERNALIZE = Phase('neverc.lto.post_internalize', ('edit',))
@@ -335,8 +371,26 @@ ALL_PHASES: tuple[Phase, ...] = (
     OBJECT_POST_WRITE,
     OBJECT_FINAL_VERIFY,
     OBJECT_COMMIT,
+    LINK_FULL,
+    LINK_INPUT_PROBE,
+    LINK_READ_INPUTS,
+    LINK_OBJECT_MERGE,
     LINK_LTO_RESOLVE,
     LINK_LTO_GENERATE,
+    LINK_RESOLVE_SYMBOLS,
+    LINK_SELECT_COMDAT,
+    LINK_GC,
+    LINK_ICF,
+    LINK_SYNTHESIZE,
+    LINK_RELAX_THUNKS,
+    LINK_LAYOUT,
+    LINK_RELOCATE,
+    LINK_EMIT_IMAGE,
+    LINK_POST_EMIT,
+    LINK_IMAGE_VERIFY,
+    LINK_SIDE_OUTPUTS_VERIFY,
+    LINK_COMMIT,
+    LINK_AFTER_COMMIT,
     LTO_PRE_OPT,
     LTO_POST_INTERNALIZE,
     LTO_POST_IMPORT,

@@ -11,7 +11,7 @@ ALL_INTERFACES: tuple[Interface, ...]
 def __getattr__(name: str) -> tuple[Interface, ...]:
     if name != "ALL_INTERFACES":
         raise AttributeError(name)
-    from neverc_plugin.domains import core, driver, source, prep, ast, sema, ir, target, mir, mc, object, lto
+    from neverc_plugin.domains import core, driver, source, prep, ast, sema, ir, target, mir, mc, object, link, lto
 
     return (
         core.CORE,
@@ -45,6 +45,9 @@ def __getattr__(name: str) -> tuple[Interface, ...]:
         object.CORE,
         object.FORMAT,
         object.PHASE,
+        link.CORE,
+        link.PHASE,
+        link.REGISTRAR,
         lto.CORE,
         lto.REGISTRAR,
     )

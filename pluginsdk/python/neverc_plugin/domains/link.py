@@ -2,6 +2,31 @@
 """The tables and phases of the link domain."""
 
 from neverc_plugin import phases as _phases
+from neverc_plugin._descriptors import Interface
 
+CORE = Interface('LINK', 'NevercLinkAPI', 1)
+"""Inputs, symbols, sections and the map."""
+PHASE = Interface('LINK_PHASE', 'NevercLinkPhaseAPI', 1)
+"""Steering before a link stage, its result after."""
+REGISTRAR = Interface('LINK_REGISTRAR', 'NevercLinkRegistrarAPI', 1)
+"""Link passes, input converters, a replacement linker."""
+FULL = _phases.LINK_FULL
+INPUT_PROBE = _phases.LINK_INPUT_PROBE
+READ_INPUTS = _phases.LINK_READ_INPUTS
+OBJECT_MERGE = _phases.LINK_OBJECT_MERGE
 LTO_RESOLVE = _phases.LINK_LTO_RESOLVE
 LTO_GENERATE = _phases.LINK_LTO_GENERATE
+RESOLVE_SYMBOLS = _phases.LINK_RESOLVE_SYMBOLS
+SELECT_COMDAT = _phases.LINK_SELECT_COMDAT
+GC = _phases.LINK_GC
+ICF = _phases.LINK_ICF
+SYNTHESIZE = _phases.LINK_SYNTHESIZE
+RELAX_THUNKS = _phases.LINK_RELAX_THUNKS
+LAYOUT = _phases.LINK_LAYOUT
+RELOCATE = _phases.LINK_RELOCATE
+EMIT_IMAGE = _phases.LINK_EMIT_IMAGE
+POST_EMIT = _phases.LINK_POST_EMIT
+IMAGE_VERIFY = _phases.LINK_IMAGE_VERIFY
+SIDE_OUTPUTS_VERIFY = _phases.LINK_SIDE_OUTPUTS_VERIFY
+COMMIT = _phases.LINK_COMMIT
+AFTER_COMMIT = _phases.LINK_AFTER_COMMIT
