@@ -14,18 +14,20 @@ using namespace neverc;
 static_assert(int{SEVERITY_NOTE} == DiagnosticsEngine::Note &&
               int{SEVERITY_FATAL} == DiagnosticsEngine::Fatal);
 
-thread_local const DiagnosticConsumer *neverc::WatchedClient;
+thread_local std::pair<unsigned, severity> neverc::Reviewed;
+static thread_local const DiagnosticConsumer *WatchedClient;
 
-/// The level that a plugin chose for the diagnostic that is being emitted.
-static thread_local std::pair<unsigned, severity> Chosen;
+void neverc::watchDiagnostics(const DiagnosticsEngine &Engine) {
+  WatchedClient = Engine.getClient();
+}
 
 NEVERC_WRAP(DiagnosticIDs::Level, GetDiagnosticLevel,
             "_ZNK5clang13DiagnosticIDs18getDiagnosticLevelEjNS_14SourceLocationERKNS_"
             "17DiagnosticsEngineE",
             const DiagnosticIDs *Table, unsigned ID, SourceLocation Location,
             const DiagnosticsEngine &Engine) {
-  return ID == Chosen.first ? static_cast<DiagnosticIDs::Level>(Chosen.second)
-                            : realGetDiagnosticLevel(Table, ID, Location, Engine);
+  return ID == Reviewed.first ? static_cast<DiagnosticIDs::Level>(Reviewed.second)
+                              : realGetDiagnosticLevel(Table, ID, Location, Engine);
 }
 
 namespace {
@@ -76,8 +78,7 @@ static void emitReworded(DiagnosticsEngine &Engine, const Diagnostic &Info,
           ? Engine.getCustomDiagID(static_cast<DiagnosticsEngine::Level>(Report.level), "%0")
           : Table.getCustomDiagID({diag::Severity::Warning, "%0", DiagnosticIDs::CLASS_WARNING,
                                    true, true, Table.getGroupForDiag(Info.getID())});
-  const llvm::SaveAndRestore Level(Chosen, {ID, Report.level});
-  const llvm::SaveAndRestore Unwatched(WatchedClient, {});
+  const llvm::SaveAndRestore Level(Reviewed, {ID, Report.level});
   const DiagnosticBuilder Twin = Engine.Report(Info.getLocation(), ID);
   Twin << StringRef(Report.message) << Info.getFixItHints();
   for (const CharSourceRange &Range : Info.getRanges())
@@ -103,7 +104,7 @@ NEVERC_WRAP(bool, EmitDiagnostic,
   const Diagnostic Info(Engine, Builder);
   const auto Level =
       static_cast<severity>(Engine->getDiagnosticLevel(Info.getID(), Info.getLocation()));
-  if (isSilenced(*Engine, Level))
+  if (Info.getID() == Reviewed.first || isSilenced(*Engine, Level))
     return realEmitDiagnostic(Engine, Builder, Force);
 
   Described Own(Info, Level);
@@ -119,6 +120,6 @@ NEVERC_WRAP(bool, EmitDiagnostic,
     emitReworded(*Engine, Info, Own.Report);
     return true;
   }
-  const llvm::SaveAndRestore Final(Chosen, {Info.getID(), Own.Report.level});
+  const llvm::SaveAndRestore Final(Reviewed, {Info.getID(), Own.Report.level});
   return realEmitDiagnostic(Engine, Builder, Force);
 }

@@ -1,6 +1,8 @@
 // Where the compiler's own diagnostics and remarks are handed to the host.
 #pragma once
 
+#include "engine/diagnostic.h"
+
 #include "clang/Basic/Diagnostic.h"
 
 namespace clang {
@@ -9,12 +11,11 @@ class CodeGenOptions;
 
 namespace neverc {
 
-/// The consumer that prints for this thread. What goes to any other is tentative or a copy.
-extern thread_local const clang::DiagnosticConsumer *WatchedClient;
+/// Names the engine that prints for this thread. What goes to another consumer is tentative.
+void watchDiagnostics(const clang::DiagnosticsEngine &Engine);
 
-inline void watchDiagnostics(const clang::DiagnosticsEngine &Engine) {
-  WatchedClient = Engine.getClient();
-}
+/// The ID and final level of a diagnostic that plugins have seen, while it is being emitted.
+extern thread_local std::pair<unsigned, severity> Reviewed;
 
 /// Has instructions carry their lines, as -Rpass does, if remarks are wanted.
 void locateRemarks(clang::CodeGenOptions &Options, bool WritesMachineCode);

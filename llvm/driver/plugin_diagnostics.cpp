@@ -84,8 +84,8 @@ bool engine_compiler_report(compiler *Self, const diagnostic *Report, severity *
   if (*Level == SEVERITY_NOTE && Engine.isLastDiagnosticIgnored())
     Engine.setLastDiagnosticIgnored(false);
 
-  const llvm::SaveAndRestore Unwatched(neverc::WatchedClient, {});
   const unsigned ID = Engine.getCustomDiagID(static_cast<DiagnosticsEngine::Level>(*Level), "%0");
+  const llvm::SaveAndRestore Final(neverc::Reviewed, {ID, *Level});
   Self->Printer->setPrefix(Location.isValid() ? "" : "neverc");
   {
     const DiagnosticBuilder Builder = Engine.Report(Location, ID) << Report->text;

@@ -6,6 +6,8 @@
 
 // LLVM's parser recurses.
 enum { MAX_DEPTH = 1000 };
+// The log, its runs, a run, its results, a result.
+enum { RESULT_DEPTH = 5 };
 
 #define FOR_EACH(item, array)                                                                      \
   for (size_t item##_index = 0; ((item) = json_item(array, item##_index)); item##_index++)
@@ -54,7 +56,7 @@ static const char *read_change(struct finding *fix, const json *change) {
   return nullptr;
 }
 
-static const char *read_result(const json *result) {
+static const char *read_result(const json *result, const GArray *) {
   const json *fix = json_item(json_member(result, "fixes"), 0);
   bool blocks = json_is_true(nested(result, "properties", "blocksFixes"));
   if (!blocks && (!fix || json_is_true(nested(fix, "properties", "suggestion"))))
@@ -72,32 +74,55 @@ static const char *read_result(const json *result) {
   return nullptr;
 }
 
-static const char *read_log(const json *root) {
+// LLVM takes kilobytes for each object, so results are parsed one at a time. This cuts out the
+// objects at their depth, and leaves each one's number in the outline. False if it nests too deep.
+static bool cut_out_results(NevercText text, GString *outline, GArray *pieces) {
+  long depth = 0;
+  bool quoted = false;
+  const char *copied = text.Data;
+  const char *end = text.Data + text.Size;
+  for (const char *at = text.Data; at < end && depth <= MAX_DEPTH; at++) {
+    quoted ^= *at == '"';
+    if (quoted) {
+      at += *at == '\\' && at + 1 < end;
+    } else if ((*at == '[' || *at == '{') && ++depth == RESULT_DEPTH) {
+      g_string_append_len(outline, copied, at - copied);
+      copied = at;
+    } else if ((*at == ']' || *at == '}') && depth-- == RESULT_DEPTH) {
+      g_string_append_printf(outline, " %u ", pieces->len);
+      g_array_append_vals(pieces, &(NevercText){copied, at + 1 - copied}, 1);
+      copied = at + 1;
+    }
+  }
+  g_string_append_len(outline, copied, end - copied);
+  return depth <= MAX_DEPTH;
+}
+
+static const char *parse(NevercText text, const char *(*read)(const json *, const GArray *),
+                         const GArray *pieces) {
+  g_autofree char *syntax_error = nullptr;
+  json *root = json_parse(text.Data, text.Size, &syntax_error);
+  const char *problem = root ? read(root, pieces) : g_intern_string(syntax_error);
+  json_free(root);
+  return problem;
+}
+
+static const char *read_outline(const json *root, const GArray *pieces) {
   if (g_strcmp0(json_string(json_member(root, "version"), nullptr), "2.1.0") != 0)
     return "it is not SARIF 2.1.0";
   const json *run = nullptr;
   const json *result = nullptr;
   FOR_EACH(run, json_member(root, "runs")) {
     FOR_EACH(result, json_member(run, "results")) {
-      const char *problem = read_result(result);
+      uint64_t number = json_integer(result);
+      const char *problem = number < pieces->len ? parse(g_array_index(pieces, NevercText, number),
+                                                         read_result, nullptr)
+                                                 : "a result is not an object";
       if (problem)
         return problem;
     }
   }
   return nullptr;
-}
-
-static bool nests_too_deep(NevercText text) {
-  long depth = 0;
-  bool quoted = false;
-  for (size_t i = 0; i < text.Size && depth <= MAX_DEPTH; i++) {
-    char each = text.Data[i];
-    i += quoted && each == '\\';
-    quoted ^= each == '"';
-    if (!quoted)
-      depth += (each == '[' || each == '{') - (each == ']' || each == '}');
-  }
-  return depth > MAX_DEPTH;
 }
 
 bool sarif_load_fixes(const char *path) {
@@ -107,11 +132,10 @@ bool sarif_load_fixes(const char *path) {
   if (!g_file_get_contents(path, &bytes, &size, &error))
     return report_error("%s", error->message);
   NevercText text = source_without_bom((NevercText){bytes, size});
-  if (nests_too_deep(text))
+  g_autoptr(GString) outline = g_string_new("");
+  g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(NevercText));
+  if (!cut_out_results(text, outline, pieces))
     return report_error("cannot take fixes from '%s': it nests more than %d deep", path, MAX_DEPTH);
-  g_autofree char *syntax_error = nullptr;
-  json *root = json_parse(text.Data, text.Size, &syntax_error);
-  const char *problem = root ? read_log(root) : syntax_error;
-  json_free(root);
+  const char *problem = parse((NevercText){outline->str, outline->len}, read_outline, pieces);
   return !problem || report_error("cannot take fixes from '%s': %s", path, problem);
 }

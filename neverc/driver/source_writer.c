@@ -76,9 +76,9 @@ static void restore(const struct fixed_file *file) {
     report_error("'%s' keeps its fixes, since its old text could not be put back", file->path);
 }
 
-static bool swap_all(const GPtrArray *files, const char **staged) {
+static bool swap_all(const GPtrArray *files, const GPtrArray *staged) {
   for (guint i = 0; i < files->len; i++) {
-    if (!check_unchanged(files->pdata[i]) || !put_in_place(files->pdata[i], staged[i])) {
+    if (!check_unchanged(files->pdata[i]) || !put_in_place(files->pdata[i], staged->pdata[i])) {
       while (i-- > 0)
         restore(files->pdata[i]);
       return false;
@@ -88,11 +88,13 @@ static bool swap_all(const GPtrArray *files, const char **staged) {
 }
 
 bool sources_replace(const GPtrArray *files) {
-  g_autofree const char **staged = g_new(const char *, files->len);
+  g_autoptr(GPtrArray) staged = g_ptr_array_new();
   for (guint i = 0; i < files->len; i++) {
     const struct fixed_file *file = files->pdata[i];
-    if (!check_writable(file) || !(staged[i] = stage(file, file->after)))
+    const char *twin = check_writable(file) ? stage(file, file->after) : nullptr;
+    if (!twin)
       return false;
+    g_ptr_array_add(staged, (char *)twin);
   }
   // A signal waits until all of the files are new.
   sigset_t all;

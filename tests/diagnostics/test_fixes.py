@@ -274,3 +274,13 @@ def test_observers_cannot_change_edits(work):
     work.write("a.c", "int old;\n")
     watch = "ctx.observer(phases.SOURCE_REWRITE, fn=lambda f: note(refusal(f.source_edits[0].drop), 'observer'))"
     assert_refusals(work.neverc(probe(work, RENAME + watch), *APPLY, "a.c"))
+
+
+@pytest.mark.parametrize("by_plugin", [False, True])
+def test_passing_the_error_limit_stops_the_fixes(work, by_plugin):
+    work.write("a.c", "int old;\nstatic int a, b, c, d;\n")
+    complain = "    frame.emit_warning('no', at=node)" if by_plugin else ""
+    flags = ("-Werror", "-ferror-limit=2", *([] if by_plugin else ["-Wall"]))
+    assert_refused(
+        work, "unchecked: too many errors", work.plugin(RENAME + complain), "a.c", *flags
+    )

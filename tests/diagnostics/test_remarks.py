@@ -81,3 +81,14 @@ def test_listening_leaves_the_output_as_it_is(work, target, flags):
     work.neverc(*common, "-o", "plain")
     work.neverc(*common, "-o", "heard", work.plugin(IDLE))
     assert work.read_bytes("heard") == work.read_bytes("plain")
+
+
+def test_remarks_also_come_from_link_time_optimisation(work):
+    work.write("a.c", "int outside(int);\nint main(int n, char **) { return outside(n); }")
+    work.write("b.c", "int outside(int x) { return x - 1; }")
+    flags = ("-std=c23", "-O2", "-flto", "a.c", "b.c")
+    work.neverc(*flags, "-o", "plain")
+    result = work.neverc(probe(work, LISTEN % "inline"), *flags)
+    assert ("Inlined", "outside") in {(each[3], each[8]) for each in notes(result)}
+    assert result.stderr == ""
+    assert work.read_bytes("a.out") == work.read_bytes("plain")

@@ -9,7 +9,7 @@ RENAME = """
 @ctx.ast_visitor("VarDecl")
 def rename(frame, node):
     if node.name == "old":
-        frame.report("warning", "rename it", code=3, at=node, notes=[("see", node)],
+        frame.report("warning", 'rename "{', code=3, at=node, notes=[("see", node)],
                      fixits={node.location.token_range: "new"})
     if node.name == "latin":
         frame.rewrite({node.range.begin: b"/* \\xe9 */ "})
@@ -27,7 +27,7 @@ def test_a_result_has_its_place_notes_and_fix(work):
     text = '\ufeffchar *s = "é"; int old;\r\n'.encode()
     source = work.write("a b/文.c", text)
     errors = work.neverc(work.plugin(RENAME), "-c", source, "--sarif=out.sarif").stderr
-    assert "warning: rename it" in errors
+    assert "warning: rename" in errors
     file = {"uri": source.as_uri()}
     region = {"startLine": 1, "startColumn": 20, "endLine": 1, "endColumn": 23}
     place = {"physicalLocation": {"artifactLocation": file, "region": region}}
@@ -46,10 +46,10 @@ def test_a_result_has_its_place_notes_and_fix(work):
         {
             "ruleId": "test.plugin:3",
             "level": "warning",
-            "message": {"text": "rename it"},
+            "message": {"text": 'rename "{'},
             "locations": [place],
             "relatedLocations": [{"id": 0, "message": {"text": "see"}, **place}],
-            "fixes": [{"description": {"text": "rename it"}, "artifactChanges": [change]}],
+            "fixes": [{"description": {"text": 'rename "{'}, "artifactChanges": [change]}],
         }
     ]
 
@@ -134,13 +134,15 @@ def test_the_fixes_of_separate_compiles_are_made_together(work):
         ('"2.1.0"', '"1.0"', "not SARIF 2.1.0"),
         ('"runs":', '"runs"', "Expected :"),
         ('"runs":', '"runs":' + "[" * 100_000, "nests more than"),
+        ('"results": [', '"results": [null,', "not an object"),
+        ('"ruleId":', '"ruleId"', "Expected :"),
         ('"sha256"', '"md5"', "which text it is for"),
         ('"file://', '"other://', "file: URI"),
         ('"byteOffset": 4', '"byteOffset": -4', "byteOffset"),
         ('"byteLength": 3', '"byteLength": 300', "beyond its end"),
         ('"level"', '"properties": {"blocksFixes": true}, "level"', "no fixes are made"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_damaged_reports_are_refused(work, old, new, words):
     work.write("a.c", "int old;\n")

@@ -44,3 +44,10 @@ def test_a_macro_argument_that_is_used_twice_is_fixed_once(cc):
     )
     cc.neverc("-fsyntax-only", "--apply-fixes", "a.c")
     assert cc.read("a.c").endswith('TWICE(strtol("1", NULL, 10)); }')
+
+
+def test_no_fix_calls_a_function_that_is_not_declared(cc):
+    cc.write("a.c", '#include <stdio.h>\nvoid f(void) { char b[9]; sprintf(b, "x"); }')
+    result = cc.neverc("-std=c89", "-fsyntax-only", "--diff-fixes", "a.c")
+    assert "'sprintf' can overflow" in result.stderr
+    assert result.stdout == ""

@@ -32,10 +32,14 @@ FIXES = {
 }
 
 
-def fix(call: Node, name: str) -> list[Edit]:
+def fix(frame: Frame, call: Node, name: str) -> list[Edit]:
     if name not in FIXES or not call.arguments or not call.arguments[0].range.in_file:
         return []
     function, more = FIXES[name]
+    # C89's headers have no snprintf.
+    declared = frame.lookup(function.removeprefix("(int)"))
+    if not declared or declared.is_implicit:
+        return []
     first = call.arguments[0]
     buffer = first.stripped
     # Only an array variable knows its size.
@@ -55,4 +59,4 @@ class BannedAPI:
         if callee and (name := callee.name) in BANNED and callee.linkage == "external":
             reason, better = BANNED[name]
             message = f"'{name}' {reason}; use '{better}'"
-            frame.report("warning", message, code=1, at=call, fixits=fix(call, name))
+            frame.report("warning", message, code=1, at=call, fixits=fix(frame, call, name))
