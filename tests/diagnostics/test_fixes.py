@@ -228,7 +228,8 @@ def test_a_full_disk_damages_nothing(work):
 @pytest.mark.parametrize(("when", "name"), [("after", "old"), ("after_commit", "new")])
 def test_a_signal_leaves_whole_files(work, number, when, name):
     work.write("a.c", "int old;\n")
-    stop = f"ctx.observer(phases.SOURCE_REWRITE, when='{when}', fn=lambda f: os.kill(os.getpid(), {number}))"
+    kill = f"lambda frame: os.kill(os.getpid(), {number})"
+    stop = f"ctx.observer(phases.SOURCE_REWRITE, when='{when}', fn={kill})"
     plugin = work.plugin(RENAME + stop, header="import os")
     before = contents(work)
     work.neverc(plugin, *APPLY, "a.c", status=-number)
@@ -255,7 +256,9 @@ def edit(frame):
     first.drop()
     second.set_text("\\nbetter")
 
-ctx.observer(phases.SOURCE_REWRITE, when="after_commit", fn=lambda f: note(open("a.c", "rb").read()))
+@ctx.observer(phases.SOURCE_REWRITE, when="after_commit")
+def read_back(frame):
+    note(open("a.c", "rb").read())
 """,
     )
     path = str(work / "a.c")
@@ -272,7 +275,8 @@ ctx.observer(phases.SOURCE_REWRITE, when="after_commit", fn=lambda f: note(open(
 
 def test_observers_cannot_change_edits(work):
     work.write("a.c", "int old;\n")
-    watch = "ctx.observer(phases.SOURCE_REWRITE, fn=lambda f: note(refusal(f.source_edits[0].drop), 'observer'))"
+    drop = "lambda frame: note(refusal(frame.source_edits[0].drop), 'observer')"
+    watch = f"ctx.observer(phases.SOURCE_REWRITE, fn={drop})"
     assert_refusals(work.neverc(probe(work, RENAME + watch), *APPLY, "a.c"))
 
 

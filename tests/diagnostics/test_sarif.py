@@ -90,7 +90,8 @@ def test_it_has_what_editors_and_end_hooks_leave(work):
     work.write("a.c", "void f(void) { int x; 1; }\n")
     plugin = work.plugin(
         """
-        ctx.editor(phases.DIAGNOSTIC_EMIT, only="-Wunused-value", fn=lambda f: f.diagnostic.suppress())
+        ctx.editor(phases.DIAGNOSTIC_EMIT, only="-Wunused-value",
+                   fn=lambda f: f.diagnostic.suppress())
         ctx.editor(phases.DIAGNOSTIC_EMIT, fn=lambda f: f.diagnostic.set_message('"\\udcff'))
         """,
         "def on_session_end(self, ctx): ctx.emit_error('late')",
