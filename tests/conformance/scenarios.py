@@ -75,6 +75,6 @@ def prepare(work):
             ["-O2", "-Wall", "-MD", "main.c", "other.c"],
             ["-O0", f"--target={AARCH64}", "-S", "main.c"],
             ["-O2", "-flto=thin", "main.c", "other.c"],
-            ["-r", "other.c", "-o", "merged.o", "--diff-fixes"],
+            ["-r", "other.c", "-o", "merged.o", "-Wmissing-prototypes", "--apply-fixes"],
         )
     ]
