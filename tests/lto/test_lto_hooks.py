@@ -1,5 +1,6 @@
 """The other domains' hooks inside a link, and edits that wait for one."""
 
+import shutil
 from collections import Counter
 
 import pytest
@@ -120,4 +121,19 @@ def test_compiling_marked_bitcode_with_the_plugin_settles_it(work):
     work.neverc(plugin, "-flto", "-c", "lib.c", "-o", "lib.bc")
     work.neverc(plugin, "-c", "lib.bc")
     work.neverc("main.c", "lib.o")
+    assert work.execute() == "6 42 2"
+
+
+def test_an_outside_linker_is_refused_only_under_lto(work):
+    plugin = work.plugin("ctx.module_pass(phases.LTO_POST_OPT, fn=self.raise_41)", RAISE_41)
+    outside = f"--ld-path={shutil.which('ld.lld-22')}"
+    work.neverc(plugin, outside, *BOTH)
+    assert "needs the built-in linker" in work.neverc_error(plugin, outside, "-flto", *BOTH)
+    assert "a.out" not in work.files()
+
+
+@pytest.mark.parametrize("flags", ["-O0", "-save-temps", "-fsanitize=cfi -fvisibility=hidden"])
+def test_edits_survive_other_ways_to_the_link(work, lto, flags):
+    register = f"{MACHINE_PASS}\nctx.module_pass(phases.LTO_PRE_OPT, fn=lambda frame, module: None)"
+    work.neverc(work.plugin(register, METHODS), lto, *BOTH, *flags.split())
     assert work.execute() == "6 42 2"

@@ -273,3 +273,18 @@ def test_distributed_backends_fire_the_stages(work):
         work.neverc(plugin, "-O2", "-c", index, "-xir", f"{name}.o", "-o", f"{name}.native.o")
     work.neverc("main.native.o", "lib.native.o")
     assert work.execute() == "6 42 2"
+
+
+def test_a_fatal_error_of_the_linker_ends_the_modules_task_first(work):
+    methods = """
+        def on_task_begin(self, ctx):
+            ctx.state = ctx.kind
+
+        def on_task_end(self, ctx):
+            note(ctx.kind, ctx.state)
+    """
+    work.neverc("-flto", "-c", *BOTH)
+    work.write("taken", "a file where the linker wants a folder")
+    link = ("main.o", "lib.o", "-Wl,--plugin-opt=dwo_dir=taken/dwo")
+    result = work.neverc(probe(work, "pass", methods), *link, status=1)
+    assert notes(result) == [("lto", "lto"), ("link", "link")]

@@ -143,7 +143,7 @@ static bool check_whole_program(const lto_link *link) {
 static void warn_of_distribution(const lto_link *link) {
   const lto_input *elsewhere = waiting_thin_input(link);
   for (size_t i = 0; elsewhere && i < plugin_count(); i++)
-    if (plugin_edits_back_end(plugin_at(i)) || plugin_changes(plugin_at(i), "neverc.lto."))
+    if (plugin_edits_in_lto(plugin_at(i)))
       report_warning("this link does not compile '%s', so plugin '%s' edits it only if the command "
                      "that does names the plugin too",
                      elsewhere->source.path, plugin_at(i)->descriptor.Id);

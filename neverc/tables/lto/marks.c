@@ -13,7 +13,8 @@ static const char *const BACK_END_PHASES[] = {
     "neverc.object.pre_write",    "neverc.object.post_write",
 };
 
-bool plugin_changes(const plugin *candidate, const char *prefix) {
+// Whether the plugin does more than observe at a phase whose name starts so.
+static bool plugin_changes(const plugin *candidate, const char *prefix) {
   for (phase_id phase = 0; phase < PHASE_COUNT; phase++) {
     if (!phase_active(phase) || !g_str_has_prefix(phase_infos[phase].name, prefix))
       continue;
@@ -26,11 +27,16 @@ bool plugin_changes(const plugin *candidate, const char *prefix) {
   return false;
 }
 
-bool plugin_edits_back_end(const plugin *candidate) {
+static bool plugin_edits_back_end(const plugin *candidate) {
   for (size_t i = 0; i < G_N_ELEMENTS(BACK_END_PHASES); i++)
     if (plugin_changes(candidate, BACK_END_PHASES[i]))
       return true;
   return replacements_made_by(candidate);
+}
+
+bool plugin_edits_in_lto(const plugin *candidate) {
+  return plugin_edits_back_end(candidate) || plugin_changes(candidate, "neverc.lto.") ||
+         plugin_changes(candidate, "neverc.link.lto_");
 }
 
 bool lto_marks_wanted(void) {

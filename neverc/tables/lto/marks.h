@@ -6,9 +6,8 @@
 
 #include <llvm-c/Types.h>
 
-// Whether the plugin does more than observe at a phase whose name starts so.
-bool plugin_changes(const plugin *candidate, const char *prefix);
-bool plugin_edits_back_end(const plugin *candidate);
+// Whether it edits at any phase of link-time optimisation or of the back end.
+bool plugin_edits_in_lto(const plugin *candidate);
 
 bool lto_marks_wanted(void);
 // Both concern the plugins that are loaded.

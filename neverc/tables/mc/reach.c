@@ -6,6 +6,7 @@
 #include "host/diagnostics.h"
 #include "host/phases.h"
 #include "host/task.h"
+#include "tables/lto/marks.h"
 
 bool job_makes_assembly(const struct job *job) {
   if (job->kind == JOB_ASSEMBLE)
@@ -76,7 +77,20 @@ static void warn(unsigned missing, const char *reason) {
   }
 }
 
+static void refuse_outside_lto(const struct job *job) {
+  bool optimizes = false;
+  for (char **argument = job->command.arguments; *argument; argument++)
+    optimizes |= g_str_has_prefix(*argument, "-plugin-opt=");
+  for (size_t i = 0; optimizes && i < plugin_count(); i++)
+    if (plugin_edits_in_lto(plugin_at(i)))
+      report_error("under -flto plugin '%s' edits inside the link, which needs the built-in "
+                   "linker, not '%s'",
+                   plugin_at(i)->descriptor.Id, job->command.arguments[0]);
+}
+
 void reach_warn(const struct job *job) {
+  if (job->kind == JOB_COMMAND && job->command.links)
+    refuse_outside_lto(job);
   if (job->kind == JOB_COMMAND && job->command.assembles)
     warn(reads_compiled_code(job) ? NEEDS_ENCODER : NEEDS_PARSER | NEEDS_STREAM | NEEDS_ENCODER,
          "by an outside assembler (-fno-integrated-as)");

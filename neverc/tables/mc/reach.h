@@ -10,5 +10,6 @@ bool job_makes_assembly(const struct job *job);
 bool reach_text_is_assembled_here(void);
 bool reach_input_was_compiled_here(void);
 
-// Warns each plugin that edits at a phase which this job's code will never go through.
+// Warns each plugin that edits at a phase which this job's code will never go through. An
+// outside linker under -flto is an error.
 void reach_warn(const struct job *job);
