@@ -85,15 +85,15 @@ bool isThin(lto::InputFile &File) {
 
 void resolve(lto::InputFile &File, MutableArrayRef<lto::SymbolResolution> Resolutions) {
   BumpPtrAllocator Memory;
-  StringSaver Strings(Memory);
+  // A saved string ends in NUL.
+  auto Save = [&](StringRef Text) { return StringSaver(Memory).save(Text).begin(); };
   std::vector<lto_symbol> Symbols;
   for (const auto &[Symbol, Resolution] : zip(File.symbols(), Resolutions))
-    Symbols.push_back({Strings.save(Symbol.getName()).data(), !Symbol.isUndefined(),
-                       Symbol.isWeak(), Symbol.isExecutable(), Resolution.Prevailing != 0,
+    Symbols.push_back({Save(Symbol.getName()), !Symbol.isUndefined(), Symbol.isWeak(),
+                       Symbol.isExecutable(), Resolution.Prevailing != 0,
                        Resolution.ExportDynamic != 0, !Resolution.FinalDefinitionInLinkageUnit,
                        Resolution.VisibleToRegularObj != 0, Resolution.LinkerRedefined != 0});
-  const lto_source Source{Strings.save(File.getName()).data(),
-                          Strings.save(File.getSourceFileName()).data(), isThin(File),
+  const lto_source Source{Save(File.getName()), Save(File.getSourceFileName()), isThin(File),
                           Symbols.data(), Symbols.size()};
   lto_resolve(&Source);
   for (auto [Symbol, Resolution] : zip(Symbols, Resolutions)) {

@@ -20,7 +20,11 @@ MAIN = """
 LIBRARY = """
     #define APART __attribute__((noinline))
     extern char *volatile lowest;
-    APART static int leaf(int x) { volatile char tiny[100]; lowest = (char *)tiny; return tiny[x] = 0; }
+    APART static int leaf(int x) {
+      volatile char tiny[100];
+      lowest = (char *)tiny;
+      return tiny[x] = 0;
+    }
     APART static int helper(int x) { volatile char big[2000]; return big[x] = leaf(x); }
     APART int middle(int a, int b, int c, int d, int e, int f, int g, int h) {
       return helper(a & b & c & d & e & f & g & h);

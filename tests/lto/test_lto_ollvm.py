@@ -6,6 +6,7 @@ import pytest
 
 from tests.lto.programs import code_of
 from tests.support import EXAMPLES, ROOT
+from tools.debian import source_copy
 
 PLUGIN = f"-fplugin={EXAMPLES / 'ollvm/ollvm_plugin.py'}"
 PROTECT = (PLUGIN, "--ollvm-sub", "--ollvm-bcf", "--ollvm-fla", "--ollvm-report")
@@ -88,3 +89,16 @@ def test_hard_programs_keep_their_meaning(work, lto, place):
     work.neverc(lto, "-O2", "-c", ROOT / "tests/cases/hazards.c", *compiling)
     assert "protected" in work.neverc(lto, "hazards.o", *linking).stderr or compiling
     work.execute()
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize("place", PLACES)
+def test_lua_is_protected_and_runs(work, lto, place):
+    tree = source_copy("lua5.4", work.path) / "src"
+    sources = sorted(path for path in tree.glob("*.c") if path.name not in ("luac.c", "onelua.c"))
+    compiling, linking = PLACES[place]
+    report = work.neverc(lto, "-O2", "-c", "-DLUA_USE_POSIX", *sources, *compiling).stderr
+    report += work.neverc(lto, *(f"{path.stem}.o" for path in sources), "-lm", *linking).stderr
+    assert report.count("protected 'luaV_execute") == 1
+    script = "local t = {3, 1, 2}; table.sort(t); print(table.concat(t), pcall(error, 'x'))"
+    assert work.execute("a.out", "-e", script) == "123\tfalse\tx\n"

@@ -69,7 +69,7 @@ def test_a_pass_can_add_definitions(work, lto, stage):
             if main and not main.is_declaration:
                 with module.edit() as b:
                     b.position_before(main.blocks[0].first_insertion_point)
-                    b.store(b.load("i32", added := b.add_variable("added", "i32"), "volatile"), added)
+                    b.load("i32", b.add_variable("added", "i32"), "volatile")
                     b.call(module.function("greet"), b.string("hello"))
     '''
     work.neverc(work.plugin(f"ctx.editor(phases.LTO_{stage}, fn=self.add)", methods), lto, *BOTH)
@@ -283,8 +283,7 @@ def test_a_fatal_error_of_the_linker_ends_the_modules_task_first(work):
         def on_task_end(self, ctx):
             note(ctx.kind, ctx.state)
     """
-    work.neverc("-flto", "-c", *BOTH)
-    work.write("taken", "a file where the linker wants a folder")
-    link = ("main.o", "lib.o", "-Wl,--plugin-opt=dwo_dir=taken/dwo")
-    result = work.neverc(probe(work, "pass", methods), *link, status=1)
+    work.write("bad.c", 'int main(void) { __asm__("wrong"); __asm__("worse"); }')
+    work.neverc("-flto", "-c", "bad.c")
+    result = work.neverc(probe(work, "pass", methods), "bad.o", "-Wl,--error-limit=1", status=1)
     assert notes(result) == [("lto", "lto"), ("link", "link")]

@@ -61,7 +61,7 @@ static void share_symbol(LLVMValueRef symbol, const char *digest, guint index) {
 
 static void copy_string_attributes(LLVMValueRef from, LLVMValueRef to) {
   unsigned count = LLVMGetAttributeCountAtIndex(from, LLVMAttributeFunctionIndex);
-  g_autofree LLVMAttributeRef *attributes = g_new(LLVMAttributeRef, count);
+  LLVMAttributeRef *attributes = (LLVMAttributeRef *)result_alloc(count * sizeof(LLVMAttributeRef));
   LLVMGetAttributesAtIndex(from, LLVMAttributeFunctionIndex, attributes);
   for (unsigned i = 0; i < count; i++)
     if (LLVMIsStringAttribute(attributes[i]))
@@ -78,13 +78,13 @@ static LLVMValueRef guard_to_run_once(LLVMValueRef function) {
   LLVMSetLinkage(done, LLVMInternalLinkage);
 
   unsigned count = LLVMCountParams(function);
-  g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count);
+  LLVMTypeRef *types = (LLVMTypeRef *)result_alloc(count * sizeof(LLVMTypeRef));
   LLVMGetParamTypes(LLVMGlobalGetValueType(function), types);
   LLVMValueRef guard = LLVMAddFunction(
       module, "run_once", LLVMFunctionType(LLVMVoidTypeInContext(context), types, count, false));
   LLVMSetLinkage(guard, LLVMInternalLinkage);
   copy_string_attributes(function, guard);
-  g_autofree LLVMValueRef *arguments = g_new(LLVMValueRef, count);
+  LLVMValueRef *arguments = (LLVMValueRef *)result_alloc(count * sizeof(LLVMValueRef));
   LLVMGetParams(guard, arguments);
 
   LLVMBasicBlockRef entry = LLVMAppendBasicBlockInContext(context, guard, "");

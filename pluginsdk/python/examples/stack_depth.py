@@ -1,6 +1,6 @@
 """Finds the worst-case stack depth of a whole program, from the call graph of its machine code.
 
-    neverc -fplugin=stack_depth.py -O2 -flto main.c util.c --stack-budget=4096 --call-graph=calls.dot
+    neverc -fplugin=stack_depth.py -O2 -flto a.c b.c --stack-budget=4096 --call-graph=calls.dot
 
 Each function that nothing calls is listed with its deepest chain of calls. A "+" marks a figure
 that is only a lower bound, and the lines below it say why.
