@@ -22,6 +22,7 @@ namespace {
 
 /// What the running ThinLTO backend's summary says that its module defines.
 thread_local const GVSummaryMapTy *Summarized;
+thread_local const LLVMContext *ThinContext;
 bool MergesThinInputs;
 
 lto_settings settingsOf(const lto::Config &Conf) {
@@ -152,7 +153,9 @@ FileCache keyedByPlugins(FileCache Cache, const AddStreamFn &Uncached) {
       return Store;
     }
     return held([Store = *Store, Uncached](unsigned Number, const Twine &Name) {
-      return (lto_cache_key_holds() ? Store : Uncached)(Number, Name);
+      // The back end finishes its object also after an error, such as one in inline assembly.
+      const bool IsSound = !ThinContext->getDiagHandlerPtr()->HasErrors;
+      return (IsSound && lto_cache_key_holds() ? Store : Uncached)(Number, Name);
     });
   };
   return {Find, Cache.getCacheDirectoryPath()};
@@ -221,6 +224,7 @@ NEVERC_WRAP(
     lto_begin_thin_module(Number, wrap(&M), &Settings);
   }
   Summarized = &Defined;
+  ThinContext = &M.getContext();
   Error Result = realThinBackend(Conf, Number, std::move(Open), M, Index, Imports, Defined, Modules,
                                  CodeGenOnly, std::move(OpenIR), Arguments);
   lto_end_module();

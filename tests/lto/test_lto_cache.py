@@ -73,3 +73,16 @@ def test_the_object_of_a_failed_task_is_not_cached(work, link):
     assert link() == (41,)
     for _ in range(2):
         assert work.neverc_error(plugin, *LINK).count("too big") == 2
+
+
+def test_code_that_the_back_end_rejects_is_not_cached(work, link):
+    register = """
+        @ctx.module_pass(phases.LTO_POST_OPT)
+        def spoil(frame, module):
+            with module.edit() as b:
+                b.add_module_assembly("wrong")
+    """
+    plugin = work.plugin(register)
+    assert link() == (41,)
+    for _ in range(2):
+        assert "invalid instruction" in work.neverc_error(plugin, *LINK)

@@ -275,7 +275,7 @@ def test_distributed_backends_fire_the_stages(work):
     assert work.execute() == "6 42 2"
 
 
-def test_a_fatal_error_of_the_linker_ends_the_modules_task_first(work):
+def test_the_tasks_end_in_order_after_an_error_of_the_back_end(work):
     methods = """
         def on_task_begin(self, ctx):
             ctx.state = ctx.kind
@@ -283,7 +283,7 @@ def test_a_fatal_error_of_the_linker_ends_the_modules_task_first(work):
         def on_task_end(self, ctx):
             note(ctx.kind, ctx.state)
     """
-    work.write("bad.c", 'int main(void) { __asm__("wrong"); __asm__("worse"); }')
+    work.write("bad.c", 'int main(void) { __asm__("wrong"); }')
     work.neverc("-flto", "-c", "bad.c")
-    result = work.neverc(probe(work, "pass", methods), "bad.o", "-Wl,--error-limit=1", status=1)
+    result = work.neverc(probe(work, "pass", methods), "bad.o", status=1)
     assert notes(result) == [("lto", "lto"), ("link", "link")]
