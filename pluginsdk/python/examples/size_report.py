@@ -1,0 +1,120 @@
+"""Reports what takes up the image's memory, by input and by symbol, and can hold it to a budget.
+
+neverc -fplugin=size_report.py --size-html=size.html --size-budget=65536 main.o libapp.a
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from html import escape
+from typing import NamedTuple
+
+from neverc_plugin import Context, Frame, Link, Plugin, phases
+
+type Sizes = list[tuple[str, int]]
+
+PAGE = """<!DOCTYPE html>
+<html lang="en"><meta charset="utf-8"><title>{title}</title>
+<style>
+body {{ margin: 16px; font: 13px system-ui, sans-serif }}
+h1 {{ margin: 0 0 12px; font-size: 18px }}
+main {{ position: relative; height: calc(100vh - 72px) }}
+div {{ position: absolute; overflow: hidden; box-shadow: inset 0 0 0 1px #fff }}
+span {{ display: block; padding: 2px 5px; white-space: nowrap }}
+main > div > span {{ font-weight: 600 }}
+section {{ position: absolute; inset: 21px 3px 3px }}
+section div {{ background: #fff7 }}
+section div:hover {{ background: #fffc }}
+</style>
+<h1>{title}</h1>
+<main>{boxes}</main></html>
+"""
+
+
+class Box(NamedTuple):
+    left: float = 0
+    top: float = 0
+    width: float = 100
+    height: float = 100
+
+
+def measure(link: Link) -> dict[str, Counter[str]]:
+    """Each input's bytes by symbol. What no symbol covers goes under its section's name."""
+    loaded = {section.name for section in link.image.sections if "alloc" in section.flags}
+    inputs: dict[str, Counter[str]] = {}
+    for output in link.sections:
+        for part in output.parts if output.name in loaded else ():
+            sizes = inputs.setdefault(part.input.name if part.input else "[linker]", Counter())
+            rest, covered = part.size, 0
+            for symbol in part.symbols:
+                if symbol.size and symbol.address >= covered:  # An alias counts once.
+                    sizes[symbol.name] += symbol.size
+                    rest -= symbol.size
+                    covered = symbol.address + symbol.size
+            sizes[f"[{output.name}]"] += rest
+    return {name: +sizes for name, sizes in inputs.items() if +sizes}
+
+
+def tile(sizes: Sizes, box: Box, aspect: float) -> Iterator[tuple[str, int, Box]]:
+    """Cuts the box across its longer side, for two groups of about equal size, and so on."""
+    if len(sizes) < 2:
+        yield from ((name, size, box) for name, size in sizes)
+        return
+    total = sum(size for _, size in sizes)
+    count, taken = 1, sizes[0][1]
+    while count < len(sizes) - 1 and 2 * taken + sizes[count][1] < total:
+        count, taken = count + 1, taken + sizes[count][1]
+    if box.width * aspect >= box.height:
+        first = box._replace(width=box.width * taken / total)
+        second = box._replace(left=box.left + first.width, width=box.width - first.width)
+    else:
+        first = box._replace(height=box.height * taken / total)
+        second = box._replace(top=box.top + first.height, height=box.height - first.height)
+    yield from tile(sizes[:count], first, aspect)
+    yield from tile(sizes[count:], second, aspect)
+
+
+def element(name: str, size: int, box: Box, inside: str = "", style: str = "") -> str:
+    place = "".join(f"{side}:{value:.3f}%;" for side, value in box._asdict().items())
+    label = escape(f"{name} {size:,}")
+    return f'<div style="{place}{style}" title="{label} bytes"><span>{label}</span>{inside}</div>\n'
+
+
+def treemap(title: str, totals: Sizes, inputs: dict[str, Counter[str]]) -> str:
+    boxes = []
+    for index, (name, size, box) in enumerate(tile(totals, Box(), aspect=1.7)):
+        symbols = tile(inputs[name].most_common(), Box(), aspect=1.7 * box.width / box.height)
+        inside = f"<section>{''.join(element(*symbol) for symbol in symbols)}</section>"
+        boxes.append(element(name, size, box, inside, f"background:hsl({index * 137} 60% 78%)"))
+    return PAGE.format(title=escape(title), boxes="".join(boxes))
+
+
+@Plugin(id="org.neverc.size-report", name="Size report", version="1.0.0")
+class SizeReport:
+    def register(self, ctx: Context) -> None:
+        for spelling, value_type, text in (
+            ("--size-rows=", "uint", "Rows of each table (10)"),
+            ("--size-html=", "path", "Write a treemap to this file"),
+            ("--size-budget=", "uint", "Fail if the image takes more bytes"),
+        ):
+            ctx.option(spelling, kind="joined", value_type=value_type, help=text)
+        ctx.observer(phases.LINK_LAYOUT, when="after", fn=self.report)
+
+    def report(self, frame: Frame) -> None:
+        inputs = measure(frame.link)
+        totals = Counter({name: sizes.total() for name, sizes in inputs.items()})
+        symbols = Counter(
+            {f"{symbol}  {name}": size for name in inputs for symbol, size in inputs[name].items()}
+        )
+        total = totals.total()
+        title = f"{frame.output_path}: {total:,} bytes"
+        print(title)
+        for heading, sizes in (("Input", totals), ("Symbol", symbols)):
+            print(f"\n{'Bytes':>10} {'Share':>6}  {heading}")
+            for name, size in sizes.most_common(frame.option_value("--size-rows=", 10)):
+                print(f"{size:>10,} {size / total:>6.1%}  {name}")
+        if path := frame.option_value("--size-html="):
+            page = treemap(title, totals.most_common(), inputs)
+            frame.write_output(path, page.encode(errors="replace"))
+        budget = frame.option_value("--size-budget=", total)
+        if total > budget:
+            frame.emit_error(f"{title}, which is {total - budget:,} over the budget of {budget:,}")
