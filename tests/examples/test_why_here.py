@@ -21,7 +21,9 @@ unused is not in the image
 def test_a_chain_of_members_and_references(cc):
     cc.write("main.c", "int outer(void); int main(void) { return outer(); }")
     cc.write("outer.c", "int inner(void); int outer(void) { return inner(); }")
-    cc.write("inner.c", "static int table[9]; int inner(void) { return table[1]++; } void unused() {}")
+    cc.write(
+        "inner.c", "static int table[9]; int inner(void) { return table[1]++; } void unused() {}"
+    )
     cc.neverc("-c", "-ffunction-sections", "-fdata-sections", "main.c", "outer.c", "inner.c")
     cc.run("llvm-ar-22", "rc", "lib.a", "inner.o", "outer.o")
     link = ["main.o", "lib.a", "--why=table"]

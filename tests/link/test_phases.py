@@ -303,3 +303,11 @@ def test_mistakes_are_refused(program):
     """
     assert_refusals(program.neverc(probe(program, register), *PROGRAM))
     assert program.execute() == "42 1\n"
+
+
+@pytest.mark.parametrize("option", ["-Wl,--entry=0x10", "-Wl,--oformat=binary"])
+def test_the_users_odd_image_is_not_held_against_a_plugin(work, option):
+    work.write("start.c", 'const char text[] = "motto"; void _start(void) {}')
+    steer = "link.set_image_bytes(link.image_bytes.replace(b'motto', b'lotto'))"
+    work.neverc(link_plugin(work, "post_emit", steer), "-nostdlib", "-static", option, "start.c")
+    assert b"lotto" in work.read_bytes("a.out")

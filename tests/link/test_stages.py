@@ -270,3 +270,16 @@ def test_only_the_reports_that_someone_needs_are_made(program):
     assert discarded
     assert "observe neverc.link.layout 'after'" in no_map
     assert "observe neverc.link.icf 'after'" in no_folds
+
+
+def test_members_of_one_name_are_not_mixed_up(work):
+    work.write("main.c", "int one(void); int main(void) { return one(); }")
+    work.write("a/same.c", "int two(void); int one(void) { return two(); }")
+    work.write("b/same.c", "int two(void) { return 0; }")
+    for folder in "ab":
+        work.neverc("-c", f"{folder}/same.c", "-o", f"{folder}/same.o")
+    work.run("llvm-ar-22", "qc", "lib.a", "a/same.o", "b/same.o")
+    report = "(lambda f: (f.extracted_for, refusal(lambda: f.data)))(link.symbol('two').input)"
+    cause, data = linked(work, "resolve_symbols", "pass", report, "main.c", "lib.a")
+    assert cause == "one"
+    assert "'lib.a(same.o)' names several members" in data

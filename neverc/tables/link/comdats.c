@@ -5,6 +5,7 @@
 #include "tables/link/results.h"
 
 static NevercStatus add_signatures(link_input *input, GPtrArray *signatures) {
+  TRY(link_require_unambiguous(input));
   GBytes *bytes = link_input_bytes(input);
   if (g_str_equal(link_input_kind(input), "bitcode")) {
     g_autofree char **names =

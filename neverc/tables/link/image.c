@@ -43,6 +43,17 @@ NevercStatus link_image(link_state *link, object_file **image) {
   return OK;
 }
 
+void link_note_linked(link_state *link) {
+  link_forget_image(link);
+  link->image_is_plugins = false;
+  if (!phase_has(PHASE_LINK_POST_EMIT, ROLE_EDITOR) &&
+      !phase_has(PHASE_LINK_FULL, ROLE_INTERCEPTOR))
+    return;
+  object_file *image = nullptr;
+  link->was_unreadable = link_image(link, &image) != OK;
+  link->linkers_entry = image ? image->header.e_entry : 0;
+}
+
 static NevercStatus write_image(link_state *link, const void *data, size_t size) {
   const struct output *product = link_product(link);
   if (product->mode == OUTPUT_STREAM && product->staged_path == product->path)
@@ -79,14 +90,16 @@ static bool is_executable_address(const object_file *image, uint64_t address) {
 
 static NevercStatus verify(link_state *link) {
   const struct link_option *format = linker_find(link->options, "--oformat");
-  if (!link->image_is_plugins || (format && g_str_equal(format->value, "binary")))
+  if (!link->image_is_plugins || link->was_unreadable ||
+      (format && g_str_equal(format->value, "binary")))
     return OK;
   object_file *image = nullptr;
   TRY(link_image(link, &image));
   if (model_is_linked(image) == link_is_relocatable(link))
     return fail(NEVERC_STATUS_VERIFICATION_FAILED, "it is %s",
                 model_is_linked(image) ? "fully linked, despite -r" : "an unlinked object");
-  if (image->header.e_entry && !is_executable_address(image, image->header.e_entry))
+  uint64_t entry = image->header.e_entry;
+  if (entry != link->linkers_entry && !is_executable_address(image, entry))
     return fail(NEVERC_STATUS_VERIFICATION_FAILED, "its entry point is not in its code");
   return OK;
 }

@@ -9,6 +9,9 @@ NevercStatus link_image(link_state *link, object_file **image);
 // For when someone else has written the file.
 void link_forget_image(link_state *link);
 
+// Call it when the linker has written the image.
+void link_note_linked(link_state *link);
+
 // Whether the staged file is there to be read.
 bool link_has_image(const link_state *link);
 

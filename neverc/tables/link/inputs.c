@@ -63,6 +63,13 @@ GBytes *link_input_bytes(link_input *input) {
   return input->bytes = LINK_OWN(input->link, bytes, g_bytes_unref);
 }
 
+NevercStatus link_require_unambiguous(const link_input *input) {
+  if (input->is_ambiguous)
+    return fail(NEVERC_STATUS_CONFLICT, "'%s' names several members, and LLD does not say which",
+                input->name);
+  return OK;
+}
+
 static const char *kind_of_bytes(const uint8_t *bytes, size_t size) {
   static const struct {
     const char *magic, *kind;
@@ -203,6 +210,7 @@ NevercStatus link_get_input_kind(link_input_ref input, NevercName *kind) {
 }
 
 NevercStatus link_get_input_data(link_input_ref input, NevercBytes *data) {
+  TRY(link_require_unambiguous(input));
   data->Data = g_bytes_get_data(link_input_bytes(input), &data->Size);
   if (data->Size || (input->path && g_file_test(input->path, G_FILE_TEST_IS_REGULAR) &&
                      access(input->path, R_OK) == 0))

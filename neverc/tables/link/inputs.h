@@ -11,6 +11,8 @@ GPtrArray *link_command_line(const link_state *link);
 
 // Empty if the input cannot be read.
 GBytes *link_input_bytes(link_input *input);
+// Fails if those bytes may be another member's.
+NevercStatus link_require_unambiguous(const link_input *input);
 const char *link_input_kind(link_input *input);
 
 // Has the linker read `bytes`, which the link takes, under the input's name.

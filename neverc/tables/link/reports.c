@@ -19,7 +19,8 @@ enum {
 typedef bool line_parser(const report_reader *reader, char *line, report_row *row);
 
 static char *after(char *line, const char *prefix) {
-  return g_str_has_prefix(line, prefix) ? line + strlen(prefix) : nullptr;
+  size_t length = strlen(prefix);
+  return strncmp(line, prefix, length) == 0 ? line + length : nullptr;
 }
 
 static bool is_file(const report_reader *reader, const char *name) {

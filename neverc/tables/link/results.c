@@ -7,9 +7,11 @@
 
 #include <string.h>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments make a declaration.
 #define EACH_ROW(row, rows)                                                                        \
   for (const report_row *row = (report_row *)(rows)->data, *row##_first = row;                     \
        row && row < row##_first + (rows)->len; row++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static link_facts facts_of(phase_id stage) {
   switch (stage) {
@@ -46,9 +48,9 @@ NevercStatus link_require_facts(const link_state *link, link_facts facts, phase_
 }
 
 void link_note_loaded(link_input *input) {
-  if (input->is_loaded)
+  if (input->load_order)
     return;
-  input->is_loaded = true;
+  input->load_order = input->link->loaded->len + 1;
   const link_input *given = g_hash_table_lookup(input->link->substituted, input->name);
   if (given)
     input->path = given->path;
@@ -57,7 +59,7 @@ void link_note_loaded(link_input *input) {
 
 link_input *link_loaded_file(link_state *link, const char *name) {
   link_input *input = g_hash_table_lookup(link->reader.files, name);
-  return input && input->is_loaded ? input : nullptr;
+  return input && input->load_order ? input : nullptr;
 }
 
 static input_section *new_part(link_state *link, const report_row *row) {
@@ -184,10 +186,12 @@ static void gather_extractions(link_state *link, const char *text, GHashTable *e
   g_autoptr(GArray) rows = report_parse_extractions(&link->reader, text);
   EACH_ROW(row, rows) {
     link_input *member = link_loaded_file(link, row->file);
-    if (!member)
+    link_input *referrer = link_loaded_file(link, row->cause);
+    // Members of one name are one input, which must not seem to have extracted itself.
+    if (!member || (referrer && referrer->load_order >= member->load_order))
       continue;
     member->extracted_for = g_hash_table_lookup(exact, row->name) ?: row->name;
-    member->extracted_by = link_loaded_file(link, row->cause);
+    member->extracted_by = referrer;
   }
 }
 

@@ -109,9 +109,9 @@ static bool run_stages(phase_event *outer) {
     return report_error("cannot add to the link: %s", last_error()->Message);
   link->progress = LINK_STARTED;
   link_forget_image(link);
-  link->image_is_plugins = false;
   if (!(link->job->kind == JOB_LINK ? link_run_lld(link) : run_outside_linker(link)))
     return false;
+  link_note_linked(link);
   for (phase_id phase = PHASE_LINK_RESOLVE_SYMBOLS; phase <= PHASE_LINK_EMIT_IMAGE; phase++) {
     phase_event event = link_event(link, phase);
     if (current_task->failed || !phase_after(&event))
@@ -152,6 +152,7 @@ bool link_run(struct job *job) {
   if (job->kind == JOB_LINK)
     output_spool(product);
   else if (product->mode == OUTPUT_IN_PLACE &&
+           (phase_active(PHASE_LINK_FULL) || phase_active(PHASE_LINK_OBJECT_MERGE)) &&
            !g_strv_contains((void *)job->command.inputs, product->path))
     unlink(product->path); // An older file must not pass for this link's image.
   // LLD succeeds without an image under options such as --version.

@@ -15,7 +15,11 @@ typedef struct link_input {
   GBytes *bytes;
   // What a plugin gave for the linker to read.
   GBytes *substitute;
-  bool is_library, is_listed, is_loaded, is_from_lto;
+  bool is_library, is_listed, is_from_lto;
+  // Its archive has different members of this name, which LLD's reports do not tell apart.
+  bool is_ambiguous;
+  // From 1, or 0 if the linker has not loaded it.
+  size_t load_order;
   const char *extracted_for;
   struct link_input *extracted_by;
 } link_input;
@@ -98,6 +102,9 @@ typedef struct link_state {
   GBytes *image_bytes;
   object_file *image;
   bool image_is_plugins;
+  // What the linker itself made is not held against the plugins that change it.
+  bool was_unreadable;
+  uint64_t linkers_entry;
 
   GArray *owned;
 } link_state;

@@ -24,7 +24,9 @@ static void opened(void *data, const char *archive, const char *name, const void
     input = LINK_NEW(link, link_input, .link = link, .name = name,
                      .path = is_member ? link_printf(link, "%s", archive) : name,
                      .is_from_lto = archive && !is_member);
-  input->bytes = LINK_OWN(link, g_bytes_new_static(bytes, size), g_bytes_unref);
+  GBytes *contents = LINK_OWN(link, g_bytes_new_static(bytes, size), g_bytes_unref);
+  input->is_ambiguous |= is_member && input->bytes && !g_bytes_equal(input->bytes, contents);
+  input->bytes = contents;
   g_hash_table_insert(link->reader.files, (char *)input->name, input);
   // An object that comes from no file is LTO's, and LLD does not trace it.
   if (input->is_from_lto) {

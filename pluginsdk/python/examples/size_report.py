@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from neverc_plugin import Context, Frame, Link, Plugin, phases
 
-type Sizes = list[tuple[str, int]]
+Sizes = list[tuple[str, int]]
 
 PAGE = """<!DOCTYPE html>
 <html lang="en"><meta charset="utf-8"><title>{title}</title>
@@ -76,7 +76,8 @@ def tile(sizes: Sizes, box: Box, aspect: float) -> Iterator[tuple[str, int, Box]
 def element(name: str, size: int, box: Box, inside: str = "", style: str = "") -> str:
     place = "".join(f"{side}:{value:.3f}%;" for side, value in box._asdict().items())
     label = escape(f"{name} {size:,}")
-    return f'<div style="{place}{style}" title="{label} bytes"><span>{label}</span>{inside}</div>\n'
+    short = escape(f"{name.rpartition('/')[2]} {size:,}")
+    return f'<div style="{place}{style}" title="{label} bytes"><span>{short}</span>{inside}</div>\n'
 
 
 def treemap(title: str, totals: Sizes, inputs: dict[str, Counter[str]]) -> str:

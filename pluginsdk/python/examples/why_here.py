@@ -25,7 +25,13 @@ def story(symbol: LinkSymbol) -> Iterator[str]:
 @Plugin(id="org.neverc.why-here", name="Why is this here?", version="1.0.0")
 class WhyHere:
     def register(self, ctx: Context) -> None:
-        ctx.option("--why", kind="separate", value_type="string", multiplicity="append", help="Explain a symbol")
+        ctx.option(
+            "--why",
+            kind="separate",
+            value_type="string",
+            multiplicity="append",
+            help="Explain a symbol",
+        )
         ctx.link_pass(phases.LINK_GC, fn=self.ask)
         ctx.observer(phases.LINK_RESOLVE_SYMBOLS, when="after", fn=self.answer)
 
