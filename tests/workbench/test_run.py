@@ -113,7 +113,8 @@ def test_a_plugin_that_fails_in_one_unit_names_it(project):
 
 
 def test_findings_can_fail_the_run(project):
-    assert "with errors: 2, findings: 2" in run(project, "--", "-Werror", status=1).stderr
+    project.write("sub/b.c", '#include "api.h"\nvoid b(void) {' + "old();" * 30 + "}")
+    assert "with errors: 2, findings: 32" in run(project, "--", "-Werror", status=1).stderr
 
 
 def test_a_terminal_gets_a_progress_bar(project):

@@ -29,7 +29,13 @@ PROGRAM = "python3 -m neverc_plugin.run"
 # These would hide the findings, or write files of the project.
 DROPPED = ("-w", "-save-temps*", "--save-temps*", "-ftime-trace*", "--sarif=*", "--*-fixes")
 # The findings are the plugin's, and their text is the same from whichever unit they come.
-ADDED = ("-Wno-everything", "-Wno-error", "-fdiagnostics-absolute-paths", "-fno-color-diagnostics")
+ADDED = (
+    "-Wno-everything",
+    "-Wno-error",
+    "-ferror-limit=0",
+    "-fdiagnostics-absolute-paths",
+    "-fno-color-diagnostics",
+)
 ABOUT_THE_UNIT = re.compile(r"In file included from .*|\d+ (warning|error).* generated\.")
 BAR_WIDTH = 30
 
