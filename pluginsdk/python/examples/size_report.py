@@ -18,8 +18,10 @@ PAGE = """<!DOCTYPE html>
 body {{ margin: 16px; font: 13px system-ui, sans-serif }}
 h1 {{ margin: 0 0 12px; font-size: 18px }}
 main {{ position: relative; height: calc(100vh - 72px) }}
-div {{ position: absolute; overflow: hidden; box-shadow: inset 0 0 0 1px #fff }}
-span {{ display: block; padding: 2px 5px; white-space: nowrap }}
+div {{ position: absolute; container-type: size; overflow: hidden; box-shadow: inset 0 0 0 1px #fff }}
+span {{ display: block; padding: 2px 5px; white-space: nowrap; overflow: hidden;
+  text-overflow: ellipsis }}
+@container (width < 56px) or (height < 20px) {{ span {{ display: none }} }}
 main > div > span {{ font-weight: 600 }}
 section {{ position: absolute; inset: 21px 3px 3px }}
 section div {{ background: #fff7 }}
@@ -92,12 +94,9 @@ def treemap(title: str, totals: Sizes, inputs: dict[str, Counter[str]]) -> str:
 @Plugin(id="org.neverc.size-report", name="Size report", version="1.0.0")
 class SizeReport:
     def register(self, ctx: Context) -> None:
-        for spelling, value_type, text in (
-            ("--size-rows=", "uint", "Rows of each table (10)"),
-            ("--size-html=", "path", "Write a treemap to this file"),
-            ("--size-budget=", "uint", "Fail if the image takes more bytes"),
-        ):
-            ctx.option(spelling, kind="joined", value_type=value_type, help=text)
+        ctx.option("--size-rows=", kind="joined", value_type="uint", help="Rows of each table (10)")
+        ctx.option("--size-html=", kind="joined", value_type="path", help="Write a treemap here")
+        ctx.option("--size-budget=", kind="joined", value_type="uint", help="Fail above this size")
         ctx.observer(phases.LINK_LAYOUT, when="after", fn=self.report)
 
     def report(self, frame: Frame) -> None:
