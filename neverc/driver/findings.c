@@ -4,6 +4,7 @@
 #include "driver/job.h"
 #include "engine/compiler.h"
 #include "engine/diagnostic_events.h"
+#include "tables/lto/modules.h"
 #include "tables/source/virtual_files.h"
 
 #include <stdlib.h>
@@ -28,7 +29,8 @@ static struct finding *finding_alone(severity level, const char *rule, const cha
                            .message = g_strdup(message),
                            .edits = g_ptr_array_new(),
                            .notes = g_ptr_array_new(),
-                           .job = job_current()};
+                           .job = job_current(),
+                           .worker_turn = lto_worker_turn()};
   return self;
 }
 
@@ -221,7 +223,24 @@ static int compare_ranks(const void *left, const void *right, void *ranks) {
   return a - GPOINTER_TO_INT(g_hash_table_lookup(ranks, *(void *const *)right));
 }
 
+static int compare_turns(const void *left, const void *right, void *) {
+  return (int)(*(struct finding *const *)left)->worker_turn -
+         (int)(*(struct finding *const *)right)->worker_turn;
+}
+
+// The link's own thread waits while its workers run, so their findings stand together.
+static void order_workers(void) {
+  struct finding **all = (struct finding **)findings->pdata;
+  for (guint first = 0, end = 0; first < findings->len; first = ++end) {
+    while (end < findings->len && all[end]->worker_turn)
+      end++;
+    g_qsort_with_data((const void *)(all + first), (int)(end - first), sizeof(void *),
+                      compare_turns, nullptr);
+  }
+}
+
 const GPtrArray *findings_in_order(void) {
+  order_workers();
   g_autoptr(GHashTable) ranks = g_hash_table_new(nullptr, nullptr);
   for (guint i = 0; invocation.jobs && i < invocation.jobs->len; i++)
     g_hash_table_insert(ranks, invocation.jobs->pdata[i], GINT_TO_POINTER(i));

@@ -29,6 +29,7 @@ struct finding {
   bool blocks_fixes;
   bool is_dropped;
   const struct job *job;
+  unsigned worker_turn; // See lto_worker_turn.
 };
 
 // Until this is called, nothing is kept.

@@ -1,5 +1,7 @@
 """When the link-time phases fire, what they hold, and what edits there do."""
 
+import json
+
 import pytest
 
 from tests.lto.programs import BOTH, RAISE_41, WAYS, code_of, symbols
@@ -246,7 +248,9 @@ def test_workers_report_in_the_order_of_the_inputs(work):
                 self.second_done.set()
     """
     plugin = work.plugin(register, methods, header="import threading", concurrency="thread_safe")
-    result = work.neverc(plugin, "-flto=thin", *BOTH, "-Wl,--thinlto-jobs=2")
+    result = work.neverc(plugin, "-flto=thin", *BOTH, "-Wl,--thinlto-jobs=2", "--sarif=log.sarif")
+    results = json.loads(work.read("log.sarif"))["runs"][0]["results"]
+    assert [each["message"]["text"] for each in results] == ["main.c", "lib.c"]
     assert result.stderr.splitlines() == [
         f"neverc: warning: {name} [test.plugin]" for name in ("main.c", "lib.c")
     ]
