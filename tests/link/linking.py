@@ -43,7 +43,7 @@ def compile_program(work, *options):
 
 
 def link_plugin(work, phase, steer="pass", report=None, **options):
-    """Runs the lines `steer` as a pass at link.PHASE, and notes the expression `report` after it."""
+    """Runs the lines `steer` as a pass at link.PHASE, and then notes the expression `report`."""
     constant = f"phases.LINK_{phase.upper()}"
     register = f"ctx.link_pass({constant}, fn=self.steer)\n"
     if report:

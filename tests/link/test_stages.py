@@ -112,7 +112,8 @@ def test_roots_discards_and_explanations(program):
 
 
 def test_folding(program):
-    report = "[(s.input.name, s.name, s.folded_into.input.name, s.folded_into.name) for s in link.folded]"
+    report = """[(s.input.name, s.name, s.folded_into.input.name, s.folded_into.name)
+                 for s in link.folded]"""
     twins = ("main.o", ".text.twin_b", "main.o", ".text.twin_a")
     assert twins in linked(program, "icf", "link.fold('all')", report, *PROGRAM)
     symbols = addresses(program)
@@ -183,7 +184,8 @@ def test_a_far_call_gets_a_thunk(work):
 
 def test_order_addresses_and_the_map(program):
     program.write("order.txt", "twin_b")
-    steer = f"link.order(['library', 'gone', {ODD!r}]); link.order('hook'); link.set_image_base(1 << 24)"
+    steer = f"link.order(['library', 'gone', {ODD!r}]); link.order('hook');"
+    steer += "link.set_image_base(1 << 24)"
     report = """{s.name: s.address for s in link.symbols if s.section and s.name != 'init'},
         [(s.name, s.address, s.load_address, s.size) for s in link.sections],
         (lambda p: (p.name, p.address, p.size, [(s.name, s.size) for s in p.symbols]))(
@@ -224,7 +226,8 @@ def test_a_script_with_assignments_and_load_addresses(work):
         }
     """
     work.write("rom.ld", script)
-    report = """[(s.name, s.address, s.load_address, len(s.parts)) for s in link.sections if s.address],
+    report = """[(s.name, s.address, s.load_address, len(s.parts))
+                 for s in link.sections if s.address],
                 link.symbol('top').address, link.symbol('top').input"""
     arguments = ["-nostdlib", "-static", "-Wl,--build-id=none", "-T", "rom.ld", "start.c"]
     sections = [(".text", 0x1000, 0x1000, 1), (".data", 0x5000, 0x2000, 1)]

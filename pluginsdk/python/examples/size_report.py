@@ -18,7 +18,8 @@ PAGE = """<!DOCTYPE html>
 body {{ margin: 16px; font: 13px system-ui, sans-serif }}
 h1 {{ margin: 0 0 12px; font-size: 18px }}
 main {{ position: relative; height: calc(100vh - 72px) }}
-div {{ position: absolute; container-type: size; overflow: hidden; box-shadow: inset 0 0 0 1px #fff }}
+div {{ position: absolute; container-type: size; overflow: hidden;
+  box-shadow: inset 0 0 0 1px #fff }}
 span {{ display: block; padding: 2px 5px; white-space: nowrap; overflow: hidden;
   text-overflow: ellipsis }}
 @container (width < 56px) or (height < 20px) {{ span {{ display: none }} }}
