@@ -75,3 +75,5 @@ file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/lib/clang" "${CMAKE_BINARY_DIR}/lib/nev
 file(CREATE_LINK "${NEVERC_LLVM_ROOT}/${NEVERC_RESOURCE_DIR}"
   "${CMAKE_BINARY_DIR}/${NEVERC_RESOURCE_DIR}" SYMBOLIC)
 file(CREATE_LINK ../../bin/neverc "${CMAKE_BINARY_DIR}/lib/neverc/ld.lld" SYMBOLIC)
+# GNU linkers do link-time optimisation through this plugin, which needs the system's shared LLVM.
+configure_file("${NEVERC_LLVM_ROOT}/lib/LLVMgold.so" lib/LLVMgold.so COPYONLY)

@@ -49,6 +49,7 @@ endif()
 
 install(PROGRAMS "${CMAKE_BINARY_DIR}/bin/neverc" DESTINATION bin COMPONENT neverc)
 install(FILES "${CMAKE_BINARY_DIR}/lib/neverc/ld.lld" DESTINATION lib/neverc COMPONENT neverc)
+install(FILES "${CMAKE_BINARY_DIR}/lib/LLVMgold.so" DESTINATION lib COMPONENT neverc)
 neverc_install_folder(neverc "${NEVERC_LLVM_ROOT}/${NEVERC_RESOURCE_DIR}" "${NEVERC_RESOURCE_DIR}")
 neverc_install_folder(neverc "${NEVERC_ROOT}/neverc/share" share)
 neverc_install_folder(neverc "${NEVERC_ROOT}/docs" share/doc/neverc/docs)

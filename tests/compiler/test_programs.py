@@ -75,6 +75,10 @@ def test_choice_of_linker(work, choice, by_lld):
     assert (b"Linker: " in work.read_bytes("a.out")) == by_lld
 
 
+def test_link_time_optimisation_in_an_outside_linker(work):
+    assert work.compile_and_run(HELLO, "-O2", "-flto", "-fuse-ld=bfd") == "hello\n"
+
+
 def test_outside_assembler(work):
     assert work.compile_and_run(HELLO, "-fno-integrated-as") == "hello\n"
 
