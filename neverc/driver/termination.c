@@ -6,6 +6,7 @@
 #include "driver/report.h"
 #include "driver/scheduler.h"
 #include "engine/process.h"
+#include "host/abandonment.h"
 #include "host/session.h"
 
 #include <errno.h>
@@ -122,6 +123,10 @@ static void on_fatal_error(const char *reason) {
   show_held_diagnostics(job_current());
   print_error(STDERR_FILENO, "%s", reason);
   blame_running_plugin();
+  if (getpid() == owner) {
+    abandon_session();
+    fflush(nullptr);
+  }
   abandon_work();
   _exit(EXIT_FAILURE);
 }

@@ -1,5 +1,6 @@
 #include "host/task.h"
 
+#include "host/abandonment.h"
 #include "host/locals.h"
 #include "host/plugin.h"
 #include "host/scope.h"
@@ -21,6 +22,7 @@ bool task_begin(task *self) {
   self->plugin_states = g_new0(void *, plugin_count());
   self->plugins_begun = 0;
   current_task = self;
+  abandonment_track(self);
   while (self->plugins_begun < plugin_count() && !scope_halted() &&
          scope_call_hook(plugin_at(self->plugins_begun), HOOK_TASK_BEGIN))
     self->plugins_begun++;
@@ -31,6 +33,7 @@ bool task_begin(task *self) {
 bool task_end(task *self) {
   while (self->plugins_begun)
     scope_call_hook(plugin_at(--self->plugins_begun), HOOK_TASK_END);
+  abandonment_forget(self);
   while (self->locals) {
     local_entry *entry = self->locals;
     const task_local_type *type = entry->type;

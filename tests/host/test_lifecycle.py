@@ -29,6 +29,37 @@ def recorder(work, name, fails=None):
     return work.python_plugin(RECORDER.format(id=name, fails=fails, hooks=HOOKS), name)
 
 
+def test_end_hooks_run_after_a_fatal_error_of_llvm(work):
+    work.write("bad.c", "#pragma clang __debug llvm_fatal_error\n")
+    plugins = recorder(work, "a"), recorder(work, "b")
+    printed = work.neverc(*plugins, "-c", "a.c", "bad.c", status=1).stdout
+    assert printed.splitlines()[-6:] == [f"{name} {hook}" for hook in HOOKS[4:] for name in "ba"]
+    assert not {"a.o", "bad.o"} & work.files()
+
+
+@pytest.mark.parametrize("flags", [["-c"], ["-flto=thin"], ["-flto"]], ids=str)
+def test_a_fatal_error_of_llvm_on_any_thread_ends_every_task(work, flags):
+    # The back end gives up on a register that it may allocate.
+    bad = 'register long r asm("rbp"); long NAME(void) { return r; }'
+    for name in "bc":
+        work.write(f"{name}.c", bad.replace("NAME", name))
+    plugin = work.plugin(
+        "self.open = set(); ctx.module_pass(phases.LTO_PRE_OPT, fn=lambda frame, module: None)",
+        """
+        def on_task_begin(self, ctx): self.open.add(ctx.task_id)
+        def on_task_end(self, ctx): self.open.remove(ctx.task_id)
+        def on_session_end(self, ctx): print(self.open)
+        """,
+        header="import threading",
+        concurrency="thread_safe",
+    )
+    command = ("--target=x86_64-linux-gnu", "-O1", "-fPIC", "-shared", "-w", "a.c", "b.c", "c.c")
+    result = work.neverc(plugin, *flags, *command, status=1)
+    assert "neverc: error: register rbp is allocatable" in result.stderr
+    assert result.stdout == "set()\n"
+    assert work.files() == {"a.c", "b.c", "c.c", "plugin.py"}
+
+
 def test_hooks_run_in_order_and_end_in_reverse(work):
     printed = work.neverc(recorder(work, "a"), recorder(work, "b"), "-c", "a.c").stdout
     expected = [f"{name} {hook}" for hook in HOOKS[:4] for name in "ab"]
