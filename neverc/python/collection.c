@@ -161,6 +161,16 @@ static PyObject *compare(PyObject *self, PyObject *other, int operation) {
   return list ? as_list_call(self, operation == Py_EQ ? "__eq__" : "__ne__", list) : NULL;
 }
 
+// isinstance() reads `__class__` before it consults an abstract class, so that is the time to
+// register as a Sequence, as random.sample() demands. Doing it at the start would cost an import.
+static PyObject *get_class(PyObject *self, [[maybe_unused]] void *closure) {
+  PyObject *module = PyDict_GetItemString(PyImport_GetModuleDict(), "_collections_abc");
+  if (!module)
+    return Py_NewRef(Py_TYPE(self));
+  OWNED PyObject *sequence = PyObject_GetAttrString(module, "Sequence");
+  return sequence ? PyObject_CallMethod(sequence, "register", "O", Py_TYPE(self)) : NULL;
+}
+
 static PyMethodDef methods[] = {
     {"index", index_of, METH_O, NULL},
     {"count", count_of, METH_O, NULL},
@@ -182,4 +192,5 @@ PyTypeObject collection_type = {
     .tp_repr = collection_repr,
     .tp_richcompare = compare,
     .tp_methods = methods,
+    .tp_getset = (PyGetSetDef[]){{"__class__", get_class}, {}},
 };

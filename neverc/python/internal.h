@@ -62,8 +62,11 @@ bool prepare_threads(void);
 typedef struct visit {
   PyGILState_STATE state;
   unsigned long thread;
+  unsigned generation;
   struct visit *next;
 } visit;
 void enter_python(visit *self);
 void leave_python(visit *self);
+// Ends a process that was forked during the visit. `exception` is what left it.
+void end_if_forked(PyObject *exception);
 void interrupt_python(void);

@@ -29,6 +29,7 @@ PyObject *raise_last_error(void) {
 
 NevercStatus fail_with_exception(void) {
   OWNED PyObject *exception = PyErr_GetRaisedException();
+  end_if_forked(exception);
   OWNED PyObject *outcome = sdk_call("_errors", "explain", "(O)", exception);
   NevercStatus status = NEVERC_STATUS_PLUGIN_EXCEPTION;
   const char *message = Py_TYPE(exception)->tp_name;

@@ -11,6 +11,22 @@ static visit *visits;
 static pthread_key_t thread_state_key;
 static sem_t interrupt_wanted;
 static atomic_bool interrupted;
+// How many forks lie between the compiler and this process.
+static unsigned generation;
+
+static void note_fork(void) {
+  generation++;
+}
+
+[[noreturn]] static void end_child(PyObject *exception) {
+  Py_XDECREF(sdk_call("_loader", "end_forked_child", "(O)", exception));
+  _exit(EXIT_FAILURE);
+}
+
+void end_if_forked(PyObject *exception) {
+  if (visits && visits->generation != generation)
+    end_child(exception);
+}
 
 static void delete_thread_state(void *state) {
   PyEval_RestoreThread(state);
@@ -24,11 +40,13 @@ void enter_python(visit *self) {
     pthread_setspecific(thread_state_key, PyEval_SaveThread());
   }
   PyGILState_STATE state = PyGILState_Ensure();
-  *self = (visit){state, (unsigned long)pthread_self(), visits};
+  *self = (visit){state, (unsigned long)pthread_self(), generation, visits};
   visits = self;
 }
 
 void leave_python(visit *self) {
+  if (self->generation != generation)
+    end_child(Py_None);
   visit **link = &visits;
   while (*link != self)
     link = &(*link)->next;
@@ -65,6 +83,7 @@ bool prepare_threads(void) {
   pthread_attr_setsigmask_np(&attributes, &all);
   pthread_t watcher;
   bool ready = pthread_key_create(&thread_state_key, delete_thread_state) == 0 &&
+               pthread_atfork(NULL, NULL, note_fork) == 0 &&
                sem_init(&interrupt_wanted, 0, 0) == 0 &&
                pthread_create(&watcher, &attributes, await_interrupt, NULL) == 0;
   pthread_attr_destroy(&attributes);

@@ -62,6 +62,46 @@ def test_printing_stays_out_of_the_compilers_output(work, flags):
     assert "noise" not in result.stdout
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "sys.stdout.close()",
+        "sys.stdout = None",
+        "sys.stdout = io.StringIO()",
+        "sys.dead = weakref.proxy(set())",
+    ],
+)
+def test_exit_bears_what_python_itself_bears(work, statement):
+    header = "import io, sys, weakref"
+    plugin = work.plugin(f"print('printed'); {statement}", header=header)
+    assert work.neverc(plugin, "-c", "a.c").stdout == "printed\n"
+    plugin = work.plugin(f"{statement}; raise ValueError('the reason')", header=header)
+    assert "ValueError: the reason" in work.neverc_error(plugin, "-c", "a.c")
+
+
+def test_a_forked_child_never_returns_into_the_compiler(work):
+    plugin = work.plugin(
+        methods="""
+        def on_task_end(self, ctx):
+            for ending in ("pass", "sys.exit(7)", "sys.exit()", "1 / 0"):
+                if not (child := os.fork()):
+                    return exec(ending)
+                print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+        """,
+        header="import os, sys",
+    )
+    result = work.neverc(plugin, "-c", "a.c")
+    assert result.stdout.split() == ["0", "7", "0", "1"]
+    assert "ZeroDivisionError" in result.stderr
+    assert "a.o" in work.files()
+
+
+def test_collections_are_sequences(work):
+    pick = "lambda frame, module: print(random.sample(module.functions, 1)[0].name)"
+    register = f"ctx.module_pass(phases.IR_PASS_PRE_OPT, fn={pick})"
+    assert work.neverc(work.plugin(register, header="import random"), "a.c").stdout == "main\n"
+
+
 def test_ctrl_c_stops_a_python_loop(work):
     plugin = work.plugin(
         "ctx.function_pass(phases.IR_PASS_PRE_OPT, fn=self.spin)",
@@ -133,7 +173,11 @@ def test_scripts_as_people_save_them(work, head, encoding, newline):
 def test_arguments_that_are_not_utf8_make_the_round_trip(work):
     plugin = work.plugin(
         "ctx.option('--text', 'separate', 'string')",
-        "def on_session_begin(self, c): c.emit_remark(c.option_value('--text')); print(c.option_value('--text'))",
+        """
+        def on_session_begin(self, ctx):
+            ctx.emit_remark(ctx.option_value('--text'))
+            print(ctx.option_value('--text'))
+        """,
     )
     result = work.neverc(plugin, "--text", "a\udcffb", "-c", "a.c")
     assert (result.stdout, result.stderr) == (

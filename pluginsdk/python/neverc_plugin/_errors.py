@@ -61,11 +61,14 @@ def _format(exception: BaseException) -> str:
 
 def explain(exception: BaseException) -> tuple[int, bytes]:
     """The status and message for an exception that left a callback."""
+    from contextlib import suppress
+
     cancelled = isinstance(exception, NevercError) and exception.status == _CANCELLED
     cancelled |= isinstance(exception, KeyboardInterrupt)
     text = str(exception) if isinstance(exception, LoadError) else _format(exception)
-    # What the plugin printed belongs before the error.
-    sys.stdout.flush()
+    # What the plugin printed belongs before the error, which may be that printing fails.
+    with suppress(Exception):
+        sys.stdout.flush()
     if open_debugger and exception.__traceback__ and not cancelled:
         import pdb  # noqa: T100
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _io
 import gc
+import posix
 import sys
 
 from neverc_plugin import Plugin, _imports
@@ -100,7 +101,8 @@ def load(path: str) -> dict[str, object]:
 
 def _flush_files() -> None:
     for each in gc.get_objects():
-        if isinstance(each, _BUFFERED_FILES):
+        # isinstance() would ask the object, and a proxy answers with any exception.
+        if issubclass(type(each), _BUFFERED_FILES):
             try:
                 each.flush()
             except ValueError:
@@ -110,6 +112,8 @@ def _flush_files() -> None:
 def finish() -> None:
     """Does what Python does at exit, short of finalising."""
     if threading := sys.modules.get("threading"):
+        # After a fatal error on a worker, the main thread never ends.
+        threading._shutdown_locks.discard(threading.main_thread()._tstate_lock)
         threading._shutdown()
     if atexit := sys.modules.get("atexit"):
         atexit._run_exitfuncs()
@@ -121,5 +125,24 @@ def finish() -> None:
         sys.modules.pop(_imports.loaded_modules.pop().__name__, None)
     gc.collect()
     _flush_files()
-    for stream in (sys.stdout, sys.stderr):
-        stream.flush()
+    flush_standard_streams()
+
+
+def flush_standard_streams() -> None:
+    """A plugin may have closed or replaced them."""
+    for stream in (sys.__stdout__, sys.stdout, sys.__stderr__, sys.stderr):
+        if stream is not None and not getattr(stream, "closed", False):
+            stream.flush()
+
+
+def end_forked_child(exception: BaseException | None) -> NoReturn:
+    """Exits as a script would. Back in the compiler, the child would take the parent's outputs."""
+    code = exception.code if isinstance(exception, SystemExit) else exception
+    try:
+        if isinstance(code, BaseException):
+            sys.excepthook(type(code), code, code.__traceback__)
+        elif not isinstance(code, int | None):
+            print(code, file=sys.stderr)
+        flush_standard_streams()
+    finally:
+        posix._exit(code & 0xFF if isinstance(code, int) else int(code is not None))

@@ -167,6 +167,14 @@ def _argument_layout(callback: str) -> tuple[Any, list[tuple[str, str]]]:
     return type(callback, (ctypes.Structure,), {"_fields_": fields}), parameters[1:]
 
 
+def _status_of(result: object) -> int:
+    if result is None:
+        return 0
+    if type(result) is not int:
+        raise TypeError(f"a raw callback returns None or a status, not {result!r:.80}")
+    return result
+
+
 def _raw_callable(callback: str, function: Callable[..., int | None]) -> Callable[[int], int]:
     layout, parameters = _argument_layout(callback)
     check_signature(function, ["scope", *(name for name, _ in parameters)])
@@ -187,9 +195,7 @@ def _raw_callable(callback: str, function: Callable[..., int | None]) -> Callabl
             # The host reads what the results point to after this returns.
             _kept_results[address] = values
             ctypes.memmove(address, ctypes.byref(arguments), ctypes.sizeof(layout))
-        if status is not None and type(status) is not int:
-            raise TypeError(f"a raw callback returns None or a status, not {status!r:.80}")
-        return status or 0
+        return _status_of(status)
 
     return call
 
@@ -219,7 +225,7 @@ def _reporting(function: Callable[..., int | None]) -> Callable[..., int]:
 
     def call(*arguments: object) -> int:
         try:
-            return function(*arguments) or 0
+            return _status_of(function(*arguments))
         except BaseException as exception:
             return int(_core().Fail(*explain(exception)))
 
