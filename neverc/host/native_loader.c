@@ -36,19 +36,28 @@ static exports read_exports(Elf *elf) {
   return found;
 }
 
-// Looks before loading, since a Clang plugin's constructors would run, or its symbols be missing.
-static NevercStatus check_exports(const char *path) {
-  int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (file < 0)
-    return fail(NEVERC_STATUS_FAILED, "%s", g_strerror(errno));
-  elf_version(EV_CURRENT);
-  Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
-  bool is_elf = elf_kind(elf) == ELF_K_ELF;
-  exports found = is_elf ? read_exports(elf) : (exports){};
-  elf_end(elf);
-  close(file);
-  if (!is_elf)
+// dlopen() says of a library for another processor that the file does not exist.
+static bool is_for_this_processor(Elf *elf) {
+  // NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's name for our own header.
+  extern const Elf64_Ehdr __ehdr_start;
+  GElf_Ehdr header;
+  return gelf_getehdr(elf, &header) && header.e_machine == __ehdr_start.e_machine;
+}
+
+// libelf takes a file that ends before its section headers for one without sections.
+static bool has_sections(Elf *elf) {
+  return elf_nextscn(elf, NULL) != NULL;
+}
+
+static NevercStatus check_library(Elf *elf) {
+  if (elf_kind(elf) != ELF_K_ELF)
     return fail(NEVERC_STATUS_FAILED, "it is neither a shared object nor named *.py");
+  if (!is_for_this_processor(elf))
+    return fail(NEVERC_STATUS_FAILED, "it is built for another processor; a plugin runs inside the "
+                                      "compiler, so build it without --target");
+  if (!has_sections(elf))
+    return fail(NEVERC_STATUS_FAILED, "it is cut short, or stripped of its section headers");
+  exports found = read_exports(elf);
   if (!found.entry && found.uses_llvm)
     return fail(NEVERC_STATUS_FAILED,
                 "it is a Clang or LLVM C++ plugin, and neverc loads only Python files and shared "
@@ -58,6 +67,19 @@ static NevercStatus check_exports(const char *path) {
                 "it does not export " ENTRY "; define that as \"neverc/plugin.h\" declares it, and "
                 "build with -shared -fPIC");
   return OK;
+}
+
+// Looks before loading, since a Clang plugin's constructors would run, or its symbols be missing.
+static NevercStatus check_exports(const char *path) {
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0)
+    return fail(NEVERC_STATUS_FAILED, "%s", g_strerror(errno));
+  elf_version(EV_CURRENT);
+  Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
+  NevercStatus status = check_library(elf);
+  elf_end(elf);
+  close(file);
+  return status;
 }
 
 NevercStatus load_native_plugin(const char *path, const NevercPluginDescriptor **descriptor) {

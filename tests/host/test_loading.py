@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support import TARGETS
+
 HEAD = "from neverc_plugin import Plugin\n"
 MARK = '@Plugin(id="test.x", name="X", version="1.0.0")\n'
 
@@ -145,3 +147,13 @@ def test_version_ranges(work, version, matching, other):
     work.neverc(base, named(work, "a", ("b", matching)), "-c", "a.c")
     error = work.neverc_error(base, named(work, "a", ("b", other)), "-c", "a.c")
     assert f"needs 'b' in version {other}" in error
+
+
+def test_libraries_that_dlopen_would_misreport(work):
+    work.write("entry.c", "void neverc_plugin_entry(void) {}")
+    messages = set()
+    for target in TARGETS:
+        work.neverc(f"--target={target}", "-shared", "-nostdlib", "entry.c", "-o", "entry.so")
+        (work / "entry.so").write_bytes(work.read_bytes("entry.so")[:1000])
+        messages.add(work.neverc_error("-fplugin=entry.so", "-c", "a.c").split("': ")[1][:15])
+    assert messages == {"it is built for", "it is cut short"}
