@@ -1,5 +1,7 @@
 """Filters on assembly text, and plugin directives."""
 
+import re
+
 import pytest
 
 from tests.support.probes import assert_refusals, notes, probe
@@ -150,6 +152,14 @@ def test_failing_directives(work, text, words):
     work.write("in.s", text)
     assert work.neverc_error(work.plugin(DIRECTIVES), "-c", "in.s").count(words) == 1
     assert work.files() == {"in.s", "plugin.py"}
+
+
+def test_the_assemblers_own_directives_cannot_be_taken(work, target):
+    work.write("in.s", ".word 1")
+    names = [".word", ".byte", ".if", ".section", ".WORD", ".abort", ".end", ".cfi_endproc"]
+    plugin = work.plugin(f"for name in {[*names, '.mine']}: ctx.assembly_directive(name, fn=max)")
+    errors = work.neverc_error(plugin, target, "-c", "in.s")
+    assert re.findall(r"adds the directive '(.*?)'", errors) == names
 
 
 def test_bad_registrations(work):

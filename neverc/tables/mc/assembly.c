@@ -3,11 +3,13 @@
 
 #include "engine/assembly.h"
 #include "host/diagnostics.h"
+#include "host/plugin.h"
 #include "host/results.h"
 #include "host/scope.h"
 #include "slots/mc.h"
 #include "tables/mc/machine.h"
 #include "tables/mc/reach.h"
+#include "tables/target/names.h"
 
 #include <string.h>
 
@@ -138,12 +140,38 @@ NevercStatus assembly_provider_register_directive(scope_ref,
                    (NevercStringList){});
 }
 
+// LLVM has no list of its directives, and which of two meanings wins differs from name to name.
+static bool is_built_in(mc_toolkit *toolkit, const char *name) {
+  g_autofree char *error = mc_toolkit_assemble(toolkit, name, strlen(name), nullptr);
+  return !error || !g_str_has_prefix(error, "unknown directive");
+}
+
+static void refuse_built_in_names(void) {
+  static const task_local_type CHECKED = {sizeof(bool), nullptr};
+  bool *checked = current_task ? task_local(&CHECKED) : nullptr;
+  if (!checked || *checked)
+    return;
+  *checked = true;
+  mc_toolkit *toolkit = machine_new_toolkit();
+  const GPtrArray *all = phase_subscriptions[PHASE_ASSEMBLY_PARSE];
+  for (size_t i = 0; i < all->len; i++) {
+    const subscription *each = all->pdata[i];
+    if (each->run == await_directive && is_built_in(toolkit, each->data))
+      report_error("plugin '%s' adds the directive '%s', which the assembler for %s has already; "
+                   "give it another name",
+                   each->plugin->descriptor.Id, (char *)each->data, target_route()->triple);
+  }
+  mc_toolkit_free(toolkit);
+}
+
 const char *assembly_next_directive(size_t *cursor) {
   const GPtrArray *all = phase_subscriptions[PHASE_ASSEMBLY_PARSE];
   while (*cursor < all->len) {
     const subscription *each = all->pdata[(*cursor)++];
-    if (each->run == await_directive)
-      return each->data;
+    if (each->run != await_directive)
+      continue;
+    refuse_built_in_names();
+    return each->data;
   }
   return nullptr;
 }

@@ -7,7 +7,7 @@
 /// A directive for assembly files and inline assembly.
 typedef struct NevercDirectiveDescriptor {
   size_t StructSize;
-  /// A dot, then letters, digits and underscores. The target's own directives keep their meaning.
+  /// A dot, then letters, digits and underscores. It must be none of the assembler's own.
   const char *Name;
   /// Takes the rest of the statement, and gives the assembly text that stands for it.
   NevercStatus (*Expand)(void *user_data, NevercFrame frame, const char *arguments,
