@@ -33,18 +33,27 @@ static NevercStatus take_call(ir_builder *builder, LLVMValueRef callee, ir_opera
   return take_arguments(builder, *function, ir_value_type(callee), arguments);
 }
 
+static bool copy_attribute(LLVMValueRef callee, LLVMValueRef call, unsigned index,
+                           const char *name) {
+  unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+  LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(callee, index, kind);
+  if (attribute)
+    LLVMAddCallSiteAttribute(call, index, attribute);
+  return attribute != NULL;
+}
+
 // How a parameter is passed must be said at the call as well, or it is lost when the call is made
 // indirect or the callee is replaced.
 static void copy_passing_attributes(LLVMValueRef callee, LLVMValueRef call) {
-  static const char *const names[] = {"byval", "sret", "signext", "zeroext", "inreg", "alignstack"};
+  static const char *const names[] = {"sret", "signext", "zeroext", "inreg", "alignstack"};
   for (unsigned index = 0; index <= LLVMCountParams(callee); index++) {
-    for (size_t i = 0; LLVMGetAttributeCountAtIndex(callee, index) && i < G_N_ELEMENTS(names);
-         i++) {
-      unsigned kind = LLVMGetEnumAttributeKindForName(names[i], strlen(names[i]));
-      LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(callee, index, kind);
-      if (attribute)
-        LLVMAddCallSiteAttribute(call, index, attribute);
-    }
+    if (!LLVMGetAttributeCountAtIndex(callee, index))
+      continue;
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+      copy_attribute(callee, call, index, names[i]);
+    // Only the call's own alignment decides where on the stack the copy goes.
+    if (copy_attribute(callee, call, index, "byval"))
+      copy_attribute(callee, call, index, "align");
   }
 }
 

@@ -66,9 +66,10 @@ static void bind(LLVMValueRef symbol, LLVMLinkage linkage, LLVMVisibility visibi
     return;
   unsigned bits = IR_CHANGED_MODULE | (is_tied_to_others(symbol) ? IR_CHECK_MODULE : 0);
   memcpy(&ir_log(restore_binding, symbol, bits)->word, &old, sizeof old);
-  engine_ir_set_dso_local(symbol, false);
-  LLVMSetVisibility(symbol, visibility);
+  // The last setter marks the symbol as local to its image again, if the two together imply it.
   LLVMSetLinkage(symbol, linkage);
+  engine_ir_set_dso_local(symbol, false);
+  LLVMSetVisibility(symbol, is_local(linkage) ? LLVMDefaultVisibility : visibility);
 }
 
 NevercStatus ir_builder_set_linkage(ir_builder_ref builder, ir_operand_ref symbol,
