@@ -97,8 +97,12 @@ static PyObject *object_str(PyObject *self) {
 static PyObject *call_object(PyObject *self, PyObject *arguments, PyObject *keywords) {
   if (keywords && PyDict_GET_SIZE(keywords))
     return PyErr_Format(PyExc_TypeError, "%R takes no keyword arguments", self);
-  return call_method((*class_entry(handle_of(self)))->call, self, PySequence_Fast_ITEMS(arguments),
-                     PyTuple_GET_SIZE(arguments), NULL);
+  // Assigning `__class__` can bring any object here.
+  const slot_info *slot = (*class_entry(handle_of(self)))->call;
+  if (!slot)
+    return PyErr_Format(PyExc_TypeError, "%R is not callable", self);
+  return call_method(slot, self, PySequence_Fast_ITEMS(arguments), PyTuple_GET_SIZE(arguments),
+                     NULL);
 }
 
 PyTypeObject object_type = {

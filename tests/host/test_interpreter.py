@@ -96,6 +96,12 @@ def test_a_forked_child_never_returns_into_the_compiler(work):
     assert "a.o" in work.files()
 
 
+def test_an_object_under_another_class_is_refused(work):
+    register = "ctx.__class__ = objects.Continuation; ctx()"
+    plugin = work.plugin(register, header="from neverc_plugin import objects")
+    assert "is not callable" in work.neverc_error(plugin, "-c", "a.c")
+
+
 def test_collections_are_sequences(work):
     pick = "lambda frame, module: print(random.sample(module.functions, 1)[0].name)"
     register = f"ctx.module_pass(phases.IR_PASS_PRE_OPT, fn={pick})"
