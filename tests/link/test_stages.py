@@ -286,3 +286,19 @@ def test_members_of_one_name_are_not_mixed_up(work):
     cause, data = linked(work, "resolve_symbols", "pass", report, "main.c", "lib.a")
     assert cause == "one"
     assert "'lib.a(same.o)' names several members" in data
+
+
+def test_a_partial_link_is_neither_collected_nor_folded(work):
+    work.write("part.c", "int one(void) { return 1; } int same(void) { return 1; }")
+    plugin = link_plugin(work, "gc", "link.collect_garbage(); link.fold('all')")
+    work.neverc(plugin, "-r", "-ffunction-sections", "part.c", "-o", "part.o")
+    assert set(addresses(work, "part.o")) == {"one", "same"}
+
+
+@pytest.mark.parametrize("option", ["--demangle", "--no-demangle"])
+def test_a_mangled_name_is_explained(work, option):
+    work.write("in.c", "[[clang::overloadable]] void f(int) {} int main(void) { f(1); }")
+    steer = "link.collect_garbage(); link.explain('_Z1fi')"
+    report = "link.symbol('_Z1fi').why_live[0].name"
+    flags = ("-std=c23", "-ffunction-sections", f"-Wl,{option}")
+    assert linked(work, "gc", steer, report, *flags, "in.c") == "_Z1fi"

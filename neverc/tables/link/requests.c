@@ -159,8 +159,13 @@ NevercStatus link_phase_require(link_ref link, const char *name) {
   return OK;
 }
 
+// A partial link has no roots, so LLD would collect all of it, and it refuses to fold.
+static NevercStatus request_of_final_link(link_state *link, const char *option) {
+  return link_is_relocatable(link) ? link_require_steering(link) : request(link, option);
+}
+
 NevercStatus link_phase_collect_garbage(link_ref link, bool enabled) {
-  return request(link, enabled ? "--gc-sections" : "--no-gc-sections");
+  return enabled ? request_of_final_link(link, "--gc-sections") : request(link, "--no-gc-sections");
 }
 
 NevercStatus link_phase_explain(link_ref link, const char *name) {
@@ -171,14 +176,16 @@ NevercStatus link_phase_explain(link_ref link, const char *name) {
     g_string_append_c(pattern, *c);
   }
   TRY(request_for_symbol(link, "--why-live", pattern->str));
-  g_hash_table_insert(link->explained, link_own(link, engine_demangle(name), g_free),
-                      g_string_chunk_insert(link->reader.strings, name));
+  char *exact = g_string_chunk_insert(link->reader.strings, name);
+  g_hash_table_insert(link->explained, link_own(link, engine_demangle(name), g_free), exact);
+  g_hash_table_insert(link->explained, exact, exact); // For --no-demangle.
   link->facts |= FACTS_LOADS | FACTS_MAP;
   return OK;
 }
 
 NevercStatus link_phase_fold(link_ref link, NevercFolding which) {
-  return request(link, (const char *[]){"--icf=none", "--icf=safe", "--icf=all"}[which]);
+  return request_of_final_link(link,
+                               (const char *[]){"--icf=none", "--icf=safe", "--icf=all"}[which]);
 }
 
 NevercStatus link_phase_keep_unique(link_ref link, const char *name) {
