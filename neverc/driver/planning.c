@@ -76,10 +76,23 @@ struct plan *plan_preview(const GArray *arguments) {
   return ask_clang(quiet, true);
 }
 
+// Projects expect GNU ld, which lets a version script name a symbol that is absent. Without that,
+// zlib's configure quietly decides that it cannot build shared libraries.
+static struct planned_command with_gnu_defaults(struct planned_command command) {
+  if (!g_str_equal(command.arguments[0], paths_built_in_linker()))
+    return command;
+  g_autoptr(GStrvBuilder) line = g_strv_builder_new();
+  g_strv_builder_add_many(line, command.arguments[0], "--undefined-version", nullptr);
+  g_strv_builder_addv(line, (const char **)command.arguments + 1);
+  g_strfreev(command.arguments);
+  command.arguments = g_strv_builder_end(line);
+  return command;
+}
+
 GPtrArray *plan_jobs(const struct plan *plan) {
   GPtrArray *jobs = g_ptr_array_new();
   for (size_t i = 0; i < engine_plan_command_count(plan); i++)
-    g_ptr_array_add(jobs, job_new(engine_plan_command(plan, i)));
+    g_ptr_array_add(jobs, job_new(with_gnu_defaults(engine_plan_command(plan, i))));
   return jobs;
 }
 

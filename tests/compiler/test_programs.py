@@ -79,6 +79,15 @@ def test_link_time_optimisation_in_an_outside_linker(work):
     assert work.compile_and_run(HELLO, "-O2", "-flto", "-fuse-ld=bfd") == "hello\n"
 
 
+def test_a_version_script_may_name_absent_symbols(work):
+    work.write("lib.c", "int present(void) { return 1; }")
+    work.write("lib.map", "V1 { global: present; absent; local: *; };")
+    link = ("-shared", "lib.c", "-Wl,--version-script=lib.map")
+    work.neverc(*link)
+    assert "present@@V1" in work.run("nm", "-D", "a.out").stdout
+    assert "'absent'" in work.neverc_error(*link, "-Wl,--no-undefined-version")
+
+
 def test_outside_assembler(work):
     assert work.compile_and_run(HELLO, "-fno-integrated-as") == "hello\n"
 
