@@ -73,7 +73,9 @@ def stale_pictures(page, work):
     """Each drawing of the page whose words are not those of its kept copy, and that copy."""
 
     def words(path):
-        return path.exists() and re.findall(r">([^<]*)</(?:text|title)>", path.read_text())
+        # The size of the system's headers changes with every update of them.
+        text = re.sub(r"\d{4,} lines", "many lines", path.read_text()) if path.exists() else ""
+        return re.findall(r">([^<]*)</(?:text|title)>", text)
 
     shown = [(ROOT / page).parent / link for link in links(page) if link.endswith(".svg")]
     made = {work / path.name: path for path in shown if (work / path.name).exists()}

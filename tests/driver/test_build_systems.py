@@ -150,7 +150,8 @@ def test_distcc_workers_load_plugins_from_their_own_configuration(
     client = {"DISTCC_HOSTS": f"127.0.0.1:{port}", "DISTCC_FALLBACK": 0, "DISTCC_DIR": work.path}
     with worker.start("distccd", *server_options, env=allowed, process_group=0) as server:
         try:
-            assert any("listening on" in line for line in server.stderr)
+            # It says "listening on" just before it does.
+            assert any("daemon started" in line for line in server.stderr)
             work.run("distcc", NEVERC, '-DVALUE=2*puts("a")', "-c", main, env=client)
         finally:
             os.killpg(server.pid, signal.SIGKILL)

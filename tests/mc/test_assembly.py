@@ -26,6 +26,13 @@ def test_input_is_filtered_once(work, target, flags):
     assert work.compile_and_run(MAIN, "assembled.s", target, plugin, *flags) == "old bold bold"
 
 
+def test_an_editor_changes_the_input(work):
+    work.write("assembled.s", ASSEMBLED)
+    edit = "lambda f: f.set_assembly_text(f.assembly_text.replace('old', 'cold'))"
+    plugin = work.plugin(f"ctx.editor(phases.ASSEMBLY_PARSE, fn={edit})")
+    assert work.compile_and_run(MAIN, "assembled.s", plugin) == "old cold cold"
+
+
 def test_output_is_filtered_checked_and_committed(work, target):
     work.write("main.c", MAIN)
     plugin = probe(
