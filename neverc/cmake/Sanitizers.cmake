@@ -1,0 +1,22 @@
+# Builds our C code with sanitizers, for the campaigns in tests/misuse.
+
+set(NEVERC_SANITIZE "" CACHE STRING "Sanitizers for our C code: address,undefined or thread")
+if(NOT NEVERC_SANITIZE)
+  return()
+endif()
+
+# The engine stays as it is: LLVM's headers change their layouts under AddressSanitizer, and would
+# no longer match its libraries.
+foreach(target neverc neverc-generated neverc-python)
+  if(TARGET ${target})
+    target_compile_options(${target} PRIVATE -fsanitize=${NEVERC_SANITIZE}
+      -fno-sanitize-recover=all -fno-omit-frame-pointer -gline-tables-only)
+  endif()
+endforeach()
+target_link_options(neverc PRIVATE -fsanitize=${NEVERC_SANITIZE})
+
+# The sanitizers bring their own allocator.
+get_target_property(libraries neverc LINK_LIBRARIES)
+list(REMOVE_ITEM libraries mimalloc)
+set_target_properties(neverc PROPERTIES LINK_LIBRARIES "${libraries}")
+set_source_files_properties("${NEVERC_ROOT}/neverc/driver/heap.c" PROPERTIES HEADER_FILE_ONLY ON)

@@ -1,0 +1,156 @@
+"""Chooses which slots to call inside one callback."""
+
+import sys
+import threading
+from collections import defaultdict
+
+from neverc_plugin import abi
+from object_route import ObjectRoute
+from raw_route import RawRoute
+from values import Pool, Values
+
+from tools.generate.model import Handle
+
+# These end the compile when they succeed, which would leave little else to test.
+FATAL = {"emit_error", "emit_fatal"}
+# The bridge keeps its own state there, and the host cannot check an untyped pointer.
+BRIDGE_ONLY = "CORE.SetState"
+
+
+def receiver(slot):
+    first = slot.inputs[0].type if slot.inputs else None
+    return first.python_class if isinstance(first, Handle) else None
+
+
+class Caller:
+    def __init__(self, model, random, scope, visit, *, trace):
+        self.random = random
+        self.trace = trace
+        self.pool = Pool(random)
+        self.values = Values(self.pool)
+        self.raw = RawRoute(self.values, model, scope, visit)
+        self.objects = ObjectRoute(self.values, model, visit)
+        self.slots = model.slots
+        self.calls = 0
+        self.called, self.succeeded = set(), set()
+        self.out_of_place = set()
+        self.builders = {each.python_class for each in model.handles if model.is_transaction(each)}
+        self.members, self.openers = defaultdict(list), []
+        for slot in self.slots:
+            if any(getattr(each.type, "python_class", 0) in self.builders for each in slot.results):
+                self.openers.append(slot)
+            elif slot.python_name not in FATAL:
+                self.members[receiver(slot)].append(slot)
+
+    def call(self, slot, malice, first=None):
+        self.values.malice = malice
+        given = [self.values.make(slot, each) for each in slot.inputs]
+        if first is not None:
+            given[0] = first
+        if slot.label == BRIDGE_ONLY:
+            given[1] = None
+        has_member = slot.python_role in ("property", "method") and given[0] is not None
+        route = self.objects if has_member and self.random.random() < 0.5 else self.raw
+        if self.trace:
+            print(f"{slot.label}{describe(given)} {type(route).__name__}", end="", file=sys.stderr)
+            sys.stderr.flush()
+        status = route.call(slot, given)
+        if self.trace:
+            print(" ->", status, file=sys.stderr)
+        self.calls += 1
+        self.called.add(slot.label)
+        if status == abi.NEVERC_STATUS_OK:
+            self.succeeded.add(slot.label)
+        elif status == abi.NEVERC_STATUS_INVALID_STATE and not malice:
+            self.out_of_place.add(slot)
+        return status == abi.NEVERC_STATUS_OK
+
+    def _malice(self):
+        return self.random.choice((0, 0, 0, 0, 0.1, 0.4))
+
+    def begin(self, given):
+        """Takes a callback's arguments, and what the properties of the first one lead to."""
+        self.pool.sift(self.raw.is_usable)
+        self.out_of_place = set()
+        for each in given:
+            self.pool.add(each)
+        for slot in self.members[type(given[0]).__name__]:
+            if slot.python_role == "property":
+                self.call(slot, 0, given[0])
+        for each in given:
+            self.pool.add(each)
+
+    def sweep(self):
+        """Calls every slot once."""
+        for slot in self.random.sample(self.slots, len(self.slots)):
+            self.call(slot, 1 if slot.python_name in FATAL else self._malice())
+
+    def wander(self, calls):
+        """Calls mostly what can succeed, since a refusal tests little but the first check."""
+        end = self.calls + calls
+        while self.calls < end:
+            luck = self.random.random()
+            if luck < 0.05:
+                self._edit()
+            elif luck < 0.052:
+                self._from_another_thread()
+            elif luck < 0.08:
+                self.objects.poke()
+            else:
+                self._step()
+
+    def _step(self):
+        classes = [each for each in self.pool.live if each not in self.builders]
+        slots = self.members.get(self.random.choice([*classes, None]))
+        for _ in range(4 if slots else 0):
+            if (slot := self.random.choice(slots)) not in self.out_of_place:
+                self.call(slot, self._malice())
+                return
+
+    def _edit(self):
+        """Transactions are short, or hardly any would pass verification."""
+        openers = [each for each in self.openers if self.pool.live.get(receiver(each))]
+        opener = self.random.choice(openers) if openers else None
+        if not opener or not self.call(opener, 0):
+            return
+        kind = opener.results[0].type.python_class
+        builder, slots = self.pool.live[kind][-1], self.members[kind]
+        placing = [each for each in slots if each.python_name.startswith("position")]
+        for slot in self.random.sample(placing, len(placing)):
+            if self.call(slot, 0, builder):
+                break
+        for _ in range(self.random.choice((1, 2, 4, 8, 30))):
+            self.call(self.random.choice(slots), self._malice() / 2, builder)
+            if self.random.random() < 0.3:
+                self._edit() if self.random.random() < 0.05 else self._step()
+        self._end(builder, "commit" if self.random.random() < 0.8 else "rollback")
+
+    def _end(self, builder, ending):
+        for slot in self.members[type(builder).__name__]:
+            if slot.python_name == ending:
+                self.call(slot, 0, builder)
+
+    def _from_another_thread(self):
+        slots = self.random.sample(self.slots, 20)
+        known = set(self.out_of_place)
+        thread = threading.Thread(target=lambda: [self.call(each, 0) for each in slots])
+        thread.start()
+        thread.join()
+        self.out_of_place = known
+
+    def end(self):
+        """Usually closes what is still open, which would otherwise fail the callback."""
+        if self.random.random() < 0.99:
+            for kind in sorted(self.builders):
+                for builder in self.pool.live.pop(kind, ()):
+                    self._end(builder, "rollback")
+
+
+def describe(value):
+    """As repr, without asking the compiler anything."""
+    if isinstance(value, list):
+        return f"({', '.join(map(describe, value))})"
+    if isinstance(value, dict):
+        return describe(list(value.values()))
+    plain = value is None or isinstance(value, str | bytes | int | float)
+    return f"{value!r:.60}" if plain else type(value).__name__
