@@ -15,6 +15,7 @@ from pathlib import Path
 from random import Random
 
 from tests.support import NEVERC, ROOT, TARGETS, Workspace
+from tools.generate.conveniences import read_conveniences
 from tools.generate.headers import read_headers
 
 HERE = Path(__file__).parent
@@ -35,7 +36,7 @@ COMMANDS = [
 ]
 WITNESS = """
 for phase in phases.ALL_PHASES:
-    ctx.observer(phase, fn=lambda frame, seen=set(): seen or (seen.add(1), print(frame.phase)) and None)
+    ctx.observer(phase, fn=lambda frame: print(frame.phase))
 """
 
 
@@ -44,7 +45,7 @@ class Run:
     seed: int
     stations: list[str]
     arguments: list[str]
-    calls: int = 300
+    calls: int = 600
     sweeps: float = 0.1
     provides: bool = False
     trace: bool = False
@@ -64,6 +65,8 @@ class Fuzzer:
     def __init__(self, folder, compiler=NEVERC):
         self.folder, self.compiler = Path(folder), compiler
         self.model = read_headers(ROOT / "pluginsdk/include")
+        package = ROOT / "pluginsdk/python/neverc_plugin"
+        self.model.conveniences = read_conveniences(package / "_conveniences")
         (self.folder / "model").write_bytes(pickle.dumps(self.model))
         # Whatever job a run ends up with, this is the only program that it can find.
         (self.folder / "bin").mkdir()

@@ -22,6 +22,11 @@ def receiver(slot):
     return first.python_class if isinstance(first, Handle) else None
 
 
+def gives_objects(slot):
+    result = slot.results[0].type
+    return getattr(result, "item", result).tag in ("handle", "any", "record")
+
+
 class Caller:
     def __init__(self, model, random, scope, visit, *, trace):
         self.random = random
@@ -36,17 +41,38 @@ class Caller:
         self.out_of_place = set()
         self.builders = {each.python_class for each in model.handles if model.is_transaction(each)}
         self.members, self.openers = defaultdict(list), []
+        self.is_careless = random.random() < 0.03
+        # Each run leaves out some edits, so that one that fails the compile does not hide the rest.
+        share = random.choice((0.15, 0.4, 1))
         for slot in self.slots:
             if any(getattr(each.type, "python_class", 0) in self.builders for each in slot.results):
                 self.openers.append(slot)
-            elif slot.python_name not in FATAL:
+            elif slot.python_name not in FATAL and (not self._edits(slot) or random.random() < share):
                 self.members[receiver(slot)].append(slot)
 
-    def call(self, slot, malice, first=None):
+    def _edits(self, slot):
+        is_needed = slot.python_name.startswith(("position", "commit", "rollback"))
+        return not is_needed and ("edits" in slot.flags or receiver(slot) in self.builders)
+
+    def call(self, slot, malice, first=None, tries=1):
+        """Each further try replaces the argument that was refused, or else any one."""
         self.values.malice = malice
         given = [self.values.make(slot, each) for each in slot.inputs]
         if first is not None:
             given[0] = first
+        changeable = range(first is not None, len(given))
+        for _ in range(tries):
+            status, blamed = self.call_with(slot, given)
+            if status == abi.NEVERC_STATUS_INVALID_STATE and not malice:
+                self.out_of_place.add(slot)
+            if status == abi.NEVERC_STATUS_OK or not changeable:
+                break
+            named = [index for index in changeable if slot.inputs[index].python_name == blamed]
+            index = self.random.choice(named if named and self.random.random() < 0.7 else changeable)
+            given[index] = self.values.make(slot, slot.inputs[index])
+        return status == abi.NEVERC_STATUS_OK
+
+    def call_with(self, slot, given):
         if slot.label == BRIDGE_ONLY:
             given[1] = None
         has_member = slot.python_role in ("property", "method") and given[0] is not None
@@ -54,16 +80,14 @@ class Caller:
         if self.trace:
             print(f"{slot.label}{describe(given)} {type(route).__name__}", end="", file=sys.stderr)
             sys.stderr.flush()
-        status = route.call(slot, given)
+        status, blamed = route.call(slot, given)
         if self.trace:
             print(" ->", status, file=sys.stderr)
         self.calls += 1
         self.called.add(slot.label)
         if status == abi.NEVERC_STATUS_OK:
             self.succeeded.add(slot.label)
-        elif status == abi.NEVERC_STATUS_INVALID_STATE and not malice:
-            self.out_of_place.add(slot)
-        return status == abi.NEVERC_STATUS_OK
+        return status, blamed
 
     def _malice(self):
         return self.random.choice((0, 0, 0, 0, 0.1, 0.4))
@@ -74,11 +98,23 @@ class Caller:
         self.out_of_place = set()
         for each in given:
             self.pool.add(each)
-        for slot in self.members[type(given[0]).__name__]:
-            if slot.python_role == "property":
-                self.call(slot, 0, given[0])
+        self._read(given[0])
         for each in given:
             self.pool.add(each)
+
+    def _read(self, found):
+        """Reads the properties that give other objects, and returns those."""
+        self.pool.fresh.clear()
+        for each in type(found).__mro__:
+            for slot in self.members.get(each.__name__, ()):
+                if slot.python_role == "property" and gives_objects(slot):
+                    self.call(slot, 0, found)
+        return list(self.pool.fresh)
+
+    def _explore(self, found):
+        """Fills the pool with what lies near the object, for an edit of it to work with."""
+        for _ in range(self.random.randrange(5)):
+            found = self.random.choice(self._read(found) or [found])
 
     def sweep(self):
         """Calls every slot once."""
@@ -90,11 +126,11 @@ class Caller:
         end = self.calls + calls
         while self.calls < end:
             luck = self.random.random()
-            if luck < 0.05:
+            if luck < 0.1:
                 self._edit()
-            elif luck < 0.052:
+            elif luck < 0.102:
                 self._from_another_thread()
-            elif luck < 0.08:
+            elif luck < 0.13:
                 self.objects.poke()
             else:
                 self._step()
@@ -104,23 +140,27 @@ class Caller:
         slots = self.members.get(self.random.choice([*classes, None]))
         for _ in range(4 if slots else 0):
             if (slot := self.random.choice(slots)) not in self.out_of_place:
-                self.call(slot, self._malice())
+                self.call(slot, self._malice(), tries=1 + 3 * self._edits(slot))
                 return
 
     def _edit(self):
         """Transactions are short, or hardly any would pass verification."""
         openers = [each for each in self.openers if self.pool.live.get(receiver(each))]
-        opener = self.random.choice(openers) if openers else None
-        if not opener or not self.call(opener, 0):
+        if not openers:
+            return
+        opener = self.random.choice(openers)
+        subject = self.pool.pick(receiver(opener))
+        if not self.call(opener, 0, subject):
             return
         kind = opener.results[0].type.python_class
         builder, slots = self.pool.live[kind][-1], self.members[kind]
+        self._explore(subject)
         placing = [each for each in slots if each.python_name.startswith("position")]
         for slot in self.random.sample(placing, len(placing)):
-            if self.call(slot, 0, builder):
+            if self.call(slot, 0, builder, tries=3):
                 break
         for _ in range(self.random.choice((1, 2, 4, 8, 30))):
-            self.call(self.random.choice(slots), self._malice() / 2, builder)
+            self.call(self.random.choice(slots), self._malice() / 4, builder, tries=8)
             if self.random.random() < 0.3:
                 self._edit() if self.random.random() < 0.05 else self._step()
         self._end(builder, "commit" if self.random.random() < 0.8 else "rollback")
@@ -140,7 +180,7 @@ class Caller:
 
     def end(self):
         """Usually closes what is still open, which would otherwise fail the callback."""
-        if self.random.random() < 0.99:
+        if not self.is_careless:
             for kind in sorted(self.builders):
                 for builder in self.pool.live.pop(kind, ()):
                     self._end(builder, "rollback")

@@ -4,7 +4,7 @@ import copy
 import pickle
 
 import words
-from neverc_plugin import NevercError, abi
+from neverc_plugin import NevercError, abi, objects
 from neverc_plugin.objects import Collection, Object
 
 from tools.generate.model import Record
@@ -61,17 +61,18 @@ class ObjectRoute:
         self.collections = []
 
     def call(self, slot, given):
-        """Returns the status."""
+        """Returns the status, and the name of the argument at fault."""
         try:
             self._gather(slot, self._call(slot, given))
-        except REFUSALS as error:
-            return getattr(error, "status", abi.NEVERC_STATUS_INVALID_ARGUMENT)
-        return abi.NEVERC_STATUS_OK
+        except NevercError as error:
+            return error.status, error.argument
+        except REFUSALS:
+            return abi.NEVERC_STATUS_INVALID_ARGUMENT, None
+        return abi.NEVERC_STATUS_OK, None
 
     def _call(self, slot, given):
         # Taken from the class, a member can be handed an object of another class.
-        receiver = self.values.pool.pick(slot.inputs[0].type.python_class)
-        member = getattr(type(receiver), slot.python_name)
+        member = getattr(getattr(objects, slot.inputs[0].type.python_class), slot.python_name)
         if slot.python_role == "property":
             return member.__get__(given[0])
         arguments, keywords = [], {}

@@ -22,6 +22,7 @@ PLAN = json.loads(Path("plan.json").read_text())
 MODEL = pickle.loads(Path(PLAN["model"]).read_bytes())
 BROKEN_PROMISE = 70
 VISITS_PER_ROLE = 3
+MOMENTS = ("before", "after", "after_commit")
 
 # What inputs/subject.c uses when the name of the slot is defined as a macro.
 USABLE = {
@@ -60,7 +61,7 @@ class Misuse:
         self.seen[place] += 1
         # Later events get their turn too, ever more rarely.
         is_due = self.random.random() * self.seen[place] ** 0.8 < 1
-        if is_due and self.visits[place] < VISITS_PER_ROLE and self.depth < 3:
+        if is_due and self.visits[place] < (1 if role in MOMENTS else VISITS_PER_ROLE) and self.depth < 3:
             self.visits[place] += 1
             self.depth += 1
             if PLAN["trace"]:
@@ -109,8 +110,7 @@ class Misuse:
                 return
             self.visit(frame, proceed, role="interceptor")
 
-        moments = ("before", "after", "after_commit")
-        ctx.observer(phase, when=moments, fn=lambda frame: self.visit(frame, role=frame.when))
+        ctx.observer(phase, when=MOMENTS, fn=lambda frame: self.visit(frame, role=frame.when))
         if {"edit", "steer"} & {*phase.powers}:
             ctx.editor(phase, fn=lambda frame: self.visit(frame, role="editor"))
         if "intercept" in phase.powers:
@@ -129,7 +129,7 @@ class Misuse:
             if fields:
                 usable = {name: self.random.choice(each) for name, each in USABLE.items()}
                 given[1] |= usable | {"Phase": phase and phase.name}
-            self.random.choice((self.caller.raw, self.caller.objects)).call(slot, given)
+            self.caller.call_with(slot, given)
 
     def on_session_begin(self, ctx):
         self.hook(ctx)

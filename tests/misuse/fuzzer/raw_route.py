@@ -34,7 +34,7 @@ class RawRoute:
         return self.core.CheckHandle(handle_of(found)) == abi.NEVERC_STATUS_OK
 
     def call(self, slot, given):
-        """Returns the status."""
+        """Returns the status, and the name of the argument at fault."""
         arguments, results, given = [], [], iter(given)
         for member in slot.parameters:
             if member.passing != "out":
@@ -47,11 +47,10 @@ class RawRoute:
                 results.append((member, arguments[-1]))
         status = getattr(self.tables[slot.table], slot.name)(*arguments)
         if status != abi.NEVERC_STATUS_OK:
-            self._check_failure(slot, status, results)
-            return status
+            return status, self._check_failure(slot, status, results)
         for member, result in results:
             self._gather(slot, member.python_name, member.type, getattr(result, "value", result))
-        return status
+        return status, None
 
     def _check_failure(self, slot, status, results):
         error = abi.NevercErrorRecord()
@@ -59,6 +58,7 @@ class RawRoute:
         assert error.Status == status and error.Message is not None, f"{slot.label} is unexplained"
         for member, result in results:
             assert not bytes(result).strip(UNTOUCHED), f"{slot.label} failed but set {member.name}"
+        return error.Argument and error.Argument.decode()
 
     def _gather(self, function, name, declared, value):
         pool = self.values.pool

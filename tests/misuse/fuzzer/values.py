@@ -1,6 +1,6 @@
 """Plain Python values for each type of the ABI, and the handles and names gathered so far."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 
 import words
 from neverc_plugin.phases import ALL_PHASES
@@ -19,6 +19,7 @@ class Pool:
         self.random = random
         self.live = defaultdict(list)
         self.expired = []
+        self.fresh = deque(maxlen=KEPT_PER_CLASS)
         self.names = defaultdict(list)
 
     def _keep(self, items, item):
@@ -27,6 +28,7 @@ class Pool:
             del items[self.random.randrange(KEPT_PER_CLASS)]
 
     def add(self, found):
+        self.fresh.append(found)
         for each in type(found).__mro__[:-1]:
             self._keep(self.live[each.__name__], found)
 
@@ -40,7 +42,7 @@ class Pool:
         found = self.live.get(python_class)
         if not found:
             return None
-        return self.random.choice(found[-3:] if self.random.random() < 0.35 else found)
+        return self.random.choice(found[-self.random.choice((2, 8, KEPT_PER_CLASS)) :])
 
     def pick_wrong(self):
         """An expired object, or one of any class."""
