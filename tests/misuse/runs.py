@@ -45,7 +45,7 @@ class Run:
     seed: int
     stations: list[str]
     arguments: list[str]
-    calls: int = 600
+    calls: int = 1000
     sweeps: float = 0.1
     provides: bool = False
     trace: bool = False

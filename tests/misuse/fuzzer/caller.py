@@ -4,7 +4,7 @@ import sys
 import threading
 from collections import defaultdict
 
-from neverc_plugin import abi
+from neverc_plugin import abi, objects
 from object_route import ObjectRoute
 from raw_route import RawRoute
 from values import Pool, Values
@@ -22,11 +22,6 @@ def receiver(slot):
     return first.python_class if isinstance(first, Handle) else None
 
 
-def gives_objects(slot):
-    result = slot.results[0].type
-    return getattr(result, "item", result).tag in ("handle", "any", "record")
-
-
 class Caller:
     def __init__(self, model, random, scope, visit, *, trace):
         self.random = random
@@ -38,12 +33,12 @@ class Caller:
         self.slots = model.slots
         self.calls = 0
         self.called, self.succeeded = set(), set()
-        self.out_of_place = set()
+        self.out_of_place, self.subjects = set(), []
         self.builders = {each.python_class for each in model.handles if model.is_transaction(each)}
         self.members, self.openers = defaultdict(list), []
         self.is_careless = random.random() < 0.03
         # Each run leaves out some edits, so that one that fails the compile does not hide the rest.
-        share = random.choice((0.15, 0.4, 1))
+        share = random.choice((0.2, 0.5, 0.8))
         for slot in self.slots:
             if any(getattr(each.type, "python_class", 0) in self.builders for each in slot.results):
                 self.openers.append(slot)
@@ -65,11 +60,15 @@ class Caller:
             status, blamed = self.call_with(slot, given)
             if status == abi.NEVERC_STATUS_INVALID_STATE and not malice:
                 self.out_of_place.add(slot)
-            if status == abi.NEVERC_STATUS_OK or not changeable:
+            if status in (abi.NEVERC_STATUS_OK, abi.NEVERC_STATUS_INVALID_STATE) or not changeable:
                 break
             named = [index for index in changeable if slot.inputs[index].python_name == blamed]
             index = self.random.choice(named if named and self.random.random() < 0.7 else changeable)
-            given[index] = self.values.make(slot, slot.inputs[index])
+            # Operands often have to be of one type.
+            alike = [at for at in changeable if slot.inputs[at].type is slot.inputs[index].type]
+            is_repeated = slot.inputs[index].type.tag == "handle" and self.random.random() < 0.3
+            fresh = self.values.make(slot, slot.inputs[index])
+            given[index] = given[self.random.choice(alike)] if is_repeated else fresh
         return status == abi.NEVERC_STATUS_OK
 
     def call_with(self, slot, given):
@@ -98,23 +97,25 @@ class Caller:
         self.out_of_place = set()
         for each in given:
             self.pool.add(each)
-        self._read(given[0])
+        self.subjects = [*self._read(given[0], ("handle", "any", "list", "record")), *given]
         for each in given:
             self.pool.add(each)
 
-    def _read(self, found):
-        """Reads the properties that give other objects, and returns those."""
+    def _read(self, found, tags):
+        """Reads the properties of these sorts, and returns the objects that they gave."""
         self.pool.fresh.clear()
         for each in type(found).__mro__:
             for slot in self.members.get(each.__name__, ()):
-                if slot.python_role == "property" and gives_objects(slot):
+                if slot.python_role == "property" and slot.results[0].type.tag in tags:
                     self.call(slot, 0, found)
         return list(self.pool.fresh)
 
     def _explore(self, found):
         """Fills the pool with what lies near the object, for an edit of it to work with."""
-        for _ in range(self.random.randrange(5)):
-            found = self.random.choice(self._read(found) or [found])
+        for _ in range(self.random.randrange(1, 5)):
+            parts = self._read(found, ("list",))
+            found = self.random.choice(parts or [found])
+            self.pool.add(found)
 
     def sweep(self):
         """Calls every slot once."""
@@ -145,12 +146,17 @@ class Caller:
 
     def _edit(self):
         """Transactions are short, or hardly any would pass verification."""
-        openers = [each for each in self.openers if self.pool.live.get(receiver(each))]
+        usable = (each for each in self.openers if each not in self.out_of_place)
+        openers = [each for each in usable if self.pool.live.get(receiver(each))]
         if not openers:
             return
         opener = self.random.choice(openers)
-        subject = self.pool.pick(receiver(opener))
+        wanted = getattr(objects, receiver(opener))
+        own = [each for each in self.subjects if isinstance(each, wanted)]
+        subject = self.random.choice([*own[-3:], self.pool.pick(receiver(opener))])
         if not self.call(opener, 0, subject):
+            if self.random.random() < 0.9:
+                self.out_of_place.discard(opener)
             return
         kind = opener.results[0].type.python_class
         builder, slots = self.pool.live[kind][-1], self.members[kind]
@@ -159,8 +165,9 @@ class Caller:
         for slot in self.random.sample(placing, len(placing)):
             if self.call(slot, 0, builder, tries=3):
                 break
-        for _ in range(self.random.choice((1, 2, 4, 8, 30))):
-            self.call(self.random.choice(slots), self._malice() / 4, builder, tries=8)
+        steps = [each for each in slots if self._edits(each)] * 8 + slots
+        for _ in range(self.random.choice((1, 1, 2, 4, 12))):
+            self.call(self.random.choice(steps), self._malice() / 4, builder, tries=8)
             if self.random.random() < 0.3:
                 self._edit() if self.random.random() < 0.05 else self._step()
         self._end(builder, "commit" if self.random.random() < 0.8 else "rollback")

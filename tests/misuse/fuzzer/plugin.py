@@ -26,7 +26,7 @@ MOMENTS = ("before", "after", "after_commit")
 
 # What inputs/subject.c uses when the name of the slot is defined as a macro.
 USABLE = {
-    **dict.fromkeys(("Name", "Format"), ("fuzzed",)),
+    "Format": ("fuzzed",),
     "Parameters": (1,),
     "Pattern": ("expr()", "functionDecl()", 'varDecl(hasType(qualType().bind("x"))).bind("y")'),
     "Kinds": (["Expr"], ["Stmt"], ["Decl"], ["CallExpr"], ["FunctionDecl"], ["ReturnStmt"]),
@@ -35,6 +35,7 @@ USABLE = {
     "Magic": (b"\x7fELF",),
     "Only": (None,),
 }
+NAMES = {"RegisterDirective": ".fuzzed", "ReplacePass": "machine-cse"}
 
 
 def give_up(*_):
@@ -129,6 +130,7 @@ class Misuse:
             if fields:
                 usable = {name: self.random.choice(each) for name, each in USABLE.items()}
                 given[1] |= usable | {"Phase": phase and phase.name}
+                given[1]["Name"] = NAMES.get(slot.name, "fuzzed")
             self.caller.call_with(slot, given)
 
     def on_session_begin(self, ctx):

@@ -23,6 +23,7 @@ CONFINED = {
 TAKE_OPTIONS = {"flags", "option", "options", "argument", "arguments"}
 
 C_TEXT = [
+    *("expr()", 'callExpr(hasType(qualType().bind("x"))).bind("y")', "decl(", "Expr", "Decl"),
     *("1", "x", "0.5", '"s"', "opaque + 1", "$0", "$0 + $1", "($0) = 2", "&$0", "*$0", "$0;"),
     *("int", "char *", "struct pair", "struct absent", "void", "int[3]", "int (*)(int)", "long"),
     *("int fresh;", "int fresh(void) { return 1; }", "static int opaque;", "typedef int fresh;"),
