@@ -4,6 +4,8 @@ The plan names stations. A station is a phase, whose every role the plugin may t
 slot such as PREP.RegisterMacro, or "hooks".
 """
 
+import ctypes
+import gc
 import json
 import os
 import pickle
@@ -11,6 +13,7 @@ import sys
 import threading
 import traceback
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 
@@ -42,6 +45,16 @@ def give_up(*_):
     traceback.print_exc()
     sys.stderr.flush()
     os._exit(BROKEN_PROMISE)
+
+
+def held_bytes():
+    """What is allocated, in a build with AddressSanitizer. A Python object counts as 32 bytes."""
+    count = getattr(ctypes.CDLL(None), "__sanitizer_get_current_allocated_bytes", None)
+    if not count:
+        return None
+    gc.collect()
+    count.restype = ctypes.c_size_t
+    return count() + 32 * sys.getallocatedblocks()
 
 
 threading.excepthook = give_up
@@ -105,10 +118,8 @@ class Misuse:
     def take_roles(self, ctx, phase):
         def intercept(frame, proceed):
             self.visit(frame, proceed, role="interceptor")
-            try:
+            with suppress(NevercError):
                 proceed()
-            except NevercError:
-                return
             self.visit(frame, proceed, role="interceptor")
 
         ctx.observer(phase, when=MOMENTS, fn=lambda frame: self.visit(frame, role=frame.when))
@@ -117,7 +128,9 @@ class Misuse:
         if "intercept" in phase.powers:
             ctx.interceptor(phase, fn=intercept)
         if "provide" in phase.powers and PLAN["provides"]:
-            ctx.provider(phase, fn=lambda frame: self.visit(frame, role="provider"))
+            # The scenario's own plugin may be the provider.
+            with suppress(NevercError):
+                ctx.provider(phase, fn=lambda frame: self.visit(frame, role="provider"))
 
     def register_typed(self, ctx, slot, phases):
         """A slot that takes a phase is offered each station, and refuses those it cannot serve."""
@@ -152,5 +165,6 @@ class Misuse:
             "called": list(self.caller.called),
             "succeeded": list(self.caller.succeeded),
             "visited": list(self.visits),
+            "held": held_bytes(),
         }
         Path("report.json").write_text(json.dumps(report))

@@ -1,0 +1,56 @@
+"""Commands with the files that they start from, and the phases that each makes fire."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.conformance import scenarios
+from tests.support import Workspace
+
+WITNESS = """
+    self.fired = {}
+    for phase in phases.ALL_PHASES:
+        ctx.observer(phase, fn=lambda frame: self.fired.setdefault(frame.phase))
+"""
+TESTIFY = """
+    def on_destroy(self, ctx):
+        with open("../fired", "w") as file:
+            print(*self.fired, file=file)
+"""
+
+
+def snapshot(work):
+    return {name: work.read_bytes(name) for name in work.files()}
+
+
+@dataclass
+class Scene:
+    folder: Path
+    arguments: list[str]
+    before: dict[str, bytes]
+    after: dict[str, bytes]
+    phases: list[str]
+
+    def set_up(self):
+        """Always in the same folder, whose path the arguments and the outputs may hold."""
+        shutil.rmtree(self.folder)
+        self.folder.mkdir()
+        work = Workspace(self.folder)
+        for name, content in self.before.items():
+            work.write(name, content)
+        return work
+
+
+def record(work, commands):
+    """Runs the commands in order. The parent of the folder has to be the caller's too."""
+    outer = Workspace(work.path.parent)
+    witness = outer.plugin(WITNESS, TESTIFY, name="witness")
+    for arguments in commands:
+        before = snapshot(work)
+        work.neverc(witness, *arguments)
+        yield Scene(work.path, arguments, before, snapshot(work), outer.read("fired").split())
+
+
+def conformance_scenes(folder):
+    work = Workspace(folder / "conformance")
+    return list(record(work, scenarios.prepare(work)))

@@ -1,0 +1,137 @@
+"""Whatever goes wrong, and at whichever phase, no file is left that `make` would wrongly trust."""
+
+import os
+import signal
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from neverc_plugin.phases import ALL_PHASES
+from tests.misuse.scenes import conformance_scenes, snapshot
+from tests.support import Workspace
+
+STALE = b"from an earlier build"
+LONG_AGO = 1_000_000_000
+
+SABOTEUR = """
+    import os, resource, signal
+    from neverc_plugin import Plugin
+
+    NOBODY = 65534
+
+    def plugin_error(frame):
+        raise ValueError("sabotage")
+
+    def reported_error(frame):
+        frame.emit_error("sabotage")
+
+    def sigterm(frame):
+        signal.raise_signal(signal.SIGTERM)
+
+    def sigkill(frame):
+        signal.raise_signal(signal.SIGKILL)
+
+    def full_disk(frame):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (24, 24))
+
+    def unwritable_folder(frame):
+        if os.access(".", os.W_OK):
+            os.chmod(".", 0o555)
+        if os.getuid() == 0:
+            os.setuid(NOBODY)
+
+    @Plugin(id="test.saboteur", name="Saboteur", version="1.0.0")
+    class Saboteur:
+        def register(self, ctx):
+            fault, phase, when = os.environ["SABOTAGE"].split()
+            ctx.observer(phase, when=when, fn=globals()[fault])
+"""
+# A disk that fills up after the last write does no harm.
+STATUSES = {
+    "plugin_error": {1},
+    "reported_error": {1},
+    "sigterm": {-signal.SIGTERM},
+    "sigkill": {-signal.SIGKILL},
+    "full_disk": {0, 1},
+    "unwritable_folder": {0, 1},
+}
+# After these the compiler is unable to remove anything.
+DISABLING = ("sigkill", "unwritable_folder")
+
+
+@pytest.fixture(scope="module")
+def stage():
+    # An unprivileged user cannot enter pytest's own folders.
+    with tempfile.TemporaryDirectory() as name:
+        Path(name).chmod(0o755)
+        saboteur = Workspace(name).python_plugin(SABOTEUR, "saboteur")
+        yield saboteur, conformance_scenes(Path(name))
+
+
+def damage(scene, work, fault, status):
+    """Describes each file that is not as it may be."""
+    found = snapshot(work)
+    for name in sorted({*found, *scene.after}):
+        is_output, content = name not in scene.before, found.get(name)
+        if name not in scene.after:
+            if fault not in DISABLING:
+                yield f"the temporary file {name} is left"
+        elif status == 0:
+            if content != scene.after[name]:
+                yield f"{name} is wrong after a success"
+        elif not is_output:
+            if content not in (scene.before[name], scene.after[name]):
+                yield f"{name} is damaged"
+        elif content == STALE:
+            if (work / name).stat().st_mtime != LONG_AGO:
+                yield f"the stale {name} looks new"
+        elif content not in (None, scene.after[name]):
+            yield f"{name} is cut short"
+        elif content and fault not in DISABLING and not name.endswith(".d"):
+            yield f"{name} outlives the failure"
+
+
+def sabotage(saboteur, scene, fault, phase, when):
+    work = scene.set_up()
+    (work / "tmp").mkdir()
+    for name in scene.after.keys() - scene.before.keys():
+        os.utime(work.write(name, STALE), (LONG_AGO, LONG_AGO))
+    settings = {"SABOTAGE": f"{fault} {phase} {when}", "TMPDIR": work / "tmp"}
+    result = work.neverc(saboteur, *scene.arguments, status=None, env=settings)
+    work.path.chmod(0o755)
+    problems = list(damage(scene, work, fault, result.returncode))
+    if result.returncode not in STATUSES[fault]:
+        problems.append(f"exit status {result.returncode}")
+    if result.returncode == 1 and "error" not in result.stderr:
+        problems.append("no message")
+    where = f"{fault} {when} {phase} in {' '.join(scene.arguments[1:])}"
+    return [f"{where}: {', '.join(problems)}\n{result.stderr[-600:]}"] if problems else []
+
+
+def scenes_with(phase, scenes):
+    found = [scene for scene in scenes if phase.name in scene.phases]
+    assert found, f"no scenario makes {phase} fire"
+    return found
+
+
+def test_one_fault_at_each_phase(stage):
+    saboteur, scenes = stage
+    problems = []
+    for index, phase in enumerate(ALL_PHASES):
+        turn, fault = divmod(index, len(STATUSES))
+        scene, when = scenes_with(phase, scenes)[0], ("before", "after")[turn % 2]
+        problems += sabotage(saboteur, scene, list(STATUSES)[fault], phase, when)
+    assert not problems, "\n".join(problems)
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize("fault", STATUSES)
+def test_each_fault_at_each_phase(stage, fault):
+    saboteur, scenes = stage
+    problems = []
+    for phase in ALL_PHASES:
+        found = scenes_with(phase, scenes)
+        problems += sabotage(saboteur, found[0], fault, phase, "before")
+        problems += sabotage(saboteur, found[-1], fault, phase, "after")
+    assert not problems, "\n".join(problems)
