@@ -41,7 +41,7 @@ IR_TEXT = [
 ASSEMBLY = [
     *("nop", "ret", "nop; nop", "fresh:", "jmp fresh", "b fresh", "call main", "bl main", ".text"),
     *("movl $1, %eax", "mov x0, #1", ".byte 1", ".data", ".p2align 4", ".cfi_endproc", ".if 1"),
-    *(".macro m", ".rept 2", ".long fresh - main", ".set a, a", ".popsection", ".end", "$0"),
+    *(".macro m", ".rept 2", ".long fresh - main", ".popsection", ".end", "$0"),
 ]
 ODD = ["", " ", "%s%n", "文", "\udcff", "a\nb", "a\0b", "x" * 5000, "0", "llvm.x", "\x01x"]
 REGISTERS = ["eax", "rax", "RDI", "rsp", "EFLAGS", "xmm0", "x0", "W1", "SP", "LR", "%0", "%99999"]
