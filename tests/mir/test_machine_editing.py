@@ -329,3 +329,17 @@ def test_indirect_branches_still_land_on_their_marker(work, target):
     build(work, target, "-O2", protection, machine_pass(work, "final", body, "answer"))
     assert disassemble(work, "answer")[0] in ("endbr64", "bti c")
     assert work.execute() == OUTPUT
+
+
+@pytest.mark.parametrize("point", ["post_isel", "pre_regalloc"])
+def test_the_entry_block_cannot_read_a_value_from_a_later_one(work, point):
+    body = """
+        def read_too_early():
+            later = (each for block in function.blocks[1:] for each in block.instructions)
+            value = next(each for each in later if each.opcode.startswith("XOR32r")).operands[0]
+            with function.edit() as b:
+                b.position_at_end(function.blocks[0])
+                b.insert("MOV32rr", b.create_register("GR32"), value)
+        refused("before anything writes it", read_too_early)
+    """
+    refuses(work, "--target=x86_64-linux-gnu", point, "nested", body)

@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 
 from tests.misuse.sanitizers import SANITIZER_SETTINGS
-from tests.misuse.scenes import Scene, conformance_scenes, record, snapshot
+from tests.misuse.scenes import Scene, record, shared_scenes, snapshot
 from tests.support import NEVERC, ROOT, TARGETS, Workspace
 from tools.generate.conveniences import read_conveniences
 from tools.generate.headers import read_headers
@@ -70,7 +70,7 @@ class Fuzzer:
         inputs = snapshot(work)
         own = [replace(each, before=inputs) for each in record(work, commands)]
         found = {"hooks": own}
-        for scene in [*own, *conformance_scenes(self.folder)]:
+        for scene in [*own, *shared_scenes(self.folder)]:
             for phase in scene.phases:
                 found.setdefault(phase, []).append(scene)
         for slot in self.model.slots:

@@ -17,6 +17,16 @@ TESTIFY = """
         with open("../fired", "w") as file:
             print(*self.fired, file=file)
 """
+BUSY = """
+    @ctx.ast_visitor("IntegerLiteral")
+    def lengthen(frame, node):
+        frame.rewrite({node: "(1 - 1)"})
+
+    @ctx.ast_visitor("CallExpr")
+    def respell(frame, node):
+        frame.rewrite({node: "(old)()"})
+        frame.write_output("calls.txt", "a line that does not fit on a full disk")
+"""
 
 
 def snapshot(work):
@@ -51,6 +61,11 @@ def record(work, commands):
         yield Scene(work.path, arguments, before, snapshot(work), outer.read("fired").split())
 
 
-def conformance_scenes(folder):
-    work = Workspace(folder / "conformance")
-    return list(record(work, scenarios.prepare(work)))
+def shared_scenes(folder):
+    """Together they make every phase fire. The first writes every kind of file."""
+    busy, plain = Workspace(folder / "busy"), Workspace(folder / "conformance")
+    busy.write("old.h", "static int old(void) { return 0; }\n")
+    busy.write("main.c", '#include "old.h"\nint main(void) { return old(); }\n')
+    outputs = ("--apply-fixes", "--sarif=report.sarif", "-Wl,-Map=a.map", "-MD")
+    command = [busy.plugin(BUSY), "-O2", "-flto", "-Rpass=inline", *outputs, "main.c"]
+    return [*record(busy, [command]), *record(plain, scenarios.prepare(plain))]

@@ -1,5 +1,6 @@
 """Whatever goes wrong, and at whichever phase, no file is left that `make` would wrongly trust."""
 
+import json
 import os
 import signal
 import tempfile
@@ -8,10 +9,9 @@ from pathlib import Path
 import pytest
 
 from neverc_plugin.phases import ALL_PHASES
-from tests.misuse.scenes import conformance_scenes, snapshot
+from tests.misuse.scenes import shared_scenes, snapshot
 from tests.support import Workspace
 
-STALE = b"from an earlier build"
 LONG_AGO = 1_000_000_000
 
 SABOTEUR = """
@@ -58,6 +58,8 @@ STATUSES = {
 }
 # After these the compiler is unable to remove anything.
 DISABLING = ("sigkill", "unwritable_folder")
+# `make` builds none of these for its own sake.
+TRUE_AFTER_FAILURE = (".d", ".sarif")
 
 
 @pytest.fixture(scope="module")
@@ -66,47 +68,58 @@ def stage():
     with tempfile.TemporaryDirectory() as name:
         Path(name).chmod(0o755)
         saboteur = Workspace(name).python_plugin(SABOTEUR, "saboteur")
-        yield saboteur, conformance_scenes(Path(name))
+        yield saboteur, shared_scenes(Path(name))
 
 
-def damage(scene, work, fault, status):
-    """Describes each file that is not as it may be."""
-    found = snapshot(work)
-    for name in sorted({*found, *scene.after}):
-        is_output, content = name not in scene.before, found.get(name)
-        if name not in scene.after:
-            if fault not in DISABLING:
-                yield f"the temporary file {name} is left"
-        elif status == 0:
-            if content != scene.after[name]:
-                yield f"{name} is wrong after a success"
-        elif not is_output:
-            if content not in (scene.before[name], scene.after[name]):
-                yield f"{name} is damaged"
-        elif content == STALE:
-            if (work / name).stat().st_mtime != LONG_AGO:
-                yield f"the stale {name} looks new"
-        elif content not in (None, scene.after[name]):
-            yield f"{name} is cut short"
-        elif content and fault not in DISABLING and not name.endswith(".d"):
-            yield f"{name} outlives the failure"
+def stale(content):
+    return content + b"\n\n"
+
+
+def is_whole(name, content, expected):
+    if content is None:
+        return False
+    if name.endswith(".sarif"):
+        return "runs" in json.loads(content)
+    if name.endswith((".d", ".map")):
+        # They name the plugins and temporary files.
+        words, wanted = (each.replace(b"\\", b"").split() for each in (content, expected))
+        return len(words) == len(wanted) and content.endswith(b"\n")
+    return content == expected
+
+
+def damage(scene, path, content, fault, status):
+    """What is wrong with one file, if anything."""
+    name, expected = path.name, scene.after.get(path.name)
+    if expected is None:
+        return None if fault in DISABLING else "a temporary file is left"
+    if content == stale(expected):
+        return None if status != 0 and path.stat().st_mtime == LONG_AGO else "stale, and trusted"
+    if is_whole(name, content, expected):
+        may_stay = status == 0 or fault in DISABLING or name.endswith(TRUE_AFTER_FAILURE)
+        return None if may_stay or name in scene.before else "it outlives the failure"
+    return None if status != 0 and content == scene.before.get(name) else "damaged or missing"
 
 
 def sabotage(saboteur, scene, fault, phase, when):
     work = scene.set_up()
     (work / "tmp").mkdir()
     for name in scene.after.keys() - scene.before.keys():
-        os.utime(work.write(name, STALE), (LONG_AGO, LONG_AGO))
+        os.utime(work.write(name, stale(scene.after[name])), (LONG_AGO, LONG_AGO))
     settings = {"SABOTAGE": f"{fault} {phase} {when}", "TMPDIR": work / "tmp"}
     result = work.neverc(saboteur, *scene.arguments, status=None, env=settings)
     work.path.chmod(0o755)
-    problems = list(damage(scene, work, fault, result.returncode))
+    found = dict.fromkeys(scene.after) | snapshot(work)
+    problems = [
+        f"{name}: {problem}"
+        for name, content in found.items()
+        if (problem := damage(scene, work / name, content, fault, result.returncode))
+    ]
     if result.returncode not in STATUSES[fault]:
         problems.append(f"exit status {result.returncode}")
     if result.returncode == 1 and "error" not in result.stderr:
         problems.append("no message")
     where = f"{fault} {when} {phase} in {' '.join(scene.arguments[1:])}"
-    return [f"{where}: {', '.join(problems)}\n{result.stderr[-600:]}"] if problems else []
+    return [f"{where}: {', '.join(problems)}\n{result.stderr[-300:]}"] if problems else []
 
 
 def scenes_with(phase, scenes):

@@ -99,19 +99,39 @@ NevercStatus mir_judge_report(const char *report, const char *known) {
   return OK;
 }
 
+// LLVM's verifier looks for a value's source in a block's predecessors, and so passes any read in
+// the entry block, which has none.
+static NevercStatus check_entry_reads(machine_function *function) {
+  g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
+  machine_block *entry = machine_next_block(function, NULL);
+  for (machine_instruction *at = NULL; (at = machine_next(entry, at));) {
+    bool is_meta = machine_describe_instruction(at).is_meta;
+    for (mir_operands each = {.instruction = at}; !is_meta && mir_next_operand(&each);)
+      if (mir_is_virtual(each.value.reg) && !each.value.is_def && !each.value.is_undef &&
+          !g_hash_table_contains(written, GUINT_TO_POINTER(each.value.reg)))
+        return fail(NEVERC_STATUS_VERIFICATION_FAILED, "'%s' reads %s before anything writes it",
+                    mir_quote(at), mir_register_name(mir_current(), each.value.reg));
+    for (mir_operands each = {.instruction = at}; mir_next_operand(&each);)
+      if (each.value.is_def)
+        g_hash_table_add(written, GUINT_TO_POINTER(each.value.reg));
+  }
+  return OK;
+}
+
 // LLVM's own code does not always satisfy its verifier, and plugins are not to blame for that.
 static NevercStatus verify(journal *self) {
   machine_function *function = self->subject->function;
   g_autofree char *report = machine_verify(NULL, function);
   if (!report)
-    return OK;
+    return check_entry_reads(function);
   for (size_t i = self->steps->len; i > 0; i--)
     toggle(self->subject, step_at(self, i - 1));
   g_autofree char *known = machine_verify(NULL, function);
   for (size_t i = 0; i < self->steps->len; i++)
     toggle(self->subject, step_at(self, i));
   self->subject->was_invalid |= known != NULL;
-  return mir_judge_report(report, known);
+  TRY(mir_judge_report(report, known));
+  return check_entry_reads(function);
 }
 
 static NevercStatus finish(void *state) {

@@ -72,6 +72,7 @@ BY_DOMAIN = {
     },
     "target": dict.fromkeys(("name", "left", "right", "registers"), REGISTERS),
     "mc": {"text": ASSEMBLY, "opcode": "NOOP MOV32ri JMP_1 RET64 HINT B ADDXri PHI"},
+    **dict.fromkeys(("link", "lto"), {"text": "main mixing opaque printf fresh .text .data *"}),
     "object": {
         "name": "fresh main .text .data .bss .symtab .strtab .rela.text .eh_frame",
         "type": "progbits nobits note symtab rela group R_X86_64_64 R_X86_64_PC32 R_AARCH64_ABS64",
