@@ -58,8 +58,8 @@ STATUSES = {
 }
 # After these the compiler is unable to remove anything.
 DISABLING = ("sigkill", "unwritable_folder")
-# `make` builds none of these for its own sake.
-TRUE_AFTER_FAILURE = (".d", ".sarif")
+# A failure has its report, and a compile that succeeded keeps its depfile and side outputs.
+TRUE_AFTER_FAILURE = (".d", ".sarif", ".txt")
 
 
 @pytest.fixture(scope="module")

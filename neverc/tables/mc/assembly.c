@@ -91,6 +91,7 @@ static bool run_filter(const subscription *self, phase_event *event) {
   NevercText text = {}, result = {};
   NevercStatus status = assembly_provider_get_text(&call, &text)
                             ?: filter(self->user_data, seal_scope(&call), text, &result);
+  status = status ?: check_array(result.Data, result.Size, "result");
   return scope_close(&call, status == OK && result.Data ? assembly_provider_set_text(&call, result)
                                                         : status);
 }

@@ -190,6 +190,7 @@ static bool run_encoder(const subscription *self, phase_event *event) {
   NevercBytes data = {};
   NevercStatus status =
       encode(self->user_data, seal_scope(&call), seal_mc_instruction(instruction), &data);
+  status = status ?: check_array(data.Data, data.Size, "data");
   return scope_close(&call,
                      status == OK && data.Data ? mc_emission_set_encoding(&call, data) : status);
 }

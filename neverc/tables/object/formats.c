@@ -26,8 +26,7 @@ static bool run_writer(const subscription *self, phase_event *event) {
   NevercBytes data = {};
   NevercStatus status =
       write(self->user_data, seal_scope(&call), seal_object_file(subject->file), &data);
-  if (status == OK && data.Size && !data.Data)
-    status = bad_argument("data", "bytes", "a null pointer");
+  status = status ?: check_array(data.Data, data.Size, "data");
   return scope_close(&call, status ?: object_phase_set_bytes(&call, data));
 }
 

@@ -62,6 +62,7 @@ bool expansion_call(const subscription *callee, phase_event *event, const GPtrAr
   NevercText text = {};
   NevercStatus status = ((NevercExpansionCallback)callee->callback)(
       callee->user_data, seal_scope(&call), texts, &text);
+  status = status ?: check_array(text.Data, text.Size, "text");
   if (status == OK && text.Data)
     status = provide(self, text);
   return scope_close(&call, status);

@@ -130,8 +130,9 @@ bool virtual_file_compute(const pp_file *file, phase_event *event) {
       (void *)self->maker->callback;
   NevercText text = {};
   NevercStatus status = callback(self->maker->user_data, seal_scope(&call), &text);
+  status = status ?: check_array(text.Data, text.Size, "text");
   if (status == OK)
-    fill(self, text.Data ? text : (NevercText){});
+    fill(self, text);
   return scope_close(&call, status);
 }
 
