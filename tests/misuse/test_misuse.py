@@ -45,5 +45,8 @@ def test_memory_does_not_grow_with_the_calls(tmp_path):
     for seed in range(0, len(fuzzer.scenes), 5):
         few, many = (fuzzer.run(fuzzer.plan(seed, calls=n, sweeps=1)) for n in (1000, 6000))
         assert not fuzzer.findings.faults, "\n\n".join(fuzzer.findings.faults)
-        growth[fuzzer.plan(seed).stations[0]] = many["held"] - few["held"], many["calls"] - few["calls"]
+        growth[fuzzer.plan(seed).stations[0]] = (
+            many["held"] - few["held"],
+            many["calls"] - few["calls"],
+        )
     print(growth)

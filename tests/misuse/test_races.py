@@ -81,7 +81,9 @@ def compiler():
 def native_plugins(work):
     names = ", ".join(f'"{phase}"' for phase in ALL_PHASES)
     negate = (ROOT / "pluginsdk/examples/negate.c").read_text()
-    threaded = negate.replace(".Register", ".Concurrency = NEVERC_CONCURRENCY_THREAD_SAFE, .Register")
+    threaded = negate.replace(
+        ".Register", ".Concurrency = NEVERC_CONCURRENCY_THREAD_SAFE, .Register"
+    )
     return [work.c_plugin(NATIVE.replace("PHASES", names)), work.c_plugin(threaded, name="negate")]
 
 

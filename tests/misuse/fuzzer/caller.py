@@ -4,11 +4,11 @@ import sys
 import threading
 from collections import defaultdict
 
-from neverc_plugin import abi, objects
 from object_route import ObjectRoute
 from raw_route import RawRoute
 from values import Pool, Values
 
+from neverc_plugin import abi, objects
 from tools.generate.model import Handle
 
 # These end the compile when they succeed, which would leave little else to test.
@@ -33,7 +33,7 @@ class Caller:
         self.slots = model.slots
         self.calls = 0
         self.called, self.succeeded = set(), set()
-        self.out_of_place, self.subjects = set(), []
+        self.out_of_place, self.scope, self.subjects = set(), None, []
         self.builders = {each.python_class for each in model.handles if model.is_transaction(each)}
         self.members, self.openers = defaultdict(list), []
         self.is_careless = random.random() < 0.03
@@ -42,7 +42,9 @@ class Caller:
         for slot in self.slots:
             if any(getattr(each.type, "python_class", 0) in self.builders for each in slot.results):
                 self.openers.append(slot)
-            elif slot.python_name not in FATAL and (not self._edits(slot) or random.random() < share):
+            elif slot.python_name not in FATAL and (
+                not self._edits(slot) or random.random() < share
+            ):
                 self.members[receiver(slot)].append(slot)
 
     def _edits(self, slot):
@@ -63,7 +65,9 @@ class Caller:
             if status in (abi.NEVERC_STATUS_OK, abi.NEVERC_STATUS_INVALID_STATE) or not changeable:
                 break
             named = [index for index in changeable if slot.inputs[index].python_name == blamed]
-            index = self.random.choice(named if named and self.random.random() < 0.7 else changeable)
+            index = self.random.choice(
+                named if named and self.random.random() < 0.7 else changeable
+            )
             # Operands often have to be of one type.
             alike = [at for at in changeable if slot.inputs[at].type is slot.inputs[index].type]
             is_repeated = slot.inputs[index].type.tag == "handle" and self.random.random() < 0.3
@@ -94,7 +98,7 @@ class Caller:
     def begin(self, given):
         """Takes a callback's arguments, and what the properties of the first one lead to."""
         self.pool.sift(self.raw.is_usable)
-        self.out_of_place = set()
+        self.out_of_place, self.scope = set(), given[0]
         for each in given:
             self.pool.add(each)
         self.subjects = [*self._read(given[0], ("handle", "any", "list", "record")), *given]
@@ -104,10 +108,9 @@ class Caller:
     def _read(self, found, tags):
         """Reads the properties of these sorts, and returns the objects that they gave."""
         self.pool.fresh.clear()
-        for each in type(found).__mro__:
-            for slot in self.members.get(each.__name__, ()):
-                if slot.python_role == "property" and slot.results[0].type.tag in tags:
-                    self.call(slot, 0, found)
+        for slot in self._members_of(found):
+            if slot.python_role == "property" and slot.results[0].type.tag in tags:
+                self.call(slot, 0, found)
         return list(self.pool.fresh)
 
     def _explore(self, found):
@@ -133,6 +136,8 @@ class Caller:
                 self._from_another_thread()
             elif luck < 0.13:
                 self.objects.poke()
+            elif luck < 0.16:
+                self._edit_subject()
             else:
                 self._step()
 
@@ -143,6 +148,17 @@ class Caller:
             if (slot := self.random.choice(slots)) not in self.out_of_place:
                 self.call(slot, self._malice(), tries=1 + 3 * self._edits(slot))
                 return
+
+    def _edit_subject(self):
+        """Most edits of a frame belong to other phases, so this looks for one that does not."""
+        subject = self.random.choice([self.scope, *self.subjects[-4:]])
+        slots = [each for each in self._members_of(subject) if self._edits(each)]
+        for slot in self.random.sample(slots, len(slots)):
+            if slot not in self.out_of_place and self.call(slot, 0, subject, tries=4):
+                return
+
+    def _members_of(self, found):
+        return [slot for each in type(found).__mro__ for slot in self.members.get(each.__name__, ())]
 
     def _edit(self):
         """Transactions are short, or hardly any would pass verification."""

@@ -4,9 +4,9 @@ import copy
 import pickle
 
 import words
+
 from neverc_plugin import NevercError, abi, objects
 from neverc_plugin.objects import Collection, Object
-
 from tools.generate.model import Record
 
 # How a mistake may be refused. SystemError, above all, is not among these.

@@ -18,6 +18,7 @@ from pathlib import Path
 from random import Random
 
 from caller import Caller
+
 from neverc_plugin import NevercError, Plugin
 from neverc_plugin.phases import ALL_PHASES
 
@@ -75,7 +76,11 @@ class Misuse:
         self.seen[place] += 1
         # Later events get their turn too, ever more rarely.
         is_due = self.random.random() * self.seen[place] ** 0.8 < 1
-        if is_due and self.visits[place] < (1 if role in MOMENTS else VISITS_PER_ROLE) and self.depth < 3:
+        if (
+            is_due
+            and self.visits[place] < (1 if role in MOMENTS else VISITS_PER_ROLE)
+            and self.depth < 3
+        ):
             self.visits[place] += 1
             self.depth += 1
             if PLAN["trace"]:

@@ -63,7 +63,10 @@ class RawRoute:
     def _gather(self, function, name, declared, value):
         pool = self.values.pool
         if declared.tag in ("handle", "any"):
-            if value.Seal and self.core.CheckHandle(abi.NevercHandle(value.Object, value.Seal)) == 0:
+            if (
+                value.Seal
+                and self.core.CheckHandle(abi.NevercHandle(value.Object, value.Seal)) == 0
+            ):
                 pool.add(object_of(value))
         elif declared.tag in STRINGS and value:
             pool.add_name(function, name, value.decode(errors="replace"))
@@ -89,7 +92,9 @@ class RawRoute:
             case "handle" | "any":
                 return self._handle(c_type, value)
             case tag if tag in STRINGS:
-                return c_type(None if self.random.random() < self.values.malice / 2 else encode(value))
+                return c_type(
+                    None if self.random.random() < self.values.malice / 2 else encode(value)
+                )
             case "text" | "bytes" | "integer" | "list":
                 return self._array(declared, c_type, value)
             case "record":

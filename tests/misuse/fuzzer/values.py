@@ -3,8 +3,8 @@
 from collections import defaultdict, deque
 
 import words
-from neverc_plugin.phases import ALL_PHASES
 
+from neverc_plugin.phases import ALL_PHASES
 from tools.generate.model import domain_of
 
 EDGES = [-1, 63, 64, 65, 255, 256, 4096, 65536, 2**31, 2**32 - 1, -(2**31), -(2**63), 2**64 - 1]

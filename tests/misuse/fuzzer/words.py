@@ -9,7 +9,17 @@ import re
 from tools.generate.model import Slot
 
 CONFINED = {
-    "path": ["scratch", "scratch.c", "subject.c", "subject.h", "absent/x", ".", "", "文 件", "a\nb"],
+    "path": [
+        "scratch",
+        "scratch.c",
+        "subject.c",
+        "subject.h",
+        "absent/x",
+        ".",
+        "",
+        "文 件",
+        "a\nb",
+    ],
     "program": ["true"],
     "command": ["true"],
     "triple": ["x86_64-linux-gnu", "aarch64-linux-gnu", ""],
@@ -70,6 +80,8 @@ BY_DOMAIN = {
         "MOV64rr JMP_1 RET64 CFI_INSTRUCTION HINT B RET ADDXri MOVi32imm",
         **dict.fromkeys(("name", "like", "clobbers"), (*REGISTERS, "GR32", "GPR64", "main")),
     },
+    "prep": {"name": "fresh TWICE fresh(x) fresh(x,...) subject.h __LINE__ defined"},
+    "sema": {"name": "fresh opaque main aligned section cleanup alias packed weak constructor"},
     "target": dict.fromkeys(("name", "left", "right", "registers"), REGISTERS),
     "mc": {"text": ASSEMBLY, "opcode": "NOOP MOV32ri JMP_1 RET64 HINT B ADDXri PHI"},
     **dict.fromkeys(("link", "lto"), {"text": "main mixing opaque printf fresh .text .data *"}),
