@@ -1,5 +1,11 @@
 # Builds our C code with sanitizers, for the campaigns in tests/misuse.
 
+# Never built: it tells linters and editors how these files compile.
+file(GLOB fuzz_targets "${NEVERC_ROOT}/tests/misuse/parsers/*.c")
+add_library(neverc-sanitizer-sources OBJECT EXCLUDE_FROM_ALL
+  ${fuzz_targets} "${CMAKE_CURRENT_LIST_DIR}/visible_glib_locks.c")
+target_link_libraries(neverc-sanitizer-sources PRIVATE neverc-settings)
+
 set(NEVERC_SANITIZE "" CACHE STRING "Sanitizers for our C code: address,undefined or thread")
 if(NOT NEVERC_SANITIZE)
   return()

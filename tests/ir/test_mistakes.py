@@ -197,3 +197,22 @@ def test_what_observers_and_function_passes_may_not_change(work):
     )
     work.neverc(plugin, "-w", "-O1", "-S", "-emit-llvm", "in.ll", "-o", "out.ll")
     assert "@mine = weak global i8 1" in work.read("out.ll")
+
+
+def test_a_function_that_the_inliner_has_emptied_cannot_be_kept(work):
+    work.write(
+        "in.c", "static int inner(int x) { return x + 1; }\nint f(int x) { return inner(x); }"
+    )
+    script = """
+        @ctx.function_pass(phases.IR_PASS_SCALAR_LATE)
+        def run(frame, function):
+            if function.name == "f":
+                inner = function.module.function("inner")
+                with function.edit() as b:
+                    with refused("about to be deleted"):
+                        b.keep(inner)
+                    with refused("about to be deleted"):
+                        b.add_variable("pointer", "ptr", inner, linkage="external")
+                print("ran")
+    """
+    assert "ran" in work.neverc(work.plugin(script, header=HEADER), "-O2", "-c", "in.c").stdout

@@ -20,7 +20,7 @@ PARSERS = {
     "reports": (
         ["tables/link/reports.c"],
         [
-            f"1 1 a 4 .text\n1 1 a 4 {' ' * 8}a.o:(.eh_frame+0x0)\n1 1 0 1 {' ' * 16}f\n1 1 0 1 x = 1",
+            f"1 1 a 4 .text\n1 1 a 4 {'':8}a.o:(.eh_frame+0x0)\n1 1 0 1 {'':16}f\n1 1 0 1 x = 1",
             f"\nCross Reference Table\n\n{'f':50}a.o\n{'':50}l.a(:(b.o)\n{'x':50}script:1",
             "a.o\tl.a(:(b.o)\tf\nremoving unused section <internal>:(.bss)",
             "selected section a.o:(.text.f)\n  removing identical section a.o:(.text.g)",

@@ -6,8 +6,8 @@ import pytest
 
 from neverc_plugin.phases import ALL_PHASES
 from tests.misuse.runs import HERE
-from tests.misuse.sanitizers import SANITIZER_SETTINGS, sanitized_compiler
-from tests.support import EXAMPLES, ROOT
+from tests.misuse.sanitizers import REPORTED, SANITIZER_SETTINGS, sanitized_compiler
+from tests.support import BUILD, EXAMPLES, ROOT
 
 pytestmark = pytest.mark.campaign
 
@@ -93,14 +93,23 @@ def python_plugins(work):
     return [reader, f"-fplugin={EXAMPLES / 'ollvm/ollvm_plugin.py'}", "--ollvm-sub"]
 
 
+def write_units(work):
+    shutil.copy(HERE / "inputs/subject.h", work.path)
+    source = (HERE / "inputs/subject.c").read_text()
+    return [work.write(f"unit{n}.c", source.replace("main(", f"main{n or ''}(")) for n in range(4)]
+
+
 @pytest.mark.parametrize("plugins", [native_plugins, python_plugins])
 @pytest.mark.parametrize("flags", ["-O0 -g -MD", "-O2 --sarif=report.sarif", "-O2 -flto=thin"])
 def test_threads_do_not_race(work, compiler, plugins, flags):
-    shutil.copy(HERE / "inputs/subject.h", work.path)
-    source = (HERE / "inputs/subject.c").read_text()
-    units = [
-        work.write(f"unit{n}.c", source.replace("main(", f"main{n or ''}(")).name for n in range(6)
-    ]
     options = (*flags.split(), "-Wl,--allow-multiple-definition,--thinlto-jobs=4")
-    work.run(compiler, *plugins(work), *options, *units, env=SANITIZER_SETTINGS)
+    work.run(compiler, *plugins(work), *options, *write_units(work), env=SANITIZER_SETTINGS)
     assert work.execute() == "one\n16 6\n"
+
+
+def test_a_race_would_be_seen(work, compiler):
+    racy = NATIVE.replace("const char *triple;", "static const char *triple; triple = NULL;")
+    work.write("racy.c", racy.replace("PHASES", "NEVERC_PHASE_PREP_TOKEN"))
+    work.clang("-shared", "-fPIC", "-fsanitize=thread", f"-I{BUILD / 'include'}", "racy.c")
+    command = (compiler, "-fplugin=./a.out", "-c", *write_units(work))
+    assert "data race" in work.run(*command, status=REPORTED, env=SANITIZER_SETTINGS).stderr

@@ -24,7 +24,7 @@ CALLBACKS = [
     'prep.PREP, "RegisterMacro", abi.NevercMacroDescriptor(Name=b"ANSWER", Parameters=-1)',
     'source.IO, "RegisterVirtualFile", abi.NevercVirtualFileDescriptor(Name=b"answer.h")',
     'mc.PROVIDER, "RegisterEncoder", abi.NevercEncoderDescriptor(Opcodes=strings(b"RET64"))',
-    'assembly.PROVIDER, "RegisterFilter", '
+    'mc.ASSEMBLY_PROVIDER, "RegisterFilter", '
     'abi.NevercAssemblyFilterDescriptor(Phase=b"neverc.assembly.parse")',
     'object.FORMAT, "RegisterWriter", abi.NevercObjectWriterDescriptor(Format=b"x", Suffix=b".o")',
 ]

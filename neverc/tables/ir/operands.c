@@ -8,6 +8,16 @@ NevercStatus ir_wrong_type(const char *argument, const char *expected, LLVMValue
   return bad_argument(argument, expected, "%s", ir_type_text(LLVMTypeOf(value)));
 }
 
+// The inliner deletes the functions that it has emptied at its end, whatever refers to them by
+// then.
+static bool awaits_deletion(LLVMValueRef value) {
+  LLVMValueRef current = ir_journal_get()->subject->function;
+  if (!current || value == current || !LLVMIsAFunction(value) || LLVMIsDeclaration(value) ||
+      LLVMGetLinkage(value) == LLVMExternalLinkage)
+    return false;
+  return LLVMIsAUnreachableInst(LLVMGetFirstInstruction(LLVMGetFirstBasicBlock(value)));
+}
+
 // A constant outlives the erasure of a global or block that it is built from.
 static NevercStatus check_constant(const ir_builder *builder, const char *argument,
                                    LLVMValueRef part) {
@@ -18,6 +28,9 @@ static NevercStatus check_constant(const ir_builder *builder, const char *argume
     return bad_argument(argument, "a value of this module", "%s", ir_describe(part));
   if (LLVMIsAGlobalValue(part) && g_str_has_prefix(ir_name(part), "llvm."))
     return bad_argument(argument, "a value with an address", "LLVM's own %s", ir_describe(part));
+  if (awaits_deletion(part))
+    return bad_argument(argument, "a function that stays", "%s, which is about to be deleted",
+                        ir_describe(part));
   for (unsigned i = 0; ir_is_compound_constant(part) && i < ir_operand_count(part); i++)
     TRY(check_constant(builder, argument, LLVMGetOperand(part, i)));
   return OK;

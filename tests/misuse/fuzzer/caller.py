@@ -158,7 +158,9 @@ class Caller:
                 return
 
     def _members_of(self, found):
-        return [slot for each in type(found).__mro__ for slot in self.members.get(each.__name__, ())]
+        return [
+            slot for each in type(found).__mro__ for slot in self.members.get(each.__name__, ())
+        ]
 
     def _edit(self):
         """Transactions are short, or hardly any would pass verification."""

@@ -54,6 +54,7 @@ ASSEMBLY = [
     *(".macro m", ".rept 2", ".long fresh - main", ".popsection", ".end", "$0"),
 ]
 ODD = ["", " ", "%s%n", "文", "\udcff", "a\nb", "a\0b", "x" * 5000, "0", "llvm.x", "\x01x"]
+SYMBOLS = "main mixing opaque printf fresh .text .data *"
 REGISTERS = ["eax", "rax", "RDI", "rsp", "EFLAGS", "xmm0", "x0", "W1", "SP", "LR", "%0", "%99999"]
 
 BY_DOMAIN = {
@@ -84,7 +85,8 @@ BY_DOMAIN = {
     "sema": {"name": "fresh opaque main aligned section cleanup alias packed weak constructor"},
     "target": dict.fromkeys(("name", "left", "right", "registers"), REGISTERS),
     "mc": {"text": ASSEMBLY, "opcode": "NOOP MOV32ri JMP_1 RET64 HINT B ADDXri PHI"},
-    **dict.fromkeys(("link", "lto"), {"text": "main mixing opaque printf fresh .text .data *"}),
+    "link": {"text": SYMBOLS},
+    "lto": {"text": SYMBOLS},
     "object": {
         "name": "fresh main .text .data .bss .symtab .strtab .rela.text .eh_frame",
         "type": "progbits nobits note symtab rela group R_X86_64_64 R_X86_64_PC32 R_AARCH64_ABS64",
