@@ -12,11 +12,11 @@ if(NOT NEVERC_SANITIZE)
 endif()
 
 # The engine stays as it is: LLVM's headers change their layouts under AddressSanitizer, and would
-# no longer match its libraries.
+# no longer match its libraries. Function types go unchecked, since GLib's destroy functions are cast.
 foreach(target neverc neverc-generated neverc-python)
   if(TARGET ${target})
     target_compile_options(${target} PRIVATE -fsanitize=${NEVERC_SANITIZE}
-      -fno-sanitize-recover=all -fno-omit-frame-pointer -gline-tables-only)
+      -fno-sanitize=function -fno-sanitize-recover=all -fno-omit-frame-pointer -gline-tables-only)
   endif()
 endforeach()
 target_link_options(neverc PRIVATE -fsanitize=${NEVERC_SANITIZE})

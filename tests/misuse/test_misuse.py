@@ -15,7 +15,7 @@ def check(fuzzer):
     print(f"{len(found.succeeded)} of {len(found.called)} slots also succeeded")
     assert not found.faults, "\n\n".join(found.faults)
     assert found.called == {slot.label for slot in fuzzer.model.slots}
-    assert {f"{phase} before" for phase in ALL_PHASES} <= found.visited
+    assert not {f"{phase} before" for phase in ALL_PHASES} - found.visited
     # A fuzzer whose every call is refused would test little.
     assert len(found.succeeded) > len(found.called) * 0.6
 
@@ -34,7 +34,7 @@ def test_a_million_calls_under_sanitizers(tmp_path):
         fuzzer.run(fuzzer.plan(fuzzer.findings.runs, calls=500, sweeps=0.3))
     check(fuzzer)
     roles = {f"{phase} {ROLES[power]}" for phase in ALL_PHASES for power in phase.powers}
-    assert roles <= fuzzer.findings.visited
+    assert not roles - fuzzer.findings.visited
 
 
 @pytest.mark.campaign

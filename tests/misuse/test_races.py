@@ -104,7 +104,7 @@ def write_units(work):
 def test_threads_do_not_race(work, compiler, plugins, flags):
     options = (*flags.split(), "-Wl,--allow-multiple-definition,--thinlto-jobs=4")
     work.run(compiler, *plugins(work), *options, *write_units(work), env=SANITIZER_SETTINGS)
-    assert work.execute() == "one\n16 6\n"
+    assert work.execute() == "one\n16 7\n"
 
 
 def test_a_race_would_be_seen(work, compiler):

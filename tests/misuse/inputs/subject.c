@@ -41,10 +41,10 @@ static void release(const int *value) {
 }
 
 double mixing(int key, struct pair given) {
-  static const void *const steps[] = {&&again, &&stop};
+  // Forward only: LLVM's loop deletion crashes on some loops that a computed goto closes.
+  static const void *const steps[] = {&&skip, &&stop};
   __attribute__((cleanup(release))) int held = key;
   lanes values = {key, 2, 3, 4};
-again:
   switch (key--) {
   case RED: values *= values; [[fallthrough]];
   case 1: given.flag = indirect("one"); break;
@@ -52,6 +52,8 @@ again:
   case GREEN: __asm__ goto("" : : "r"(key) : : stop);
   default: given.real = key > 5 && opaque ? -1 : _Generic(key, int: 2.5F);
   }
+skip:
+  given.flag++;
 stop:
   return values[opaque] * 0.5 + given.real + given.flag;
 }
