@@ -34,7 +34,7 @@ COMMANDS = [
 @dataclass
 class Run:
     seed: int
-    stations: list[str]
+    station: str
     scene: Scene
     calls: int = 1000
     sweeps: float = 0.1
@@ -85,7 +85,7 @@ class Fuzzer:
         random, stations = Random(seed), list(self.scenes)
         station = stations[seed % len(stations)]
         scene = random.choice(self.scenes[station])
-        return Run(seed, [station], scene, provides=seed // len(stations) % 3 == 1, **settings)
+        return Run(seed, station, scene, provides=seed // len(stations) % 3 == 1, **settings)
 
     def _compile(self, run, *, trace):
         work = run.scene.set_up()
@@ -110,7 +110,7 @@ class Fuzzer:
         if fault:
             _, again, traced = self._compile(run, trace=True)
             shown = "\n".join((traced if again else errors).splitlines()[-SHOWN_LINES:])
-            where = f"seed {run.seed} at {run.stations}, {run.scene.arguments}"
+            where = f"seed {run.seed} at {run.station}, {run.scene.arguments}"
             self.findings.faults.append(f"{where}: {fault}\n{shown}")
             return None
         report = json.loads(work.read("report.json"))

@@ -7,46 +7,56 @@ from tests.misuse.runs import Fuzzer
 from tests.misuse.sanitizers import sanitized_compiler
 
 ROLES = {"edit": "editor", "steer": "editor", "intercept": "interceptor", "provide": "provider"}
+MOST_ROUNDS = 12
 
 
-def check(fuzzer):
+def visit_all(fuzzer, roles_at, **settings):
+    """Takes each station once, and again for as long as a failure came before one of its roles."""
+    roles = {phase.name: {f"{phase} {role}" for role in roles_at(phase)} for phase in ALL_PHASES}
+    for seed in range(MOST_ROUNDS * len(fuzzer.scenes)):
+        run = fuzzer.plan(seed, **settings)
+        if seed < len(fuzzer.scenes) or roles.get(run.station, set()) - fuzzer.findings.visited:
+            fuzzer.run(run)
+    return set().union(*roles.values()) - fuzzer.findings.visited
+
+
+def check(fuzzer, unvisited):
     found = fuzzer.findings
     print(f"{found.calls} calls in {found.runs} compiles;", end=" ")
     print(f"{len(found.succeeded)} of {len(found.called)} slots also succeeded")
     assert not found.faults, "\n\n".join(found.faults)
     assert found.called == {slot.label for slot in fuzzer.model.slots}
-    assert not {f"{phase} before" for phase in ALL_PHASES} - found.visited
+    assert not unvisited
     # A fuzzer whose every call is refused would test little.
-    assert len(found.succeeded) > len(found.called) * 0.6
+    assert len(found.succeeded) > len(found.called) * 0.75
 
 
 def test_misuse_at_every_phase(tmp_path):
     fuzzer = Fuzzer(tmp_path)
-    for seed in range(len(fuzzer.scenes)):
-        fuzzer.run(fuzzer.plan(seed, calls=150, sweeps=0.02))
-    check(fuzzer)
+    check(fuzzer, visit_all(fuzzer, lambda _: ["before"], calls=150, sweeps=0.02))
 
 
 @pytest.mark.campaign
 def test_a_million_calls_under_sanitizers(tmp_path):
+    def roles_at(phase):
+        return ["before", "after", *(ROLES[power] for power in phase.powers)]
+
     fuzzer = Fuzzer(tmp_path, sanitized_compiler("address,undefined"))
-    while fuzzer.findings.calls < 1_000_000 or fuzzer.findings.runs < 2 * len(fuzzer.scenes):
-        fuzzer.run(fuzzer.plan(fuzzer.findings.runs, calls=500, sweeps=0.3))
-    check(fuzzer)
-    roles = {f"{phase} {ROLES[power]}" for phase in ALL_PHASES for power in phase.powers}
-    assert not roles - fuzzer.findings.visited
+    unvisited = visit_all(fuzzer, roles_at, calls=600, sweeps=0.5)
+    seed = MOST_ROUNDS * len(fuzzer.scenes)
+    while fuzzer.findings.calls < 1_000_000:
+        fuzzer.run(fuzzer.plan(seed := seed + 1))
+    check(fuzzer, unvisited)
 
 
 @pytest.mark.campaign
 def test_memory_does_not_grow_with_the_calls(tmp_path):
-    """Compares what is still allocated when the plugin ends, after few calls and after many."""
+    """Compares what is still allocated when the plugin ends, after some calls and after many."""
     fuzzer = Fuzzer(tmp_path, sanitized_compiler("address,undefined"))
     growth = {}
-    for seed in range(0, len(fuzzer.scenes), 5):
-        few, many = (fuzzer.run(fuzzer.plan(seed, calls=n, sweeps=1)) for n in (1000, 6000))
+    for seed in range(0, len(fuzzer.scenes), 10):
+        some, many = (fuzzer.run(fuzzer.plan(seed, calls=n, sweeps=1)) for n in (1000, 8000))
         assert not fuzzer.findings.faults, "\n\n".join(fuzzer.findings.faults)
-        growth[fuzzer.plan(seed).stations[0]] = (
-            many["held"] - few["held"],
-            many["calls"] - few["calls"],
-        )
-    print(growth)
+        more = {name: many[name] - some[name] for name in ("held", "calls")}
+        growth[fuzzer.plan(seed).station] = more
+    print(*growth.items(), sep="\n")

@@ -1,6 +1,6 @@
 """A plugin that misuses every slot. It reads plan.json and writes report.json.
 
-The plan names stations. A station is a phase, whose every role the plugin may take, a registering
+The plan names a station: a phase, whose every role the plugin may take, a registering
 slot such as PREP.RegisterMacro, or "hooks".
 """
 
@@ -100,14 +100,14 @@ class Misuse:
         self.caller.end()
 
     def hook(self, ctx):
-        if "hooks" in PLAN["stations"]:
+        if PLAN["station"] == "hooks":
             self.visit(ctx, role=sys._getframe(1).f_code.co_name)
 
     def register(self, ctx):
-        phases = [each for each in ALL_PHASES if each.name in PLAN["stations"]]
+        phases = [each for each in ALL_PHASES if each.name == PLAN["station"]]
         for phase in phases:
             self.take_roles(ctx, phase)
-        # Handles from anywhere else are stale or foreign by the time that the stations come.
+        # Handles from anywhere else are stale or foreign by the time that the station comes.
         for phase in self.random.sample(ALL_PHASES, 6):
             ctx.observer(phase, when="after", fn=self.gather)
         for slot in MODEL.slots:
@@ -138,10 +138,10 @@ class Misuse:
                 ctx.provider(phase, fn=lambda frame: self.visit(frame, role="provider"))
 
     def register_typed(self, ctx, slot, phases):
-        """A slot that takes a phase is offered each station, and refuses those it cannot serve."""
+        """A slot that takes a phase is offered the station, and refuses it if it cannot serve it."""
         values = self.caller.values
         fields = {each.name for each in getattr(slot.inputs[1].type, "fields", ())}
-        is_station = slot.label in PLAN["stations"]
+        is_station = slot.label == PLAN["station"]
         for phase in phases if "Phase" in fields else [None] * is_station:
             values.malice = 0
             given = [ctx, *(values.make(slot, each) for each in slot.inputs[1:])]
