@@ -1,6 +1,7 @@
 #include "host/scope.h"
 
 #include "host/diagnostics.h"
+#include "host/loader.h"
 #include "host/locals.h"
 #include "host/plugin.h"
 #include "host/session.h"
@@ -78,9 +79,19 @@ bool scope_is_calling(const plugin *caller) {
   return false;
 }
 
+static void take_serial_lock(void) {
+  g_rec_mutex_lock(&serial_lock);
+}
+
 static void lock_plugin(const scope *self) {
-  if (self->plugin->descriptor.Concurrency != NEVERC_CONCURRENCY_THREAD_SAFE)
-    g_rec_mutex_lock(&serial_lock);
+  if (self->plugin->descriptor.Concurrency == NEVERC_CONCURRENCY_THREAD_SAFE ||
+      g_rec_mutex_trylock(&serial_lock))
+    return;
+  // This thread may be inside a slot that Python called, while the lock's holder needs Python.
+  if (python_bridge)
+    python_bridge->wait_outside(take_serial_lock);
+  else
+    take_serial_lock();
 }
 
 static void unlock_plugin(const scope *self) {

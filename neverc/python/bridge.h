@@ -20,6 +20,8 @@ typedef struct bridge_api {
   NevercStatus (*load)(const char *path, const NevercPluginDescriptor **descriptor);
   // Raises KeyboardInterrupt in the callbacks that are running. Safe in a signal handler.
   void (*interrupt)(void);
+  // Calls `wait` with the GIL released, if this thread holds it.
+  void (*wait_outside)(void (*wait)(void));
   // Does what Python does at exit, and releases the plugins. The interpreter is never finalised.
   NevercStatus (*finish)(void);
 } bridge_api;

@@ -70,3 +70,4 @@ void leave_python(visit *self);
 // Ends a process that was forked during the visit. `exception` is what left it.
 void end_if_forked(PyObject *exception);
 void interrupt_python(void);
+void wait_outside_python(void (*wait)(void));

@@ -151,7 +151,7 @@ NevercStatus neverc_open_bridge(const bridge_settings *settings, const bridge_ap
 
   NevercStatus status = start_sdk(settings);
   PyEval_SaveThread();
-  static const bridge_api opened = {load, interrupt_python, finish};
+  static const bridge_api opened = {load, interrupt_python, wait_outside_python, finish};
   *api = &opened;
   return status;
 }

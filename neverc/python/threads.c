@@ -69,6 +69,13 @@ static void *await_interrupt([[maybe_unused]] void *unused) {
   return NULL;
 }
 
+void wait_outside_python(void (*wait)(void)) {
+  PyThreadState *state = PyGILState_Check() ? PyEval_SaveThread() : NULL;
+  wait();
+  if (state)
+    PyEval_RestoreThread(state);
+}
+
 void interrupt_python(void) {
   interrupted = true;
   sem_post(&interrupt_wanted);
