@@ -22,14 +22,14 @@ void session_depend_on(const char *path) {
 
 char **session_dependencies(void) {
   G_LOCK(paths);
-  char **copy = paths ? g_strdupv((char **)paths->pdata) : g_new0(char *, 1);
+  char **copy = g_strdupv(paths ? (char **)paths->pdata : (char *[]){NULL});
   G_UNLOCK(paths);
   return copy;
 }
 
 char *session_fingerprint(void) {
   g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-  char **files = session_dependencies();
+  g_auto(GStrv) files = session_dependencies();
   for (char **file = files; *file; file++) {
     g_autofree char *content = NULL;
     size_t size = 0;
@@ -38,7 +38,6 @@ char *session_fingerprint(void) {
     g_checksum_update(checksum, (const guchar *)&length, sizeof length);
     g_checksum_update(checksum, (const guchar *)content, (gssize)size);
   }
-  g_strfreev(files);
   options_hash(checksum);
   return g_strdup(g_checksum_get_string(checksum));
 }

@@ -2,12 +2,23 @@
 
 from __future__ import annotations
 
-from .model import DOMAINS, NOTICE, Abi, Callback, Function, Handle, List, Member, Record, Type
+from .model import (
+    DOMAINS,
+    PYTHON_NOTICE,
+    Abi,
+    Callback,
+    Function,
+    Handle,
+    List,
+    Member,
+    Record,
+    Type,
+)
 from .schema import Phase
 
 
 def module(doc: str, lines: list[str]) -> str:
-    return "\n".join([f"# {NOTICE}", f'"""{doc}"""', "", *lines, ""])
+    return "\n".join([PYTHON_NOTICE, f'"""{doc}"""', "", *lines, ""])
 
 
 def spelling(member: Member) -> str:

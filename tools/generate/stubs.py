@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 
-from .model import NOTICE, Abi, Callback, Enum, Handle, List, Member, Record, Slot, Type
+from .model import PYTHON_NOTICE, Abi, Callback, Enum, Handle, List, Member, Record, Slot, Type
 
 PLAIN = {
     "bool": "bool",
@@ -17,7 +17,7 @@ PLAIN = {
 }
 
 PRELUDE = f'''\
-# {NOTICE}
+{PYTHON_NOTICE}
 """The classes of the object layer."""
 
 import builtins
