@@ -90,7 +90,7 @@ def rename_each_symbol(ctx: Context) -> None:
 def write_for_each_file(ctx: Context) -> None:
     @ctx.observer(phases.SEMA_ANALYZE, when="after")
     def write(frame: Frame) -> None:
-        frame.write_output(f"{frame.output_path}.txt", frame.task_name)
+        frame.write_output(f"{frame.output_path}.txt", "notes")
 
 
 def locate_each_token(ctx: Context) -> None:
