@@ -2,8 +2,8 @@
 #include <mimalloc.h>
 #include <sys/mman.h>
 
-// Such pages are never given back, so more of them would raise the peak of a large compile.
-enum { HUGE_PART = 32 << 20, SEGMENT = 32 << 20 };
+// Such pages are never given back, so more of them would take a large compile's peak past Clang's.
+enum { HUGE_PART = 96 << 20, SEGMENT = 32 << 20 };
 
 static void reserve_heap(void) {
   void *start = mmap(nullptr, HUGE_PART + SEGMENT, PROT_READ | PROT_WRITE,
