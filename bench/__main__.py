@@ -4,6 +4,7 @@ import argparse
 import dataclasses
 import importlib
 import json
+import os
 import pkgutil
 import sys
 import tempfile
@@ -43,6 +44,8 @@ def measure_group(name: str, options: argparse.Namespace) -> Iterator[Result]:
 
 def main() -> None:
     options = parse_options()
+    # As by default, the warm-up leaves a plugin's bytecode beside it.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     results = []
     print(report.header(), flush=True)
     for name in options.groups or GROUPS:

@@ -1,9 +1,10 @@
-"""Writes the table and the chart of docs/performance.md from the results of both builds.
+"""Writes the tables and the chart of docs/performance.md from the results of both builds.
 
 python3 -m bench.figures DEFAULT.json TUNED.json
 """
 
 import json
+import os
 import re
 import sys
 from pathlib import Path
@@ -13,10 +14,10 @@ from matplotlib.figure import Figure
 
 from bench import report
 from bench.harness import CLANG, Result
+from bench.programs import TENTH
 from tools.project import ROOT
 
 PAGE = ROOT / "docs/performance.md"
-TABLE = re.compile(r"^\| Work \|.*\n(\|.*\n)*", re.MULTILINE)
 
 
 def read(path: str) -> list[Result]:
@@ -28,15 +29,41 @@ def judged(result: Result) -> str:
     return f"**{text}, misses on {' and '.join(result.misses)}**" if result.misses else text
 
 
-def table(pairs: list[tuple[Result, Result]]) -> str:
-    rows = [
-        ["Work", "Against", "Default (target)", "Tuned (target)", "Time", "Peak MB"],
-        ["---"] * 6,
-    ]
+def table(rows: list[list[str]]) -> str:
+    lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def comparisons(pairs: list[tuple[Result, Result]]) -> str:
+    rows = [["Work", "Against", "Default (target)", "Tuned (target)", "Time", "Peak MB"]]
     for default, tuned in pairs:
         figures = [judged(default), judged(tuned), report.times(tuned), report.memory(tuned)]
         rows.append([tuned.title, tuned.against, *figures])
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    return table(rows)
+
+
+def growth(pairs: list[tuple[Result, Result]]) -> str:
+    rows = [["Plugin", "Default", "Tuned", "Time", "Peak MB"]]
+    for pair in pairs:
+        ratios = [f"**{each.ratio:.1f}**" if each.misses else f"{each.ratio:.1f}" for each in pair]
+        rows.append([pair[1].title, *ratios, report.times(pair[1]), report.memory(pair[1])])
+    return table(rows)
+
+
+def conditions(result: Result) -> str:
+    names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or ["a processor"]
+    machine = f"{os.cpu_count()} cores of {names[0]}"
+    if not result.is_cpu_time:
+        return f"Measured in wall-clock time, on {machine}."
+    return (
+        f"Measured in CPU time, on {machine} that other jobs were using too.\n"
+        "So the row for one command with many files gets no credit for its threads."
+    )
+
+
+def replace_paragraph(page: str, start: str, text: str) -> str:
+    old = next(each for each in page.split("\n\n") if each.startswith(start))
+    return page.replace(old, text)
 
 
 def draw(pairs: list[tuple[Result, Result]], path: Path) -> None:
@@ -59,7 +86,11 @@ def draw(pairs: list[tuple[Result, Result]], path: Path) -> None:
 
 def main() -> None:
     pairs = list(zip(read(sys.argv[1]), read(sys.argv[2]), strict=True))
-    PAGE.write_text(TABLE.sub(lambda _: table(pairs), PAGE.read_text(), count=1))
+    page = replace_paragraph(PAGE.read_text(), "Measured ", conditions(pairs[0][0]))
+    compared = [pair for pair in pairs if pair[0].against != TENTH]
+    page = replace_paragraph(page, "| Work |", comparisons(compared))
+    grown = [pair for pair in pairs if pair[0].against == TENTH]
+    PAGE.write_text(replace_paragraph(page, "| Plugin |", growth(grown)))
     against_clang = [pair for pair in pairs if pair[0].against == CLANG and pair[0].as_speedup]
     draw(against_clang, PAGE.with_suffix(".svg"))
 

@@ -14,6 +14,7 @@ from tools.project import run
 CLANG = "clang-22"
 INPUTS = Path(__file__).parent / "inputs"
 
+COARSE_ROUNDS = 2
 MIN_ROUNDS = 5
 MAX_ROUNDS = 301
 
@@ -58,6 +59,8 @@ class Row:
     target: Target
     # How far peak memory may lie above the baseline's. None means no promise.
     extra_megabytes: float | None = field(default=None, kw_only=True)
+    # A row that looks for a gross effect needs only a few rounds.
+    is_coarse: bool = field(default=False, kw_only=True)
 
 
 @dataclass
@@ -71,6 +74,7 @@ class Result:
     bound: float | None
     as_speedup: bool
     extra_megabytes: float | None
+    is_cpu_time: bool = False
 
     @property
     def ratio(self) -> float:
@@ -144,12 +148,14 @@ def measure(row: Row, *, tuned: bool, clock: Callable[[], float], budget: float)
     theirs: list[float] = []
     turns = [(row.work, ours), (row.baseline, theirs)]
     deadline = time.monotonic() + budget
-    while len(ours) < MIN_ROUNDS or (len(ours) < MAX_ROUNDS and time.monotonic() < deadline):
+    least, most = (COARSE_ROUNDS, COARSE_ROUNDS) if row.is_coarse else (MIN_ROUNDS, MAX_ROUNDS)
+    while len(ours) < least or (len(ours) < most and time.monotonic() < deadline):
         for work, samples in turns:
             samples.append(seconds(work, clock))
         turns.reverse()
     medians = statistics.median(ours), statistics.median(theirs)
     bound = row.target.tuned if tuned else row.target.default
-    return Result(
-        row.title, row.against, *medians, *memory, bound, row.target.as_speedup, row.extra_megabytes
-    )
+    promises = bound, row.target.as_speedup, row.extra_megabytes
+    result = Result(row.title, row.against, *medians, *memory, *promises)
+    result.is_cpu_time = clock is children_cpu_time
+    return result

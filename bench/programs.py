@@ -7,6 +7,7 @@ from pathlib import Path
 from bench.harness import Bench, Row, Work, at_most
 
 GROWTH = 10
+TENTH = "a tenth of the input"
 
 HEADER = "#include <stdlib.h>\nextern int total;\n"
 INCLUDE = '#include "common.h"\n'
@@ -55,4 +56,4 @@ class Program:
     def growth(self, bench: Bench, title: str, *command: str | Path) -> Row:
         large, small = self.work(bench, GROWTH, *command), self.work(bench, 1, *command)
         # The bound allows for the large input no longer fitting the processor's caches.
-        return Row(title, large, "a tenth of the input", small, at_most(15))
+        return Row(title, large, TENTH, small, at_most(15), is_coarse=True)
