@@ -155,7 +155,8 @@ def measure(row: Row, *, tuned: bool, clock: Callable[[], float], budget: float)
         turns.reverse()
     medians = statistics.median(ours), statistics.median(theirs)
     bound = row.target.tuned if tuned else row.target.default
-    promises = bound, row.target.as_speedup, row.extra_megabytes
-    result = Result(row.title, row.against, *medians, *memory, *promises)
+    result = Result(
+        row.title, row.against, *medians, *memory, bound, row.target.as_speedup, row.extra_megabytes
+    )
     result.is_cpu_time = clock is children_cpu_time
     return result

@@ -39,6 +39,8 @@ class Program:
     code: str = CALL
     size: int = 100
     small_files: int = 0
+    # A line of the file lines.txt, for a plugin that reads one.
+    line: str = ""
 
     def work(self, bench: Bench, scale: int, *command: str | Path) -> Work:
         size = scale * self.size
@@ -48,6 +50,7 @@ class Program:
             texts.append(f"int small{number}(int x) {{ return x + total; }}\n")
         folder = Path(tempfile.mkdtemp(dir=bench.scratch))
         (folder / "common.h").write_text(HEADER)
+        (folder / "lines.txt").write_text(repeated(self.line, size))
         sources = [folder / f"part{number}.c" for number in range(len(texts))]
         for source, text in zip(sources, texts, strict=True):
             source.write_text(INCLUDE + text)

@@ -17,6 +17,10 @@ FLAGS = {
     "inline_advisor": "-O1 -c --inline-never=function* --inline-report",
     "intel_hex": "-no-pie -o program.hex",
     "ollvm_plugin": "--ollvm-sub --ollvm-bcf --ollvm-fla -c",
+    "order_functions": "--order-profile=lines.txt",
+    "size_report": "--size-html=size.html",
+    "stack_depth": "-flto",
+    "why_here": "--why=function1 -ffunction-sections -Wl,--gc-sections",
 }
 PLAIN = Program(small_files=2)
 PROGRAMS = {
@@ -29,6 +33,7 @@ PROGRAMS = {
     ),
     "hash_macro": Program(code=CALL + '; total ^= HASH("word#")'),
     "keywords": Program(FUNCTION + "constants(RED#)", CALL + "; unless (among(x, 1, #)) total++"),
+    "order_functions": Program(line="# function#"),
 }
 
 
