@@ -1,0 +1,14 @@
+// LLD writes its image through a mapping. Were the file sparse, a full disk would raise SIGBUS.
+#include "driver/wrap.h"
+
+#include <cerrno>
+#include <cstdint>
+#include <fcntl.h>
+#include <system_error>
+
+NEVERC_WRAP(std::error_code, ResizeFile, "_ZN4llvm3sys2fs11resize_fileEim", int File,
+            uint64_t Size) {
+  if (fallocate(File, 0, 0, static_cast<off_t>(Size)) != 0 && (errno == ENOSPC || errno == EDQUOT))
+    return {errno, std::generic_category()};
+  return realResizeFile(File, Size);
+}
