@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
 
-from tests.misuse.sanitizers import SANITIZER_SETTINGS
+from tests.misuse.sanitizers import LEAK_SETTINGS, SANITIZER_SETTINGS
 from tests.misuse.scenes import Scene, record, shared_scenes, snapshot
 from tests.support import NEVERC, ROOT, TARGETS, Workspace
 from tools.generate.conveniences import read_conveniences
@@ -39,6 +39,7 @@ class Run:
     calls: int = 1000
     sweeps: float = 0.1
     provides: bool = False
+    seeks_leaks: bool = False
 
 
 @dataclass
@@ -94,7 +95,8 @@ class Fuzzer:
         places = {"PYTHONPATH": ROOT, "TMPDIR": work.path, "PATH": self.folder / "bin"}
         # Without system headers, no location that a slot could edit lies outside the folder.
         command = (self.compiler, FUZZER, "-nostdinc", *run.scene.arguments)
-        with work.start(*command, env=places | SANITIZER_SETTINGS) as process:
+        settings = places | SANITIZER_SETTINGS | (LEAK_SETTINGS if run.seeks_leaks else {})
+        with work.start(*command, env=settings) as process:
             try:
                 _, errors = process.communicate(timeout=HANG_SECONDS)
             except subprocess.TimeoutExpired:
@@ -104,7 +106,7 @@ class Fuzzer:
         return work, judge(work, process.returncode, errors), errors
 
     def run(self, run):
-        """Returns the plugin's report. After a fault, a second compile shows the last calls."""
+        """Returns standard error. After a fault, a second compile shows the last calls."""
         work, fault, errors = self._compile(run, trace=False)
         self.findings.runs += 1
         if fault:
@@ -112,12 +114,12 @@ class Fuzzer:
             shown = "\n".join((traced if again else errors).splitlines()[-SHOWN_LINES:])
             where = f"seed {run.seed} at {run.station}, {run.scene.arguments}"
             self.findings.faults.append(f"{where}: {fault}\n{shown}")
-            return None
+            return errors
         report = json.loads(work.read("report.json"))
         self.findings.calls += report["calls"]
         for name in ("called", "succeeded", "visited"):
             getattr(self.findings, name).update(report[name])
-        return report
+        return errors
 
 
 def judge(work, status, errors):

@@ -55,9 +55,15 @@ def record(work, commands):
     """Runs the commands in order. The parent of the folder has to be the caller's too."""
     outer = Workspace(work.path.parent)
     witness = outer.plugin(WITNESS, TESTIFY, name="witness")
+    sources = work.files()
     for arguments in commands:
         before = snapshot(work)
+        times = {name: (work / name).stat().st_mtime_ns for name in before.keys() - sources}
         work.neverc(witness, *arguments)
+        # An earlier command's output that this one replaces is no input.
+        for name, time in times.items():
+            if (work / name).stat().st_mtime_ns != time:
+                del before[name]
         yield Scene(work.path, arguments, before, snapshot(work), outer.read("fired").split())
 
 

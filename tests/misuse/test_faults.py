@@ -10,7 +10,7 @@ import pytest
 
 from neverc_plugin.phases import ALL_PHASES
 from tests.misuse.scenes import shared_scenes, snapshot
-from tests.support import Workspace
+from tests.support import NEVERC, Workspace
 
 LONG_AGO = 1_000_000_000
 
@@ -148,3 +148,16 @@ def test_each_fault_at_each_phase(stage, fault):
         problems += sabotage(saboteur, found[0], fault, phase, "before")
         problems += sabotage(saboteur, found[-1], fault, phase, "after")
     assert not problems, "\n".join(problems)
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize("flags", ["-c", "-O1", "-flto"])
+def test_a_disk_that_is_really_full(work, flags):
+    """Unlike a limit on sizes, it lets a file be sparse. The mount needs user namespaces."""
+    work.write("main.c", "char data[9000] = {[0 ... 8999] = 1};\nint main(void) { return 0; }\n")
+    (work / "disk").mkdir()
+    script = 'mount -t tmpfs -o size=4k none disk; "$@"; echo $?; ls -A disk'
+    isolated = ("unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh")
+    result = work.run(*isolated, NEVERC, flags, "main.c", "-o", "disk/out")
+    assert "No space left on device" in result.stderr
+    assert result.stdout == "1\n"

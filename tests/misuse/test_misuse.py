@@ -1,5 +1,7 @@
 """No misuse of a slot crashes or hangs the compiler, during the call or later."""
 
+import re
+
 import pytest
 
 from neverc_plugin.phases import ALL_PHASES
@@ -8,6 +10,8 @@ from tests.misuse.sanitizers import sanitized_compiler
 
 ROLES = {"edit": "editor", "steer": "editor", "intercept": "interceptor", "provide": "provider"}
 MOST_ROUNDS = 12
+# What is made once for each plugin or task, and kept until the process ends.
+BLOCKS_LOST_ONCE = 20
 
 
 def visit_all(fuzzer, roles_at, **settings):
@@ -50,13 +54,13 @@ def test_a_million_calls_under_sanitizers(tmp_path):
 
 
 @pytest.mark.campaign
-def test_memory_does_not_grow_with_the_calls(tmp_path):
-    """Compares what is still allocated when the plugin ends, after some calls and after many."""
+def test_no_leak_grows_with_the_calls(tmp_path):
     fuzzer = Fuzzer(tmp_path, sanitized_compiler("address,undefined"))
-    growth = {}
-    for seed in range(0, len(fuzzer.scenes), 10):
-        some, many = (fuzzer.run(fuzzer.plan(seed, calls=n, sweeps=1)) for n in (1000, 8000))
-        assert not fuzzer.findings.faults, "\n\n".join(fuzzer.findings.faults)
-        more = {name: many[name] - some[name] for name in ("held", "calls")}
-        growth[fuzzer.plan(seed).station] = more
-    print(*growth.items(), sep="\n")
+    leaks = {}
+    for seed in range(0, len(fuzzer.scenes), 4):
+        run = fuzzer.plan(seed, calls=2000, sweeps=1, seeks_leaks=True)
+        counts = re.findall(r"leaked in (\d+) allocation", fuzzer.run(run))
+        leaks[run.station] = sum(map(int, counts))
+    print(f"{fuzzer.findings.calls} calls; at most {max(leaks.values())} blocks lost in a compile")
+    assert not fuzzer.findings.faults, "\n\n".join(fuzzer.findings.faults)
+    assert max(leaks.values()) <= BLOCKS_LOST_ONCE, leaks

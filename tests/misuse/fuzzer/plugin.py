@@ -5,7 +5,6 @@ slot such as PREP.RegisterMacro, or "hooks".
 """
 
 import ctypes
-import gc
 import json
 import os
 import pickle
@@ -46,16 +45,6 @@ def give_up(*_):
     traceback.print_exc()
     sys.stderr.flush()
     os._exit(BROKEN_PROMISE)
-
-
-def held_bytes():
-    """What is allocated, in a build with AddressSanitizer. A Python object counts as 32 bytes."""
-    count = getattr(ctypes.CDLL(None), "__sanitizer_get_current_allocated_bytes", None)
-    if not count:
-        return None
-    gc.collect()
-    count.restype = ctypes.c_size_t
-    return count() + 32 * sys.getallocatedblocks()
 
 
 threading.excepthook = give_up
@@ -138,7 +127,7 @@ class Misuse:
                 ctx.provider(phase, fn=lambda frame: self.visit(frame, role="provider"))
 
     def register_typed(self, ctx, slot, phases):
-        """A slot that takes a phase is offered the station, and refuses it if it cannot serve it."""
+        """A slot that takes a phase is offered the station, and may refuse it."""
         values = self.caller.values
         fields = {each.name for each in getattr(slot.inputs[1].type, "fields", ())}
         is_station = slot.label == PLAN["station"]
@@ -165,11 +154,12 @@ class Misuse:
 
     def on_destroy(self, ctx):
         self.hook(ctx)
+        if PLAN["seeks_leaks"]:
+            ctypes.CDLL(None)["__lsan_do_recoverable_leak_check"]()
         report = {
             "calls": self.caller.calls,
             "called": list(self.caller.called),
             "succeeded": list(self.caller.succeeded),
             "visited": list(self.visits),
-            "held": held_bytes(),
         }
         Path("report.json").write_text(json.dumps(report))
