@@ -10,7 +10,7 @@ from tests.misuse.sanitizers import sanitized_compiler
 
 ROLES = {"edit": "editor", "steer": "editor", "intercept": "interceptor", "provide": "provider"}
 MOST_ROUNDS = 12
-# What is made once for each plugin or task, and kept until the process ends.
+# What is made once for each plugin, plan or output, and kept until the process ends.
 BLOCKS_LOST_ONCE = 20
 
 
@@ -59,7 +59,7 @@ def test_no_leak_grows_with_the_calls(tmp_path):
     leaks = {}
     for seed in range(0, len(fuzzer.scenes), 4):
         run = fuzzer.plan(seed, calls=2000, sweeps=1, seeks_leaks=True)
-        counts = re.findall(r"leaked in (\d+) allocation", fuzzer.run(run))
+        counts = re.findall(r"Direct leak of \d+ byte\S+ in (\d+) object", fuzzer.run(run))
         leaks[run.station] = sum(map(int, counts))
     print(f"{fuzzer.findings.calls} calls; at most {max(leaks.values())} blocks lost in a compile")
     assert not fuzzer.findings.faults, "\n\n".join(fuzzer.findings.faults)
