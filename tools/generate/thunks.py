@@ -48,7 +48,8 @@ def check(declared: Type, value: str, name: str, optional: bool) -> str | None:
     if is_sealed(declared):
         call = f"check_{snake(declared.name) if declared.tag == 'handle' else 'any'}"
         call += f"({value}, {name})"
-        return f"NEVERC_IS_NULL({value}) ? OK : {call}" if optional else call
+        # Only all zero is absent, since the slot gets the object without its seal.
+        return f"({value}.Object | {value}.Seal) ? {call} : OK" if optional else call
     if declared.tag in ("string", "name", "phase", "path", "callback", "pointer"):
         return None if optional else f"check_not_null({value} != NULL, {name})"
     if declared.tag in ("bytes", "text"):
