@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import shutil
 import signal
 import subprocess
@@ -40,6 +41,8 @@ class Run:
     sweeps: float = 0.1
     provides: bool = False
     seeks_leaks: bool = False
+    # If given, the only phases and roles at which slots are called.
+    places: list[str] | None = None
 
 
 @dataclass
@@ -90,12 +93,17 @@ class Fuzzer:
 
     def _compile(self, run, *, trace):
         work = run.scene.set_up()
+        if run.provides and "provoke.py" in run.scene.before:
+            # A phase takes one provider, so the scenario's own gives way.
+            constant = run.station.removeprefix("neverc.").upper().replace(".", "_")
+            rival = rf"ctx\.provider\(phases\.{constant},.*"
+            work.write("provoke.py", re.sub(rival, "", work.read("provoke.py")))
         plan = {**vars(run), "scene": None, "model": str(self.folder / "model"), "trace": trace}
         work.write("plan.json", json.dumps(plan))
-        places = {"PYTHONPATH": ROOT, "TMPDIR": work.path, "PATH": self.folder / "bin"}
+        folders = {"PYTHONPATH": ROOT, "TMPDIR": work.path, "PATH": self.folder / "bin"}
         # Without system headers, no location that a slot could edit lies outside the folder.
         command = (self.compiler, FUZZER, "-nostdinc", *run.scene.arguments)
-        settings = places | SANITIZER_SETTINGS | (LEAK_SETTINGS if run.seeks_leaks else {})
+        settings = folders | SANITIZER_SETTINGS | (LEAK_SETTINGS if run.seeks_leaks else {})
         with work.start(*command, env=settings) as process:
             try:
                 _, errors = process.communicate(timeout=HANG_SECONDS)

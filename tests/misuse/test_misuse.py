@@ -1,6 +1,7 @@
 """No misuse of a slot crashes or hangs the compiler, during the call or later."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -9,7 +10,7 @@ from tests.misuse.runs import Fuzzer
 from tests.misuse.sanitizers import sanitized_compiler
 
 ROLES = {"edit": "editor", "steer": "editor", "intercept": "interceptor", "provide": "provider"}
-MOST_ROUNDS = 12
+MOST_ROUNDS = 6
 # What is made once for each plugin, plan or output, and kept until the process ends.
 BLOCKS_LOST_ONCE = 20
 
@@ -19,8 +20,10 @@ def visit_all(fuzzer, roles_at, **settings):
     roles = {phase.name: {f"{phase} {role}" for role in roles_at(phase)} for phase in ALL_PHASES}
     for seed in range(MOST_ROUNDS * len(fuzzer.scenes)):
         run = fuzzer.plan(seed, **settings)
-        if seed < len(fuzzer.scenes) or roles.get(run.station, set()) - fuzzer.findings.visited:
+        if seed < len(fuzzer.scenes):
             fuzzer.run(run)
+        elif missed := roles.get(run.station, set()) - fuzzer.findings.visited:
+            fuzzer.run(replace(run, places=sorted(missed)))
     return set().union(*roles.values()) - fuzzer.findings.visited
 
 
@@ -30,7 +33,7 @@ def check(fuzzer, unvisited):
     print(f"{len(found.succeeded)} of {len(found.called)} slots also succeeded")
     assert not found.faults, "\n\n".join(found.faults)
     assert found.called == {slot.label for slot in fuzzer.model.slots}
-    assert not unvisited
+    assert not unvisited, sorted(unvisited)
     # A fuzzer whose every call is refused would test little.
     assert len(found.succeeded) > len(found.called) * 0.75
 
@@ -46,7 +49,7 @@ def test_a_million_calls_under_sanitizers(tmp_path):
         return ["before", "after", *(ROLES[power] for power in phase.powers)]
 
     fuzzer = Fuzzer(tmp_path, sanitized_compiler("address,undefined"))
-    unvisited = visit_all(fuzzer, roles_at, calls=600, sweeps=0.5)
+    unvisited = visit_all(fuzzer, roles_at, calls=800, sweeps=0.5)
     seed = MOST_ROUNDS * len(fuzzer.scenes)
     while fuzzer.findings.calls < 1_000_000:
         fuzzer.run(fuzzer.plan(seed := seed + 1))

@@ -62,6 +62,8 @@ class Misuse:
 
     def visit(self, scope, *given, role="callback"):
         place = f"{getattr(scope, 'phase', 'hooks')} {role}"
+        if PLAN["places"] and place not in PLAN["places"]:
+            return
         self.seen[place] += 1
         # Later events get their turn too, ever more rarely.
         is_due = self.random.random() * self.seen[place] ** 0.8 < 1
@@ -122,9 +124,7 @@ class Misuse:
         if "intercept" in phase.powers:
             ctx.interceptor(phase, fn=intercept)
         if "provide" in phase.powers and PLAN["provides"]:
-            # The scenario's own plugin may be the provider.
-            with suppress(NevercError):
-                ctx.provider(phase, fn=lambda frame: self.visit(frame, role="provider"))
+            ctx.provider(phase, fn=lambda frame: self.visit(frame, role="provider"))
 
     def register_typed(self, ctx, slot, phases):
         """A slot that takes a phase is offered the station, and may refuse it."""
