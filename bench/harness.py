@@ -55,6 +55,7 @@ class Row:
     title: str
     work: Work
     against: str
+    # The work itself, to compare the part that it times with the whole of it.
     baseline: Work
     target: Target
     # How far peak memory may lie above the baseline's. None means no promise.
@@ -140,7 +141,16 @@ def peak_megabytes(work: Work) -> float:
         return max(map(int, log.read().split())) / 1024
 
 
-def measure(row: Row, *, tuned: bool, clock: Callable[[], float], budget: float) -> Result:
+def measure_part(work: Work) -> tuple[float, ...]:
+    """One long run gives both sides: the part that it times itself, and the whole."""
+    assert work.read_seconds
+    (command,) = work.commands
+    output = run("time", "--format=%e %M", *command, cwd=work.cwd, with_errors=True)
+    whole, kilobytes = map(float, output.splitlines()[-1].split())
+    return work.read_seconds(output), whole, kilobytes / 1024, kilobytes / 1024
+
+
+def measure_sides(row: Row, clock: Callable[[], float], budget: float) -> tuple[float, ...]:
     """Takes turns between the two sides, so that a noisy moment hits both."""
     # These runs also warm the caches.
     memory = peak_megabytes(row.work), peak_megabytes(row.baseline)
@@ -153,10 +163,16 @@ def measure(row: Row, *, tuned: bool, clock: Callable[[], float], budget: float)
         for work, samples in turns:
             samples.append(seconds(work, clock))
         turns.reverse()
-    medians = statistics.median(ours), statistics.median(theirs)
-    bound = row.target.tuned if tuned else row.target.default
-    result = Result(
-        row.title, row.against, *medians, *memory, bound, row.target.as_speedup, row.extra_megabytes
+    return statistics.median(ours), statistics.median(theirs), *memory
+
+
+def measure(row: Row, *, tuned: bool, clock: Callable[[], float], budget: float) -> Result:
+    is_part = row.baseline is row.work
+    ours, theirs, peak, their_peak = (
+        measure_part(row.work) if is_part else measure_sides(row, clock, budget)
     )
+    bound = row.target.tuned if tuned else row.target.default
+    figures = (ours, theirs, peak, their_peak, bound, row.target.as_speedup, row.extra_megabytes)
+    result = Result(row.title, row.against, *figures)
     result.is_cpu_time = clock is children_cpu_time
     return result
