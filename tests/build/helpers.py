@@ -85,7 +85,7 @@ def build_and_install(work):
     work.run("cmake", "--build", "build", "--target", "neverc-generate")
     made = compiled_objects(BUILD)
     for command, path in compiled_objects(work / "build").items():
-        if command in made:
+        if command in made and made[command].exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(made[command], path)
     work.run("cmake", "--build", "build", "--target", "install")
