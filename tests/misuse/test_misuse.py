@@ -46,7 +46,9 @@ def test_misuse_at_every_phase(tmp_path):
 @pytest.mark.campaign
 def test_a_million_calls_under_sanitizers(tmp_path):
     def roles_at(phase):
-        return ["before", "after", *(ROLES[power] for power in phase.powers)]
+        # There a keyword's or attribute's own callback provides, and those are stations too.
+        taken = {"provide"} if ".syntax.extension." in phase.name else set()
+        return ["before", "after", *(ROLES[power] for power in {*phase.powers} - taken)]
 
     fuzzer = Fuzzer(tmp_path, sanitized_compiler("address,undefined"))
     unvisited = visit_all(fuzzer, roles_at, calls=800, sweeps=0.5)
