@@ -6,6 +6,8 @@
 enum { HUGE_PART = 96 << 20, SEGMENT = 32 << 20 };
 
 static void reserve_heap(void) {
+  // What is freed beyond that part goes back at once, for the same reason.
+  mi_option_set(mi_option_segment_decommit_delay, 0);
   void *start = mmap(nullptr, HUGE_PART + SEGMENT, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED)
