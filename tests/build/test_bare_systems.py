@@ -6,7 +6,7 @@ import pytest
 
 from tests.build.helpers import HELLO, NATIVE_PLUGIN, OLLVM_PASSES, STAGED_PYTHON
 from tests.support import BUILD, ROOT, Workspace
-from tools import conda, debian, package
+from tools import debian, package
 from tools.project import cached, run
 
 pytestmark = pytest.mark.campaign
@@ -76,6 +76,4 @@ def test_readme_commands(work):
     make = ("PATH=/usr/local/bin:/usr/sbin:/usr/bin", "HOME=/root", "make")
     offline = "CMAKE_FLAGS=-DNEVERC_MANAGED_PYTHON_ROOT=/opt/python"
     assert "printed the same" in system.inside(*make, "demo", offline, folder="/source")
-    # The tests of third-party packages take them from conda-forge.
-    shutil.copy(conda.find_client(), system / "usr/local/bin")
     assert " passed" in system.inside(*make, "test", folder="/source")

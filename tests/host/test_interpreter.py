@@ -223,11 +223,19 @@ def test_an_sdk_of_another_version_is_refused(work):
     assert "is the SDK of another version" in work.neverc_error(plugin, "-c", "a.c", env=env)
 
 
-def test_packages_from_an_environment(work):
+@pytest.mark.campaign
+def test_compiled_packages_from_an_environment(work):
     plugin = work.plugin("import numpy; print(numpy.arange(5).sum())")
-    assert "No module named 'numpy'" in work.neverc_error(plugin, "-c", "a.c")
     option = f"--plugin-python-env={conda.environment('numpy')}"
     assert work.neverc(plugin, option, "-c", "a.c").stdout == "10\n"
-    work.write("old/lib/python3.11/site-packages/numpy.py", "")
+
+
+def test_packages_from_an_environment(work):
+    work.run(BUILD / "python/bin/python3", "-m", "venv", "--without-pip", "my env")
+    work.write("my env/lib/python3.12/site-packages/extra.py", "VALUE = 10")
+    plugin = work.plugin("import extra; print(extra.VALUE)")
+    assert "No module named 'extra'" in work.neverc_error(plugin, "-c", "a.c")
+    assert work.neverc(plugin, "--plugin-python-env=my env", "-c", "a.c").stdout == "10\n"
+    work.write("old/lib/python3.11/site-packages/extra.py", "")
     error = work.neverc_error(plugin, "--plugin-python-env=old", "-c", "a.c")
     assert "is not an environment for python3.12: it is for python3.11" in error
