@@ -44,7 +44,8 @@ def test_every_callback_field_has_a_working_trampoline(work):
             types = [abi.type_of(spelling.lstrip("&*")) for spelling in spellings]
             sent = [self.sample(each, index) for index, each in enumerate(types)]
             pointed = [each() if s[0] == "*" else v for s, each, v in zip(spellings, types, sent)]
-            arguments = [ctypes.pointer(v) if s[0] in "&*" else v for s, v in zip(spellings, pointed)]
+            arguments = [ctypes.pointer(v) if s[0] in "&*" else v
+                         for s, v in zip(spellings, pointed)]
 
             def check(inner, handle, *received):
                 assert bytes(inner.handle) == bytes(handle) == bytes(scope.handle)
@@ -52,7 +53,8 @@ def test_every_callback_field_has_a_working_trampoline(work):
                     if spelling[0] == "*":
                         ctypes.memmove(got, ctypes.byref(value), ctypes.sizeof(value))
                     elif isinstance(value, ctypes.Structure):
-                        assert self.fields(got.contents if spelling[0] == "&" else got) == self.fields(value)
+                        whole = got.contents if spelling[0] == "&" else got
+                        assert self.fields(whole) == self.fields(value)
                     else:
                         assert got == value.value
 
@@ -115,7 +117,8 @@ def test_a_raw_transaction_rolls_back_on_an_exception(work):
             table, before = ir.BUILDER.query(frame.ffi), str(function)
             for fails in (True, False):
                 builder = abi.NevercIRBuilder()
-                require_ok(table.call("EditFunction", ffi.handle_of(function, abi.NevercIRFunction), builder))
+                handle = ffi.handle_of(function, abi.NevercIRFunction)
+                require_ok(table.call("EditFunction", handle, builder))
                 try:
                     with ffi.Transaction(table, builder):
                         ffi.object_of(builder).alloca("i64")

@@ -42,7 +42,7 @@ PROVOKE = """
     ctx.provider(phases.SEMA_EXTENSION_TYPE, only="supplied_t", fn=supply_int)
     ctx.provider(phases.SEMA_EXTENSION_LOOKUP, fn=lambda f: f.supply_constant(1))
     ctx.assembly_filter(phases.ASSEMBLY_PRINT, fn=lambda f, text: text + "\\n")
-    
+
     @ctx.observer(phases.MC_EMISSION_POST_ENCODE, only="NOOP")
     def decode(frame):
         frame.disassemble(frame.encoding)

@@ -42,7 +42,8 @@ HEADER = """
     class Math(ctypes.Structure):
         _fields_ = [
             ("Header", abi.NevercTableHeader),
-            ("Double", ctypes.CFUNCTYPE(ctypes.c_uint32, ctypes.c_int, ctypes.POINTER(ctypes.c_int))),
+            ("Double", ctypes.CFUNCTYPE(ctypes.c_uint32, ctypes.c_int,
+                                        ctypes.POINTER(ctypes.c_int))),
         ]
     MATH = ffi.Interface("test.math", Math, version=2)
 

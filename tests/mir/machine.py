@@ -55,7 +55,7 @@ HEADER = """
 
 
 def machine_pass(work, point, body, only=None, name="plugin"):
-    """A plugin that runs `body`, which sees `frame`, `function` and `arm`, and then prints "ran"."""
+    """A plugin that runs `body`, which sees `frame`, `function` and `arm`, then prints "ran"."""
     method = (
         "def run(self, frame, function):\n"
         '    arm = frame.target.architecture == "aarch64"\n'

@@ -17,7 +17,8 @@ PROGRAM = """
     }
     INTERNAL int down(int n, int sum) { return n ? down(n - 1, sum + n) - one : sum; }
     INTERNAL int hop(int a, int b) { return down(b, a); }
-    INTERNAL struct big spread(long a, long b, long c, long d, long e, long f, long g, long h, long i) {
+    INTERNAL struct big spread(long a, long b, long c, long d, long e, long f, long g,
+                               long h, long i) {
       _Alignas(128) volatile char page[9000];
       page[i] = a;
       return (struct big){{page[i], b + c, d + e, f + g, h, i}};
@@ -25,7 +26,8 @@ PROGRAM = """
     int main(void) {
       int n = one;
       struct big all = spread(n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6, n + 7, n + 8);
-      printf("%ld %d %ld %ld %ld\\n", mix(n, n + 1, n + 2, n + 3, n + 4), hop(n, n + 3), all.cells[0],
+      printf("%ld %d %ld %ld %ld\\n", mix(n, n + 1, n + 2, n + 3, n + 4), hop(n, n + 3),
+             all.cells[0],
              all.cells[1], all.cells[5]);
     }
 """
@@ -88,7 +90,8 @@ def test_an_assignment_that_has_become_wrong_is_dropped_with_a_warning(work, tar
 
 def test_choosing_a_convention(work, target):
     body = """
-        for name, convention in ("mix", "preserve_none"), ("down", "preserve_most"), ("hop", "preserve_all"):
+        for name, convention in (("mix", "preserve_none"), ("down", "preserve_most"),
+                                 ("hop", "preserve_all")):
             function = module.function(name)
             assert function.convention == "c"
             function.set_convention(convention)
@@ -111,10 +114,13 @@ def test_what_would_be_wrong_is_refused_with_the_reason(work, target):
         static int plain(int a, int b, double c, __int128 d) { return a + b + c + d; }
         static int many(int a, int b, int c, int d, int e, int f, int g, int h, int i) { return i; }
         int (*pointer)(int) = taken;
-        int use(void) { return variadic(1) + jumps(2) + plain(1, 2, 3, 4) + many(0, 0, 0, 0, 0, 0, 0, 0, 0); }
+        int use(void) {
+          return variadic(1) + jumps(2) + plain(1, 2, 3, 4) + many(0, 0, 0, 0, 0, 0, 0, 0, 0);
+        }
     """
     body = """
-        free, second, saved, vector = ("X12", "W1", "X19", "D20") if arm else ("R10", "ESI", "RBX", "XMM9")
+        free, second, saved, vector = (
+            ("X12", "W1", "X19", "D20") if arm else ("R10", "ESI", "RBX", "XMM9"))
         before = str(module)
         for name, reason in {
             "elsewhere": "it is defined elsewhere",
@@ -137,12 +143,14 @@ def test_what_would_be_wrong_is_refused_with_the_reason(work, target):
         refused("needs a vector register", assign, ["", "", free])
         refused("parameter 3 takes several registers", assign, ["", "", "", free])
         refused("at most 4", assign, [""] * 5)
-        refused("on the stack", module.function("many").assign_argument_registers, [""] * 8 + [free])
+        refused("on the stack", module.function("many").assign_argument_registers,
+                [""] * 8 + [free])
         with module.edit():
             refused("inside a transaction", assign, [free])
         assert str(module) == before
         assign([free])
-        refused("has assigned argument registers", module.function("plain").set_convention, "preserve_all")
+        refused("has assigned argument registers", module.function("plain").set_convention,
+                "preserve_all")
     """
     build(work, target, "-c", module_pass(work, body), source=source)
 

@@ -72,7 +72,8 @@ def test_lua_runs_with_shuffled_argument_registers(work, target, level):
                 random = Random(function.name)
                 banks = [random.sample(bank, len(bank)) for bank in (general, vector)]
                 function.assign_argument_registers(
-                    [name and banks[name not in general].pop() for name in function.argument_registers])
+                    [name and banks[name not in general].pop()
+                     for name in function.argument_registers])
                 print("assigned")
     """
     register = "ctx.module_pass(phases.IR_PASS_PRE_CODEGEN, fn=self.shuffle)"

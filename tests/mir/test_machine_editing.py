@@ -14,7 +14,8 @@ def test_new_registers_slots_and_symbols(work, target, point, level):
     body = """
         with function.edit() as b:
             slot, counter = b.create_stack_slot(8), b.symbol("counter")
-            page, old, kept, copy, new = (b.create_register("GPR64" if arm else "GR64") for _ in range(5))
+            page, old, kept, copy, new = (
+                b.create_register("GPR64" if arm else "GR64") for _ in range(5))
             b.position_at_end(function.blocks[0])
             if arm:
                 b.insert("ADRP", page, counter)
@@ -31,7 +32,8 @@ def test_new_registers_slots_and_symbols(work, target, point, level):
                 b.insert("COPY", copy, kept)
                 b.insert("LEA64r", new, "NOREG", 1, copy, 3, "NOREG")
                 b.insert("MOV64mr", "RIP", 1, "NOREG", counter, "NOREG", new)
-        assert slot.kind == "stack_slot" and slot.value in [each.index for each in function.stack_objects]
+        assert slot.kind == "stack_slot"
+        assert slot.value in [each.index for each in function.stack_objects]
     """
     build(work, target, level, "-g", machine_pass(work, point, body, "nested"))
     assert work.execute() == "7 10 41 3\n"
@@ -233,7 +235,8 @@ def test_flags_between_a_comparison_and_its_branch_are_protected(work, target):
         branch = find(function, "Bcc", "JCC")
         with function.edit() as b:
             scratch = b.undefined("W15" if arm else "R11D")
-        flag_setter = ("ADDSWri", "W15", scratch, 1, 0) if arm else ("XOR32rr", "R11D", scratch, scratch)
+        flag_setter = (
+            ("ADDSWri", "W15", scratch, 1, 0) if arm else ("XOR32rr", "R11D", scratch, scratch))
         refused("overwrites " + ("NZCV" if arm else "EFLAGS"), attempt, branch, *flag_setter)
     """
     refuses(work, target, "preemit", "nested", body)
@@ -281,7 +284,8 @@ def test_rollback_restores_the_function(work, target, point):
 
         b = function.edit()
         b.position_before(first)
-        refused("of one width", b.insert, "COPY", b.create_register(wide), b.create_register(narrow))
+        refused("of one width", b.insert, "COPY", b.create_register(wide),
+                b.create_register(narrow))
         refused("1, 2, 4, 8 or 16", b.create_stack_slot, 8, 3)
         refused("registers to allocate", b.create_register, "CCR")
         b.insert(nop)

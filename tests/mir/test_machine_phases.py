@@ -129,7 +129,8 @@ def test_an_edit_at_each_point_reaches_the_program(work, target, level):
                 b.insert("NOP" if frame.target.architecture == "aarch64" else "NOOP")
 
         def verified(self, frame):
-            print("ran", sum(each.opcode.startswith("NO") for each in frame.machine_function.instructions))
+            print("ran", sum(each.opcode.startswith("NO")
+                             for each in frame.machine_function.instructions))
     """
     result = build(work, target, level, "-g", work.plugin(register, methods))
     assert result.stdout.splitlines() == [f"ran {count + 1}" for count in range(len(points))]
@@ -213,7 +214,8 @@ def test_a_native_pass(work, target):
         static NevercStatus add_pass(void *data, NevercContext context) {
           const NevercMIRPassAPI *passes;
           const char *only[] = {"answer"};
-          NevercMachinePassDescriptor pass = {sizeof pass, NEVERC_PHASE_MIR_PASS_FINAL, correct, {only, 1}};
+          NevercMachinePassDescriptor pass = {sizeof pass, NEVERC_PHASE_MIR_PASS_FINAL, correct,
+                                              {only, 1}};
           NEVERC_TRY(NEVERC_QUERY(core, MIR, &mir));
           NEVERC_TRY(NEVERC_QUERY(core, MIR_PASS, &passes));
           return passes->Register(context, &pass);

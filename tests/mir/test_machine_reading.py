@@ -34,7 +34,8 @@ def test_instructions_and_operands(work, target):
         refused("no virtual register '%999'", function.uses, "%999")
 
         last = block.instructions[-1]
-        assert (last.is_return, last.is_call, last.is_meta, last.callee) == (True, False, False, None)
+        assert (last.is_return, last.is_call, last.is_meta) == (True, False, False)
+        assert last.callee is None
         assert not total.is_return and "terminator" in last.flags
         frame.emit_remark("sum", at=total)
         frame.emit_remark("function", at=function)

@@ -8,8 +8,10 @@ from tests.mir.machine import HEADER, build, is_arm, machine_pass
 def test_the_target_describes_itself(work, target):
     body = """
         target = frame.target
-        assert target.triple == frame.target_triple and target.triple.startswith(target.architecture)
-        assert f'datalayout = "{target.data_layout}"' in str(frame.machine_function.ir_function.module)
+        assert target.triple == frame.target_triple
+        assert target.triple.startswith(target.architecture)
+        module = frame.machine_function.ir_function.module
+        assert f'datalayout = "{target.data_layout}"' in str(module)
         assert target.cpu == ("neoverse-n1" if arm else "haswell")
         assert ("dotprod" if arm else "avx2") in target.features
         assert not {"sve", "avx512f"} & set(target.features)
@@ -25,7 +27,8 @@ def test_the_target_describes_itself(work, target):
         assert "pseudo" in target.opcode("MOVi64imm" if arm else "MOV32r0").flags
         refused("did you mean 'COPY'", target.opcode, "COPI")
 
-        whole, part, other, group = ("X1", "W1", "X2", "GPR64") if arm else ("RDX", "DL", "RCX", "GR64")
+        whole, part, other, group = (
+            ("X1", "W1", "X2", "GPR64") if arm else ("RDX", "DL", "RCX", "GR64"))
         register = target.register(whole.lower())
         assert (register.name, register.dwarf_number) == (whole, 1)
         assert part in register.parts and group in register.classes and whole in target.registers

@@ -45,7 +45,8 @@ def test_every_identity_at_every_width(work, plugin):
             f"a = a {operator} b; b += (T{index})c; c -= a;" for operator in "+-*&|^" * 8
         )
         functions.append(
-            f"typedef {name} T{index}; T{index} f{index}(T{index} a, T{index} b, T{index} c) {{ {steps} return a ^ b ^ c; }}"
+            f"typedef {name} T{index}; T{index} f{index}(T{index} a, T{index} b, T{index} c)"
+            f"{{ {steps} return a ^ b ^ c; }}"
         )
         calls.append(
             f'printf("%llu\\n", (U)f{index}((T{index})x, (T{index})(x >> 7), (T{index})(x >> 19)));'
