@@ -30,7 +30,8 @@ class System(Workspace):
         """Runs a program with an empty environment. Its mounts and children end with it."""
         isolated = ("unshare", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc")
         place = (f"--root={self.path}", f"--wd={folder}")
-        return run(*isolated, *place, "/usr/bin/env", "--ignore-environment", *command)
+        terminals = ("/bin/sh", "-c", '/bin/mount -t devpts devpts /dev/pts && exec "$@"', "sh")
+        return run(*isolated, *place, *terminals, "/usr/bin/env", "--ignore-environment", *command)
 
 
 def test_archive_needs_only_the_c_library(work):
