@@ -83,6 +83,16 @@ def test_c(work, triple, flags):
     assert_same(work, f"--target={triple}", "-Wall", "-Wconversion", *flags.split(), VARIED)
 
 
+def test_files_that_differ_only_in_their_lines(work):
+    """Places are remembered by their offsets, which are the same in all of these."""
+    names = [f"{number}.c" for number in range(1, 7)]
+    for number, name in enumerate(names, 1):
+        gap = "\n" * number + " " * (8 - number)
+        text = f'{gap}int f(void) {{ return __LINE__; }}\n#line {number}00 "y{number}"\n'
+        work.write(name, text + "int g(int x) { int unused; return x + __LINE__; }\n")
+    assert_same(work, "-Wall", "-c", "-g", *names)
+
+
 @pytest.mark.parametrize(("triple", "flags"), on_targets(ASSEMBLY_FLAGS, TARGET_ASSEMBLY_FLAGS))
 def test_assembly(work, triple, flags):
     text = f"""
