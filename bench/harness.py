@@ -16,6 +16,7 @@ INPUTS = Path(__file__).parent / "inputs"
 
 COARSE_ROUNDS = 2
 MIN_ROUNDS = 5
+FINE_ROUNDS = 51
 MAX_ROUNDS = 301
 
 Command = Sequence[str | Path]
@@ -62,6 +63,8 @@ class Row:
     extra_megabytes: float | None = field(default=None, kw_only=True)
     # A row that looks for a gross effect needs only a few rounds.
     is_coarse: bool = field(default=False, kw_only=True)
+    # One that has to tell a hundredth from nothing needs many.
+    is_fine: bool = field(default=False, kw_only=True)
 
 
 @dataclass
@@ -158,7 +161,8 @@ def measure_sides(row: Row, clock: Callable[[], float], budget: float) -> tuple[
     theirs: list[float] = []
     turns = [(row.work, ours), (row.baseline, theirs)]
     deadline = time.monotonic() + budget
-    least, most = (COARSE_ROUNDS, COARSE_ROUNDS) if row.is_coarse else (MIN_ROUNDS, MAX_ROUNDS)
+    least = COARSE_ROUNDS if row.is_coarse else FINE_ROUNDS if row.is_fine else MIN_ROUNDS
+    most = COARSE_ROUNDS if row.is_coarse else MAX_ROUNDS
     while len(ours) < least or (len(ours) < most and time.monotonic() < deadline):
         for work, samples in turns:
             samples.append(seconds(work, clock))

@@ -56,4 +56,5 @@ def rows(bench: Bench) -> Iterator[Row]:
         "no plugin",
         one_by_one(bench, typical_files(), bench.neverc, "-O2"),
         at_most(1.01),
+        is_fine=True,
     )

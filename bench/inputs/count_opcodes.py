@@ -34,9 +34,9 @@ def report(module: object, loop: Callable[[Any], object] = count_opcodes) -> Non
     """Prints the seconds of the fastest pass."""
     times = []
     for _ in range(REPEATS):
-        start = time.process_time()
+        start = time.perf_counter()
         loop(module)
-        times.append(time.process_time() - start)
+        times.append(time.perf_counter() - start)
     print(min(times))
 
 

@@ -13,6 +13,6 @@ class WalkAST:
         ctx.observer(phases.SEMA_ANALYZE, when="after", fn=self.walk)
 
     def walk(self, frame: Frame) -> None:
-        start = time.process_time()
+        start = time.perf_counter()
         Counter(node.kind for node in frame.unit.walk())
-        print(time.process_time() - start)
+        print(time.perf_counter() - start)

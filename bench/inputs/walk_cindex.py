@@ -6,6 +6,6 @@ from collections import Counter
 from importlib import import_module
 
 unit = import_module("clang.cindex").Index.create().parse(sys.argv[1])
-start = time.process_time()
+start = time.perf_counter()
 Counter(node.kind for node in unit.cursor.walk_preorder())
-print(time.process_time() - start)
+print(time.perf_counter() - start)
