@@ -5,6 +5,14 @@ if(NOT NEVERC_TUNED)
   return()
 endif()
 
+# A slot passes through a thunk, a table, the host and an adapter, each in a file of its own.
+foreach(target neverc neverc-engine neverc-generated neverc-python)
+  if(TARGET ${target})
+    target_compile_options(${target} PRIVATE -flto=thin)
+    target_link_options(${target} PRIVATE -flto=thin)
+  endif()
+endforeach()
+
 # Its folder lies beside bin, so it finds the rest of the tree while it is trained.
 set_target_properties(neverc PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/untuned")
 target_link_options(neverc PRIVATE LINKER:--emit-relocs)

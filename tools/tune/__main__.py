@@ -14,6 +14,13 @@ LAYOUT = (
     "--split-all-cold",
     "--split-eh",
     "--icf=safe",
+    "--align-functions=16",
+    # Debian's libraries are compiled a file at a time, so even their accessors are calls.
+    "--inline-small-functions",
+    "--inline-small-functions-bytes=96",
+    "--inline-ap",
+    "--indirect-call-promotion=calls",
+    "--indirect-call-promotion-calls-topn=2",
 )
 
 

@@ -46,6 +46,8 @@ def with_plugins() -> Iterator[Arguments]:
     ollvm = f"-fplugin={EXAMPLES}/ollvm/ollvm_plugin.py"
     yield [ollvm, "-c", PROBE]
     yield [ollvm, "--ollvm-sub", "--ollvm-bcf", "--ollvm-fla", "-O2", "-c", source]
+    for example in ("banned_api", "naming_rule", "edge_coverage", "machine_report", "provenance"):
+        yield [f"-fplugin={EXAMPLES}/{example}.py", "-O1", "-g", "-c", source]
 
 
 def commands(*, python: bool) -> list[Arguments]:
