@@ -8,21 +8,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tools.elf import needed_libraries
 from tools.project import ROOT, run, run_tool
 
 SDK = ROOT / "pluginsdk/python"
-# glibc belongs to the system that the compiler runs on.
-GLIBC = re.compile(r"(lib(c|m|dl|pthread|rt|util)\.so|ld-linux.*\.so)\.\d")
-
-
-def bundle_libraries(prefix: Path) -> list[Path]:
-    """Copies the compiler's shared libraries to its run path, and returns the originals."""
-    needed = needed_libraries([prefix / "bin/neverc"])
-    libraries = {name: path for name, path in needed.items() if not GLIBC.fullmatch(name)}
-    for name, path in libraries.items():
-        shutil.copy(path, prefix / "lib/neverc" / name)
-    return list(libraries.values())
 
 
 def linked_archives(build: Path) -> list[Path]:
@@ -50,7 +38,6 @@ def assemble(build: Path, prefix: Path) -> None:
     run("cmake", "--install", build, "--prefix", prefix)
     resources = (build / "lib/clang/22").resolve()
     shipped = [
-        *bundle_libraries(prefix),
         *linked_archives(build),
         resources / "include/stddef.h",
         *resources.glob("lib/*/*builtins*.a"),

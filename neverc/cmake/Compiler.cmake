@@ -56,8 +56,8 @@ execute_process(
   OUTPUT_VARIABLE llvm_archives COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(llvm_archives UNIX_COMMAND "${llvm_archives}")
 
-# mimalloc comes before the C++ library, so that operator new is its own.
-target_link_libraries(neverc PRIVATE mimalloc ${archives} ${llvm_archives}
+# tcmalloc comes before the C++ library, so that operator new is its own.
+target_link_libraries(neverc PRIVATE -l:libtcmalloc_minimal.a ${archives} ${llvm_archives}
   -l:libglib-2.0.a -l:libpcre2-8.a -l:libelf.a -l:libz.a -l:libzstd.a m)
 target_link_options(neverc PRIVATE -no-pie -static-libstdc++ -static-libgcc
   LINKER:--gc-sections,--as-needed,-O1,-z,keep-text-section-prefix)

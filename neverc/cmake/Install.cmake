@@ -3,9 +3,7 @@
 
 include(CMakePackageConfigHelpers)
 
-# `make package` puts the compiler's shared libraries here, and needs to know whose code it ships.
-set_target_properties(neverc PROPERTIES
-  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../lib/neverc")
+# `make package` needs to know whose code it ships.
 target_link_options(neverc PRIVATE "LINKER:--dependency-file=${CMAKE_BINARY_DIR}/link-inputs.d")
 
 set(cmake_package "${CMAKE_BINARY_DIR}/lib/cmake/NeverC")

@@ -23,9 +23,10 @@ target_link_options(neverc PRIVATE -fsanitize=${NEVERC_SANITIZE})
 
 # The sanitizers bring their own allocator.
 get_target_property(libraries neverc LINK_LIBRARIES)
-list(REMOVE_ITEM libraries mimalloc)
+list(REMOVE_ITEM libraries -l:libtcmalloc_minimal.a)
 set_target_properties(neverc PROPERTIES LINK_LIBRARIES "${libraries}")
-set_source_files_properties("${NEVERC_ROOT}/neverc/driver/heap.c" PROPERTIES HEADER_FILE_ONLY ON)
+set_source_files_properties("${NEVERC_ROOT}/neverc/driver/heap.c"
+  PROPERTIES COMPILE_DEFINITIONS NEVERC_SANITIZED)
 
 if(NEVERC_SANITIZE STREQUAL thread)
   target_sources(neverc PRIVATE "${CMAKE_CURRENT_LIST_DIR}/visible_glib_locks.c")

@@ -1,24 +1,72 @@
-// Most page faults of a small compile are the heap's, so the heap starts on huge pages.
-#include <mimalloc.h>
+// The heap lies on huge pages. The kernel may refuse any of this advice, which costs only time.
+#include "driver/heap.h"
+
+#include "engine/heap.h"
+
+#include <gperftools/malloc_extension_c.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 
-// Such pages are never given back, so more of them would take a large compile's peak past Clang's.
-enum { HUGE_PART = 96 << 20, SEGMENT = 32 << 20 };
+enum { RESERVATION = 16 * HUGE_PAGE, AHEAD = 2 * HUGE_PAGE };
 
-static void reserve_heap(void) {
-  // What is freed beyond that part goes back at once, for the same reason.
-  mi_option_set(mi_option_segment_decommit_delay, 0);
-  void *start = mmap(nullptr, HUGE_PART + SEGMENT, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (start == MAP_FAILED)
-    return;
-  // mimalloc wants its memory aligned to its segments. Marked as large, it is kept from threads
-  // that allocate little, where each huge page would be mostly waste.
-  char *aligned = __builtin_align_up(start, SEGMENT);
-  if (madvise(aligned, HUGE_PART, MADV_HUGEPAGE) == 0)
-    mi_manage_os_memory(aligned, HUGE_PART, /*is_committed=*/true, /*is_large=*/true,
-                        /*is_zero=*/true, /*numa_node=*/-1);
+// What is reserved, and not yet given to the allocator.
+static char *_Atomic unused;
+static char *unused_end;
+static sem_t grown;
+static atomic_bool is_preparing;
+
+static bool reserve(size_t size) {
+  char *memory = engine_system_memory(size, &size, HUGE_PAGE);
+  if (!memory)
+    return false;
+  madvise(memory, size, MADV_HUGEPAGE);
+  if (memory != unused_end)
+    unused = memory;
+  unused_end = memory + size;
+  return true;
 }
 
-// It has to run before the first allocation, which the libraries' constructors make.
-[[gnu::used, gnu::section(".preinit_array")]] static void (*const RESERVE)(void) = reserve_heap;
+void *heap_grow(size_t size, size_t *given) {
+  if (size > PTRDIFF_MAX)
+    return nullptr;
+  size = __builtin_align_up(size, HUGE_PAGE);
+  if (size + AHEAD > (size_t)(unused_end - unused) && !reserve(MAX(size + AHEAD, RESERVATION)))
+    return nullptr;
+  char *memory = unused;
+  unused = memory + size;
+  if (is_preparing)
+    sem_post(&grown);
+  *given = size;
+  return memory;
+}
+
+static void *prepare([[maybe_unused]] void *nothing) {
+  while (sem_wait(&grown) == 0)
+    madvise(unused, AHEAD, MADV_POPULATE_WRITE);
+  return nullptr;
+}
+
+void heap_prepare_ahead(void) {
+  if (is_preparing)
+    return;
+  sem_init(&grown, 0, 0);
+  sigset_t all;
+  sigfillset(&all);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setsigmask_np(&attributes, &all);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_t thread;
+  is_preparing = pthread_create(&thread, &attributes, prepare, nullptr) == 0;
+  pthread_attr_destroy(&attributes);
+}
+
+// With larger caches of freed objects, a large compile's peak memory would pass Clang's.
+void heap_limit_caches(void) {
+#ifndef NEVERC_SANITIZED
+  MallocExtension_SetNumericProperty("tcmalloc.max_total_thread_cache_bytes", 2 << 20);
+#endif
+}

@@ -1,5 +1,6 @@
 #include "driver/arguments.h"
 #include "driver/execution.h"
+#include "driver/heap.h"
 #include "driver/invocation.h"
 #include "driver/new_plugin.h"
 #include "driver/paths.h"
@@ -57,6 +58,7 @@ static bool run(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+  heap_limit_caches();
   open_standard_descriptors();
   termination_install();
   termination_exit(run(argc, argv));

@@ -2,6 +2,7 @@
 
 #include "driver/console.h"
 #include "driver/execution.h"
+#include "driver/heap.h"
 #include "driver/jobserver.h"
 #include "driver/options.h"
 #include "driver/termination.h"
@@ -9,6 +10,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // The consecutive jobs that take one input as far as it goes before the link.
@@ -186,10 +188,19 @@ static size_t run_on_threads(GPtrArray *jobs) {
   return end;
 }
 
+static bool has_large_input(const struct job *job) {
+  enum { LARGE = 128 << 10 };
+  struct stat input;
+  return job->command.inputs[0] && stat(job->command.inputs[0], &input) == 0 &&
+         input.st_size > LARGE;
+}
+
 bool scheduler_run(GPtrArray *jobs, bool may_use_threads) {
   find_producers(jobs);
   for (size_t i = may_use_threads ? run_on_threads(jobs) : 0; i < jobs->len; i++) {
     job_at(jobs, i)->engine.ends_process = i + 1 == jobs->len;
+    if (has_large_input(job_at(jobs, i)) && processor_count() > 1)
+      heap_prepare_ahead();
     job_run(job_at(jobs, i), STDERR_FILENO);
   }
   for (size_t i = 0; i < jobs->len; i++)

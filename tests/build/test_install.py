@@ -12,6 +12,8 @@ from tests.support import BUILD, NEVERC, ROOT
 from tools import package
 from tools.elf import needed_libraries
 
+GLIBC = re.compile(r"(lib(c|m|dl|pthread|rt|util)\.so|ld-linux.*\.so)\.\d")
+
 
 @pytest.fixture(scope="module")
 def prefix(module_work):
@@ -31,8 +33,8 @@ def test_needs_nothing_from_outside_but_glibc(prefix):
     binaries += prefix.glob("python/lib/python3.12/lib-dynload/*.so")
     needed = needed_libraries(binaries)
     outside = [name for name, path in needed.items() if not path.is_relative_to(prefix)]
-    assert [name for name in outside if not package.GLIBC.fullmatch(name)] == []
-    assert "libmimalloc.so.2" in needed
+    assert [name for name in outside if not GLIBC.fullmatch(name)] == []
+    assert "libpython3.12.so.1.0" in needed
     links = [path for path in prefix.rglob("*") if path.is_symlink()]
     assert [link for link in links if not link.resolve(strict=True).is_relative_to(prefix)] == []
 
@@ -48,7 +50,12 @@ def test_uses_its_own_headers_and_run_time_libraries(work, prefix):
 
 def test_holds_licences_examples_and_the_wheel(prefix):
     owners = {path.parent.name for path in prefix.glob("share/licenses/*/copyright")}
-    assert owners >= {"llvm-22-dev", "libglib2.0-dev", "libmimalloc2.0", "libclang-rt-22-dev"}
+    assert owners >= {
+        "llvm-22-dev",
+        "libglib2.0-dev",
+        "libgoogle-perftools-dev",
+        "libclang-rt-22-dev",
+    }
     assert (prefix / "python/lib/python3.12/LICENSE.txt").is_file()
     examples = [*ROOT.glob("pluginsdk/examples/*"), *ROOT.glob("pluginsdk/python/examples/**/*.py")]
     assert [path for path in examples if not (prefix / path.relative_to(ROOT)).exists()] == []
