@@ -32,7 +32,7 @@ NevercStatus handle_reject(NevercHandle handle, handle_kind expected, const char
     g_autofree char *found = g_strjoin(" ", info->description, why, NULL);
     return fail_argument(NEVERC_STATUS_STALE_HANDLE, argument, wanted, found);
   }
-  if (scope_is_erased((void *)handle.Object)) {
+  if (handle_is_erased(handle, info->lifetime)) {
     g_autofree char *found = g_strconcat(info->description, " that has been erased", NULL);
     return fail_argument(NEVERC_STATUS_ERASED_HANDLE, argument, wanted, found);
   }
@@ -40,7 +40,8 @@ NevercStatus handle_reject(NevercHandle handle, handle_kind expected, const char
 }
 
 NevercStatus check_any(NevercHandle handle, const char *argument) {
-  if (is_current(handle, kind_of(handle)) && !scope_is_erased((void *)handle.Object))
+  const handle_kind_info *info = kind_of(handle);
+  if (is_current(handle, info) && !handle_is_erased(handle, info->lifetime))
     return OK;
   return handle_reject(handle, 0, argument);
 }
@@ -48,9 +49,7 @@ NevercStatus check_any(NevercHandle handle, const char *argument) {
 NevercHandle seal_any(any_ref ref) {
   if (!ref.kind)
     return (NevercHandle){};
-  uintptr_t object = (uintptr_t)ref.object;
-  return (NevercHandle){object,
-                        handle_seal(object, ref.kind, handle_kind_infos[ref.kind].lifetime)};
+  return handle_make(ref.object, ref.kind, handle_kind_infos[ref.kind].lifetime);
 }
 
 NevercStatus handle_locate(any_ref ref, const char *argument, source_place *place) {

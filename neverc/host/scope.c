@@ -166,6 +166,8 @@ static NevercStatus finish_locals(scope *self) {
     local_remove(&self->locals, entry);
   }
   g_clear_pointer(&self->erased, g_hash_table_unref);
+  g_clear_pointer(&self->names, g_hash_table_unref);
+  g_clear_pointer(&self->objects, g_hash_table_unref);
   return first == OK ? OK : fail(first, "%s", message);
 }
 
@@ -245,6 +247,34 @@ void scope_erase(const void *object) {
 void scope_revive(const void *object) {
   if (current_scope->erased)
     g_hash_table_remove(current_scope->erased, object);
+}
+
+static void *look_up_or_same(GHashTable *table, const void *key) {
+  void *found = g_hash_table_lookup(table, key);
+  return found ? found : (void *)key;
+}
+
+void *scope_name_of(const void *object) {
+  return look_up_or_same(current_scope->names, object);
+}
+
+void *scope_object_of(const void *name) {
+  return look_up_or_same(current_scope->objects, name);
+}
+
+static void give_name(void *object, void *name) {
+  g_hash_table_insert(current_scope->names, object, name);
+  g_hash_table_insert(current_scope->objects, name, object);
+}
+
+void scope_trade_names(void *one, void *other) {
+  if (!current_scope->names) {
+    current_scope->names = g_hash_table_new(NULL, NULL);
+    current_scope->objects = g_hash_table_new(NULL, NULL);
+  }
+  void *name = scope_name_of(one);
+  give_name(one, scope_name_of(other));
+  give_name(other, name);
 }
 
 NevercStatus scope_require_edit(void) {

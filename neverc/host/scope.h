@@ -26,6 +26,8 @@ typedef enum hook {
 typedef struct scope {
   uint64_t keys[LIFETIME_COUNT];
   GHashTable *erased;
+  // From objects to their names and back, for those that have traded. Null while none has.
+  GHashTable *names, *objects;
   struct scope *outer;
   struct plugin *plugin;
   role role;
@@ -75,12 +77,17 @@ void *scope_alloc(size_t size);
 // finishes the locals and ends the handles of the EDITION lifetime.
 NevercStatus scope_renew(void);
 
-// Handles to an erased object fail until the scope ends, or a rollback revives it.
+// Handles of the EDITION lifetime to an erased object fail, unless a rollback revives it.
 void scope_erase(const void *object);
 void scope_revive(const void *object);
 static inline bool scope_is_erased(const void *object) {
   return current_scope->erased && g_hash_table_contains(current_scope->erased, object);
 }
+
+// From now on such handles to one object mean the other. Trading again undoes it.
+void scope_trade_names(void *one, void *other);
+void *scope_name_of(const void *object);
+void *scope_object_of(const void *name);
 
 NevercStatus scope_require_edit(void);
 NevercStatus scope_require_registration(void);

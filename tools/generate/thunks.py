@@ -76,7 +76,7 @@ def handle_helpers(handle: Handle) -> list[str]:
         f"  return handle_check(NEVERC_ANY(handle), {kind(handle)}, {last}, {life}, argument);",
         "}",
         f"static inline {ref} unseal_{name}({handle.name} handle) {{",
-        f"  return ({ref})handle.Object;",
+        f"  return ({ref})handle_object(handle.Object, {life});",
         "}",
     ]
     root = snake(handle.root.name)
@@ -90,8 +90,8 @@ def handle_helpers(handle: Handle) -> list[str]:
         f"static inline {handle.name} seal_{name}({ref} object) {{",
         "  if (!object)",
         f"    return ({handle.name}){{}};",
-        f"  return ({handle.name}){{(uintptr_t)object,",
-        f"      handle_seal((uintptr_t)object, {narrowest}, {life})}};",
+        f"  NevercHandle made = handle_make(object, {narrowest}, {life});",
+        f"  return ({handle.name}){{made.Object, made.Seal}};",
         "}",
     ]
 

@@ -61,6 +61,57 @@ static void append_jump(LLVMBasicBlockRef block, LLVMBasicBlockRef target, LLVMV
   ir_insert(&end, LLVMBuildBr(ir_factory(), target));
 }
 
+static LLVMBasicBlockRef split_off_tail(LLVMValueRef first) {
+  LLVMBasicBlockRef head = LLVMGetInstructionParent(first);
+  LLVMBasicBlockRef tail = ir_insert_block(ir_function_of(first), head, "");
+  ir_move_tail(first, tail);
+  append_jump(head, tail, first);
+  LLVMValueRef terminator = LLVMGetBasicBlockTerminator(tail);
+  for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
+    rename_edge(LLVMGetSuccessor(terminator, i), head, tail);
+  return tail;
+}
+
+// To a plugin this looks the same: the new block takes the place, name and handles of the old one.
+static LLVMBasicBlockRef split_off_head(LLVMValueRef first) {
+  LLVMBasicBlockRef tail = LLVMGetInstructionParent(first);
+  const char *name = result_string(ir_name(ir_block_value(tail)));
+  ir_set_name(ir_block_value(tail), "");
+  LLVMBasicBlockRef head =
+      ir_insert_block(ir_function_of(first), LLVMGetPreviousBasicBlock(tail), name);
+  ir_move_head(first, head);
+  ir_replace_uses(ir_block_value(tail), ir_block_value(head), NULL);
+  append_jump(head, tail, first);
+  return tail;
+}
+
+static bool has_much_shorter_head(LLVMValueRef first) {
+  enum { MUCH = 100 };
+  LLVMValueRef ahead = first;
+  for (int i = 0; ahead && i < MUCH; i++)
+    ahead = LLVMGetNextInstruction(ahead);
+  for (LLVMValueRef behind = first; ahead && behind; behind = LLVMGetPreviousInstruction(behind))
+    ahead = LLVMGetNextInstruction(ahead);
+  return ahead != NULL;
+}
+
+// Splitting a long block from front to back would move all the rest each time. After the first
+// split the head can move instead, if only handles and branches know the block.
+static bool should_move_head(const ir_builder *builder, LLVMValueRef first) {
+  LLVMBasicBlockRef block = LLVMGetInstructionParent(first);
+  for (const transaction *each = &builder->base; each; each = each->outer) {
+    const ir_position *position = &((const ir_builder *)each)->position;
+    if (each->type == builder->base.type && position->block == block && !position->before)
+      return false;
+  }
+  if (!g_hash_table_contains(ir_journal_get()->halves, block) || ir_is_entry(block))
+    return false;
+  ir_each_use (use, ir_block_value(block))
+    if (!ir_is_terminator(LLVMGetUser(use)))
+      return false;
+  return has_much_shorter_head(first);
+}
+
 NevercStatus ir_builder_split(ir_builder_ref builder, ir_operand_ref instruction,
                               ir_operand_ref *tail) {
   TRY(ir_check_may_edit(builder, "instruction", instruction));
@@ -71,12 +122,9 @@ NevercStatus ir_builder_split(ir_builder_ref builder, ir_operand_ref instruction
                         ir_describe(instruction));
   if (ir_is_entry(head))
     instruction = hoist_static_allocas(builder, instruction);
-  LLVMBasicBlockRef rest = ir_insert_block(ir_function_of(instruction), head, "");
-  ir_move_tail(instruction, rest);
-  append_jump(head, rest, instruction);
-  LLVMValueRef terminator = LLVMGetBasicBlockTerminator(rest);
-  for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
-    rename_edge(LLVMGetSuccessor(terminator, i), head, rest);
+  LLVMBasicBlockRef rest = should_move_head(builder, instruction) ? split_off_head(instruction)
+                                                                  : split_off_tail(instruction);
+  g_hash_table_add(ir_journal_get()->halves, rest);
   *tail = ir_block_value(rest);
   return OK;
 }

@@ -31,6 +31,7 @@ static NevercStatus finish(void *state) {
   g_hash_table_unref(self->owners);
   g_hash_table_unref(self->dead);
   g_hash_table_unref(self->new_variables);
+  g_hash_table_unref(self->halves);
   g_ptr_array_unref(self->constants);
   g_hash_table_unref(self->known_constants);
   g_hash_table_unref(self->ranks);
@@ -56,6 +57,7 @@ void ir_journal_open(ir_subject *subject) {
       .edited_functions = g_ptr_array_new_with_free_func(free_edited_function),
       .dead = g_hash_table_new(NULL, NULL),
       .new_variables = g_hash_table_new(NULL, NULL),
+      .halves = g_hash_table_new(NULL, NULL),
       .constants = g_ptr_array_new(),
       .known_constants = g_hash_table_new(NULL, NULL),
       .ranks = g_hash_table_new(NULL, NULL),

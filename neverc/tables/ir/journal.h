@@ -67,6 +67,8 @@ typedef struct ir_journal {
   GPtrArray *edited_functions;
   // What is out of the module and waits to be freed, and the variables that were added to it.
   GHashTable *dead, *new_variables;
+  // The blocks that splitting has made.
+  GHashTable *halves;
   // The compound constants that were made, each after its parts.
   GPtrArray *constants;
   GHashTable *known_constants;

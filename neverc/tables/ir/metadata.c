@@ -86,7 +86,7 @@ static NevercStatus take_content(const ir_builder *builder, const NevercVariant 
   default:
     TRY(check_ir_operand((NevercIROperand){content->Handle.Object, content->Handle.Seal},
                          "contents"));
-    value = (ir_operand_ref)content->Handle.Object;
+    value = unseal_any(content->Handle).object;
   }
   if (ir_is_literal(value))
     type = ir_literal_type(builder->context, value);

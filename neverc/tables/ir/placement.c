@@ -175,6 +175,22 @@ void ir_move_tail(LLVMValueRef first, LLVMBasicBlockRef to) {
   engine_ir_move_tail(first, to);
 }
 
+static void trade_names(const ir_edit *edit) {
+  scope_trade_names(edit->value, edit->pointer);
+}
+
+void ir_move_head(LLVMValueRef rest, LLVMBasicBlockRef to) {
+  LLVMBasicBlockRef from = LLVMGetInstructionParent(rest);
+  for (LLVMValueRef each; (each = LLVMGetFirstInstruction(from)) != rest;) {
+    ir_list_place old = engine_ir_detach(each);
+    attach(each, (ir_list_place){to, NULL, 0});
+    ir_log(undo_move, each, placement_bits(each))->place = old;
+  }
+  ir_edit *trade = ir_log(trade_names, ir_block_value(from), 0);
+  trade->pointer = ir_block_value(to);
+  trade_names(trade);
+}
+
 // The verifier follows assignment IDs and debug records back to their functions, so what is erased
 // must leave no trace in either.
 static void drop_own_references(LLVMValueRef value) {

@@ -44,6 +44,9 @@ NevercStatus ir_analysis_cache(ir_operand_ref function, const char *name, varian
   g_array_set_clear_func(kept, clear_variant);
   for (size_t i = 0; i < result.count; i++) {
     NevercVariant item = copy_variant(&result.items[i], g_memdup2);
+    // It outlives this callback's handles, so it holds the object itself.
+    if (item.Kind == NEVERC_VARIANT_HANDLE)
+      item.Handle.Object = (uintptr_t)unseal_any(item.Handle).object;
     g_array_append_val(kept, item);
   }
   ir_facts *facts = ir_facts_of(function);
@@ -61,7 +64,7 @@ NevercStatus ir_analysis_get_cached(ir_operand_ref function, const char *name, b
   for (guint i = 0; kept && i < kept->len; i++) {
     NevercVariant item = copy_variant(&g_array_index(kept, NevercVariant, i), result_copy);
     if (item.Kind == NEVERC_VARIANT_HANDLE) {
-      NevercIRValue resealed = seal_ir_operand(unseal_any(item.Handle).object);
+      NevercIRValue resealed = seal_ir_operand((ir_operand_ref)item.Handle.Object);
       item.Handle = NEVERC_ANY(resealed);
     }
     list_add(result, item);

@@ -30,6 +30,8 @@ LLVMValueRef ir_adopt_global(LLVMValueRef global);
 void ir_move(LLVMValueRef instruction, const ir_position *position);
 void ir_move_block(LLVMBasicBlockRef block, LLVMBasicBlockRef after);
 void ir_move_tail(LLVMValueRef first, LLVMBasicBlockRef to);
+// Moves the instructions before `rest`, and has the handles to their block follow them.
+void ir_move_head(LLVMValueRef rest, LLVMBasicBlockRef to);
 
 // Erasing takes two steps, so that a group can let go of each other before any of them leaves.
 void ir_drop_references(LLVMValueRef value);

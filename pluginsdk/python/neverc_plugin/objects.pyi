@@ -2038,7 +2038,7 @@ class IRBuilder(Object):
         """Lays a block other than the entry out after another."""
     def split(self, instruction: IRInstruction) -> IRBlock:
         """Moves the instruction and those after it to a new block, to which the old one jumps. Static
-        allocas stay behind. The cost follows what moves, so split a long block from its end."""
+        allocas stay behind."""
     def split_edge(self, terminator: IRInstruction, index: int) -> IRBlock:
         """Puts a new block on the edge to one of a terminator's successors."""
     def clone_block(self, block: IRBlock) -> IRBlock:

@@ -332,7 +332,7 @@ NEVERC_TABLE(NevercIRBuilderAPI, IR_BUILDER, ir.BUILDER, 1) {
   NEVERC_METHOD(move_block)
   NevercStatus (*MoveBlock)(NevercIRBuilder builder, NevercIRBlock block, NevercIRBlock after);
   /// Moves the instruction and those after it to a new block, to which the old one jumps. Static
-  /// allocas stay behind. The cost follows what moves, so split a long block from its end.
+  /// allocas stay behind.
   NEVERC_METHOD(split)
   NevercStatus (*Split)(NevercIRBuilder builder, NevercIRInstruction instruction,
                         NevercIRBlock *tail);
