@@ -21,11 +21,11 @@ class OuterAnalyses {
 public:
   ModuleAnalysisManager *Manager = nullptr;
 
-  void afterEdit(ir_point Point, Function &F) {
+  void afterEdit(ir_point Point, Function &F, ArrayRef<Instruction *> Touched) {
     forgetGlobalAliasing(*F.getParent());
     if (auto *Graph = Manager->getCachedResult<LazyCallGraphAnalysis>(*F.getParent()))
       if (Point <= IR_POINT_CGSCC_LATE)
-        cutUnfollowableReferences(Point, F, *Graph);
+        cutUnfollowableReferences(Point, F, Touched, *Graph);
   }
 
 private:
@@ -59,11 +59,12 @@ private:
     return !Emptied && !Graph.lookupRefSCC(*To)->isAncestorOf(*Graph.lookupRefSCC(From));
   }
 
-  static void cutUnfollowableReferences(ir_point Point, Function &F, LazyCallGraph &Graph) {
+  static void cutUnfollowableReferences(ir_point Point, Function &F,
+                                        ArrayRef<Instruction *> Touched, LazyCallGraph &Graph) {
     LazyCallGraph::Node *From = Graph.lookup(F);
     SmallPtrSet<Constant *, 16> Cleared;
-    for (Instruction &I : instructions(F))
-      for (Use &Operand : I.operands()) {
+    for (Instruction *I : Touched)
+      for (Use &Operand : I->operands()) {
         auto *Root = dyn_cast<Constant>(Operand);
         if (!From || !Root || !Cleared.insert(Root).second)
           continue;
@@ -83,6 +84,21 @@ private:
   std::unique_ptr<Module> Empty;
 };
 
+/// Loop passes rely on each value leaving its loop through a phi.
+void closeLoops(ArrayRef<Instruction *> Touched, LoopStandardAnalysisResults &Results) {
+  SmallVector<Instruction *> Values;
+  auto Add = [&](Value *V) {
+    auto *I = dyn_cast<Instruction>(V);
+    if (I && Results.LI.getLoopFor(I->getParent()) && !I->getType()->isTokenTy())
+      Values.push_back(I);
+  };
+  for (Instruction *I : Touched) {
+    Add(I);
+    for_each(I->operand_values(), Add);
+  }
+  formLCSSAForInstructions(Values, Results.DT, Results.LI, &Results.SE);
+}
+
 struct PointPass : PassInfoMixin<PointPass> {
   ir_point Point;
   std::shared_ptr<OuterAnalyses> Outer;
@@ -98,7 +114,7 @@ struct PointPass : PassInfoMixin<PointPass> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) const {
     if (!ir_point_fire_function(Point, wrap(&F)))
       return PreservedAnalyses::all();
-    Outer->afterEdit(Point, F);
+    Outer->afterEdit(Point, F, to_vector(make_pointer_range(instructions(F))));
     return PreservedAnalyses::none();
   }
 
@@ -106,13 +122,14 @@ struct PointPass : PassInfoMixin<PointPass> {
   PreservedAnalyses run(Loop &L, LoopAnalysisManager &, LoopStandardAnalysisResults &Results,
                         LPMUpdater &) const {
     Function &F = *L.getHeader()->getParent();
+    g_autoptr(GPtrArray) Found = g_ptr_array_new();
     if (!ir_point_fire_loop(Point, wrap(static_cast<Value *>(L.getHeader())),
-                            neverc::lendAnalyses(F, Results.DT, Results.LI)))
+                            neverc::lendAnalyses(F, Results.DT, Results.LI), Found))
       return PreservedAnalyses::all();
-    Outer->afterEdit(Point, F);
+    const ArrayRef Touched(reinterpret_cast<Instruction **>(Found->pdata), Found->len);
+    Outer->afterEdit(Point, F, Touched);
     Results.SE.forgetAllLoops();
-    for (Loop *Outermost : Results.LI)
-      formLCSSARecursively(*Outermost, Results.DT, &Results.LI, &Results.SE);
+    closeLoops(Touched, Results);
     return getLoopPassPreservedAnalyses();
   }
 };

@@ -31,7 +31,8 @@ bool ir_point_claim(ir_point point);
 // Each returns whether a plugin changed the IR. `lent` is owned by the callee.
 bool ir_point_fire_module(ir_point point, LLVMModuleRef module);
 bool ir_point_fire_function(ir_point point, LLVMValueRef function);
-bool ir_point_fire_loop(ir_point point, LLVMValueRef header, ir_analyses *lent);
+// `touched` gets the instructions that the change may have affected.
+bool ir_point_fire_loop(ir_point point, LLVMValueRef header, ir_analyses *lent, GPtrArray *touched);
 // Call it once a pass over the whole module has ended, in which those two may have fired.
 void ir_points_end_sweep(LLVMModuleRef module);
 // A plugin has made `function` refer to `target` in a way that LLVM's call graph cannot follow.

@@ -3,7 +3,7 @@
 #include "tables/ir/analysis_cache.h"
 
 // See verification.c.
-enum { FIRST_ALLOWANCE = 20000, ALLOWANCE_PER_EDIT = 16 };
+enum { FIRST_ALLOWANCE = 20000, ALLOWANCE_PER_EDIT = 16, LARGE_FUNCTION = 500 };
 
 static void free_edited_function(void *state) {
   engine_ir_dominators_free(((ir_edited_function *)state)->dominators);
@@ -19,11 +19,33 @@ static void free_dead(const ir_journal *self) {
     engine_ir_destroy(value);
 }
 
+static bool has_changed_old_variable(const ir_journal *self) {
+  for (size_t i = 0; i < self->edits->len; i++) {
+    LLVMValueRef value = g_array_index(self->edits, ir_edit, i).value;
+    if (LLVMIsAGlobalVariable(value) && !g_hash_table_contains(self->new_variables, value))
+      return true;
+  }
+  return false;
+}
+
+static void report_touched(const ir_journal *self, GPtrArray *touched) {
+  for (guint i = touched->len; i--;)
+    if (scope_is_erased(touched->pdata[i]))
+      g_ptr_array_remove_index_fast(touched, i);
+  ir_journal_touched_since(0, self->subject->function, touched);
+  if (has_changed_old_variable(self))
+    ir_each_block (block, self->subject->function)
+      ir_each_instruction (instruction, block)
+        g_ptr_array_add(touched, instruction);
+}
+
 static NevercStatus finish(void *state) {
   ir_journal *self = state;
   if (!self->subject)
     return OK;
   NevercStatus status = ir_journal_keep_if(0, ir_verify_all());
+  if (self->subject->touched)
+    report_touched(self, self->subject->touched);
   ir_write_appendices();
   g_ptr_array_unref(self->edited_functions);
   free_dead(self);
@@ -71,8 +93,19 @@ static void note_change(ir_journal *self, const ir_edit *edit) {
   self->revision++;
   if (edit->owner)
     ir_note_edit(edit->owner->function, edit->value, edit->bits);
-  if (edit->owner && edit->bits & IR_CHANGED_CONTROL_FLOW)
+  if (edit->owner && edit->bits & IR_CHANGED_CONTROL_FLOW) {
     g_clear_pointer(&edit->owner->dominators, engine_ir_dominators_free);
+    edit->owner->is_checked_in_part = false;
+  }
+}
+
+static bool is_large(LLVMValueRef function) {
+  size_t count = 0;
+  ir_each_block (block, function)
+    ir_each_instruction (instruction, block)
+      if (++count > LARGE_FUNCTION)
+        return true;
+  return false;
 }
 
 static ir_edited_function *owner_of(ir_journal *self, LLVMValueRef value) {
@@ -86,6 +119,7 @@ static ir_edited_function *owner_of(ir_journal *self, LLVMValueRef value) {
   if (!owner) {
     owner = g_new(ir_edited_function, 1);
     *owner = (ir_edited_function){.function = function, .allowance = FIRST_ALLOWANCE};
+    owner->is_checked_in_part = self->subject->visits_loops && is_large(function);
     g_hash_table_insert(self->owners, function, owner);
     g_ptr_array_add(all, owner);
   }
@@ -122,6 +156,17 @@ unsigned ir_journal_bits_since(size_t mark) {
   for (size_t i = mark; i < edits->len; i++)
     bits |= g_array_index(edits, ir_edit, i).bits;
   return bits;
+}
+
+void ir_journal_touched_since(size_t mark, LLVMValueRef function, GPtrArray *instructions) {
+  const GArray *edits = ir_journal_get()->edits;
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  for (size_t i = mark; i < edits->len; i++) {
+    const ir_edit *edit = &g_array_index(edits, ir_edit, i);
+    if (edit->owner && edit->owner->function == function && !scope_is_erased(edit->value) &&
+        engine_ir_opcode(edit->value) && g_hash_table_add(seen, edit->value))
+      g_ptr_array_add(instructions, edit->value);
+  }
 }
 
 void ir_journal_rewind(size_t mark) {

@@ -26,6 +26,8 @@ typedef struct ir_edited_function {
   // How many more instructions commits may have the verifier look at.
   int64_t allowance;
   bool is_measured, is_verified;
+  // Whether a look at the edited instructions can stand in for verifying all of it.
+  bool is_checked_in_part;
   // One more than the index of the first uncommitted edit that may leave it unfinished, or 0.
   size_t first_unfinished;
   // The bits of the edits that are being committed.
@@ -84,6 +86,8 @@ ir_journal *ir_journal_get(void);
 void ir_journal_open(ir_subject *subject);
 size_t ir_journal_mark(void);
 unsigned ir_journal_bits_since(size_t mark);
+// Adds the instructions of the function that were edited since the mark, and are still there.
+void ir_journal_touched_since(size_t mark, LLVMValueRef function, GPtrArray *instructions);
 void ir_journal_rewind(size_t mark);
 // Rewinds if `status` is a failure, and returns it.
 NevercStatus ir_journal_keep_if(size_t mark, NevercStatus status);

@@ -73,10 +73,15 @@ static bool run_function_pass(const subscription *pass, phase_event *event) {
 }
 
 static bool run_loop_pass(const subscription *pass, phase_event *event) {
-  const ir_subject *subject = event->subject;
+  ir_subject *subject = event->subject;
   pass_call call = {pass, event};
   LLVMValueRef header = ir_event_loop(event);
-  return header ? call_pass(&call, subject->function, header) : each_function(call, visit_loops);
+  if (header)
+    return call_pass(&call, subject->function, header);
+  subject->visits_loops = true;
+  bool succeeded = each_function(call, visit_loops);
+  subject->visits_loops = false;
+  return succeeded;
 }
 
 static NevercStatus subscribe_pass(const char *name, subscription pass) {

@@ -5,18 +5,18 @@
 
 #include <llvm-c/DebugInfo.h>
 
-static bool is_must_tail(LLVMValueRef instruction) {
+bool ir_is_must_tail(LLVMValueRef instruction) {
   return LLVMIsACallInst(instruction) &&
          LLVMGetTailCallKind(instruction) == LLVMTailCallKindMustTail;
 }
 
 bool ir_has_special_rules(LLVMValueRef instruction) {
-  if (is_must_tail(LLVMGetPreviousInstruction(instruction)))
+  if (ir_is_must_tail(LLVMGetPreviousInstruction(instruction)))
     return true;
   if (ir_operand_classify(instruction) != KIND_IR_CALL)
     return LLVMIsALandingPadInst(instruction) || LLVMIsAtomic(instruction);
   LLVMValueRef callee = LLVMGetCalledValue(instruction);
-  return is_must_tail(instruction) || LLVMIsAInlineAsm(callee) ||
+  return ir_is_must_tail(instruction) || LLVMIsAInlineAsm(callee) ||
          (LLVMIsAFunction(callee) && LLVMGetIntrinsicID(callee));
 }
 

@@ -76,9 +76,11 @@ bool ir_point_fire_function(ir_point point, LLVMValueRef function) {
   return subject.changes != 0;
 }
 
-static bool fire_loops(ir_point point, LLVMValueRef function, const GPtrArray *headers) {
+static bool fire_loops(ir_point point, LLVMValueRef function, const GPtrArray *headers,
+                       GPtrArray *touched) {
   ir_loop_subject loop = {.subject = function_subject(function)};
-  loop.subject.keep_control_flow = true;
+  loop.subject.keep_control_flow = loop.subject.visits_loops = true;
+  loop.subject.touched = touched;
   for (guint i = headers->len; i-- > 0;) {
     loop.header = headers->pdata[i];
     ir_fire_keeping_analyses(&(phase_event){.phase = POINTS[point].phase, .subject = &loop},
@@ -88,11 +90,12 @@ static bool fire_loops(ir_point point, LLVMValueRef function, const GPtrArray *h
   return loop.subject.changes != 0;
 }
 
-bool ir_point_fire_loop(ir_point point, LLVMValueRef header, ir_analyses *lent) {
+bool ir_point_fire_loop(ir_point point, LLVMValueRef header, ir_analyses *lent,
+                        GPtrArray *touched) {
   g_autoptr(GPtrArray) headers = g_ptr_array_new();
   g_ptr_array_add(headers, header);
   ir_analyses_adopt(lent);
-  return fire_loops(point, engine_analyses_function(lent), headers);
+  return fire_loops(point, engine_analyses_function(lent), headers, touched);
 }
 
 LLVMValueRef ir_event_loop(const phase_event *event) {
@@ -111,7 +114,7 @@ static bool sweep_function(LLVMValueRef function, void *data) {
     self->changed |= ir_point_fire_function(self->point, function);
   } else {
     g_autoptr(GPtrArray) headers = ir_loop_headers(function);
-    self->changed |= fire_loops(self->point, function, headers);
+    self->changed |= fire_loops(self->point, function, headers, nullptr);
   }
   return !scope_halted();
 }

@@ -44,6 +44,8 @@ typedef struct ir_use {
 } ir_use;
 typedef RESULT_LIST(ir_use) ir_uses;
 ir_uses ir_collect_uses(LLVMValueRef value);
+// The instruction may be null.
+bool ir_is_must_tail(LLVMValueRef instruction);
 // Whether more than types and dominance decide if the instruction is valid.
 bool ir_has_special_rules(LLVMValueRef instruction);
 

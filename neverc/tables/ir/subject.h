@@ -24,11 +24,15 @@ typedef struct ir_subject {
   LLVMValueRef function;
   // Whether blocks and edges must stay as they are.
   bool keep_control_flow;
+  // Whether callbacks come for each loop, and so must not each cost as much as the function.
+  bool visits_loops;
   // Whether the firer calls ir_merge_appendices, once for all functions.
   bool defers_appendices;
 
   // The `ir_change` bits of committed edits. The builder only ever sets them.
   unsigned changes;
+  // If the firer sets it, it collects the instructions that those edits may have affected.
+  GPtrArray *touched;
 } ir_subject;
 
 extern const subject_type ir_subject_type;

@@ -1,7 +1,10 @@
 // Checking edits. LLVM's verifier takes whole functions, so running it on every small commit would
 // be quadratic. A commit runs it for edits that need it, while the function's allowance lasts, and
-// otherwise only once a quick look at what was touched has found something amiss.
+// otherwise only once a quick look at what was touched has found something amiss. For the same
+// reason, the callbacks for the loops of a large function have it read only an excerpt.
 
+#include "tables/ir/analysis_cache.h"
+#include "tables/ir/excerpt.h"
 #include "tables/ir/order.h"
 
 #include <llvm-c/Analysis.h>
@@ -37,6 +40,9 @@ static NevercStatus verify_function(ir_edited_function *owner) {
 
 static bool block_dominates(ir_edited_function *owner, LLVMBasicBlockRef upper,
                             LLVMBasicBlockRef lower) {
+  if (owner->is_checked_in_part)
+    return engine_analyses_dominates(ir_facts_of(owner->function)->analyses, false,
+                                     ir_block_value(upper), ir_block_value(lower));
   if (!owner->dominators && owner->allowance > 0) {
     charge(owner);
     owner->dominators = engine_ir_dominators_new(owner->function);
@@ -80,6 +86,23 @@ static bool looks_valid(const ir_edit *edit) {
          operand_is_dominated(edit->owner, edit->value, edit->index);
 }
 
+static bool is_valid_in_part(ir_edited_function *owner, size_t mark) {
+  if (!owner->is_checked_in_part)
+    return false;
+  const GArray *log = ir_journal_get()->edits;
+  for (size_t i = mark; i < log->len; i++) {
+    const ir_edit *edit = &g_array_index(log, ir_edit, i);
+    if (edit->owner == owner && edit->bits & IR_CHECK_FULLY && !engine_ir_opcode(edit->value))
+      return false;
+  }
+  g_autoptr(GPtrArray) touched = g_ptr_array_new();
+  ir_journal_touched_since(mark, owner->function, touched);
+  for (size_t i = 0; i < touched->len; i++)
+    if (!is_well_placed(owner, touched->pdata[i]))
+      return false;
+  return ir_excerpt_is_valid(owner->function, touched);
+}
+
 // An enclosing transaction that is midway through reshaping the function has to do the checking.
 static bool is_left_to_outer(const ir_edited_function *owner, size_t mark) {
   return owner->first_unfinished && owner->first_unfinished <= mark;
@@ -89,7 +112,8 @@ static void choose_checks(ir_edited_function *owner, size_t mark) {
   if (scope_is_erased(owner->function) || is_left_to_outer(owner, mark))
     return;
   bool needs_verifier = owner->concerns & (IR_CHANGED_CONTROL_FLOW | IR_CHECK_FULLY);
-  owner->concerns |= needs_verifier && owner->allowance > 0 ? SUSPECT : LOOK;
+  owner->concerns |=
+      needs_verifier && owner->allowance > 0 && !is_valid_in_part(owner, mark) ? SUSPECT : LOOK;
 }
 
 static NevercStatus verify_suspects(const GPtrArray *owners, size_t mark) {
@@ -132,7 +156,7 @@ NevercStatus ir_verify_all(void) {
   const ir_journal *journal = ir_journal_get();
   for (size_t i = 0; journal->edits->len && i < journal->edited_functions->len; i++) {
     ir_edited_function *owner = journal->edited_functions->pdata[i];
-    if (!owner->is_verified && !scope_is_erased(owner->function))
+    if (!owner->is_verified && !scope_is_erased(owner->function) && !is_valid_in_part(owner, 0))
       TRY(verify_function(owner));
   }
   if (!(ir_journal_bits_since(0) & IR_CHECK_MODULE))
