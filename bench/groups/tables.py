@@ -18,6 +18,7 @@ MANY_FILES = Program(size=1, small_files=20)
 STRESSES = (
     ("locate_each_token", MIXED, "-fsyntax-only"),
     ("find_each_statement", LONG_SUM, "-fsyntax-only"),
+    ("evaluate_each_level", LONG_SUM, "-fsyntax-only"),
     ("rewrite_each_term", LONG_SUM, "-fsyntax-only"),
     ("print_each_instruction", MIXED, "-c -emit-llvm"),
     ("split_front_to_back", LONG_BLOCK, "-c -emit-llvm"),

@@ -27,6 +27,12 @@ def find_each_statement(ctx: Context) -> None:
         assert node.statement
 
 
+def evaluate_each_level(ctx: Context) -> None:
+    @ctx.ast_visitor("BinaryOperator")
+    def evaluate(frame: Frame, node: Node) -> None:
+        node.evaluate()
+
+
 def keep_each_function(ctx: Context) -> None:
     @ctx.function_pass(phases.IR_PASS_SCALAR_LATE)
     def keep(frame: Frame, function: IRFunction) -> None:

@@ -139,14 +139,33 @@ static double toDouble(llvm::APFloat Real) {
   return Real.convertToDouble();
 }
 
+static bool evaluate(const Expr *E, Expr::EvalResult &Result) {
+  return isChecked(E) && E->getType()->isScalarType() &&
+         E->EvaluateAsRValue(Result, astContext()) && !Result.HasSideEffects &&
+         !Result.HasUndefinedBehavior;
+}
+
+ast_node *ast_chain_left(const ast_node *Node) {
+  const auto *Link = as<BinaryOperator>(Node);
+  return Link && !Link->isCommaOp() && !Link->isAssignmentOp() ? wrap(Link->getLHS()) : nullptr;
+}
+
+ast_node *ast_fold(ast_node *Node, ast_node *Left) {
+  auto *Link = const_cast<BinaryOperator *>(as<BinaryOperator>(Node));
+  Expr *Written = Link->getLHS();
+  Link->setLHS(Left ? const_cast<Expr *>(as<Expr>(Left)) : Written);
+  Expr::EvalResult Result;
+  const bool IsConstant = evaluate(Link, Result);
+  Link->setLHS(Written);
+  return IsConstant ? wrap(ConstantExpr::Create(astContext(), Link, Result.Val)) : nullptr;
+}
+
 bool neverc::putConstant(ast_values *Out, const Expr *E) {
   const size_t Before = Out->count;
   Expr::EvalResult Result;
   if (const auto *Literal = E ? dyn_cast<StringLiteral>(E->IgnoreParenImpCasts()) : nullptr) {
     put(Out, textOf(Literal));
-  } else if (isChecked(E) && E->getType()->isScalarType() &&
-             E->EvaluateAsRValue(Result, astContext()) && !Result.HasSideEffects &&
-             !Result.HasUndefinedBehavior) {
+  } else if (evaluate(E, Result)) {
     if (Result.Val.isInt())
       put(Out, Result.Val.getInt());
     else if (Result.Val.isFloat())

@@ -1,4 +1,4 @@
-// The slots of AST_ANALYSIS that find nodes by pattern, and evaluate them.
+// The slots of AST_ANALYSIS that find nodes by pattern.
 #include "slots/ast.h"
 
 #include "engine/ast_analysis.h"
@@ -194,10 +194,5 @@ NevercStatus ast_analysis_get_bound_type(ast_match_ref match, const char *name, 
   ast_value value = {};
   TRY(find_bound(match, name, AST_VALUE_TYPE, &value));
   *type = value.type;
-  return OK;
-}
-
-NevercStatus ast_analysis_evaluate(ast_node_ref node, NevercVariant *value) {
-  *value = ast_first_variant(node_values(node, AST_CONSTANT));
   return OK;
 }

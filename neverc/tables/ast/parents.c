@@ -1,6 +1,7 @@
 #include "tables/ast/parents.h"
 
 #include "slots/ast.h"
+#include "tables/ast/evaluation.h"
 #include "tables/ast/kinds.h"
 #include "tables/ast/values.h"
 #include "tables/ast/walk.h"
@@ -52,6 +53,7 @@ static bool forget_end(void *ends, ast_node *node, ast_node *) {
 }
 
 void node_set_parent(ast_node *node, ast_node *parent) {
+  ast_forget_values();
   parent_index *index = task_index();
   g_hash_table_insert(index->parents, node, parent);
   for (const GSList *each = index->memos; each; each = each->next)
