@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/transaction.h"
+#include "tables/ir/assumptions.h"
 #include "tables/ir/steps.h"
 #include "tables/ir/types.h"
 
@@ -29,6 +30,7 @@ NevercStatus ir_check_insertion(ir_builder *builder, LLVMValueRef *function);
 
 // Inserts a new instruction at the position.
 static inline LLVMValueRef ir_emit(const ir_builder *builder, LLVMValueRef instruction) {
+  ir_count_use(instruction, 1);
   return ir_insert(&builder->position, instruction);
 }
 // Call it before an instruction leaves its place.

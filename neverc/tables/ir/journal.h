@@ -17,6 +17,8 @@ enum {
   IR_CHECK_FULLY = 32,
   // Rules between globals, such as what an alias may stand for. The callback's end checks them.
   IR_CHECK_MODULE = 64,
+  // See assumptions.h.
+  IR_CHECK_USE_COUNT = 128,
 };
 
 typedef struct ir_edited_function {
@@ -55,6 +57,10 @@ struct ir_edit {
       LLVMDbgRecordRef record;
       ir_record_operands operands;
     } debug;
+    struct {
+      LLVMValueRef target;
+      int change;
+    } count;
   };
 };
 

@@ -2,6 +2,8 @@
 
 #include "tables/ir/steps.h"
 
+#include "tables/ir/assumptions.h"
+
 unsigned ir_change_of(LLVMValueRef value) {
   return LLVMIsAGlobalValue(value) ? IR_CHANGED_MODULE : IR_CHANGED_INSTRUCTIONS;
 }
@@ -25,11 +27,13 @@ static unsigned operand_bits(LLVMValueRef user, LLVMValueRef old, LLVMValueRef v
 }
 
 void ir_set_operand(LLVMValueRef user, unsigned index, LLVMValueRef value) {
+  ir_count_use(user, -1);
   unsigned bits = operand_bits(user, LLVMGetOperand(user, index), value);
   ir_edit *edit = ir_log(restore_operand, user, bits);
   edit->index = index;
   edit->use = engine_ir_use_place(user, index);
   LLVMSetOperand(user, index, value);
+  ir_count_use(user, 1);
 }
 
 static void restore_record(const ir_edit *edit) {

@@ -4,6 +4,7 @@
 // reason, the callbacks for the loops of a large function have it read only an excerpt.
 
 #include "tables/ir/analysis_cache.h"
+#include "tables/ir/assumptions.h"
 #include "tables/ir/excerpt.h"
 #include "tables/ir/order.h"
 
@@ -13,7 +14,7 @@
 enum { VERIFIER_OVERHEAD = 100, FREE_VERIFICATIONS = 8 };
 enum { COMPLAINT_LIMIT = 2000 };
 // Further concerns: the quick look applies, and it has found something.
-enum { LOOK = IR_CHECK_MODULE << 1, SUSPECT = IR_CHECK_MODULE << 2 };
+enum { LOOK = IR_CHECK_USE_COUNT << 1, SUSPECT = IR_CHECK_USE_COUNT << 2 };
 
 static void charge(ir_edited_function *owner) {
   int64_t cost = VERIFIER_OVERHEAD;
@@ -159,6 +160,7 @@ NevercStatus ir_verify_all(void) {
     if (!owner->is_verified && !scope_is_erased(owner->function) && !is_valid_in_part(owner, 0))
       TRY(verify_function(owner));
   }
+  TRY(ir_check_assumptions());
   if (!(ir_journal_bits_since(0) & IR_CHECK_MODULE))
     return OK;
   char *complaint;
