@@ -1,6 +1,7 @@
 #include "driver/termination.h"
 
 #include "driver/command.h"
+#include "driver/finding_options.h"
 #include "driver/job.h"
 #include "driver/jobserver.h"
 #include "driver/report.h"
@@ -128,6 +129,8 @@ static void on_fatal_error(const char *reason) {
     fflush(nullptr);
   }
   abandon_work();
+  if (getpid() == owner)
+    finding_options_write_sarif(false);
   _exit(EXIT_FAILURE);
 }
 

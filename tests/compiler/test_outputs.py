@@ -151,3 +151,5 @@ def test_a_fatal_error_of_llvm(work):
     work.write("a.c", "#pragma clang __debug llvm_fatal_error\n")
     assert "neverc: error: #pragma clang __debug" in work.neverc_error("-c", "a.c")
     assert work.files() == {"a.c"}
+    work.neverc_error("-c", "a.c", "--sarif=found.sarif")
+    assert "#pragma clang __debug" in work.read("found.sarif")
