@@ -79,6 +79,10 @@ bool scope_is_calling(const plugin *caller) {
   return false;
 }
 
+bool scope_allows_reentry(void) {
+  return current_scope->plugin->descriptor.Reentrancy == NEVERC_REENTRANCY_ALLOWED;
+}
+
 static void take_serial_lock(void) {
   g_rec_mutex_lock(&serial_lock);
 }

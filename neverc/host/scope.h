@@ -93,6 +93,8 @@ NevercStatus scope_require_edit(void);
 NevercStatus scope_require_registration(void);
 // Whether the plugin is in a callback on this thread, other than waiting in a continuation.
 bool scope_is_calling(const struct plugin *caller);
+// Whether the running plugin lets the slots that it calls call it back.
+bool scope_allows_reentry(void);
 // Whether callbacks have stopped for this task or session.
 bool scope_halted(void);
 // The name of the phase or hook.

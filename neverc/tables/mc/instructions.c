@@ -4,7 +4,6 @@
 #include "slots/mc.h"
 #include "tables/mc/check.h"
 #include "tables/mc/emission.h"
-#include "tables/object/phases.h"
 #include "tables/target/names.h"
 
 #include <string.h>
@@ -98,7 +97,7 @@ NevercStatus mc_disassemble(scope_ref, NevercBytes data, mc_instruction_list *in
   g_autoptr(GByteArray) bytes = g_byte_array_append(g_byte_array_new(), data.Data, data.Size);
   mc_subject subject = {.encoding = bytes};
   phase_event event = emission_event(&subject, PHASE_MC_DECODE, nullptr);
-  event.skip_callers = !caller_is_reentrant();
+  event.skip_callers = !scope_allows_reentry();
   if (phase_before(&event)) {
     TRY(decode_all(data, instructions));
     subject.decoded = instructions->items;

@@ -21,7 +21,7 @@ phase_event object_event(object_subject *subject, phase_id phase) {
                        .subject = subject,
                        .label = subject->format,
                        .handle = seal_file,
-                       .skip_callers = !subject->path && !caller_is_reentrant()};
+                       .skip_callers = !subject->path && !scope_allows_reentry()};
 }
 
 void object_subject_clear(object_subject *subject) {

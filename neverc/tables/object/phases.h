@@ -1,7 +1,6 @@
 // An object on its way through the object phases.
 #pragma once
 
-#include "host/plugin.h"
 #include "host/scope.h"
 #include "tables/object/model.h"
 
@@ -19,11 +18,6 @@ typedef struct object_subject {
 } object_subject;
 
 extern const subject_type object_subject_type;
-
-// Whether the running plugin lets the slots that it calls call it back.
-static inline bool caller_is_reentrant(void) {
-  return current_scope->plugin->descriptor.Reentrancy == NEVERC_REENTRANCY_ALLOWED;
-}
 
 phase_event object_event(object_subject *subject, phase_id phase);
 void object_subject_clear(object_subject *subject);
