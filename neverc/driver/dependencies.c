@@ -11,9 +11,11 @@
 // How many of the session's files the depfile of this thread's job has been offered.
 static thread_local size_t plugin_files_seen;
 
+// sccache asks for no line markers, but only hashes the text.
 static bool writes_line_markers(const struct job *job) {
   return job->is_final && job->has_product && options_have(job->options, "-E") &&
-         !options_have_any(job->options, (const char *[]){"-P", "-dM", nullptr});
+         !options_have(job->options, "-dM") &&
+         (!options_have(job->options, "-P") || g_strcmp0(session_calling_cache(), "sccache") == 0);
 }
 
 void dependencies_prepare(struct job *job) {

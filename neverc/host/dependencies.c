@@ -1,6 +1,9 @@
 // The files that the plugins' work depends on.
 #include "host/options.h"
+#include "host/scope.h"
 #include "host/session.h"
+
+#include <unistd.h>
 
 static GPtrArray *paths;
 static GHashTable *known;
@@ -18,6 +21,41 @@ void session_depend_on(const char *path) {
     g_ptr_array_add(paths, copy);
   }
   G_UNLOCK(paths);
+}
+
+const char *session_calling_cache(void) {
+  g_autofree char *link = g_strdup_printf("/proc/%d/exe", getppid());
+  g_autofree char *parent = g_file_read_link(link, NULL);
+  if (!parent)
+    return NULL;
+  return g_str_has_suffix(parent, "/ccache")    ? "ccache"
+         : g_str_has_suffix(parent, "/sccache") ? "sccache"
+                                                : NULL;
+}
+
+static bool is_past_preprocessing(void) {
+  static const char *const EARLY[] = {"neverc.driver.", "neverc.diagnostic.", "neverc.source.",
+                                      "neverc.prep.", "neverc.syntax."};
+  if (!current_scope || !current_scope->event)
+    return false;
+  for (size_t i = 0; i < G_N_ELEMENTS(EARLY); i++)
+    if (g_str_has_prefix(scope_place(current_scope), EARLY[i]))
+      return false;
+  return true;
+}
+
+NevercStatus session_declare_dependency(const char *path) {
+  G_LOCK(paths);
+  bool is_new = !known || !g_hash_table_contains(known, path);
+  G_UNLOCK(paths);
+  const char *cache = is_new && is_past_preprocessing() ? session_calling_cache() : NULL;
+  if (cache)
+    return fail(NEVERC_STATUS_INVALID_STATE,
+                "%s would not notice an edit of '%s', since it sees only what is known after "
+                "preprocessing; name, read or import the file in `register` or a begin hook",
+                cache, path);
+  session_depend_on(path);
+  return OK;
 }
 
 char **session_dependencies(void) {

@@ -1,6 +1,7 @@
 // The host as the driver sees it. The calls come in this order; each reports its own errors.
 #pragma once
 
+#include "host/errors.h"
 #include "host/task.h"
 
 // Loads a Python file or a shared object. `prefix` is the folder above the compiler's own.
@@ -48,6 +49,10 @@ bool session_cancelled(void);
 // The caller frees the vector with g_strfreev.
 char **session_dependencies(void);
 void session_depend_on(const char *path);
+// The same for a slot. It fails if that is too late for the cache that is running the compiler.
+NevercStatus session_declare_dependency(const char *path);
+// "ccache", "sccache" or null.
+const char *session_calling_cache(void);
 // A digest of those files' contents and of the plugins' option values, for caches. g_free it.
 char *session_fingerprint(void);
 

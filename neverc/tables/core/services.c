@@ -72,6 +72,5 @@ NevercStatus core_check_cancelled([[maybe_unused]] scope_ref scope) {
 NevercStatus core_depend_on([[maybe_unused]] scope_ref scope, NevercPath path) {
   if (!*path || strpbrk(path, "\r\n"))
     return bad_argument("path", "a path that a depfile can hold", "'%s'", path);
-  session_depend_on(path);
-  return OK;
+  return session_declare_dependency(path);
 }

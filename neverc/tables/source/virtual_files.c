@@ -192,7 +192,7 @@ static NevercStatus read_real_file(const char *path, NevercBytes *data) {
   if (!g_file_get_contents(path, &bytes, &size, &error))
     return fail(error->code == G_FILE_ERROR_NOENT ? NEVERC_STATUS_NOT_FOUND : NEVERC_STATUS_FAILED,
                 "%s", error->message);
-  session_depend_on(path);
+  TRY(session_declare_dependency(path));
   *data = (NevercBytes){(const uint8_t *)result_text(bytes, size), size};
   return OK;
 }
