@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bench.groups.real_code import DUKTAPE
-from bench.harness import INPUTS, Bench, Row, Target, at_most, faster
+from bench.harness import INPUTS, Bench, Row, Target, faster
 from tools import conda
 from tools.project import run
 
@@ -23,7 +23,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     llvmlite = bench.self_timed(python, INPUTS / "count_opcodes.py", module)
     title = "Count the opcode of every IR instruction from Python"
     yield Row(title, ours, "llvmlite", llvmlite, faster(35))
-    yield Row(title, ours, "plain Python objects", plain, at_most(1.5))
+    yield Row(title, ours, "plain Python objects", plain, Target(None, 1.5, as_speedup=False))
     ours, plain = (bench.self_timed(*plugin, "--only-compare", *more) for more in ([], ["--plain"]))
     title = "The same loop, only comparing each opcode"
     yield Row(title, ours, "plain Python objects", plain, Target(None, None, as_speedup=False))

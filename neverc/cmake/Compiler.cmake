@@ -60,7 +60,9 @@ separate_arguments(llvm_archives UNIX_COMMAND "${llvm_archives}")
 target_link_libraries(neverc PRIVATE -l:libtcmalloc_minimal.a ${archives} ${llvm_archives}
   -l:libglib-2.0.a -l:libpcre2-8.a -l:libelf.a -l:libz.a -l:libzstd.a m)
 target_link_options(neverc PRIVATE -no-pie -static-libstdc++ -static-libgcc
-  LINKER:--gc-sections,--as-needed,-O1,-z,keep-text-section-prefix)
+  LINKER:--gc-sections,--as-needed,-O1,-z,keep-text-section-prefix
+  "LINKER:--script=${CMAKE_CURRENT_LIST_DIR}/image_pages.ld")
+set_property(TARGET neverc APPEND PROPERTY LINK_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/image_pages.ld")
 
 # A source that defines __wrap_SYMBOL takes over the calls to SYMBOL inside the archives.
 set(wrap_options "${CMAKE_BINARY_DIR}/wrap-options.txt")

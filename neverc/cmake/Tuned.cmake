@@ -1,4 +1,4 @@
-# The tuned build: bin/neverc is what BOLT makes of the linked compiler.
+# The tuned build: bin/neverc is what BOLT makes of the compiler, linked with LTO.
 
 option(NEVERC_TUNED "Optimise the compiler's code layout with BOLT" OFF)
 if(NOT NEVERC_TUNED)
@@ -15,7 +15,7 @@ endforeach()
 
 # Its folder lies beside bin, so it finds the rest of the tree while it is trained.
 set_target_properties(neverc PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/untuned")
-target_link_options(neverc PRIVATE LINKER:--emit-relocs)
+target_link_options(neverc PRIVATE LINKER:--emit-relocs,-z,now)
 
 file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
 file(GLOB_RECURSE training CONFIGURE_DEPENDS

@@ -1,22 +1,28 @@
-// Huge pages for the program's own variables and code, which spare a small compile most of its page
-// faults. The kernel may refuse, which costs only time.
+// Huge pages for the program's own variables, code and constants, which spare a small compile most
+// of its page faults. The kernel may refuse, which costs only time.
 #include "driver/heap.h"
 
 #include <linux/mman.h>
-#include <stdint.h>
 #include <sys/mman.h>
 
-// The linker puts the libraries' zeroed variables after this one.
-alignas(HUGE_PAGE) static char zeroed_start;
-extern char zeroed_end[] asm("_end");
+// See image_pages.ld.
+extern char constants_start[], constants_end[], zeroed_start[], zeroed_end[];
 // Where BOLT has gathered the code that runs. Null in the default build.
 [[gnu::weak]] extern char hot_start[] asm("__hot_start"), hot_end[] asm("__hot_end");
 
+// This gathers the pages of the file itself, so the first run does the work for all others.
+static void gather(char *start, const char *end) {
+  start = __builtin_align_down(start, HUGE_PAGE);
+  madvise(start, __builtin_align_down(end, HUGE_PAGE) - start, MADV_COLLAPSE);
+}
+
 static void advise(void) {
-  madvise(&zeroed_start, (uintptr_t)zeroed_end - (uintptr_t)&zeroed_start, MADV_HUGEPAGE);
-  // This gathers the pages of the file itself, so the first run does the work for all others.
-  if (hot_start)
-    madvise(hot_start, __builtin_align_up((size_t)(hot_end - hot_start), HUGE_PAGE), MADV_COLLAPSE);
+  madvise(zeroed_start, zeroed_end - zeroed_start, MADV_HUGEPAGE);
+  // The default build's code is too scattered: mapping all of it would take more memory than Clang.
+  if (!hot_start)
+    return;
+  gather(hot_start, __builtin_align_up((char *)hot_end, HUGE_PAGE));
+  gather(constants_start, constants_end);
 }
 
 // It has to run before the libraries' constructors touch their variables.

@@ -1,5 +1,7 @@
 """`make tuned` changes the compiler's speed and nothing else."""
 
+import re
+
 import pytest
 
 from bench.groups.real_code import typical_files
@@ -36,3 +38,11 @@ def test_output_is_the_same(work, tuned, flags):
         return work.read_bytes("a.out")
 
     assert outputs(tuned) == outputs(ROOT / "build/bin/neverc")
+
+
+def test_the_linker_marked_what_goes_on_huge_pages(work, tuned):
+    calls = work.run("strace", "-e", "trace=madvise", tuned, "--version").stderr
+    sizes = [int(size) >> 20 for size in re.findall(r"(\d+), MADV_(?:COLLAPSE|HUGEPAGE)", calls)]
+    zeroed, code, constants, *_ = sizes
+    assert zeroed == 2
+    assert 4 <= code <= 16 < constants

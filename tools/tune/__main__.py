@@ -21,6 +21,7 @@ LAYOUT = (
     "--inline-ap",
     "--indirect-call-promotion=calls",
     "--indirect-call-promotion-calls-topn=2",
+    "--plt=hot",
 )
 
 
