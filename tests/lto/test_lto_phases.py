@@ -257,6 +257,39 @@ def test_workers_report_in_the_order_of_the_inputs(work):
     assert work.read("main.c.txt") == work.read("lib.c.txt") == "a.out"
 
 
+def test_a_worker_that_waits_for_a_serial_plugin_lets_python_run(work):
+    """One worker's warning has to wait for the plugin that the other is sleeping in."""
+    work.write("meeting.py", "import threading\ninside = threading.Event()")
+    warner = work.plugin(
+        "ctx.observer(phases.LTO_POST_OPT, fn=self.warn)",
+        """
+        def warn(self, frame):
+            if frame.task_name == "main.c":
+                assert meeting.inside.wait(300)
+                frame.emit_warning("late")
+        """,
+        header="import meeting",
+        name="warner",
+        concurrency="thread_safe",
+    )
+    sleeper = work.plugin(
+        """
+        ctx.observer(phases.LTO_POST_OPT, fn=self.sleep)
+        ctx.observer(phases.DIAGNOSTIC_EMIT, fn=lambda frame: print("heard"))
+        """,
+        """
+        def sleep(self, frame):
+            if frame.task_name == "lib.c":
+                meeting.inside.set()
+                time.sleep(0.3)
+                print("awake")
+        """,
+        header="import meeting, time",
+    )
+    result = work.neverc(warner, sleeper, "-flto=thin", *BOTH, "-Wl,--thinlto-jobs=2")
+    assert result.stdout == "awake\nheard\n"
+
+
 def test_the_two_modes_mix_and_link_relocatably(work):
     plugin = work.plugin("ctx.module_pass(phases.LTO_PRE_OPT, fn=self.raise_41)", RAISE_41)
     for main, lib in (("full", "thin"), ("thin", "full")):
