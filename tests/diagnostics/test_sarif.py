@@ -3,7 +3,10 @@
 import hashlib
 import json
 
+import jsonschema
 import pytest
+
+from tools import debian
 
 RENAME = """
 @ctx.ast_visitor("VarDecl")
@@ -19,6 +22,8 @@ def rename(frame, node):
 def run_of(work, name="out.sarif"):
     log = json.loads(work.read(name))
     assert log["version"] == "2.1.0"
+    schema = debian.source_package("python-sarif-python-om") / "sarif-2.1.0-rtm.4.json"
+    jsonschema.validate(log, json.loads(schema.read_bytes()))
     (run,) = log["runs"]
     return run
 
