@@ -1,6 +1,8 @@
 """Writes the tables and the chart of docs/performance.md from the results of both builds.
 
 python3 -m bench.figures DEFAULT.json TUNED.json
+
+The survey of the tables is run here, on the build that holds TUNED.json.
 """
 
 import json
@@ -15,6 +17,7 @@ from matplotlib.figure import Figure
 from bench import report
 from bench.harness import CLANG, Result
 from bench.programs import TENTH
+from bench.survey import survey
 from tools.project import ROOT
 
 PAGE = ROOT / "docs/performance.md"
@@ -29,17 +32,12 @@ def judged(result: Result) -> str:
     return f"**{text}, misses on {' and '.join(result.misses)}**" if result.misses else text
 
 
-def table(rows: list[list[str]]) -> str:
-    lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
 def comparisons(pairs: list[tuple[Result, Result]]) -> str:
     rows = [["Work", "Against", "Default (target)", "Tuned (target)", "Time", "Peak MB"]]
     for default, tuned in pairs:
         figures = [judged(default), judged(tuned), report.times(tuned), report.memory(tuned)]
         rows.append([tuned.title, tuned.against, *figures])
-    return table(rows)
+    return report.table(rows)
 
 
 def growth(pairs: list[tuple[Result, Result]]) -> str:
@@ -47,7 +45,7 @@ def growth(pairs: list[tuple[Result, Result]]) -> str:
     for pair in pairs:
         ratios = [f"**{each.ratio:.1f}**" if each.misses else f"{each.ratio:.1f}" for each in pair]
         rows.append([pair[1].title, *ratios, report.times(pair[1]), report.memory(pair[1])])
-    return table(rows)
+    return report.table(rows)
 
 
 def conditions(result: Result) -> str:
@@ -90,7 +88,9 @@ def main() -> None:
     compared = [pair for pair in pairs if pair[0].against != TENTH]
     page = replace_paragraph(page, "| Work |", comparisons(compared))
     grown = [pair for pair in pairs if pair[0].against == TENTH]
-    PAGE.write_text(replace_paragraph(page, "| Plugin |", growth(grown)))
+    page = replace_paragraph(page, "| Plugin |", growth(grown))
+    tables = survey(Path(sys.argv[2]).resolve().parent)
+    PAGE.write_text(replace_paragraph(page, "| Table |", report.table(tables)))
     against_clang = [pair for pair in pairs if pair[0].against == CLANG and pair[0].as_speedup]
     draw(against_clang, PAGE.with_suffix(".svg"))
 

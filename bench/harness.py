@@ -120,7 +120,8 @@ class Bench:
 
     def c_plugin(self, source: Path) -> Path:
         plugin = self.scratch / source.with_suffix(".so").name
-        run(CLANG, "-O2", "-shared", "-fPIC", "-I", self.build / "include", source, "-o", plugin)
+        flags = ("-std=gnu23", "-O2", "-shared", "-fPIC", "-I", self.build / "include")
+        run(CLANG, *flags, source, "-o", plugin)
         return plugin
 
 

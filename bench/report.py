@@ -52,3 +52,8 @@ def verdict(result: Result) -> str:
 def row(result: Result) -> str:
     figures = (column(result) for column in (times, ratio, target, memory, verdict))
     return line(result.title, result.against, *figures)
+
+
+def table(rows: list[list[str]]) -> str:
+    lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

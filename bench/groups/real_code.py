@@ -1,10 +1,12 @@
-"""Lua, zlib and duktape. `make tuned` trains on none of them."""
+"""Lua, zlib, duktape and SQLite. `make tuned` trains on none of them."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from bench.harness import CLANG, INPUTS, Bench, Row, Target, Work, at_most, faster
 from tools import debian
+from tools.project import cached, run
 
 DUKTAPE = Path("/usr/share/duktape/duktape.c")
 
@@ -15,6 +17,15 @@ def lua_sources() -> list[Path]:
 
 def typical_files() -> list[Path]:
     return [path for path in lua_sources() if 800 <= path.read_bytes().count(b"\n") <= 1200]
+
+
+def sqlite() -> Path:
+    def amalgamate(destination: Path) -> None:
+        destination.mkdir()
+        run(debian.source_package("sqlite3") / "configure", cwd=destination)
+        run("make", "sqlite3.c", cwd=destination)
+
+    return cached("sqlite", amalgamate) / "sqlite3.c"
 
 
 def one_by_one(bench: Bench, files: list[Path], *command: str | Path) -> Work:
@@ -48,6 +59,8 @@ def rows(bench: Bench) -> Iterator[Row]:
     )
     yield compiles("duktape.c", [DUKTAPE], "-O0 -g", tuned=1.3)
     yield compiles("duktape.c", [DUKTAPE], "-O2", tuned=1.3)
+    yield compiles("sqlite3.c", [sqlite()], "-O0 -g", tuned=1)
+    yield replace(compiles("sqlite3.c", [sqlite()], "-O2", tuned=1), is_coarse=True)
 
     idle = f"-fplugin={bench.c_plugin(INPUTS / 'idle_plugin.c')}"
     yield Row(

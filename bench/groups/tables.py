@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bench.groups.examples import EXAMPLES
-from bench.harness import INPUTS, Bench, Row, Target
+from bench.harness import INPUTS, Bench, Command, Row, Target
 from bench.programs import GROWTH, Program
 from tools.project import ROOT
 
@@ -31,17 +31,30 @@ STRESSES = (
 )
 
 
+def compare(bench: Bench, title: str, plain: Command, command: Command) -> Iterator[Row]:
+    work, baseline = (LONG_BLOCK.work(bench, GROWTH, *each) for each in (command, plain))
+    yield Row(title, work, "no plugin", baseline, Target(None, None, as_speedup=False))
+    yield LONG_BLOCK.growth(bench, title, *command)
+
+
 def rows(bench: Bench) -> Iterator[Row]:
-    plain = (bench.neverc, "-c", "-emit-llvm")
+    plain: Command = (bench.neverc, "-c", "-emit-llvm")
     for route, plugin in (
         ("C", bench.c_plugin(ROOT / "pluginsdk/examples/negate.c")),
         ("the object layer", EXAMPLES / "negate.py"),
         ("ctypes", EXAMPLES / "negate_raw.py"),
     ):
-        title, command = f"Rewrite 10,000 additions through {route}", (*plain, f"-fplugin={plugin}")
-        work, baseline = (LONG_BLOCK.work(bench, GROWTH, *each) for each in (command, plain))
-        yield Row(title, work, "no plugin", baseline, Target(None, None, as_speedup=False))
-        yield LONG_BLOCK.growth(bench, title, *command)
+        title = f"Rewrite 10,000 additions through {route}"
+        yield from compare(bench, title, plain, (*plain, f"-fplugin={plugin}"))
+
+    plain = (bench.neverc, "-flto", "-O0", "-o", "program.empty")
+    for route, settings, plugin in (
+        ("C", (), bench.c_plugin(INPUTS / "callbacks.c")),
+        ("the object layer", (), INPUTS / "callbacks.py"),
+        ("ctypes", ("env", "RAW=1"), INPUTS / "callbacks.py"),
+    ):
+        title = f"An encoder, a writer and link passes through {route}"
+        yield from compare(bench, title, plain, (*settings, *plain, f"-fplugin={plugin}"))
 
     for name, program, flags in STRESSES:
         stressed = ("env", f"STRESS={name}", bench.neverc, f"-fplugin={INPUTS}/stress.py")

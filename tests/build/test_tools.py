@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from bench import report
+from bench import report, survey
 from bench.harness import MIN_ROUNDS, Bench, Row, at_most, faster, measure
 from tests.build.helpers import tool
 from tests.support import BUILD, ROOT
@@ -107,6 +107,13 @@ def test_bench_judges_peak_memory(work):
         return measure(row, tuned=False, clock=float, budget=0).misses
 
     assert (misses(20), misses(40)) == (["memory"], [])
+
+
+def test_the_survey_reaches_each_table_with_something_to_read(work):
+    surveyed = {label.partition(".")[0] for label in survey.measure(Bench(BUILD, work.path), 1)}
+    tables = {line.split()[0] for line in work.neverc("--list-interfaces").stdout.splitlines()}
+    others = {"IR_BUILDER", "MC_PROVIDER", "OBJECT_FORMAT", "LINK_REGISTRAR", "LTO_REGISTRAR"}
+    assert surveyed == tables - others
 
 
 def test_bench_runs_the_chosen_rows(work):
