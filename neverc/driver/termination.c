@@ -129,8 +129,8 @@ static void on_fatal_error(const char *reason) {
     fflush(nullptr);
   }
   abandon_work();
-  if (getpid() == owner)
-    finding_options_write_sarif(false);
+  if (getpid() == owner && !finding_options_write_sarif(false))
+    outputs_discard_all();
   _exit(EXIT_FAILURE);
 }
 
