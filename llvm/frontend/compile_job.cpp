@@ -103,11 +103,11 @@ bool engine_compile(engine_job *Job) {
   stageOutputs(Compiler, *Job);
   Compiler.getFrontendOpts().DisableFree &= Job->ends_process;
   Compiler.getCodeGenOpts().DisableFree &= Job->ends_process;
-  if (Job->task) {
+  if (Job->task)
     Self.holdBackDepfile();
-    // Diagnostics about IR and machine code find their place through the declarations.
+  // Diagnostics about IR and machine code find their place through the declarations.
+  if (Job->keeps_ast)
     Compiler.getCodeGenOpts().ClearASTBeforeBackend = false;
-  }
   const bool Succeeded = Compiler.getFrontendOpts().TimeTracePath.empty()
                              ? execute(Compiler, *Job)
                              : executeWithTimeTrace(Compiler, *Job);

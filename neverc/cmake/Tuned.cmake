@@ -19,7 +19,7 @@ target_link_options(neverc PRIVATE LINKER:--emit-relocs,-z,now)
 
 file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
 file(GLOB_RECURSE training CONFIGURE_DEPENDS
-  "${NEVERC_ROOT}/tools/tune/*.py" "${NEVERC_ROOT}/tools/tune/*.c")
+  "${NEVERC_ROOT}/tools/tune/*.py" "${NEVERC_ROOT}/tools/tune/*.[ch]")
 add_custom_command(OUTPUT "${CMAKE_BINARY_DIR}/bin/neverc"
   COMMAND "${NEVERC_SCRIPT_PYTHON}" -B -m tools.tune
     "$<TARGET_FILE:neverc>" "${CMAKE_BINARY_DIR}/bin/neverc"

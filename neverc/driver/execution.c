@@ -113,6 +113,7 @@ static bool produce(struct job *job) {
   phase_event event = driver_job_event(PHASE_DRIVER_EXECUTE_JOB, job);
   event.commit = on_commit;
   if (job->engine.task) {
+    job->engine.keeps_ast = task_may_hear_of_compile();
     dependencies_prepare(job);
     product_prepare(job);
   }

@@ -18,6 +18,7 @@ struct engine_job {
   struct task *task;         // NULL when no plugin is loaded.
   struct compiler *compiler; // Set by engine_compile, for the calls of "engine/compiler.h".
   bool records_files;        // For engine_compiler_files_consulted.
+  bool keeps_ast;            // A plugin may ask for it once the back end has started.
 };
 
 // Each returns whether the job succeeded, having printed why not.

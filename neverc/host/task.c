@@ -54,3 +54,13 @@ void *task_local(const task_local_type *type) {
 void task_expire_handles(void) {
   current_task->key = scope_fresh_key();
 }
+
+bool task_may_hear_of_compile(void) {
+  for (size_t i = 0; i < plugin_count(); i++)
+    if (plugin_at(i)->descriptor.OnTaskEnd)
+      return true;
+  for (phase_id phase = 0; phase < PHASE_COUNT; phase++)
+    if (phase_active(phase) && !g_str_has_prefix(phase_infos[phase].name, "neverc.link."))
+      return true;
+  return false;
+}

@@ -24,7 +24,8 @@ def small_jobs() -> Iterator[Arguments]:
 
 
 def real_code() -> Iterator[Arguments]:
-    mujs, bzip2, cjson = map(debian.source_package, ("mujs", "bzip2", "cjson"))
+    names = ("mujs", "bzip2", "cjson", "tcc", "lz4")
+    mujs, bzip2, cjson, tinycc, lz4 = map(debian.source_package, names)
     interpreter = [mujs / f"js{part}.c" for part in ("run", "compile", "parse", "lex", "string")]
     compressor = [bzip2 / f"{part}.c" for part in ("bzlib", "decompress", "blocksort")]
     parser = [cjson / "cJSON.c", cjson / "test.c"]
@@ -34,6 +35,8 @@ def real_code() -> Iterator[Arguments]:
         yield ["-O0", "-g", "-c", source]
     yield ["-O0", "-Wall", "-Wextra", "-MD", "-c", mujs / "one.c"]
     yield ["-O2", "-c", mujs / "one.c"]
+    yield ["-O2", "-w", f"-I{INPUTS}", "-c", tinycc / "tcc.c"]
+    yield ["-O2", "-c", lz4 / "lib/lz4hc.c"]
     yield ["-O2", "-g", "-fPIC", "-Wall", "-c", *compressor]
     yield ["-O3", "-c", INPUTS / "libraries.c"]
     yield ["-O2", "-g", "-S", *parser]
