@@ -120,7 +120,7 @@ class Survey:
             value = eval(expression(name, words))
         except (NevercError, AttributeError):
             return
-        if value is not None and f"{table}.{slot}" not in self.times:
+        if value not in (None, ()) and f"{table}.{slot}" not in self.times:
             self.times[f"{table}.{slot}"] = time_routes(frame, receiver, reader)
         yield from objects_in(value)
 
