@@ -27,15 +27,13 @@ static LLVMValueRef target_of(LLVMValueRef instruction) {
   return fills_memory ? base_of(LLVMGetOperand(instruction, 0)) : callee;
 }
 
-static void do_nothing(const ir_edit *) {}
-
 void ir_count_use(LLVMValueRef instruction, int change) {
   LLVMValueRef target = target_of(instruction);
   // LLVM gives up the address of a static symbol as it finds that it knows all its uses.
   if (!target || LLVMGetLinkage(target) != LLVMInternalLinkage ||
       LLVMGetUnnamedAddress(target) != LLVMGlobalUnnamedAddr)
     return;
-  ir_edit *edit = ir_log(do_nothing, NULL, IR_CHECK_USE_COUNT);
+  ir_edit *edit = ir_log(NULL, NULL, IR_CHECK_USE_COUNT);
   edit->count.target = target;
   edit->count.change = change;
 }

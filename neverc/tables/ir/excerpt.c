@@ -30,9 +30,8 @@ static bool has_one_entry_for_each_edge(LLVMValueRef phi) {
 
 // The rules that a copy cannot show.
 static bool suits_its_surroundings(LLVMValueRef instruction) {
-  for (unsigned i = 0; i < ir_operand_count(instruction); i++)
-    if (ir_is_terminator(LLVMGetOperand(instruction, i)))
-      return false;
+  if (ir_uses_terminator(instruction))
+    return false;
   LLVMValueRef previous = LLVMGetPreviousInstruction(instruction);
   if (LLVMIsAPHINode(instruction))
     return (!previous || LLVMIsAPHINode(previous)) && has_one_entry_for_each_edge(instruction);

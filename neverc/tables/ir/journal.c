@@ -140,10 +140,8 @@ ir_edit *ir_log(void (*undo)(const ir_edit *self), LLVMValueRef value, unsigned 
   return &g_array_index(self->edits, ir_edit, self->edits->len - 1);
 }
 
-static void do_nothing(const ir_edit *) {}
-
 void ir_require_verifier(LLVMValueRef value) {
-  ir_log(do_nothing, value, IR_CHECK_FULLY);
+  ir_log(NULL, value, IR_CHECK_FULLY);
 }
 
 size_t ir_journal_mark(void) {
@@ -173,7 +171,8 @@ void ir_journal_rewind(size_t mark) {
   ir_journal *self = ir_journal_get();
   for (size_t count = self->edits->len; count > mark; count--) {
     const ir_edit *edit = &g_array_index(self->edits, ir_edit, count - 1);
-    edit->undo(edit);
+    if (edit->undo)
+      edit->undo(edit);
     note_change(self, edit);
     if (!edit->owner)
       continue;

@@ -38,6 +38,7 @@ typedef struct ir_edited_function {
 
 typedef struct ir_edit ir_edit;
 struct ir_edit {
+  // Null for an entry that only asks for a check.
   void (*undo)(const ir_edit *self);
   LLVMValueRef value;
   // Null for a change to the module.

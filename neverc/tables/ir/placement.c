@@ -71,10 +71,16 @@ static unsigned placement_bits(LLVMValueRef value) {
   return ir_change_of(value);
 }
 
-static unsigned arrival_bits(LLVMValueRef instruction) {
-  bool is_delicate = LLVMIsAPHINode(instruction) || ir_has_special_rules(instruction);
+bool ir_uses_terminator(LLVMValueRef instruction) {
   for (unsigned i = 0; i < ir_operand_count(instruction); i++)
-    is_delicate |= ir_is_terminator(LLVMGetOperand(instruction, i));
+    if (ir_is_terminator(LLVMGetOperand(instruction, i)))
+      return true;
+  return false;
+}
+
+static unsigned arrival_bits(LLVMValueRef instruction) {
+  bool is_delicate = LLVMIsAPHINode(instruction) || ir_has_special_rules(instruction) ||
+                     ir_uses_terminator(instruction);
   return placement_bits(instruction) | IR_CHECK_PLACE | (is_delicate ? IR_CHECK_FULLY : 0);
 }
 

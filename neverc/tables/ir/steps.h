@@ -46,6 +46,8 @@ typedef RESULT_LIST(ir_use) ir_uses;
 ir_uses ir_collect_uses(LLVMValueRef value);
 // The instruction may be null.
 bool ir_is_must_tail(LLVMValueRef instruction);
+// The result of an `invoke` or `callbr` exists only on some of its edges.
+bool ir_uses_terminator(LLVMValueRef instruction);
 // Whether more than types and dominance decide if the instruction is valid.
 bool ir_has_special_rules(LLVMValueRef instruction);
 
