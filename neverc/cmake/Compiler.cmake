@@ -12,7 +12,7 @@ file(GLOB engine_sources CONFIGURE_DEPENDS "${NEVERC_ROOT}/llvm/*/*.cpp")
 file(GLOB c_sources CONFIGURE_DEPENDS
   "${NEVERC_ROOT}/neverc/driver/*.c"
   "${NEVERC_ROOT}/neverc/host/*.c"
-  "${NEVERC_ROOT}/neverc/tables/*/*.c")
+  "${NEVERC_ROOT}/neverc/domains/*/*.c")
 
 add_library(neverc-settings INTERFACE)
 target_include_directories(neverc-settings INTERFACE

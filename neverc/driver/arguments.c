@@ -26,10 +26,10 @@ static bool expand(struct expansion *expansion, struct argument argument);
 
 static char **split_file(struct expansion *expansion, const char *path,
                          enum argument_syntax syntax) {
-  g_autofree char *bytes = nullptr;
-  g_autoptr(GError) error = nullptr;
+  g_autofree char *bytes = NULL;
+  g_autoptr(GError) error = NULL;
   size_t size = 0;
-  char **values = nullptr;
+  char **values = NULL;
   if (expansion->depth == MAX_FILE_DEPTH)
     print_error(STDERR_FILENO,
                 "argument files are nested more than %d deep at '%s'; does it name itself?",
@@ -48,7 +48,7 @@ static bool expand_file(struct expansion *expansion, const char *path,
   g_autofree char **values = split_file(
       expansion, path,
       origin == ORIGIN_CONFIGURATION_FILE ? SYNTAX_CONFIGURATION : expansion->response_syntax);
-  bool ok = values != nullptr;
+  bool ok = values != NULL;
   const char *source = g_intern_string(path);
   expansion->depth++;
   for (size_t i = 0; ok && values[i]; i++)
@@ -59,11 +59,11 @@ static bool expand_file(struct expansion *expansion, const char *path,
 
 static char *find_configuration(const struct expansion *expansion, const char *name) {
   for (size_t i = 0; i < expansion->folders->len; i++) {
-    g_autofree char *path = g_build_filename(expansion->folders->pdata[i], name, nullptr);
+    g_autofree char *path = g_build_filename(expansion->folders->pdata[i], name, NULL);
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
       return g_steal_pointer(&path);
   }
-  return nullptr;
+  return NULL;
 }
 
 // A name with a slash is a path, which starts at `base`; any other is looked for.
@@ -80,7 +80,7 @@ static bool expand_configuration(struct expansion *expansion, const char *name, 
 }
 
 static bool expand_configured(struct expansion *expansion, struct argument argument) {
-  g_autofree char *absolute = g_canonicalize_filename(argument.source, nullptr);
+  g_autofree char *absolute = g_canonicalize_filename(argument.source, NULL);
   g_autofree char *folder = g_path_get_dirname(absolute);
   GString *text = g_string_new(argument.value);
   g_string_replace(text, "<CFGDIR>", folder, 0);
@@ -114,12 +114,12 @@ GArray *arguments_expand_response_files(int argc, char **argv) {
                                 .response_syntax = windows ? SYNTAX_WINDOWS : SYNTAX_POSIX};
   for (int i = 1; i < argc; i++)
     if (!expand(&expansion, (struct argument){argv[i], ORIGIN_COMMAND_LINE, "", i}))
-      return nullptr;
+      return NULL;
   return g_steal_pointer(&arguments);
 }
 
 static GPtrArray *configuration_folders(const GArray *options) {
-  GPtrArray *folders = g_ptr_array_new_null_terminated(3, nullptr, true);
+  GPtrArray *folders = g_ptr_array_new_null_terminated(3, NULL, true);
   const char *candidates[] = {options_value(options, "--config-user-dir="),
                               options_value(options, "--config-system-dir="),
                               paths_program_folder()};
@@ -130,7 +130,7 @@ static GPtrArray *configuration_folders(const GArray *options) {
 }
 
 static bool expand_default(struct expansion *expansion, const char *stem) {
-  g_autofree char *name = g_strconcat(stem, ".cfg", nullptr);
+  g_autofree char *name = g_strconcat(stem, ".cfg", NULL);
   g_autofree char *path = find_configuration(expansion, name);
   return !path || expand_file(expansion, path, ORIGIN_CONFIGURATION_FILE);
 }
@@ -164,10 +164,10 @@ GArray *arguments_add_configuration(const GArray *arguments) {
   g_autoptr(GPtrArray) names = options_all_values(options, "--config=");
   struct expansion expansion = {.arguments = all, .trailing = trailing, .folders = folders};
   if (!expand_defaults(&expansion, options))
-    return nullptr;
+    return NULL;
   for (size_t i = 0; i < names->len; i++)
-    if (!expand_configuration(&expansion, names->pdata[i], nullptr))
-      return nullptr;
+    if (!expand_configuration(&expansion, names->pdata[i], NULL))
+      return NULL;
   g_autoptr(GArray) rest = arguments_without(arguments, option_is_named, "--config=");
   g_array_append_vals(all, rest->data, rest->len);
   // Trailing arguments are libraries as a rule, which would turn `neverc -v` into a link.

@@ -30,7 +30,7 @@ bool command_report_failure(int console, const char *tool, int status) {
 
 static int spawn(char **arguments) {
   pid_t child = 0;
-  int error = posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments, environ);
+  int error = posix_spawnp(&child, arguments[0], NULL, NULL, arguments, environ);
   running = error ? 0 : child;
   return error;
 }
@@ -41,15 +41,15 @@ static int spawn_with_response_file(char **arguments) {
     command_append_quoted(text, *argument);
     g_string_append_c(text, '\n');
   }
-  g_autofree char *path = nullptr;
-  int file = g_file_open_tmp("neverc-XXXXXX.rsp", &path, nullptr);
+  g_autofree char *path = NULL;
+  int file = g_file_open_tmp("neverc-XXXXXX.rsp", &path, NULL);
   if (file < 0)
     return E2BIG;
   output_declare(path, OUTPUT_SCRATCH);
   bool written = write(file, text->str, text->len) == (ssize_t)text->len;
   close(file);
-  g_autofree char *reference = g_strconcat("@", path, nullptr);
-  return written ? spawn((char *[]){arguments[0], reference, nullptr}) : ENOSPC;
+  g_autofree char *reference = g_strconcat("@", path, NULL);
+  return written ? spawn((char *[]){arguments[0], reference, NULL}) : ENOSPC;
 }
 
 static int wait_for_command(void) {

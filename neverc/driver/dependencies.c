@@ -1,10 +1,10 @@
 #include "driver/dependencies.h"
 
+#include "domains/driver/frames.h"
+#include "domains/source/virtual_files.h"
 #include "driver/options.h"
 #include "engine/compiler.h"
 #include "host/session.h"
-#include "tables/driver/frames.h"
-#include "tables/source/virtual_files.h"
 
 #include <string.h>
 
@@ -85,7 +85,7 @@ bool dependencies_write(struct job *job) {
   add_real_files(job, headers);
   add_new_plugin_files(job);
   phase_event event = driver_job_event(PHASE_DRIVER_DEPENDENCIES, job);
-  return (!phase_active(event.phase) || phase_run(&event, nullptr)) && write_depfile(job);
+  return (!phase_active(event.phase) || phase_run(&event, NULL)) && write_depfile(job);
 }
 
 bool dependencies_refresh(struct job *job) {

@@ -57,7 +57,7 @@ static void add_trimmed(GArray *changes, struct change change, const struct line
   if (first[OLD] == end[OLD] && first[NEW] == end[NEW])
     return;
   struct change *last =
-      changes->len ? &g_array_index(changes, struct change, changes->len - 1) : nullptr;
+      changes->len ? &g_array_index(changes, struct change, changes->len - 1) : NULL;
   if (last && last->end[OLD] == first[OLD])
     memcpy(last->end, end, sizeof last->end);
   else
@@ -117,7 +117,7 @@ static void append_hunk(GString *out, const struct change *first, const struct c
 
 // Git and patch both read a name with spaces up to a tab, and any other odd one in C's quotes.
 static void append_name(GString *out, const char *prefix, const char *name) {
-  g_autofree char *escaped = g_strescape(name, nullptr);
+  g_autofree char *escaped = g_strescape(name, NULL);
   const char *quote = strpbrk(name, "\"\\\t\r\n") || g_str_has_suffix(name, " ") ? "\"" : "";
   g_string_append_printf(out, "%.4s%s%s%s%s%s\n", prefix, quote, prefix + 4,
                          *quote ? escaped : name, quote, !*quote && strchr(name, ' ') ? "\t" : "");
@@ -141,7 +141,7 @@ static void append_file(GString *out, const struct fixed_file *file, const char 
 
 GString *diff_format(const GPtrArray *files) {
   // Neither tool follows "..", so names start at the nearest folder that holds all the files.
-  g_autofree char *here = g_build_path("/", source_real_path("."), "/", nullptr);
+  g_autofree char *here = g_build_path("/", source_real_path("."), "/", NULL);
   size_t base = strlen(here);
   for (guint i = 0; i < files->len; i++)
     while (base > 1 &&

@@ -1,5 +1,8 @@
 #include "driver/execution.h"
 
+#include "domains/driver/frames.h"
+#include "domains/link/run.h"
+#include "domains/object/product.h"
 #include "driver/command.h"
 #include "driver/dependencies.h"
 #include "driver/invocation.h"
@@ -8,9 +11,6 @@
 #include "engine/compiler.h"
 #include "host/diagnostics.h"
 #include "host/session.h"
-#include "tables/driver/frames.h"
-#include "tables/link/run.h"
-#include "tables/object/product.h"
 
 const subject_type job_subject = {"a running job"};
 
@@ -25,7 +25,7 @@ void job_assist(struct job *job) {
 }
 
 const struct engine_job *job_of_current_task(void) {
-  return current_job && current_job->engine.task == current_task ? &current_job->engine : nullptr;
+  return current_job && current_job->engine.task == current_task ? &current_job->engine : NULL;
 }
 
 static bool execute(struct job *job) {
@@ -146,7 +146,7 @@ static task describe_task(struct job *job, const GPtrArray *features) {
                 (const char *const *)features->pdata};
   } else if (!job->command.assembles) {
     described.kind = TASK_LINK;
-    described.name = job->has_product ? job_planned_output(job, 0)->path : nullptr;
+    described.name = job->has_product ? job_planned_output(job, 0)->path : NULL;
   }
   if (!described.name)
     described.name = "";
@@ -163,7 +163,7 @@ static bool produce_in_task(struct job *job) {
     invocation.failed_late = true;
     produced = false;
   }
-  job->engine.task = nullptr;
+  job->engine.task = NULL;
   // End hooks may have added outputs of their own.
   return produced && commit_outputs(job);
 }
@@ -191,6 +191,6 @@ bool job_run(struct job *job, int console) {
   if (session_failed() || !has_inputs(job) || !start(job))
     job_abandon(job);
   g_clear_pointer(&job->engine.compiler, engine_compiler_free);
-  current_job = nullptr;
+  current_job = NULL;
   return !job->failed;
 }

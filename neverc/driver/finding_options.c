@@ -53,14 +53,14 @@ bool finding_options_take(const char *argument) {
 
 void finding_options_print_help(void) {
   for (size_t i = 0; i < OPTION_COUNT; i++) {
-    g_autofree char *usage = g_strconcat(OPTIONS[i].spelling, OPTIONS[i].metavar, nullptr);
+    g_autofree char *usage = g_strconcat(OPTIONS[i].spelling, OPTIONS[i].metavar, NULL);
     print_help_line(usage, OPTIONS[i].help);
   }
 }
 
 // A slip such as --sarif=main.c must not cost the user a file.
 static bool holds_other_text(const char *path) {
-  FILE *stream = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : nullptr;
+  FILE *stream = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
   if (!stream)
     return false;
   int first = fgetc(stream);
@@ -75,8 +75,8 @@ static bool declare_sarif(void) {
   if (!g_str_has_prefix(path, "/dev/") && holds_other_text(path))
     return report_error("--sarif=%s would replace a file that is not SARIF", path);
   struct output *output = output_declare(path, OUTPUT_STAGED);
-  sarif = output_check_writable(output, STDERR_FILENO) ? output : nullptr;
-  return sarif != nullptr;
+  sarif = output_check_writable(output, STDERR_FILENO) ? output : NULL;
+  return sarif != NULL;
 }
 
 bool finding_options_prepare(bool ready) {
@@ -90,15 +90,15 @@ bool finding_options_prepare(bool ready) {
 }
 
 bool finding_options_load_fixes(void) {
-  return given[FIXES_FROM] != nullptr;
+  return given[FIXES_FROM] != NULL;
 }
 
 bool finding_options_deliver_fixes(void) {
   if (findings_count_lost_fixes())
-    report_diagnostic(SEVERITY_REMARK, nullptr, 0,
+    report_diagnostic(SEVERITY_REMARK, NULL, 0,
                       "plugins have source edits; see them with --diff-fixes, or make them with "
                       "--apply-fixes",
-                      nullptr, nullptr);
+                      NULL, NULL);
   return !is_prepared || (!given[DIFF] && !given[APPLY]) || session_cancelled() ||
          fixes_deliver(given[DIFF], given[APPLY]);
 }

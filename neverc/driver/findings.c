@@ -1,11 +1,11 @@
 #include "driver/findings.h"
 
+#include "domains/lto/modules.h"
+#include "domains/source/virtual_files.h"
 #include "driver/invocation.h"
 #include "driver/job.h"
 #include "engine/compiler.h"
 #include "engine/diagnostic_events.h"
-#include "tables/lto/modules.h"
-#include "tables/source/virtual_files.h"
 
 #include <stdlib.h>
 
@@ -19,7 +19,7 @@ void findings_start(void) {
 }
 
 bool findings_are_kept(void) {
-  return findings != nullptr;
+  return findings != NULL;
 }
 
 static struct finding *finding_alone(severity level, const char *rule, const char *message) {
@@ -48,7 +48,7 @@ void finding_add_edit(struct finding *self, struct source_edit edit) {
 
 static struct compiler *current_compiler(void) {
   const struct engine_job *job = job_of_current_task();
-  return job ? job->compiler : nullptr;
+  return job ? job->compiler : NULL;
 }
 
 raw_location place_location(const source_place *place) {
@@ -56,7 +56,7 @@ raw_location place_location(const source_place *place) {
 }
 
 const char *source_real_path(const char *path) {
-  g_autofree char *real = realpath(path, nullptr);
+  g_autofree char *real = realpath(path, NULL);
   return g_intern_string(real ?: path);
 }
 
@@ -110,7 +110,7 @@ static const char *refusal_of(source_position file, const char *real_path) {
     return "the text that was compiled is not the text on disk";
   if (source_has(file.start, SOURCE_IN_SYSTEM_HEADER))
     return "it is a system header";
-  return job_current()->producers->len ? "it is a preprocessed copy of the source" : nullptr;
+  return job_current()->producers->len ? "it is a preprocessed copy of the source" : NULL;
 }
 
 // What all edits to this file have in common. It is worked out once in each unit.
@@ -125,7 +125,7 @@ static struct source_edit edit_in(source_position file) {
     edit = g_new0(struct source_edit, 1);
     edit->path = source_real_path(file.path ?: "<generated>");
     edit->refusal = refusal_of(file, edit->path);
-    edit->checksum = edit->refusal ? nullptr : source_checksum(file.text, file.size);
+    edit->checksum = edit->refusal ? NULL : source_checksum(file.text, file.size);
     g_hash_table_insert(known, g_steal_pointer(&key), edit);
   }
   return *edit;
@@ -140,7 +140,7 @@ GString *text_for_source(const char *text, size_t size, const char *source, size
                          size_t offset) {
   NevercText rest = {text, size};
   GString *fitted = g_string_sized_new(size);
-  const char *ending = nullptr;
+  const char *ending = NULL;
   for (const char *end; rest.Size && (end = memchr(rest.Data, '\n', rest.Size));) {
     size_t length = end - rest.Data;
     ending = ending ?: line_ending_at(source, source_size, offset);
@@ -194,7 +194,7 @@ void findings_add(const diagnostic *report) {
     return;
   struct finding **owner = &latest[report->from_clang];
   g_autofree char *rule = rule_of(report);
-  struct finding *self = nullptr;
+  struct finding *self = NULL;
   if (report->level == SEVERITY_NOTE && *owner && (*owner)->job == job_current())
     g_ptr_array_add((*owner)->notes, self = finding_alone(report->level, rule, report->message));
   else
@@ -235,13 +235,13 @@ static void order_workers(void) {
     while (end < findings->len && all[end]->worker_turn)
       end++;
     g_qsort_with_data((const void *)(all + first), (int)(end - first), sizeof(void *),
-                      compare_turns, nullptr);
+                      compare_turns, NULL);
   }
 }
 
 const GPtrArray *findings_in_order(void) {
   order_workers();
-  g_autoptr(GHashTable) ranks = g_hash_table_new(nullptr, nullptr);
+  g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
   for (guint i = 0; invocation.jobs && i < invocation.jobs->len; i++)
     g_hash_table_insert(ranks, invocation.jobs->pdata[i], GINT_TO_POINTER(i));
   // One from outside the jobs stays behind all that came before it.

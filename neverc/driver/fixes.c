@@ -12,8 +12,8 @@ static struct fixed_file *read_file(const char *path) {
   struct fixed_file *file = g_new0(struct fixed_file, 1);
   file->path = path;
   file->edits = g_ptr_array_new();
-  g_autofree char *bytes = nullptr;
-  g_autoptr(GError) error = nullptr;
+  g_autofree char *bytes = NULL;
+  g_autoptr(GError) error = NULL;
   size_t size = 0;
   if (stat(path, &file->status) != 0)
     file->problem = g_strerror(errno);
@@ -35,7 +35,7 @@ static const char *check_against_disk(struct fix_plan *plan, const struct source
   if (file->checksum != edit->checksum)
     return "it has changed since it was compiled";
   return (size_t)edit->offset + edit->length > file->before->len ? "an edit lies beyond its end"
-                                                                 : nullptr;
+                                                                 : NULL;
 }
 
 static void append_identity(GString *key, const struct source_edit *edit) {
@@ -45,7 +45,7 @@ static void append_identity(GString *key, const struct source_edit *edit) {
 }
 
 static GHashTable *seen_new(void) {
-  return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, nullptr);
+  return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
 }
 
 static bool is_first_seen(GHashTable *seen, void *const *edits, size_t count) {
@@ -61,7 +61,7 @@ static void collect(struct fix_plan *plan, const GPtrArray *findings) {
   for (guint i = 0; i < findings->len; i++) {
     const struct finding *fix = findings->pdata[i];
     if (fix->level != SEVERITY_NOTE && is_first_seen(seen, fix->edits->pdata, fix->edits->len))
-      g_ptr_array_extend(plan->edits, fix->edits, nullptr, nullptr);
+      g_ptr_array_extend(plan->edits, fix->edits, NULL, NULL);
   }
   for (guint i = 0; i < plan->edits->len; i++) {
     struct source_edit *edit = plan->edits->pdata[i];
@@ -76,7 +76,7 @@ static bool can_be_shared(const struct source_edit *edit) {
 
 static bool sort_into_files(struct fix_plan *plan) {
   g_autoptr(GHashTable) seen = seen_new();
-  g_autoptr(GHashTable) refused = g_hash_table_new(nullptr, nullptr);
+  g_autoptr(GHashTable) refused = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < plan->edits->len; i++) {
     struct source_edit *edit = plan->edits->pdata[i];
     if (edit->fix->is_dropped)
@@ -163,10 +163,10 @@ bool fixes_deliver(bool prints, bool applies) {
   }
   g_autoptr(GPtrArray) edits = g_ptr_array_new();
   g_autoptr(GPtrArray) changed = g_ptr_array_new();
-  g_autoptr(GHashTable) by_path = g_hash_table_new(nullptr, nullptr);
+  g_autoptr(GHashTable) by_path = g_hash_table_new(NULL, NULL);
   struct fix_plan plan = {edits, by_path, changed, prints, applies};
   collect(&plan, findings);
   phase_event event = {
       .phase = PHASE_SOURCE_REWRITE, .type = &fix_plan_subject, .subject = &plan, .commit = commit};
-  return phase_run(&event, nullptr) && !session_failed();
+  return phase_run(&event, NULL) && !session_failed();
 }

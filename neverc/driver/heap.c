@@ -31,10 +31,10 @@ static bool reserve(size_t size) {
 
 void *heap_grow(size_t size, size_t *given) {
   if (size > PTRDIFF_MAX)
-    return nullptr;
+    return NULL;
   size = __builtin_align_up(size, HUGE_PAGE);
   if (size + AHEAD > (size_t)(unused_end - unused) && !reserve(MAX(size + AHEAD, RESERVATION)))
-    return nullptr;
+    return NULL;
   char *memory = unused;
   unused = memory + size;
   if (is_preparing)
@@ -46,7 +46,7 @@ void *heap_grow(size_t size, size_t *given) {
 static void *prepare([[maybe_unused]] void *nothing) {
   while (sem_wait(&grown) == 0)
     madvise(unused, AHEAD, MADV_POPULATE_WRITE);
-  return nullptr;
+  return NULL;
 }
 
 void heap_prepare_ahead(void) {
@@ -60,7 +60,7 @@ void heap_prepare_ahead(void) {
   pthread_attr_setsigmask_np(&attributes, &all);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_t thread;
-  is_preparing = pthread_create(&thread, &attributes, prepare, nullptr) == 0;
+  is_preparing = pthread_create(&thread, &attributes, prepare, NULL) == 0;
   pthread_attr_destroy(&attributes);
 }
 

@@ -1,5 +1,7 @@
 #include "driver/invocation.h"
 
+#include "domains/driver/frames.h"
+#include "domains/source/side_outputs.h"
 #include "driver/arguments.h"
 #include "driver/finding_options.h"
 #include "driver/job.h"
@@ -8,8 +10,6 @@
 #include "driver/scheduler.h"
 #include "host/diagnostics.h"
 #include "host/session.h"
-#include "tables/driver/frames.h"
-#include "tables/source/side_outputs.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -81,17 +81,17 @@ static bool build_jobs([[maybe_unused]] phase_event *event) {
 static bool steer(bool has_inputs) {
   if (!session_has_plugins())
     return true;
-  if (!session_begin() || !fire(PHASE_DRIVER_RAW_ARGUMENTS, nullptr))
+  if (!session_begin() || !fire(PHASE_DRIVER_RAW_ARGUMENTS, NULL))
     return false;
   if (invocation.arguments_edited && !take_plugin_options(has_inputs))
     return false;
   invocation_update_target();
-  return fire(PHASE_DRIVER_PARSED_ARGUMENTS, nullptr) &&
-         fire(PHASE_DRIVER_SELECT_TOOLCHAIN, nullptr) && fire(PHASE_DRIVER_BUILD_ACTIONS, nullptr);
+  return fire(PHASE_DRIVER_PARSED_ARGUMENTS, NULL) && fire(PHASE_DRIVER_SELECT_TOOLCHAIN, NULL) &&
+         fire(PHASE_DRIVER_BUILD_ACTIONS, NULL);
 }
 
 static bool is_dry_run(const GArray *options) {
-  return options_have_any(options, (const char *[]){"-###", "-fdriver-only", nullptr});
+  return options_have_any(options, (const char *[]){"-###", "-fdriver-only", NULL});
 }
 
 static bool check_jobs(void) {
@@ -131,7 +131,7 @@ static void remove_stale_outputs(void) {
 }
 
 static bool print_help(void) {
-  bool ok = build_jobs(nullptr);
+  bool ok = build_jobs(NULL);
   plugins_print_help();
   return ok;
 }
@@ -139,7 +139,7 @@ static bool print_help(void) {
 static bool compile(void) {
   g_autoptr(GArray) options = arguments_parse(invocation.arguments);
   follow_options(invocation.arguments);
-  bool helps = options_have_any(options, (const char *[]){"-help", "--help-hidden", nullptr});
+  bool helps = options_have_any(options, (const char *[]){"-help", "--help-hidden", NULL});
   // Questions such as `$CC $CFLAGS --version` must not fail for want of a plugin's option.
   bool has_inputs = options_have(options, OPTION_INPUT) && !helps;
   bool ready = plugins_load(invocation.arguments);

@@ -128,7 +128,7 @@ bool job_apply_llvm_options(const struct job *job) {
   if (in_force ? job_same_llvm_options(in_force, job) : options->len == 0)
     return true;
   bool ok = engine_set_llvm_options((const char *const *)options->pdata, options->len);
-  in_force = ok ? job : nullptr;
+  in_force = ok ? job : NULL;
   return ok;
 }
 
@@ -149,7 +149,7 @@ struct output *job_find_output(const struct job *job, const char *path) {
     if (g_str_equal(output->path, path))
       return output;
   }
-  return nullptr;
+  return NULL;
 }
 
 const char *job_staged_path(const struct engine_job *job, const char *path) {

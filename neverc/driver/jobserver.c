@@ -24,8 +24,8 @@ static char *pipe_path(const char *authority) {
 void jobserver_connect(void) {
   static const char OPTION[] = "--jobserver-auth=";
   const char *flags = g_getenv("MAKEFLAGS");
-  const char *option = flags ? g_strrstr(flags, OPTION) : nullptr;
-  under_jobserver = option != nullptr;
+  const char *option = flags ? g_strrstr(flags, OPTION) : NULL;
+  under_jobserver = option != NULL;
   if (!option)
     return;
   // make closes the pipe for recipes that it does not know to take part. They get one processor.

@@ -22,11 +22,11 @@ const struct link_option *linker_find(const GArray *options, const char *name) {
   for (size_t i = options->len; i-- > 0;)
     if (g_str_equal(linker_option_at(options, i)->name, name))
       return linker_option_at(options, i);
-  return nullptr;
+  return NULL;
 }
 
 bool linker_flag(const GArray *options, const char *name) {
-  g_autofree char *negation = g_strconcat("--no", name + 1, nullptr);
+  g_autofree char *negation = g_strconcat("--no", name + 1, NULL);
   const struct link_option *on = linker_find(options, name);
   const struct link_option *off = linker_find(options, negation);
   return on && (!off || on > off);
@@ -49,7 +49,7 @@ const char *linker_report_path(const GArray *options, enum linker_report report)
     return "-";
   const char *name = linker_report_option(report);
   const char *path = linker_flag(options, name) ? linker_find(options, name)->value ?: "-" : "";
-  return *path ? g_intern_string(path) : nullptr;
+  return *path ? g_intern_string(path) : NULL;
 }
 
 bool linker_report_failure(const struct engine_job *job) {

@@ -21,7 +21,7 @@ static void open_standard_descriptors(void) {
 // Runs one command as -### prints it.
 static bool run_tool(const char *program, GArray *arguments) {
   g_array_prepend_vals(arguments, &(struct argument){.value = program}, 1);
-  static char *no_files[] = {nullptr};
+  static char *no_files[] = {NULL};
   struct job *job = job_new((struct planned_command){
       .arguments = (char **)arguments_values(arguments), .inputs = no_files, .outputs = no_files});
   job->engine.ends_process = true;

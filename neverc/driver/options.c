@@ -39,18 +39,18 @@ bool options_have_any(const GArray *options, const char *const *names) {
 }
 
 bool options_have(const GArray *options, const char *name) {
-  return options_have_any(options, (const char *[]){name, nullptr});
+  return options_have_any(options, (const char *[]){name, NULL});
 }
 
 const char *options_value(const GArray *options, const char *name) {
   for (size_t i = options->len; i-- > 0;)
     if (g_str_equal(option_at(options, i)->name, name))
       return option_at(options, i)->values[0];
-  return nullptr;
+  return NULL;
 }
 
 GPtrArray *options_all_values(const GArray *options, const char *name) {
-  GPtrArray *values = g_ptr_array_new_null_terminated(1, nullptr, true);
+  GPtrArray *values = g_ptr_array_new_null_terminated(1, NULL, true);
   for (size_t i = 0; i < options->len; i++)
     if (g_str_equal(option_at(options, i)->name, name))
       for (char **value = option_at(options, i)->values; *value; value++)

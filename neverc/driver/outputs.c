@@ -83,9 +83,9 @@ bool output_write(const struct output *output, const char *text, bool append, in
 }
 
 static bool copy_to_stream(const struct output *output) {
-  g_autofree char *bytes = nullptr;
+  g_autofree char *bytes = NULL;
   size_t size = 0;
-  if (!g_file_get_contents(output->staged_path, &bytes, &size, nullptr))
+  if (!g_file_get_contents(output->staged_path, &bytes, &size, NULL))
     return false;
   unlink(output->staged_path);
   return write_file(output->path, "we", bytes, size);

@@ -12,7 +12,7 @@ static struct {
 static void locate(void) {
   if (paths.program)
     return;
-  paths.program = realpath((const char *)getauxval(AT_EXECFN), nullptr);
+  paths.program = realpath((const char *)getauxval(AT_EXECFN), NULL);
   paths.folder = g_path_get_dirname(paths.program);
   paths.linker = g_canonicalize_filename("../lib/neverc/ld.lld", paths.folder);
 }

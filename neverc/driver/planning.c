@@ -47,7 +47,7 @@ static GPtrArray *line_for_clang(const GArray *arguments, const GArray *options)
 static const char *built_in_linker_if_wanted(const GArray *options) {
   const char *flavour = options_value(options, "-fuse-ld=");
   bool outside = options_have(options, "--ld-path=") || (flavour && !g_str_equal(flavour, "lld"));
-  return outside ? nullptr : paths_built_in_linker();
+  return outside ? NULL : paths_built_in_linker();
 }
 
 static struct plan *ask_clang(const GArray *arguments, bool quiet) {
@@ -67,12 +67,12 @@ struct plan *plan_make(const GArray *arguments) {
 
 static bool acts_while_planning(const struct parsed_option *option,
                                 [[maybe_unused]] const void *data) {
-  static const char *const NAMES[] = {"-v", "-###", "-MJ", "-gen-cdb-fragment-path", nullptr};
+  static const char *const NAMES[] = {"-v", "-###", "-MJ", "-gen-cdb-fragment-path", NULL};
   return option_is_question(option) || g_strv_contains(NAMES, option->name);
 }
 
 struct plan *plan_preview(const GArray *arguments) {
-  g_autoptr(GArray) quiet = arguments_without(arguments, acts_while_planning, nullptr);
+  g_autoptr(GArray) quiet = arguments_without(arguments, acts_while_planning, NULL);
   return ask_clang(quiet, true);
 }
 
@@ -82,7 +82,7 @@ static struct planned_command with_gnu_defaults(struct planned_command command) 
   if (!g_str_equal(command.arguments[0], paths_built_in_linker()))
     return command;
   g_autoptr(GStrvBuilder) line = g_strv_builder_new();
-  g_strv_builder_add_many(line, command.arguments[0], "--undefined-version", nullptr);
+  g_strv_builder_add_many(line, command.arguments[0], "--undefined-version", NULL);
   g_strv_builder_addv(line, (const char **)command.arguments + 1);
   g_strfreev(command.arguments);
   command.arguments = g_strv_builder_end(line);
@@ -105,7 +105,7 @@ static char *file_identity(const char *path) {
 }
 
 const char *plan_overwritten_source(const GPtrArray *jobs) {
-  g_autoptr(GHashTable) sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+  g_autoptr(GHashTable) sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
   for (size_t i = 0; i < jobs->len; i++) {
     const struct job *job = jobs->pdata[i];
@@ -117,10 +117,10 @@ const char *plan_overwritten_source(const GPtrArray *jobs) {
   }
   GHashTableIter each;
   g_hash_table_iter_init(&each, written);
-  for (void *path = nullptr; g_hash_table_iter_next(&each, &path, nullptr);) {
+  for (void *path = NULL; g_hash_table_iter_next(&each, &path, NULL);) {
     g_autofree char *identity = file_identity(path);
     if (*identity && g_hash_table_contains(sources, identity))
       return path;
   }
-  return nullptr;
+  return NULL;
 }

@@ -18,7 +18,7 @@ static GHashTable *loaded;
 static GHashTable *host_options;
 
 static char *identity_of(const char *path) {
-  char *real = realpath(path, nullptr);
+  char *real = realpath(path, NULL);
   return real ? real : g_strdup(path);
 }
 
@@ -31,7 +31,7 @@ static bool is_compiler_option(const char *argument) {
 }
 
 static bool is_standard_output(const char *path) {
-  return path && g_strv_contains((const char *[]){"-", "/dev/stdout", "/dev/fd/1", nullptr}, path);
+  return path && g_strv_contains((const char *[]){"-", "/dev/stdout", "/dev/fd/1", NULL}, path);
 }
 
 static bool uses_standard_output(const GArray *options) {
@@ -39,13 +39,13 @@ static bool uses_standard_output(const GArray *options) {
     if (option_is_question(option_at(options, i)))
       return true;
   const char *output = options_value(options, "-o");
-  if (!output && options_have_any(options, (const char *[]){"-E", "-M", "-MM", nullptr}))
+  if (!output && options_have_any(options, (const char *[]){"-E", "-M", "-MM", NULL}))
     return true;
   return is_standard_output(output) || is_standard_output(options_value(options, "-MF"));
 }
 
 static void offer_to_host(const GArray *options) {
-  host_options = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+  host_options = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GPtrArray) unknown = options_all_values(options, OPTION_UNKNOWN);
   for (size_t i = 0; i < unknown->len; i++)
     if (session_take_option(unknown->pdata[i]) || finding_options_take(unknown->pdata[i]))
@@ -55,7 +55,7 @@ static void offer_to_host(const GArray *options) {
 bool plugins_load(const GArray *arguments) {
   g_autoptr(GArray) options = arguments_parse(arguments);
   g_autoptr(GPtrArray) paths = options_all_values(options, "-fplugin=");
-  loaded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+  loaded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   offer_to_host(options);
   if (paths->len == 0)
     return true;
@@ -88,7 +88,7 @@ static bool is_for_compiler(const struct parsed_option *option, bool *valid) {
   const char *argument = option->values[0];
   if (g_hash_table_contains(host_options, argument))
     return false;
-  const char *meant = session_has_plugins() ? options_suggest(argument) : nullptr;
+  const char *meant = session_has_plugins() ? options_suggest(argument) : NULL;
   if (meant)
     *valid = report_error("unknown argument '%s'; did you mean '%s'?", argument, meant);
   return !meant;

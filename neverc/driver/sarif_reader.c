@@ -1,8 +1,8 @@
+#include "domains/source/virtual_files.h"
 #include "driver/findings.h"
 #include "driver/sarif.h"
 #include "engine/json.h"
 #include "host/diagnostics.h"
-#include "tables/source/virtual_files.h"
 
 // LLVM's parser recurses.
 enum { MAX_DEPTH = 1000 };
@@ -17,13 +17,13 @@ static const json *nested(const json *object, const char *outer, const char *inn
 }
 
 static const char *nested_string(const json *object, const char *outer, const char *inner) {
-  return json_string(nested(object, outer, inner), nullptr);
+  return json_string(nested(object, outer, inner), NULL);
 }
 
 static GString *inserted_text(const json *replacement) {
   size_t size = 0;
   const char *binary = nested_string(replacement, "insertedContent", "binary");
-  g_autofree char *decoded = binary ? (char *)g_base64_decode(binary, &size) : nullptr;
+  g_autofree char *decoded = binary ? (char *)g_base64_decode(binary, &size) : NULL;
   const char *text = decoded ?: json_string(nested(replacement, "insertedContent", "text"), &size);
   return g_string_new_len(text, (gssize)size);
 }
@@ -36,13 +36,13 @@ static const char *read_change(struct finding *fix, const json *change) {
       .refusal = g_intern_string(nested_string(change, "properties", "refusal"))};
   if (!uri || (!edit.checksum && !edit.refusal))
     return "a fix does not say which text it is for";
-  g_autofree char *path = g_filename_from_uri(uri, nullptr, nullptr);
+  g_autofree char *path = g_filename_from_uri(uri, NULL, NULL);
   if (!path && edit.refusal)
-    path = g_uri_unescape_string(uri, nullptr);
+    path = g_uri_unescape_string(uri, NULL);
   if (!path)
     return "a fix does not have a file: URI";
   edit.path = source_real_path(path);
-  const json *replacement = nullptr;
+  const json *replacement = NULL;
   FOR_EACH(replacement, json_member(change, "replacements")) {
     int64_t offset = json_integer(nested(replacement, "deletedRegion", "byteOffset"));
     int64_t length = json_integer(nested(replacement, "deletedRegion", "byteLength"));
@@ -53,25 +53,25 @@ static const char *read_change(struct finding *fix, const json *change) {
     edit.text = inserted_text(replacement);
     finding_add_edit(fix, edit);
   }
-  return nullptr;
+  return NULL;
 }
 
 static const char *read_result(const json *result, const GArray *) {
   const json *fix = json_item(json_member(result, "fixes"), 0);
   bool blocks = json_is_true(nested(result, "properties", "blocksFixes"));
   if (!blocks && (!fix || json_is_true(nested(fix, "properties", "suggestion"))))
-    return nullptr;
+    return NULL;
   struct finding *self = finding_new(blocks ? SEVERITY_ERROR : SEVERITY_IGNORED,
-                                     json_string(json_member(result, "ruleId"), nullptr) ?: "",
+                                     json_string(json_member(result, "ruleId"), NULL) ?: "",
                                      nested_string(result, "message", "text") ?: "");
   self->blocks_fixes = blocks;
-  const json *change = nullptr;
-  FOR_EACH(change, blocks ? nullptr : json_member(fix, "artifactChanges")) {
+  const json *change = NULL;
+  FOR_EACH(change, blocks ? NULL : json_member(fix, "artifactChanges")) {
     const char *problem = read_change(self, change);
     if (problem)
       return problem;
   }
-  return nullptr;
+  return NULL;
 }
 
 // LLVM takes kilobytes for each object, so results are parsed one at a time. This cuts out the
@@ -100,7 +100,7 @@ static bool cut_out_results(NevercText text, GString *outline, GArray *pieces) {
 
 static const char *parse(NevercText text, const char *(*read)(const json *, const GArray *),
                          const GArray *pieces) {
-  g_autofree char *syntax_error = nullptr;
+  g_autofree char *syntax_error = NULL;
   json *root = json_parse(text.Data, text.Size, &syntax_error);
   const char *problem = root ? read(root, pieces) : g_intern_string(syntax_error);
   json_free(root);
@@ -108,26 +108,26 @@ static const char *parse(NevercText text, const char *(*read)(const json *, cons
 }
 
 static const char *read_outline(const json *root, const GArray *pieces) {
-  if (g_strcmp0(json_string(json_member(root, "version"), nullptr), "2.1.0") != 0)
+  if (g_strcmp0(json_string(json_member(root, "version"), NULL), "2.1.0") != 0)
     return "it is not SARIF 2.1.0";
-  const json *run = nullptr;
-  const json *result = nullptr;
+  const json *run = NULL;
+  const json *result = NULL;
   FOR_EACH(run, json_member(root, "runs")) {
     FOR_EACH(result, json_member(run, "results")) {
       uint64_t number = json_integer(result);
-      const char *problem = number < pieces->len ? parse(g_array_index(pieces, NevercText, number),
-                                                         read_result, nullptr)
-                                                 : "a result is not an object";
+      const char *problem =
+          number < pieces->len ? parse(g_array_index(pieces, NevercText, number), read_result, NULL)
+                               : "a result is not an object";
       if (problem)
         return problem;
     }
   }
-  return nullptr;
+  return NULL;
 }
 
 bool sarif_load_fixes(const char *path) {
-  g_autofree char *bytes = nullptr;
-  g_autoptr(GError) error = nullptr;
+  g_autofree char *bytes = NULL;
+  g_autoptr(GError) error = NULL;
   size_t size = 0;
   if (!g_file_get_contents(path, &bytes, &size, &error))
     return report_error("%s", error->message);

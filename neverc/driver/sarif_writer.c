@@ -10,7 +10,7 @@ static void write_text(json_writer *out, const char *key, const char *text) {
 }
 
 static void write_artifact(json_writer *out, const char *path) {
-  g_autofree char *uri = g_path_is_absolute(path) ? g_filename_to_uri(path, nullptr, nullptr)
+  g_autofree char *uri = g_path_is_absolute(path) ? g_filename_to_uri(path, NULL, NULL)
                                                   : g_uri_escape_string(path, "/", false);
   json_begin_object(out, "artifactLocation");
   json_write_string(out, "uri", uri);
@@ -39,13 +39,13 @@ static void write_span(json_writer *out, const struct span *span) {
 }
 
 static void write_replacement(json_writer *out, const struct source_edit *edit) {
-  json_begin_object(out, nullptr);
+  json_begin_object(out, NULL);
   json_begin_object(out, "deletedRegion");
   json_write_integer(out, "byteOffset", edit->offset);
   json_write_integer(out, "byteLength", edit->length);
   json_end(out, 1);
   json_begin_object(out, "insertedContent");
-  if (g_utf8_validate_len(edit->text->str, edit->text->len, nullptr)) {
+  if (g_utf8_validate_len(edit->text->str, edit->text->len, NULL)) {
     json_write_string(out, "text", edit->text->str);
   } else {
     g_autofree char *encoded = g_base64_encode((const void *)edit->text->str, edit->text->len);
@@ -61,7 +61,7 @@ static int compare_files(const void *left, const void *right) {
 }
 
 static void begin_change(json_writer *out, const struct source_edit *edit) {
-  json_begin_object(out, nullptr);
+  json_begin_object(out, NULL);
   write_artifact(out, edit->path);
   json_begin_object(out, "properties");
   json_write_string(out, edit->checksum ? "sha256" : "refusal", edit->checksum ?: edit->refusal);
@@ -72,7 +72,7 @@ static void begin_change(json_writer *out, const struct source_edit *edit) {
 static void write_fix(json_writer *out, const struct finding *fix) {
   if (fix->edits->len == 0)
     return;
-  json_begin_object(out, nullptr);
+  json_begin_object(out, NULL);
   write_text(out, "description", fix->message);
   if (fix->level == SEVERITY_NOTE) {
     json_begin_object(out, "properties");
@@ -80,7 +80,7 @@ static void write_fix(json_writer *out, const struct finding *fix) {
     json_end(out, 1);
   }
   json_begin_array(out, "artifactChanges");
-  g_autoptr(GPtrArray) edits = g_ptr_array_copy(fix->edits, nullptr, nullptr);
+  g_autoptr(GPtrArray) edits = g_ptr_array_copy(fix->edits, NULL, NULL);
   g_ptr_array_sort(edits, compare_files);
   for (guint i = 0; i < edits->len; i++) {
     if (i == 0 || compare_files(&edits->pdata[i - 1], &edits->pdata[i]) != 0) {
@@ -111,7 +111,7 @@ static void write_notes(json_writer *out, const GPtrArray *notes) {
   json_begin_array(out, "relatedLocations");
   for (guint i = 0; i < notes->len; i++) {
     const struct finding *note = notes->pdata[i];
-    json_begin_object(out, nullptr);
+    json_begin_object(out, NULL);
     json_write_integer(out, "id", i);
     write_text(out, "message", note->message);
     write_span(out, &note->span);
@@ -122,7 +122,7 @@ static void write_notes(json_writer *out, const GPtrArray *notes) {
 
 static void write_result(json_writer *out, const struct finding *self) {
   static const char *const LEVELS[] = {"none", "note", "note", "warning", "error", "error"};
-  json_begin_object(out, nullptr);
+  json_begin_object(out, NULL);
   json_write_string(out, "ruleId", self->rule);
   if (self->level == SEVERITY_IGNORED)
     json_write_string(out, "kind", "informational");
@@ -130,7 +130,7 @@ static void write_result(json_writer *out, const struct finding *self) {
   write_text(out, "message", self->message);
   if (self->span.path) {
     json_begin_array(out, "locations");
-    json_begin_object(out, nullptr);
+    json_begin_object(out, NULL);
     write_span(out, &self->span);
     json_end(out, 2);
   }
@@ -147,20 +147,20 @@ static void write_result(json_writer *out, const struct finding *self) {
 
 char *sarif_format(const GPtrArray *findings, bool succeeded) {
   json_writer *out = json_writer_new();
-  json_begin_object(out, nullptr);
+  json_begin_object(out, NULL);
   json_write_string(out, "$schema",
                     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/"
                     "sarif-schema-2.1.0.json");
   json_write_string(out, "version", "2.1.0");
   json_begin_array(out, "runs");
-  json_begin_object(out, nullptr);
+  json_begin_object(out, NULL);
   json_begin_object(out, "tool");
   json_begin_object(out, "driver");
   json_write_string(out, "name", "neverc");
   json_write_string(out, "version", NEVERC_VERSION);
   json_end(out, 2);
   json_begin_array(out, "invocations");
-  json_begin_object(out, nullptr);
+  json_begin_object(out, NULL);
   json_write_bool(out, "executionSuccessful", succeeded);
   json_end(out, 2);
   json_write_string(out, "columnKind", "unicodeCodePoints");

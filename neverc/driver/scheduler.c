@@ -49,7 +49,7 @@ static const char *const SERIAL_OPTIONS[] = {
     "-print-stats",
     "-stats-file=",
     "-analyze",
-    nullptr,
+    NULL,
 };
 
 static struct job *job_at(const GPtrArray *jobs, size_t index) {
@@ -160,7 +160,7 @@ static void *help(void *pool) {
   g_autofree void *signal_stack = termination_guard_thread();
   work(pool);
   termination_release_thread();
-  return nullptr;
+  return NULL;
 }
 
 static unsigned processor_count(void) {
@@ -184,7 +184,7 @@ static size_t run_on_threads(GPtrArray *jobs) {
   jobserver_connect();
   work(&pool);
   for (size_t i = 0; i < threads->len; i++)
-    pthread_join(g_array_index(threads, pthread_t, i), nullptr);
+    pthread_join(g_array_index(threads, pthread_t, i), NULL);
   return end;
 }
 

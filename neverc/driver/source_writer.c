@@ -37,10 +37,10 @@ static bool copy_permissions(const struct fixed_file *file, int to) {
 // Writes a twin of the file beside it. Returns its path, or null after an error.
 static const char *stage(const struct fixed_file *file, const GString *text) {
   g_autofree char *folder = g_path_get_dirname(file->path);
-  g_autofree char *name = g_build_filename(folder, ".neverc-XXXXXX.tmp", nullptr);
+  g_autofree char *name = g_build_filename(folder, ".neverc-XXXXXX.tmp", NULL);
   int descriptor = g_mkstemp_full(name, O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  const char *path = descriptor < 0 ? nullptr : output_declare(name, OUTPUT_SCRATCH)->path;
-  FILE *stream = path ? fdopen(descriptor, "w") : nullptr;
+  const char *path = descriptor < 0 ? NULL : output_declare(name, OUTPUT_SCRATCH)->path;
+  FILE *stream = path ? fdopen(descriptor, "w") : NULL;
   bool written = stream && fwrite(text->str, 1, text->len, stream) == text->len &&
                  fflush(stream) == 0 && copy_permissions(file, descriptor) &&
                  fsync(descriptor) == 0;
@@ -48,7 +48,7 @@ static const char *stage(const struct fixed_file *file, const GString *text) {
     refuse(file, g_strerror(errno));
   if (stream)
     fclose(stream);
-  return written ? path : nullptr;
+  return written ? path : NULL;
 }
 
 static bool check_writable(const struct fixed_file *file) {
@@ -91,7 +91,7 @@ bool sources_replace(const GPtrArray *files) {
   g_autoptr(GPtrArray) staged = g_ptr_array_new();
   for (guint i = 0; i < files->len; i++) {
     const struct fixed_file *file = files->pdata[i];
-    const char *twin = check_writable(file) ? stage(file, file->after) : nullptr;
+    const char *twin = check_writable(file) ? stage(file, file->after) : NULL;
     if (!twin)
       return false;
     g_ptr_array_add(staged, (char *)twin);
@@ -102,6 +102,6 @@ bool sources_replace(const GPtrArray *files) {
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, &former);
   bool replaced = !session_cancelled() && swap_all(files, staged);
-  pthread_sigmask(SIG_SETMASK, &former, nullptr);
+  pthread_sigmask(SIG_SETMASK, &former, NULL);
   return replaced;
 }

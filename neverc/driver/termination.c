@@ -60,14 +60,14 @@ static void on_interrupt(int number) {
   }
   int saved = errno;
   session_interrupt();
-  timer_settime(impatience, 0, &(struct itimerspec){.it_value.tv_sec = GRACE_SECONDS}, nullptr);
+  timer_settime(impatience, 0, &(struct itimerspec){.it_value.tv_sec = GRACE_SECONDS}, NULL);
   errno = saved;
 }
 
 // A plugin that writes to a closed pipe of its own expects an error, not the end of the process.
 static void on_broken_pipe(int number) {
-  const char *plugin = nullptr;
-  const char *place = nullptr;
+  const char *plugin = NULL;
+  const char *place = NULL;
   if (!session_running_callback(&plugin, &place))
     on_stop(number);
 }
@@ -87,8 +87,8 @@ static void show_held_diagnostics(const struct job *job) {
 }
 
 static void blame_running_plugin(void) {
-  const char *plugin = nullptr;
-  const char *place = nullptr;
+  const char *plugin = NULL;
+  const char *place = NULL;
   if (!session_running_callback(&plugin, &place))
     return;
   say("neverc: note: this happened inside plugin '");
@@ -126,7 +126,7 @@ static void on_fatal_error(const char *reason) {
   blame_running_plugin();
   if (getpid() == owner) {
     abandon_session();
-    fflush(nullptr);
+    fflush(NULL);
   }
   abandon_work();
   if (getpid() == owner && !finding_options_write_sarif(false))
@@ -137,18 +137,18 @@ static void on_fatal_error(const char *reason) {
 // Only someone else calls exit(), and then the work is unfinished, whatever status they give.
 static void on_foreign_exit(int status, [[maybe_unused]] void *data) {
   abandon_work();
-  const char *plugin = nullptr;
-  const char *place = nullptr;
+  const char *plugin = NULL;
+  const char *place = NULL;
   if (getpid() == owner && session_running_callback(&plugin, &place)) {
     print_error(STDERR_FILENO, "plugin '%s' called exit(%d) at %s", plugin, status, place);
-    fflush(nullptr);
+    fflush(NULL);
     _exit(EXIT_FAILURE);
   }
 }
 
 static void handle(int number, void (*handler)(int)) {
   struct sigaction action = {.sa_handler = handler, .sa_flags = SA_ONSTACK};
-  sigaction(number, &action, nullptr);
+  sigaction(number, &action, NULL);
 }
 
 static void enlarge_stack(void) {
@@ -165,7 +165,7 @@ void termination_install(void) {
   // What the parent ignores stays ignored, as under nohup.
   struct sigaction inherited[G_N_ELEMENTS(STOP_SIGNALS)];
   for (size_t i = 0; i < G_N_ELEMENTS(STOP_SIGNALS); i++)
-    sigaction(STOP_SIGNALS[i], nullptr, &inherited[i]);
+    sigaction(STOP_SIGNALS[i], NULL, &inherited[i]);
   engine_initialize(on_fatal_error);
   for (size_t i = 0; i < G_N_ELEMENTS(STOP_SIGNALS); i++)
     handle(STOP_SIGNALS[i], inherited[i].sa_handler == SIG_IGN ? SIG_IGN : on_stop);
@@ -173,12 +173,12 @@ void termination_install(void) {
     handle(CRASH_SIGNALS[i], on_crash);
   // Passing the limit on file sizes then fails like a full disk.
   handle(SIGXFSZ, SIG_IGN);
-  on_exit(on_foreign_exit, nullptr);
+  on_exit(on_foreign_exit, NULL);
 }
 
 static void handle_unless_ignored(int number, void (*handler)(int)) {
   struct sigaction current;
-  if (sigaction(number, nullptr, &current) == 0 && current.sa_handler != SIG_IGN)
+  if (sigaction(number, NULL, &current) == 0 && current.sa_handler != SIG_IGN)
     handle(number, handler);
 }
 
@@ -192,16 +192,16 @@ void termination_defer_to_plugins(void) {
 void *termination_guard_thread(void) {
   enum { SIZE = 128 << 10 };
   stack_t stack = {.ss_sp = g_malloc(SIZE), .ss_size = SIZE};
-  sigaltstack(&stack, nullptr);
+  sigaltstack(&stack, NULL);
   return stack.ss_sp;
 }
 
 void termination_release_thread(void) {
-  sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, nullptr);
+  sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
 }
 
 void termination_exit(bool succeeded) {
-  if (!engine_flush_output() || fflush(nullptr) != 0)
+  if (!engine_flush_output() || fflush(NULL) != 0)
     succeeded = print_error(STDERR_FILENO, "cannot write to standard output");
   if (interrupted)
     on_stop(SIGINT);

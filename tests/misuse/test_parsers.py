@@ -18,7 +18,7 @@ PARSERS = {
         ["-f\n-j-0x8000000000000000\n-u\n18446744073709551615\n-p=x", "-m=1\n2\n3\n--eh=b\n-jb=on"],
     ),
     "reports": (
-        ["tables/link/reports.c"],
+        ["domains/link/reports.c"],
         [
             f"1 1 a 4 .text\n1 1 a 4 {'':8}a.o:(.eh_frame+0x0)\n1 1 0 1 {'':16}f\n1 1 0 1 x = 1",
             f"\nCross Reference Table\n\n{'f':50}a.o\n{'':50}l.a(:(b.o)\n{'x':50}script:1",

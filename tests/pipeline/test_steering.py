@@ -195,7 +195,7 @@ def test_bad_pipelines_are_refused(work):
 
 
 def test_every_permitted_pass_keeps_the_program_right(work):
-    source = (ROOT / "neverc/tables/ir/pass_names.c").read_text()
+    source = (ROOT / "neverc/domains/ir/pass_names.c").read_text()
     tables = "".join(re.findall(r"(?:OPTIMIZATIONS|UTILITIES)\[\] =(.*?);", source, re.DOTALL))
     names = sorted(set(re.findall(r"[\w-]+", tables)) - {"default"})
     plugin = work.plugin(f"""

@@ -145,7 +145,7 @@ def slots_header(abi: Abi, header: str) -> str:
     lines += [f'#include "slots/{each}"' for each in abi.headers[header]]
     declared = [each for each in abi.types.values() if each.header == header]
     if any(isinstance(each, Handle) for each in declared):
-        lines.append(f'#include "tables/{domain_of(header)}/handles.h"')
+        lines.append(f'#include "domains/{domain_of(header)}/handles.h"')
     for each in declared:
         if isinstance(each, Handle):
             lines += handle_helpers(each)

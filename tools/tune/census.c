@@ -49,7 +49,7 @@ static void note_visit(int number, siginfo_t *info, void *) {
 int sigaction(int number, const struct sigaction *action, struct sigaction *previous) {
   typeof(sigaction) *real = (typeof(real))dlsym(RTLD_NEXT, "sigaction");
   bool replaces_ours = number == SIGILL && action && action->sa_sigaction != note_visit;
-  return real(number, replaces_ours ? nullptr : action, previous);
+  return real(number, replaces_ours ? NULL : action, previous);
 }
 
 static void map_census(void) {
@@ -58,7 +58,7 @@ static void map_census(void) {
   struct stat status;
   if (file < 0 || fstat(file, &status) != 0)
     err(EXIT_FAILURE, "cannot open NEVERC_CENSUS");
-  functions = mmap(nullptr, status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  functions = mmap(NULL, status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   if (functions == MAP_FAILED)
     err(EXIT_FAILURE, "cannot map NEVERC_CENSUS");
   function_count = status.st_size / sizeof *functions;
@@ -77,6 +77,5 @@ static void map_census(void) {
       memset(function->address, ILLEGAL_BYTE, ILLEGAL_SIZE);
     }
   __builtin___clear_cache(start, end);
-  sigaction(SIGILL, &(struct sigaction){.sa_sigaction = note_visit, .sa_flags = SA_SIGINFO},
-            nullptr);
+  sigaction(SIGILL, &(struct sigaction){.sa_sigaction = note_visit, .sa_flags = SA_SIGINFO}, NULL);
 }

@@ -1,5 +1,5 @@
 // The input is any of LLD's reports.
-#include "tables/link/reports.h"
+#include "domains/link/reports.h"
 #include "target.h"
 
 static void check_row(const report_row *row, size_t text_length) {

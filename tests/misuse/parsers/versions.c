@@ -3,7 +3,7 @@
 #include "target.h"
 
 static bool holds(const char *left, const char *sign, const char *right) {
-  g_autofree char *range = g_strconcat(sign, right, nullptr);
+  g_autofree char *range = g_strconcat(sign, right, NULL);
   semver_result result = semver_match(left, range);
   REQUIRE(result != SEMVER_BAD_RANGE);
   return result == SEMVER_MATCH;

@@ -1,0 +1,183 @@
+// The slots of AST that reach nodes, and give their kind, place and text.
+#include "slots/ast.h"
+
+#include "domains/ast/kinds.h"
+#include "domains/ast/subject.h"
+#include "domains/ast/values.h"
+#include "domains/ast/walk.h"
+#include "domains/source/location.h"
+
+const subject_type ast_node_subject = {"a syntax tree node"};
+
+handle_kind ast_node_classify(ast_node_ref node) {
+  switch (ast_category_of(node)) {
+  case AST_DECL: return KIND_AST_DECL;
+  case AST_ATTR: return KIND_AST_ATTR;
+  default: return node_is(node, NODE_Expr) ? KIND_AST_EXPR : KIND_AST_STMT;
+  }
+}
+
+void ast_node_locate(ast_node_ref node, source_place *place) {
+  place->location = node_value(node, AST_LOCATION).range.begin;
+  // Underlining a whole function or loop would bury the message.
+  if (node_is(node, NODE_Expr) || node_is(node, NODE_Attr)) {
+    raw_range range = node_value(node, AST_RANGE).range;
+    place->range_begin = range.begin;
+    place->range_end = range.end;
+  }
+}
+
+void c_type_locate(c_type_ref type, source_place *place) {
+  ast_node *declaration = type_value(type, AST_TYPE_DECLARATION).node;
+  if (declaration)
+    ast_node_locate(declaration, place);
+}
+
+static NevercHandle seal_subject(const phase_event *event, bool) {
+  return NEVERC_ANY(seal_ast_node(event->subject));
+}
+
+phase_event ast_node_event(phase_id phase, ast_node *node) {
+  return (phase_event){.phase = phase,
+                       .type = &ast_node_subject,
+                       .subject = node,
+                       .label = node_kind_text(node),
+                       .handle = seal_subject};
+}
+
+phase_event ast_named_event(phase_id phase, ast_node *node) {
+  phase_event event = ast_node_event(phase, node);
+  const char *name = node_name(node);
+  event.label = name ? name : "";
+  event.skip_callers = true;
+  return event;
+}
+
+bool ast_call_with_node(const subscription *callee, phase_event *event, ast_node *node) {
+  scope call;
+  if (!scope_open(&call, callee, event))
+    return false;
+  NevercASTNodeCallback callback = (NevercASTNodeCallback)callee->callback;
+  return scope_close(&call, callback(callee->user_data, seal_scope(&call), seal_ast_node(node)));
+}
+
+typedef struct visitor_filter {
+  kind_set kinds;
+  bool system_headers;
+} visitor_filter;
+
+static bool run_visitor(const subscription *self, phase_event *event) {
+  const visitor_filter *filter = self->data;
+  g_autoptr(GPtrArray) nodes = node_walk(event->subject, filter->system_headers);
+  for (guint i = 0; i < nodes->len; i++)
+    if (kind_set_has(&filter->kinds, node_kind_of(nodes->pdata[i])) &&
+        !ast_call_with_node(self, event, nodes->pdata[i]))
+      return false;
+  return true;
+}
+
+NevercStatus ast_register_visitor(scope_ref, const NevercASTVisitorDescriptor *visitor) {
+  visitor_filter filter = {.system_headers = visitor->SystemHeaders};
+  TRY(kind_set_parse(visitor->Kinds.Items, visitor->Kinds.Count, &filter.kinds));
+  subscription model = {.role = ROLE_OBSERVER,
+                        .when = NEVERC_WHEN_AFTER,
+                        .run = run_visitor,
+                        .callback = (void (*)(void))visitor->Callback,
+                        .user_data = visitor->UserData,
+                        .data = g_memdup2(&filter, sizeof filter)};
+  return subscribe(PHASE_SEMA_ANALYZE, model, (NevercStringList){});
+}
+
+NevercStatus ast_get_unit(scope_ref, ast_node_ref *unit) {
+  *unit = ast_unit();
+  return *unit ? OK : fail(NEVERC_STATUS_INVALID_STATE, "no translation unit has been parsed here");
+}
+
+NevercStatus ast_get_frame_node(scope_ref frame, ast_node_ref *node) {
+  return frame_subject(frame, &ast_node_subject, node);
+}
+
+NevercStatus ast_get_kind(ast_node_ref node, NevercName *kind) {
+  *kind = node_kind_text(node);
+  return OK;
+}
+
+NevercStatus ast_is_a(ast_node_ref node, string_list kinds, bool *result) {
+  kind_set wanted;
+  TRY(kind_set_parse(kinds.items, kinds.count, &wanted));
+  *result = kind_set_has(&wanted, node_kind_of(node));
+  return OK;
+}
+
+static ast_node_list node_list_from(const GPtrArray *nodes) {
+  return (ast_node_list){result_copy(nodes->pdata, nodes->len * sizeof(ast_node *)), nodes->len,
+                         nodes->len};
+}
+
+NevercStatus ast_get_children(ast_node_ref node, ast_node_list *children) {
+  g_autoptr(GPtrArray) nodes = g_ptr_array_new();
+  ast_append_children(node, nodes);
+  *children = node_list_from(nodes);
+  return OK;
+}
+
+NevercStatus ast_walk(ast_node_ref node, string_list kinds, bool system_headers,
+                      ast_node_list *nodes) {
+  kind_set wanted;
+  if (kinds.count > 0)
+    TRY(kind_set_parse(kinds.items, kinds.count, &wanted));
+  g_autoptr(GPtrArray) all = node_walk(node, system_headers);
+  if (kinds.count == 0)
+    *nodes = node_list_from(all);
+  else
+    for (guint i = 0; i < all->len; i++)
+      if (kind_set_has(&wanted, node_kind_of(all->pdata[i])))
+        list_add(nodes, all->pdata[i]);
+  return OK;
+}
+
+static raw_location location_of(ast_node_ref node) {
+  if (node_kind_of(node) == NODE_TranslationUnitDecl)
+    return source_main_file_start();
+  raw_location location = node_value(node, AST_LOCATION).range.begin;
+  return location ? location : source_builtin_start();
+}
+
+NevercStatus ast_get_location(ast_node_ref node, source_location_ref *location) {
+  *location = source_location_from_raw(location_of(node));
+  return OK;
+}
+
+static raw_range range_of(ast_node_ref node) {
+  raw_range range = node_value(node, AST_RANGE).range;
+  if (range.begin && range.end)
+    return range;
+  raw_location start = location_of(node);
+  bool whole_file = node_kind_of(node) == NODE_TranslationUnitDecl;
+  return (raw_range){start, start + (whole_file ? source_position_of(start).size : 0), false};
+}
+
+NevercStatus ast_get_range(ast_node_ref node, source_range_ref *range) {
+  *range = source_range_from_raw(range_of(node));
+  return OK;
+}
+
+NevercStatus ast_get_code(ast_node_ref node, NevercText *code) {
+  const ast_value *printed = node_values(node, AST_CODE).items;
+  *code = (NevercText){printed->text, printed->size};
+  return OK;
+}
+
+NevercStatus ast_get_text(ast_node_ref node, NevercText *text) {
+  raw_range range = range_of(node);
+  raw_range exact = source_exact_characters(range);
+  if (exact.begin == exact.end || source_has(range.begin, SOURCE_GENERATED) ||
+      source_has(range.end, SOURCE_GENERATED))
+    return ast_get_code(node, text);
+  *text = source_characters_text(exact);
+  return OK;
+}
+
+NevercStatus ast_print_node(ast_node_ref node, NevercText *text) {
+  return ast_get_text(node, text);
+}

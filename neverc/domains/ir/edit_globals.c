@@ -1,0 +1,307 @@
+// Declaring and defining functions and variables, and changing how they link.
+
+#include "domains/ir/operands.h"
+
+#include <llvm-c/Comdat.h>
+
+static LLVMValueRef find_symbol(LLVMModuleRef module, const char *name) {
+  LLVMValueRef found = LLVMGetNamedFunction(module, name);
+  found = found ? found : LLVMGetNamedGlobal(module, name);
+  found = found ? found : LLVMGetNamedGlobalAlias(module, name, strlen(name));
+  return found ? found : LLVMGetNamedGlobalIFunc(module, name, strlen(name));
+}
+
+static NevercStatus check_symbol_name(const char *name) {
+  if (!*name || g_str_has_prefix(name, "llvm."))
+    return bad_argument("name", "a symbol's name, and none of LLVM's own", "'%s'", name);
+  return OK;
+}
+
+static NevercStatus name_is_taken(LLVMValueRef holder) {
+  return fail(NEVERC_STATUS_CONFLICT, "the name is taken by %s, of type %s", ir_describe(holder),
+              ir_type_text(ir_value_type(holder)));
+}
+
+static bool is_local(LLVMLinkage linkage) {
+  return linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage;
+}
+
+static NevercStatus parse_linkage(const char *name, bool is_declaration, unsigned *linkage) {
+  TRY(ir_find_name("linkage", name, ir_linkage_name, 0, LLVMCommonLinkage + 1, linkage));
+  bool fits = *linkage == LLVMExternalLinkage ||
+              (is_declaration == (*linkage == LLVMExternalWeakLinkage) &&
+               *linkage != LLVMAppendingLinkage && *linkage != LLVMCommonLinkage);
+  if (!fits)
+    return bad_argument(
+        "linkage", is_declaration ? "one for a declaration" : "one for a definition", "'%s'", name);
+  return OK;
+}
+
+// LLVM's setters for these three change each other.
+typedef struct binding {
+  uint8_t linkage, visibility;
+  bool is_dso_local;
+} binding;
+
+static void restore_binding(const ir_edit *edit) {
+  binding old;
+  memcpy(&old, &edit->word, sizeof old);
+  LLVMSetLinkage(edit->value, old.linkage);
+  LLVMSetVisibility(edit->value, old.visibility);
+  engine_ir_set_dso_local(edit->value, old.is_dso_local);
+}
+
+static bool is_tied_to_others(LLVMValueRef symbol) {
+  if (!ir_has_alignment(symbol) || LLVMGetComdat(symbol))
+    return true;
+  ir_each_use (use, symbol)
+    if (LLVMIsAGlobalAlias(LLVMGetUser(use)) || LLVMIsAGlobalIFunc(LLVMGetUser(use)))
+      return true;
+  return false;
+}
+
+static void bind(LLVMValueRef symbol, LLVMLinkage linkage, LLVMVisibility visibility) {
+  binding old = {LLVMGetLinkage(symbol), LLVMGetVisibility(symbol), engine_ir_is_dso_local(symbol)};
+  if (old.linkage == linkage && old.visibility == visibility)
+    return;
+  unsigned bits = IR_CHANGED_MODULE | (is_tied_to_others(symbol) ? IR_CHECK_MODULE : 0);
+  memcpy(&ir_log(restore_binding, symbol, bits)->word, &old, sizeof old);
+  // The last setter marks the symbol as local to its image again, if the two together imply it.
+  LLVMSetLinkage(symbol, linkage);
+  engine_ir_set_dso_local(symbol, false);
+  LLVMSetVisibility(symbol, is_local(linkage) ? LLVMDefaultVisibility : visibility);
+}
+
+NevercStatus ir_builder_set_linkage(ir_builder_ref builder, ir_operand_ref symbol,
+                                    const char *linkage) {
+  unsigned number;
+  TRY(ir_check_may_edit(builder, "symbol", symbol));
+  TRY(parse_linkage(linkage, LLVMIsDeclaration(symbol), &number));
+  bind(symbol, number, LLVMGetVisibility(symbol));
+  return OK;
+}
+
+NevercStatus ir_builder_set_visibility(ir_builder_ref builder, ir_operand_ref symbol,
+                                       const char *visibility) {
+  unsigned number;
+  TRY(ir_check_may_edit(builder, "symbol", symbol));
+  TRY(ir_find_name("visibility", visibility, ir_visibility_name, 0, LLVMProtectedVisibility + 1,
+                   &number));
+  if (number != LLVMDefaultVisibility && is_local(LLVMGetLinkage(symbol)))
+    return bad_argument("symbol", "one that other files can see", "%s", ir_describe(symbol));
+  bind(symbol, LLVMGetLinkage(symbol), number);
+  return OK;
+}
+
+NevercStatus ir_builder_set_name(ir_builder_ref builder, ir_operand_ref value, const char *name) {
+  TRY(ir_check_may_edit(builder, "value", value));
+  if (ir_is_kind(LLVMTypeOf(value), LLVMVoidTypeKind))
+    return ir_wrong_type("value", "one with a result", value);
+  if (LLVMIsAGlobalValue(value)) {
+    TRY(check_symbol_name(name));
+    LLVMValueRef holder = find_symbol(builder->module, name);
+    if (holder)
+      return holder == value ? OK : name_is_taken(holder);
+  }
+  ir_set_name(value, name);
+  return OK;
+}
+
+NevercStatus ir_builder_declare_function(ir_builder_ref builder, const char *name, ir_type_ref type,
+                                         ir_operand_ref *function) {
+  TRY(ir_check_open(builder));
+  TRY(check_symbol_name(name));
+  TRY(ir_check_function_type(builder, type));
+  if ((*function = find_symbol(builder->module, name)))
+    return LLVMIsAFunction(*function) && ir_value_type(*function) == type
+               ? OK
+               : name_is_taken(*function);
+  *function = ir_adopt_global(engine_ir_add_function(builder->module, name, type));
+  return OK;
+}
+
+// The verifier accepts these, but only the passes that they are meant for can handle them.
+static bool is_reserved_intrinsic(LLVMModuleRef module, unsigned id, const char *name) {
+  static const char *const families[] = {
+      "llvm.dbg.",  "llvm.coro.",     "llvm.experimental.", "llvm.gc",    "llvm.eh.",
+      "llvm.seh.",  "llvm.objc.",     "llvm.instrprof.",    "llvm.local", "llvm.call.preallocated.",
+      "llvm.type.", "llvm.preserve.", "llvm.callbr.",       "llvm.icall."};
+  for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
+    if (g_str_has_prefix(name, families[i]))
+      return true;
+  bool is_x86 = g_str_has_prefix(LLVMGetTarget(module), "x86_64");
+  return engine_ir_is_target_intrinsic(id) &&
+         !g_str_has_prefix(name, is_x86 ? "llvm.x86." : "llvm.aarch64.");
+}
+
+NevercStatus ir_builder_intrinsic(ir_builder_ref builder, const char *name, ir_type_ref type,
+                                  ir_operand_ref *function) {
+  TRY(ir_check_open(builder));
+  unsigned id = g_str_has_prefix(name, "llvm.") ? LLVMLookupIntrinsicID(name, strlen(name)) : 0;
+  if (!id)
+    return unknown_name("intrinsic", name, NULL, 0);
+  if (is_reserved_intrinsic(builder->module, id, name))
+    return bad_argument("name", "an intrinsic for C on this target", "'%s'", name);
+  g_autoptr(GPtrArray) overloads = g_ptr_array_new();
+  if (type || LLVMIntrinsicIsOverloaded(id)) {
+    if (!type || !ir_is_kind(type, LLVMFunctionTypeKind) ||
+        LLVMGetTypeContext(type) != builder->context ||
+        !engine_ir_intrinsic_overloads(id, type, overloads))
+      return bad_argument("type", result_printf("a function type that %s can have", name), "%s",
+                          type ? ir_type_text(type) : "none");
+  }
+  LLVMValueRef last = LLVMGetLastFunction(builder->module);
+  *function = LLVMGetIntrinsicDeclaration(builder->module, id, (LLVMTypeRef *)overloads->pdata,
+                                          overloads->len);
+  if (LLVMGetLastFunction(builder->module) != last)
+    ir_adopt_global(*function);
+  return OK;
+}
+
+NevercStatus ir_builder_add_function(ir_builder_ref builder, const char *name, ir_type_ref type,
+                                     const char *linkage, ir_operand_ref *function) {
+  TRY(ir_check_unlimited(builder, "define a function"));
+  unsigned number;
+  const char *usual = find_symbol(builder->module, name) ? "external" : "internal";
+  TRY(parse_linkage(linkage ? linkage : usual, false, &number));
+  TRY(ir_builder_declare_function(builder, name, type, function));
+  if (!LLVMIsDeclaration(*function))
+    return name_is_taken(*function);
+  // A declaration's debug information cannot describe a body.
+  ir_set_metadata(*function, IR_MD_dbg, NULL);
+  bind(*function, number, LLVMGetVisibility(*function));
+  builder->position = ir_position_at_end(ir_insert_block(*function, NULL, "entry"));
+  return OK;
+}
+
+NevercStatus ir_builder_clone_function(ir_builder_ref builder, ir_operand_ref function,
+                                       const char *name, ir_operand_ref *copy) {
+  TRY(ir_check_unlimited(builder, "clone a function"));
+  TRY(ir_check_may_edit(builder, "function", function));
+  TRY(check_symbol_name(name));
+  if (LLVMIsDeclaration(function))
+    return bad_argument("function", "one with a body", "a declaration");
+  g_autofree char *complaint =
+      ir_unfinished_block(function) ? g_strdup("") : engine_ir_verify_function(function);
+  if (complaint)
+    return bad_argument("function", "a finished one", "one that is midway through an edit");
+  ir_each_block (block, function)
+    if (ir_is_address_taken(block))
+      return bad_argument("function", "one without computed gotos",
+                          "one whose copy could jump into the original");
+  ir_save_name_counter(NULL);
+  *copy = engine_ir_clone_function(function);
+  LLVMSetLinkage(*copy, LLVMInternalLinkage);
+  LLVMSetValueName2(*copy, name, strlen(name));
+  ir_adopt_global(*copy);
+  return OK;
+}
+
+static NevercStatus check_variable(const ir_builder *builder, const char *name, LLVMTypeRef type) {
+  TRY(ir_check_open(builder));
+  TRY(check_symbol_name(name));
+  return ir_check_memory_type(builder, type);
+}
+
+static LLVMValueRef new_variable(const ir_builder *builder, const char *name, LLVMTypeRef type,
+                                 LLVMValueRef initializer, LLVMLinkage linkage) {
+  ir_save_name_counter(NULL);
+  LLVMValueRef variable = LLVMAddGlobal(builder->module, type, name);
+  LLVMSetInitializer(variable, initializer);
+  LLVMSetLinkage(variable, linkage);
+  g_hash_table_add(ir_journal_get()->new_variables, variable);
+  return ir_adopt_global(variable);
+}
+
+NevercStatus ir_builder_declare_variable(ir_builder_ref builder, const char *name, ir_type_ref type,
+                                         bool is_thread_local, ir_operand_ref *variable) {
+  TRY(check_variable(builder, name, type));
+  if ((*variable = find_symbol(builder->module, name))) {
+    bool agrees = LLVMIsAGlobalVariable(*variable) && ir_value_type(*variable) == type &&
+                  LLVMIsThreadLocal(*variable) == is_thread_local;
+    return agrees ? OK : name_is_taken(*variable);
+  }
+  *variable = new_variable(builder, name, type, NULL, LLVMExternalLinkage);
+  LLVMSetThreadLocal(*variable, is_thread_local);
+  return OK;
+}
+
+NevercStatus ir_builder_add_variable(ir_builder_ref builder, const char *name, ir_type_ref type,
+                                     ir_operand_ref initializer, const char *linkage,
+                                     bool is_constant, bool is_thread_local,
+                                     ir_operand_ref *variable) {
+  unsigned number;
+  TRY(check_variable(builder, name, type));
+  TRY(parse_linkage(linkage ? linkage : "internal", false, &number));
+  initializer = initializer ? initializer : LLVMConstNull(type);
+  TRY(ir_take(builder, NULL, "initializer", &initializer, type));
+  if (!is_local(number) && find_symbol(builder->module, name))
+    return name_is_taken(find_symbol(builder->module, name));
+  *variable = new_variable(builder, name, type, initializer, number);
+  LLVMSetGlobalConstant(*variable, is_constant);
+  LLVMSetThreadLocal(*variable, is_thread_local);
+  return OK;
+}
+
+NevercStatus ir_builder_string(ir_builder_ref builder, NevercText text, ir_operand_ref *variable) {
+  TRY(ir_check_open(builder));
+  LLVMValueRef bytes = LLVMConstStringInContext2(builder->context, text.Data, text.Size, false);
+  *variable = new_variable(builder, ".str", LLVMTypeOf(bytes), bytes, LLVMPrivateLinkage);
+  LLVMSetGlobalConstant(*variable, true);
+  LLVMSetUnnamedAddress(*variable, LLVMGlobalUnnamedAddr);
+  LLVMSetAlignment(*variable, 1);
+  return OK;
+}
+
+// A common or missing symbol cannot have contents of its own.
+static void make_definite(LLVMValueRef variable) {
+  LLVMLinkage linkage = LLVMGetLinkage(variable);
+  if (linkage == LLVMCommonLinkage || linkage == LLVMExternalWeakLinkage)
+    bind(variable, LLVMWeakAnyLinkage, LLVMGetVisibility(variable));
+}
+
+NevercStatus ir_builder_set_initializer(ir_builder_ref builder, ir_operand_ref variable,
+                                        ir_operand_ref initializer) {
+  TRY(ir_check_may_edit(builder, "variable", variable));
+  const ir_journal *journal = ir_journal_get();
+  if (journal->subject->function && !g_hash_table_contains(journal->new_variables, variable))
+    return fail(NEVERC_STATUS_INVALID_STATE,
+                "at this phase a callback can change only the initializers of its own variables");
+  TRY(ir_check_memory_type(builder, ir_value_type(variable)));
+  TRY(ir_take(builder, NULL, "initializer", &initializer, ir_value_type(variable)));
+  make_definite(variable);
+  if (LLVMIsDeclaration(variable))
+    ir_add_entry(variable, initializer, NULL);
+  else
+    ir_set_operand(variable, 0, initializer);
+  return OK;
+}
+
+static void restore_constant(const ir_edit *edit) {
+  LLVMSetGlobalConstant(edit->value, edit->word);
+}
+
+NevercStatus ir_builder_set_constant(ir_builder_ref builder, ir_operand_ref variable,
+                                     bool is_constant) {
+  TRY(ir_check_may_edit(builder, "variable", variable));
+  if (is_constant && !LLVMIsDeclaration(variable))
+    make_definite(variable);
+  ir_log(restore_constant, variable, IR_CHANGED_MODULE)->word = LLVMIsGlobalConstant(variable);
+  LLVMSetGlobalConstant(variable, is_constant);
+  return OK;
+}
+
+static void restore_section(const ir_edit *edit) {
+  LLVMSetSection(edit->value, edit->pointer ? edit->pointer : "");
+}
+
+NevercStatus ir_builder_set_section(ir_builder_ref builder, ir_operand_ref symbol,
+                                    const char *section) {
+  TRY(ir_check_may_edit(builder, "symbol", symbol));
+  if (!ir_has_alignment(symbol))
+    return bad_argument("symbol", "a function or variable", "%s", ir_describe(symbol));
+  // The context keeps every section's name.
+  ir_log(restore_section, symbol, IR_CHANGED_MODULE)->pointer = (void *)LLVMGetSection(symbol);
+  LLVMSetSection(symbol, section);
+  return OK;
+}

@@ -1,0 +1,83 @@
+#include "domains/ir/firing.h"
+
+#include "domains/ir/analysis_cache.h"
+#include "domains/ir/values.h"
+
+#include <llvm-c/Core.h>
+
+static const task_local_type edited_type = {sizeof(bool), NULL};
+
+bool ir_was_edited(void) {
+  return *(bool *)task_local(&edited_type);
+}
+
+static NevercHandle subject_handle(const phase_event *event, bool output) {
+  const ir_subject *subject = event->subject;
+  if (output && current_scope->when == NEVERC_WHEN_BEFORE)
+    return NEVERC_NO_HANDLE;
+  if (subject->function)
+    return NEVERC_ANY(seal_ir_operand(subject->function));
+  return NEVERC_ANY(seal_ir_module(subject->module));
+}
+
+void ir_hand_over(const ir_subject *subject) {
+  if (subject->changes) {
+    *(bool *)task_local(&edited_type) = true;
+    if (!subject->defers_appendices)
+      ir_merge_appendices(subject->module);
+    ir_withdraw_broken_promises();
+  }
+  ir_analyses_clear();
+}
+
+bool ir_fire_keeping_analyses(phase_event *event, bool (*builtin)(phase_event *event)) {
+  event->type = &ir_subject_type;
+  event->handle = subject_handle;
+  ir_analyses_hold(1);
+  bool succeeded = phase_run(event, builtin);
+  ir_analyses_hold(-1);
+  return succeeded;
+}
+
+bool ir_fire(phase_event *event, bool (*builtin)(phase_event *event)) {
+  bool succeeded = ir_fire_keeping_analyses(event, builtin);
+  ir_hand_over(event->subject);
+  return succeeded;
+}
+
+bool ir_fire_module(phase_id phase, LLVMModuleRef module) {
+  ir_subject subject = {.module = module, .editable = true};
+  if (phase_active(phase))
+    ir_fire(&(phase_event){.phase = phase, .subject = &subject}, NULL);
+  return subject.changes != 0;
+}
+
+NevercStatus ir_frame_subject(const scope *frame, phase_id phase, void *subject_out) {
+  if (frame->event->phase != phase)
+    return fail(NEVERC_STATUS_INVALID_STATE, "this is known only at %s, not at %s",
+                phase_infos[phase].name, phase_infos[frame->event->phase].name);
+  return frame_subject(frame, &ir_subject_type, subject_out);
+}
+
+NevercStatus ir_check_rewrite(LLVMModuleRef module, LLVMValueRef function) {
+  ir_subject *subject;
+  TRY(frame_subject(current_scope, &ir_subject_type, &subject));
+  const char *phase = phase_infos[current_scope->event->phase].name;
+  if (!subject->editable || subject->module != module)
+    return fail(NEVERC_STATUS_INVALID_STATE, "this module cannot be changed at %s", phase);
+  if (subject->keep_control_flow)
+    return fail(NEVERC_STATUS_INVALID_STATE, "control flow cannot be changed at %s", phase);
+  if (subject->function && subject->function != function)
+    return fail(NEVERC_STATUS_INVALID_STATE, "only the function '%s' can be changed at %s",
+                ir_name(subject->function), phase);
+  return OK;
+}
+
+NevercStatus ir_begin_rewrite(LLVMModuleRef module, LLVMValueRef function) {
+  TRY(ir_check_rewrite(module, function));
+  TRY(scope_renew());
+  ir_subject *subject = current_scope->event->subject;
+  ir_hand_over(subject);
+  subject->changes |= IR_CHANGED_INSTRUCTIONS | IR_CHANGED_CONTROL_FLOW | IR_CHANGED_MODULE;
+  return OK;
+}

@@ -1,0 +1,136 @@
+// IR_PASS: passes are editors that call the plugin once for each unit of their kind.
+#include "domains/ir/analysis_cache.h"
+#include "domains/ir/linking.h"
+#include "domains/ir/points.h"
+#include "slots/ir.h"
+
+#include <llvm-c/Core.h>
+
+typedef struct pass_call {
+  const subscription *pass;
+  phase_event *event;
+} pass_call;
+
+// What the running callback was called for. It is forgotten once LLVM may have deleted it.
+typedef struct visited {
+  LLVMValueRef function, header;
+} visited;
+
+static const scope_local_type visited_type = {sizeof(visited), NULL};
+
+#define CALLBACK_OF(pass, Descriptor) ((typeof(((Descriptor *)NULL)->Callback))(pass)->callback)
+
+static bool run_module_pass(const subscription *pass, phase_event *event) {
+  const ir_subject *subject = event->subject;
+  scope call;
+  return scope_open(&call, pass, event) &&
+         scope_close(&call,
+                     CALLBACK_OF(pass, NevercIRModulePassDescriptor)(
+                         pass->user_data, seal_scope(&call), seal_ir_module(subject->module)));
+}
+
+// Calls a loop pass if there is a header, and else a function pass.
+static bool call_pass(const pass_call *self, LLVMValueRef function, LLVMValueRef header) {
+  const subscription *pass = self->pass;
+  if (ir_is_helper(function))
+    return true;
+  scope call;
+  if (!scope_open(&call, pass, self->event))
+    return false;
+  *(visited *)scope_local(&visited_type) = (visited){function, header};
+  NevercFrame frame = seal_scope(&call);
+  if (header)
+    return scope_close(&call, CALLBACK_OF(pass, NevercIRLoopPassDescriptor)(pass->user_data, frame,
+                                                                            seal_ir_loop(header)));
+  return scope_close(&call, CALLBACK_OF(pass, NevercIRFunctionPassDescriptor)(
+                                pass->user_data, frame, seal_ir_operand(function)));
+}
+
+static bool visit_function(LLVMValueRef function, void *call) {
+  return call_pass(call, function, NULL);
+}
+
+// A callback may dissolve the loops that are still to come, or delete their function.
+static bool visit_loops(LLVMValueRef function, void *call) {
+  g_autoptr(GPtrArray) headers = ir_loop_headers(function);
+  ir_analyses *witness = engine_analyses_new(function);
+  bool succeeded = true;
+  for (guint i = headers->len; succeeded && i-- > 0;)
+    if (engine_analyses_function(witness) && ir_is_loop_header(function, headers->pdata[i]))
+      succeeded = call_pass(call, function, headers->pdata[i]);
+  engine_analyses_free(witness);
+  return succeeded;
+}
+
+static bool each_function(pass_call call, bool (*visit)(LLVMValueRef function, void *call)) {
+  const ir_subject *subject = call.event->subject;
+  return subject->function ? visit(subject->function, &call)
+                           : engine_ir_each_definition(subject->module, visit, &call);
+}
+
+static bool run_function_pass(const subscription *pass, phase_event *event) {
+  return each_function((pass_call){pass, event}, visit_function);
+}
+
+static bool run_loop_pass(const subscription *pass, phase_event *event) {
+  ir_subject *subject = event->subject;
+  pass_call call = {pass, event};
+  LLVMValueRef header = ir_event_loop(event);
+  if (header)
+    return call_pass(&call, subject->function, header);
+  subject->visits_loops = true;
+  bool succeeded = each_function(call, visit_loops);
+  subject->visits_loops = false;
+  return succeeded;
+}
+
+static NevercStatus subscribe_pass(const char *name, subscription pass) {
+  phase_id phase;
+  TRY(phase_find(name, &phase));
+  name = phase_infos[phase].name;
+  if (!g_str_has_prefix(name, "neverc.ir.pass.") && !g_str_has_prefix(name, "neverc.lto."))
+    return bad_argument("Phase", "an ir.pass.* or lto.* phase", "%s", name);
+  pass.role = ROLE_EDITOR;
+  return subscribe(phase, pass, (NevercStringList){});
+}
+
+#define SUBSCRIBE_PASS(descriptor, runner)                                                         \
+  subscribe_pass((descriptor)->Phase,                                                              \
+                 (subscription){.run = (runner),                                                   \
+                                .callback = (void (*)(void))(descriptor)->Callback,                \
+                                .user_data = (descriptor)->UserData})
+
+NevercStatus ir_pass_register_module_pass(scope_ref, const NevercIRModulePassDescriptor *pass) {
+  return SUBSCRIBE_PASS(pass, run_module_pass);
+}
+
+NevercStatus ir_pass_register_function_pass(scope_ref, const NevercIRFunctionPassDescriptor *pass) {
+  return SUBSCRIBE_PASS(pass, run_function_pass);
+}
+
+NevercStatus ir_pass_register_loop_pass(scope_ref, const NevercIRLoopPassDescriptor *pass) {
+  return SUBSCRIBE_PASS(pass, run_loop_pass);
+}
+
+NevercStatus ir_pass_get_module(scope_ref frame, ir_module_ref *module) {
+  const ir_subject *subject;
+  TRY(frame_subject(frame, &ir_subject_type, &subject));
+  *module = subject->module;
+  return OK;
+}
+
+NevercStatus ir_pass_get_function(scope_ref frame, ir_operand_ref *function) {
+  const ir_subject *subject;
+  TRY(frame_subject(frame, &ir_subject_type, &subject));
+  const visited *unit = scope_local(&visited_type);
+  *function = subject->function ? subject->function : unit->function;
+  return OK;
+}
+
+NevercStatus ir_pass_get_loop(scope_ref frame, ir_loop_ref *loop) {
+  const ir_subject *subject;
+  TRY(frame_subject(frame, &ir_subject_type, &subject));
+  const visited *unit = scope_local(&visited_type);
+  *loop = unit->header ? unit->header : ir_event_loop(frame->event);
+  return OK;
+}

@@ -1,0 +1,80 @@
+#include "domains/lto/cache.h"
+
+#include "domains/lto/link.h"
+#include "host/plugin.h"
+#include "host/session.h"
+#include "slots/lto.h"
+
+// Plugins may add to the key from the threads that compile.
+static GMutex lock;
+static GPtrArray *additions;
+static bool is_bypassed, is_frozen;
+
+static char *key;
+static unsigned files_in_key;
+
+static unsigned dependency_count(void) {
+  g_auto(GStrv) files = session_dependencies();
+  return g_strv_length(files);
+}
+
+void lto_cache_freeze(void) {
+  is_frozen = true;
+}
+
+static int compare_additions(const void *left, const void *right) {
+  return g_strcmp0(*(const char *const *)left, *(const char *const *)right);
+}
+
+static char *make_key(void) {
+  g_autofree char *fingerprint = session_fingerprint();
+  GString *text = g_string_new(fingerprint);
+  if (additions)
+    g_ptr_array_sort(additions, compare_additions);
+  for (size_t i = 0; additions && i < additions->len; i++)
+    g_string_append(text, additions->pdata[i]);
+  return g_string_free(text, false);
+}
+
+// The first call comes from the link's own thread, before any worker starts.
+const char *lto_cache_key(void) {
+  if (!key && !is_bypassed) {
+    files_in_key = dependency_count();
+    key = make_key();
+  }
+  return key;
+}
+
+bool lto_cache_key_holds(void) {
+  return dependency_count() == files_in_key;
+}
+
+void lto_note_cached(const char *path) {
+  lto_input *input = g_hash_table_lookup(lto_current_link->inputs_by_path, path);
+  if (input)
+    input->is_cached = true;
+}
+
+static NevercStatus check_in_time(void) {
+  return is_frozen ? fail(NEVERC_STATUS_INVALID_STATE,
+                          "link-time code generation has begun; call this before link.lto_generate")
+                   : OK;
+}
+
+NevercStatus lto_registrar_add_cache_key(scope_ref caller, NevercText addition) {
+  TRY(check_in_time());
+  g_autofree char *digest =
+      g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)addition.Data, addition.Size);
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  if (!additions)
+    additions = g_ptr_array_new();
+  g_ptr_array_add(additions, g_strconcat(caller->plugin->descriptor.Id, "=", digest, NULL));
+  return OK;
+}
+
+NevercStatus lto_registrar_bypass_cache(scope_ref) {
+  TRY(check_in_time());
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  is_bypassed = true;
+  return OK;
+}

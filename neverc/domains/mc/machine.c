@@ -1,0 +1,53 @@
+#include "domains/mc/machine.h"
+
+#include "domains/mc/emission.h"
+#include "domains/target/names.h"
+#include "host/scope.h"
+
+static NevercStatus free_toolkit(void *state) {
+  mc_toolkit_free(*(mc_toolkit **)state);
+  return OK;
+}
+
+static const scope_local_type SCOPE_TOOLKIT = {sizeof(mc_toolkit *), free_toolkit};
+
+mc_toolkit *machine_new_toolkit(void) {
+  const route *target = target_route();
+  bool is_x86 = target_is_x86(target_tables_for(target->triple));
+  return mc_toolkit_new(target->triple, "", is_x86 ? "" : "+all");
+}
+
+NevercStatus machine_current(machine *current) {
+  const emission *stream = emission_of_scope(current_scope);
+  if (stream) {
+    *current = emission_machine(stream);
+    return OK;
+  }
+  TRY(target_current(&current->tables));
+  mc_toolkit **toolkit = (mc_toolkit **)scope_local(&SCOPE_TOOLKIT);
+  current->toolkit = *toolkit = *toolkit ?: machine_new_toolkit();
+  return OK;
+}
+
+mc_instruction *machine_keep(const mc_instruction *instruction) {
+  mc_instruction *copy = scope_alloc(sizeof *copy);
+  *copy = *instruction;
+  return copy;
+}
+
+// The parser would take a directive, and nothing would come of it.
+static bool has_directive(const char *text, size_t size) {
+  static GRegex *directive;
+  if (g_once_init_enter(&directive))
+    g_once_init_leave(
+        &directive, g_regex_new("(^|[\n;])\\s*([\\w.$]+\\s*:\\s*)*+\\.\\w", G_REGEX_RAW, 0, NULL));
+  return g_regex_match_full(directive, text, (gssize)size, 0, 0, NULL, NULL);
+}
+
+NevercStatus machine_assemble(const machine *self, const char *text, size_t size, GArray *codes) {
+  if (has_directive(text, size))
+    return fail(NEVERC_STATUS_INVALID_ARGUMENT, "expected instructions, got a directive in '%.*s'",
+                (int)size, text);
+  g_autofree char *error = mc_toolkit_assemble(self->toolkit, text, size, codes);
+  return error ? fail(NEVERC_STATUS_INVALID_ARGUMENT, "%s", error) : OK;
+}

@@ -1,0 +1,31 @@
+// The target that the MC slots work for, and the instructions that they give out.
+#pragma once
+
+#include "domains/mc/handles.h"
+#include "engine/emission.h"
+#include "engine/target.h"
+#include "host/errors.h"
+
+typedef struct machine {
+  const target_tables *tables;
+  mc_toolkit *toolkit;
+} machine;
+
+typedef struct mc_instruction {
+  mc_code code;
+  // The bytes that it was decoded from, if it was.
+  uint8_t bytes[15], length;
+  // The stream that it came through, if it did.
+  const emission *origin;
+} mc_instruction;
+
+// The stream's in an emission callback, and otherwise one that lasts as long as the scope.
+NevercStatus machine_current(machine *current);
+// For the current target, which must be known. On AArch64 it has every extension.
+mc_toolkit *machine_new_toolkit(void);
+
+// A copy that lasts as long as the scope's handles.
+mc_instruction *machine_keep(const mc_instruction *instruction);
+
+// Appends the mc_code of a text that has instructions and labels only.
+NevercStatus machine_assemble(const machine *self, const char *text, size_t size, GArray *codes);

@@ -1,0 +1,111 @@
+#include "domains/mc/reach.h"
+
+#include "domains/lto/marks.h"
+#include "driver/options.h"
+#include "engine/assembly.h"
+#include "engine/emission.h"
+#include "host/diagnostics.h"
+#include "host/phases.h"
+#include "host/task.h"
+
+bool job_makes_assembly(const struct job *job) {
+  if (job->kind == JOB_ASSEMBLE)
+    return g_str_equal(options_value(job->options, "-filetype") ?: "asm", "asm");
+  return options_have(job->options, "-S");
+}
+
+static bool has_outside_assembler(const struct job *job) {
+  return options_have(job->options, "-fno-integrated-as");
+}
+
+bool reach_text_is_assembled_here(void) {
+  const struct job *job = job_current();
+  return job && !job->is_final && !has_outside_assembler(job);
+}
+
+static bool reads_compiled_code(const struct job *job) {
+  for (size_t i = 0; i < job->producers->len; i++)
+    if (job_makes_assembly(job->producers->pdata[i]))
+      return true;
+  return false;
+}
+
+bool reach_input_was_compiled_here(void) {
+  return job_current() && reads_compiled_code(job_current());
+}
+
+// What a phase needs in order to fire.
+typedef enum need { NEEDS_PARSER = 1, NEEDS_STREAM = 2, NEEDS_ENCODER = 4 } need;
+
+static const struct {
+  phase_id phase;
+  need needs;
+} EDITING_PHASES[] = {
+    {PHASE_ASSEMBLY_PARSE, NEEDS_PARSER},
+    {PHASE_MC_EMISSION_PRE_INSTRUCTION, NEEDS_STREAM},
+    {PHASE_MC_EMISSION_POST_INSTRUCTION, NEEDS_STREAM},
+    {PHASE_MC_ENCODE, NEEDS_ENCODER},
+    {PHASE_MC_EMISSION_POST_ENCODE, NEEDS_ENCODER},
+    {PHASE_MC_EMISSION_RELAXATION_ROUND, NEEDS_ENCODER},
+};
+
+bool emission_may_grow(void) {
+  for (size_t i = 0; i < G_N_ELEMENTS(EDITING_PHASES); i++) {
+    phase_id phase = EDITING_PHASES[i].phase;
+    if ((EDITING_PHASES[i].needs & (NEEDS_STREAM | NEEDS_ENCODER)) &&
+        (phase_has(phase, ROLE_EDITOR) || phase_has(phase, ROLE_PROVIDER) ||
+         phase_has(phase, ROLE_INTERCEPTOR)))
+      return true;
+  }
+  return false;
+}
+
+// Each plugin is told once, of the first such phase.
+static void warn(unsigned missing, const char *reason) {
+  g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS(EDITING_PHASES); i++) {
+    phase_id phase = EDITING_PHASES[i].phase;
+    if (!(EDITING_PHASES[i].needs & missing) || !phase_active(phase))
+      continue;
+    g_autofree char *message =
+        g_strdup_printf("edits at %s cannot be applied %s", phase_infos[phase].name, reason);
+    for (size_t j = 0; j < phase_subscriptions[phase]->len; j++) {
+      const subscription *each = phase_subscriptions[phase]->pdata[j];
+      if (each->role != ROLE_OBSERVER && g_hash_table_add(told, each->plugin))
+        report_diagnostic(SEVERITY_WARNING, each->plugin, 0, message, NULL, NULL);
+    }
+  }
+}
+
+static void refuse_outside_lto(const struct job *job) {
+  bool optimizes = false;
+  for (char **argument = job->command.arguments; *argument; argument++)
+    optimizes |= g_str_has_prefix(*argument, "-plugin-opt=");
+  for (size_t i = 0; optimizes && i < plugin_count(); i++)
+    if (plugin_edits_in_lto(plugin_at(i)))
+      report_error("under -flto plugin '%s' edits inside the link, which needs the built-in "
+                   "linker, not '%s'",
+                   plugin_at(i)->descriptor.Id, job->command.arguments[0]);
+}
+
+void reach_warn(const struct job *job) {
+  if (job->kind == JOB_COMMAND && job->command.links)
+    refuse_outside_lto(job);
+  if (job->kind == JOB_COMMAND && job->command.assembles)
+    warn(reads_compiled_code(job) ? NEEDS_ENCODER : NEEDS_PARSER | NEEDS_STREAM | NEEDS_ENCODER,
+         "by an outside assembler (-fno-integrated-as)");
+  if (job_makes_assembly(job) && job->is_final)
+    warn(NEEDS_ENCODER, "under -S, which encodes nothing");
+}
+
+void assembly_note_unparsed(void) {
+  static const task_local_type WARNED = {sizeof(bool), NULL};
+  if (!current_task || !job_current() || !has_outside_assembler(job_current()))
+    return;
+  bool *warned = task_local(&WARNED);
+  if (*warned)
+    return;
+  *warned = true;
+  warn(NEEDS_PARSER | NEEDS_STREAM,
+       "to inline assembly that is left to an outside assembler (-fno-integrated-as)");
+}

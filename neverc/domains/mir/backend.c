@@ -1,0 +1,162 @@
+// The back end as a whole: codegen.coarse_lower and codegen.product_verify.
+#include "domains/mir/backend.h"
+
+#include "domains/target/conventions.h"
+#include "host/diagnostics.h"
+#include "slots/mir.h"
+
+#include <gelf.h>
+
+bool backend_wanted(void) {
+  return current_task && (phase_any_active("neverc.mir.") || phase_any_active("neverc.codegen.") ||
+                          replacements_exist() || conventions_in_use());
+}
+
+backend *backend_new(codegen_pipeline *pipeline, const backend_settings *settings) {
+  backend *self = g_new(backend, 1);
+  *self = (backend){.pipeline = pipeline,
+                    .tables = target_tables_for(settings->triple),
+                    .emits_assembly = settings->emits_assembly,
+                    .emits_nothing = settings->emits_nothing,
+                    .splits_dwarf = settings->splits_dwarf,
+                    .pass_names = g_ptr_array_new(),
+                    .hooks = g_ptr_array_new_with_free_func(g_free)};
+  return self;
+}
+
+void backend_free(backend *self) {
+  g_ptr_array_unref(self->pass_names);
+  g_ptr_array_unref(self->hooks);
+  g_clear_pointer(&self->argument_moves, g_hash_table_unref);
+  g_bytes_unref(self->product);
+  g_free(self);
+}
+
+bool backend_holds_product(const backend *self) {
+  return !self->emits_nothing &&
+         (phase_active(PHASE_CODEGEN_COARSE_LOWER) || phase_active(PHASE_CODEGEN_PRODUCT_VERIFY));
+}
+
+static void run_passes(backend *self) {
+  backend_report_missing_points(self);
+  replacements_report_missing(self);
+  if (conventions_in_use())
+    self->argument_moves = conventions_of_module(self->ir.module);
+  codegen_run_passes(self->pipeline, self->ir.module);
+}
+
+static bool lower(phase_event *event) {
+  backend *self = event->subject;
+  run_passes(self);
+  g_bytes_unref(self->product);
+  self->product = codegen_held_product(self->pipeline);
+  return !current_task->failed;
+}
+
+static const char *object_problem(const backend *self, Elf *object) {
+  GElf_Ehdr header;
+  size_t sections = 0;
+  if (!object || !gelf_getehdr(object, &header))
+    return "it is not an ELF file";
+  if (header.e_type != ET_REL)
+    return "it is not a relocatable object";
+  if (target_is_x86(self->tables) ? header.e_machine != EM_X86_64 && header.e_machine != EM_386
+                                  : header.e_machine != EM_AARCH64)
+    return "it is for another machine";
+  if (elf_getshdrnum(object, &sections) != 0 || sections == 0)
+    return "it is cut short";
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(object, section));)
+    if (!elf_rawdata(section, NULL) && elf_errno())
+      return "a section lies outside the file";
+  return NULL;
+}
+
+static bool verify_product(phase_event *event) {
+  const backend *self = event->subject;
+  size_t size = 0;
+  const char *bytes = g_bytes_get_data(self->product, &size);
+  if (self->emits_assembly)
+    return !size || !memchr(bytes, '\0', size) ||
+           report_error("the back end's product is not assembly text");
+  elf_version(EV_CURRENT);
+  Elf *object = elf_memory((char *)bytes, size);
+  const char *problem = object_problem(self, object);
+  elf_end(object);
+  return !problem || report_error("the back end's product is not a usable object: %s", problem);
+}
+
+static NevercHandle seal_module(const phase_event *event, bool output) {
+  const backend *self = event->subject;
+  return output ? NEVERC_NO_HANDLE : NEVERC_ANY(seal_ir_module(self->ir.module));
+}
+
+static bool make_product(backend *self) {
+  phase_event event = {PHASE_CODEGEN_COARSE_LOWER, &ir_subject_type, self, .handle = seal_module};
+  if (!phase_run(&event, lower) || current_task->failed)
+    return false;
+  if (!self->product)
+    return report_error("a plugin kept the back end from running, and did not call set_product");
+  if (!event.builtin_ran && self->splits_dwarf)
+    return report_error("a plugin that replaces the back end cannot be used with -gsplit-dwarf");
+  event = (phase_event){PHASE_CODEGEN_PRODUCT_VERIFY, &ir_subject_type, .subject = self};
+  return phase_run(&event, verify_product);
+}
+
+void backend_run(backend *self, LLVMModuleRef module) {
+  self->ir.module = module;
+  if (!backend_holds_product(self))
+    run_passes(self);
+  else if (make_product(self))
+    codegen_write_product(self->pipeline, self->product);
+}
+
+static bool concerns_module(const scope *frame) {
+  return frame->event->phase == PHASE_CODEGEN_COARSE_LOWER ||
+         frame->event->phase == PHASE_CODEGEN_PRODUCT_VERIFY;
+}
+
+static NevercStatus require_back_end(const scope *frame) {
+  if (concerns_module(frame) || frame->event->type == &mir_subject_type)
+    return OK;
+  return fail(NEVERC_STATUS_INVALID_STATE, "%s is no phase of the back end", scope_place(frame));
+}
+
+static const backend *backend_of(const scope *frame) {
+  void *subject = frame->event->subject;
+  return concerns_module(frame) ? subject : ((mir_subject *)subject)->owner;
+}
+
+NevercStatus mir_pass_get_pipeline(scope_ref frame, name_list *passes) {
+  TRY(require_back_end(frame));
+  const GPtrArray *names = backend_of(frame)->pass_names;
+  for (unsigned i = 0; i < names->len; i++)
+    list_add(passes, names->pdata[i]);
+  return OK;
+}
+
+NevercStatus mir_provider_get_product_kind(scope_ref frame, NevercName *kind) {
+  TRY(require_back_end(frame));
+  const backend *self = backend_of(frame);
+  *kind = self->emits_assembly ? "assembly" : "object";
+  return OK;
+}
+
+NevercStatus mir_provider_get_product(scope_ref frame, NevercBytes *product) {
+  TRY(require_back_end(frame));
+  const backend *self = backend_of(frame);
+  if (self->product) {
+    const void *bytes = g_bytes_get_data(self->product, &product->Size);
+    product->Data = result_copy(bytes, product->Size);
+  }
+  return OK;
+}
+
+NevercStatus mir_provider_set_product(scope_ref frame, NevercBytes product) {
+  if (frame->event->phase != PHASE_CODEGEN_COARSE_LOWER)
+    return fail(NEVERC_STATUS_INVALID_STATE,
+                "the product is set at codegen.coarse_lower, not at %s", scope_place(frame));
+  backend *self = frame->event->subject;
+  g_bytes_unref(self->product);
+  self->product = g_bytes_new(product.Data, product.Size);
+  return OK;
+}

@@ -1,0 +1,251 @@
+#include "domains/mir/signatures.h"
+
+#include "domains/mc/check.h"
+#include "domains/mir/journal.h"
+#include "domains/target/names.h"
+#include "domains/target/registers.h"
+#include "host/results.h"
+
+#include <llvm-c/Core.h>
+
+// The parts of an x86 address.
+enum { X86_BASE, X86_SCALE, X86_INDEX, X86_DISPLACEMENT, X86_SEGMENT, X86_ADDRESS_PARTS };
+// AArch64's operand flags for an address's page, and for its offset in the page.
+enum { ARM_PAGE = 0x1, ARM_PAGE_OFFSET = 0x22 };
+
+static bool is_named(const mir_subject *subject, unsigned opcode, const char *const *patterns) {
+  for (; *patterns; patterns++)
+    if (g_pattern_match_simple(*patterns, target_opcode_name(subject->tables, opcode)))
+      return true;
+  return false;
+}
+
+#define IS_NAMED(subject, opcode, ...)                                                             \
+  is_named(subject, opcode, (const char *[]){__VA_ARGS__, NULL})
+
+NevercStatus mir_check_opcode(const mir_subject *subject, unsigned opcode) {
+  const char *name = target_opcode_name(subject->tables, opcode);
+  NevercNameList flags = target_opcode_flags(subject->tables, opcode);
+  for (size_t i = 0; i < flags.Count; i++)
+    if (g_str_equal(flags.Items[i], "call") || g_str_equal(flags.Items[i], "terminator"))
+      return fail(NEVERC_STATUS_INVALID_ARGUMENT,
+                  "%s changes control flow, which a machine pass cannot; do that in an IR pass",
+                  name);
+  target_opcode description = target_describe_opcode(subject->tables, opcode);
+  for (unsigned i = 0; i < description.implicit_use_count; i++)
+    TRY(mir_check_exists(subject, description.implicit_uses[i]));
+  for (unsigned i = 0; i < description.implicit_definition_count; i++)
+    TRY(mir_check_exists(subject, description.implicit_definitions[i]));
+  machine_function_facts facts = machine_describe_function(subject->function);
+  if (!description.is_pseudo ||
+      (facts.has_virtual_registers && IS_NAMED(subject, opcode, "COPY")) ||
+      (facts.is_generic &&
+       IS_NAMED(subject, opcode, "G_ADD", "G_SUB", "G_MUL", "G_AND", "G_OR", "G_XOR")))
+    return OK;
+  return fail(NEVERC_STATUS_INVALID_ARGUMENT,
+              "%s is a pseudo-instruction that cannot be built here; use a real one", name);
+}
+
+static bool takes_register(const mir_subject *subject, unsigned opcode, unsigned index) {
+  return target_describe_operand(subject->tables, opcode, index).kind == TARGET_OPERAND_REGISTER ||
+         IS_NAMED(subject, opcode, "COPY");
+}
+
+static const char *describe_operand(const mir_subject *subject, unsigned opcode, unsigned index) {
+  int class = target_describe_operand(subject->tables, opcode, index).register_class;
+  if (class >= 0)
+    return result_printf("a %s register", target_class_name(subject->tables, class));
+  return takes_register(subject, opcode, index) ? "a register" : "an immediate";
+}
+
+const char *mir_describe_operands(const mir_subject *subject, unsigned opcode) {
+  const char *text = "";
+  for (unsigned i = 0; i < target_describe_opcode(subject->tables, opcode).operand_count; i++)
+    text = result_printf("%s%s%s", text, i ? ", " : "", describe_operand(subject, opcode, i));
+  return text;
+}
+
+// Which part of a full x86 address the operand is, or -1.
+static int address_part(const mir_subject *subject, unsigned opcode, unsigned index) {
+  if (!target_is_x86(subject->tables))
+    return -1;
+  if (IS_NAMED(subject, opcode, "LEA64*r", "LEA32r", "LEA16r"))
+    return (int)index - 1;
+  unsigned count = target_describe_opcode(subject->tables, opcode).operand_count;
+  unsigned first = 0;
+  unsigned parts = 0;
+  for (unsigned i = count; i-- > 0;)
+    if (target_describe_operand(subject->tables, opcode, i).in_address) {
+      first = i;
+      parts++;
+    }
+  return parts == X86_ADDRESS_PARTS && index - first < parts ? (int)(index - first) : -1;
+}
+
+static bool has_arm_offset(const mir_subject *subject, unsigned opcode) {
+  return IS_NAMED(subject, opcode, "ADDXri", "LDR*ui", "STR*ui");
+}
+
+bool mir_can_allocate(const mir_subject *subject, unsigned register_class) {
+  unsigned count = 0;
+  const uint16_t *members = target_class_members(subject->tables, register_class, &count);
+  for (unsigned i = 0; i < count; i++)
+    if (register_width_of(subject->tables, members[i]).bank &&
+        machine_register_exists(subject->function, members[i]) &&
+        !machine_register_is_reserved(subject->function, members[i]))
+      return true;
+  return false;
+}
+
+static bool fit_virtual(const mir_subject *subject, int class, const machine_value *value) {
+  int own = machine_register_class(subject->function, value->reg);
+  if (class < 0 || value->subregister)
+    return true;
+  int common = own < 0 ? -1 : machine_common_class(subject->function, own, class);
+  if (common < 0 || (common != own && !mir_can_allocate(subject, common)))
+    return false;
+  if (common != own)
+    mir_apply((mir_step){MIR_CONSTRAINED, .reg = value->reg, .number = common});
+  return true;
+}
+
+static bool fit_register(const mir_subject *subject, unsigned opcode, unsigned index,
+                         machine_value *value) {
+  target_operand operand = target_describe_operand(subject->tables, opcode, index);
+  bool is_def = index < target_describe_opcode(subject->tables, opcode).definition_count;
+  // On a write to part of a register it means that the other parts do not matter.
+  bool is_undef = value->is_undef && value->is_def == is_def;
+  *value = (machine_value){MACHINE_REGISTER, value->reg, value->subregister, is_def,
+                           .is_undef = is_undef};
+  if (!takes_register(subject, opcode, index))
+    return false;
+  if (!value->reg)
+    return address_part(subject, opcode, index) >= 0 ||
+           (operand.register_class >= 0 &&
+            g_str_equal(target_class_name(subject->tables, operand.register_class),
+                        "SEGMENT_REG") &&
+            operand.in_address);
+  if (mir_is_virtual(value->reg))
+    return fit_virtual(subject, operand.register_class, value);
+  return operand.register_class < 0
+             ? IS_NAMED(subject, opcode, "COPY")
+             : target_class_contains(subject->tables, operand.register_class, value->reg);
+}
+
+static bool fit_symbol(const mir_subject *subject, unsigned opcode, unsigned index,
+                       machine_value *value) {
+  if (target_is_x86(subject->tables))
+    return address_part(subject, opcode, index) == X86_DISPLACEMENT;
+  unsigned flags = 0;
+  if (index == 1 && IS_NAMED(subject, opcode, "ADRP"))
+    flags = ARM_PAGE;
+  if (index == 2 && has_arm_offset(subject, opcode))
+    flags = ARM_PAGE_OFFSET;
+  // A symbol from another instruction brings its own kind of relocation, such as one for the GOT.
+  bool suits = !value->target_flags || (value->target_flags & 0x7) == (flags & 0x7);
+  value->target_flags = value->target_flags ?: flags;
+  return flags && suits;
+}
+
+static bool fit_stack_slot(const mir_subject *subject, unsigned opcode, unsigned index,
+                           const machine_value *value) {
+  if (machine_describe_function(subject->function).frame_is_final ||
+      machine_describe_stack_object(subject->function, (int)value->number).is_dead)
+    return false;
+  return target_is_x86(subject->tables) ? address_part(subject, opcode, index) == X86_BASE
+                                        : index == 1 && has_arm_offset(subject, opcode);
+}
+
+static bool fit(const mir_subject *subject, unsigned opcode, unsigned index, machine_value *value) {
+  switch (value->kind) {
+  case MACHINE_REGISTER: return fit_register(subject, opcode, index, value);
+  case MACHINE_IMMEDIATE: return !takes_register(subject, opcode, index);
+  case MACHINE_SYMBOL:
+  case MACHINE_CONSTANT_POOL: return fit_symbol(subject, opcode, index, value);
+  case MACHINE_STACK_SLOT: return fit_stack_slot(subject, opcode, index, value);
+  default: return false;
+  }
+}
+
+NevercStatus mir_fit_operand(const mir_subject *subject, unsigned opcode, unsigned index,
+                             machine_value *value) {
+  if (fit(subject, opcode, index, value))
+    return OK;
+  const char *found = value->kind == MACHINE_REGISTER ? mir_register_name(subject, value->reg)
+                                                      : mir_kind_name(value->kind);
+  return fail(NEVERC_STATUS_INVALID_ARGUMENT, "operand %u of %s: expected %s, got %s", index,
+              target_opcode_name(subject->tables, opcode), describe_operand(subject, opcode, index),
+              found);
+}
+
+static unsigned first_of_class(const mir_subject *subject, unsigned class) {
+  unsigned count = 0;
+  const uint16_t *members = target_class_members(subject->tables, class, &count);
+  return count ? members[0] : 0;
+}
+
+// LLVM aborts on a copy that the target has no instruction for.
+static NevercStatus check_copy(const mir_subject *subject, const machine_value *values) {
+  register_width widths[2];
+  bool is_plain = !values[0].subregister && !values[1].subregister;
+  for (size_t i = 0; i < 2; i++) {
+    unsigned reg = values[i].reg;
+    int class = mir_is_virtual(reg) ? machine_register_class(subject->function, reg) : -1;
+    // The verifier compares the type of a generic register with the other side.
+    if (mir_is_virtual(reg) && class < 0)
+      return OK;
+    widths[i] =
+        register_width_of(subject->tables, class < 0 ? reg : first_of_class(subject, class));
+  }
+  if (is_plain && widths[0].bank && widths[0].register_class == widths[1].register_class)
+    return OK;
+  return fail(NEVERC_STATUS_INVALID_ARGUMENT,
+              "COPY takes two whole general or vector registers of one width, not %s and %s",
+              mir_register_name(subject, values[0].reg), mir_register_name(subject, values[1].reg));
+}
+
+// What is not known yet is replaced by something that any such operand can hold.
+static mc_operand stand_in(const mir_subject *subject, unsigned opcode, unsigned index,
+                           const machine_value *value) {
+  int class = target_describe_operand(subject->tables, opcode, index).register_class;
+  if (class < 0)
+    return (mc_operand){MC_IMMEDIATE,
+                        .value = value->kind == MACHINE_IMMEDIATE ? value->number : 0};
+  bool is_known = value->kind == MACHINE_REGISTER && !mir_is_virtual(value->reg);
+  return (mc_operand){MC_REGISTER, .value = is_known ? value->reg : first_of_class(subject, class)};
+}
+
+NevercStatus mir_check_operands(const mir_subject *subject, unsigned opcode,
+                                const machine_value *values) {
+  if (IS_NAMED(subject, opcode, "COPY"))
+    return check_copy(subject, values);
+  target_opcode description = target_describe_opcode(subject->tables, opcode);
+  mc_code code = {opcode, .operand_count = description.operand_count};
+  bool is_ssa = machine_describe_function(subject->function).is_ssa;
+  for (unsigned i = 0; i < description.operand_count; i++) {
+    int tied = target_describe_operand(subject->tables, opcode, i).tied_to;
+    if (tied >= 0 && values[tied].reg != values[i].reg &&
+        !(is_ssa && mir_is_virtual(values[i].reg) && mir_is_virtual(values[tied].reg)))
+      return fail(NEVERC_STATUS_INVALID_ARGUMENT,
+                  "operands %d and %u of %s must be the same register", tied, i,
+                  target_opcode_name(subject->tables, opcode));
+    if (!description.is_pseudo)
+      code.operands[i] = tied >= 0 ? code.operands[tied] : stand_in(subject, opcode, i, &values[i]);
+  }
+  return description.is_pseudo ? OK : mc_check_code(&code);
+}
+
+NevercStatus mir_check_symbol_change(const mir_subject *subject, machine_instruction *instruction,
+                                     const machine_value *old, const machine_value *value) {
+  bool is_thread_local =
+      old->global && LLVMIsAGlobalVariable(old->global) && LLVMIsThreadLocal(old->global);
+  // The expansions of most pseudo-instructions expect the symbol that they were made for.
+  bool is_opaque = target_describe_opcode(subject->tables, machine_opcode(instruction)).is_pseudo &&
+                   !machine_describe_instruction(instruction).is_call;
+  if (is_thread_local || is_opaque)
+    return fail(NEVERC_STATUS_INVALID_ARGUMENT, "the symbol in '%s' cannot be changed",
+                mir_quote(instruction));
+  if (value->offset && machine_describe_instruction(instruction).is_call)
+    return bad_argument("operand", "a call target without an offset", "one with an offset");
+  return OK;
+}

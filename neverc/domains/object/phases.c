@@ -1,0 +1,190 @@
+// Firing the object phases, and the slots of their frames.
+#include "domains/object/phases.h"
+
+#include "host/results.h"
+#include "host/scope.h"
+#include "slots/object.h"
+
+const subject_type object_subject_type = {"an object file"};
+
+static NevercHandle seal_file(const phase_event *event, bool output) {
+  const object_subject *subject = event->subject;
+  bool is_made_here = event->phase == PHASE_OBJECT_READ;
+  if (!subject->file || (output ? event->phase > PHASE_OBJECT_POST_LAYOUT : is_made_here))
+    return NEVERC_NO_HANDLE;
+  return NEVERC_ANY(seal_object_file(subject->file));
+}
+
+phase_event object_event(object_subject *subject, phase_id phase) {
+  return (phase_event){.phase = phase,
+                       .type = &object_subject_type,
+                       .subject = subject,
+                       .label = subject->format,
+                       .handle = seal_file,
+                       .skip_callers = !subject->path && !scope_allows_reentry()};
+}
+
+void object_subject_clear(object_subject *subject) {
+  g_clear_pointer(&subject->bytes, g_bytes_unref);
+  g_clear_pointer(&subject->file, model_free);
+}
+
+static NevercStatus called(bool succeeded) {
+  return succeeded ? OK : fail(NEVERC_STATUS_CANCELLED, "a plugin failed");
+}
+
+static NevercStatus probe(object_subject *subject) {
+  phase_event event = object_event(subject, PHASE_OBJECT_PROBE);
+  TRY(called(phase_before(&event) && phase_provide(&event)));
+  if (!subject->format && !(subject->format = object_format_of_bytes(subject->bytes)))
+    return fail(NEVERC_STATUS_FAILED, "it is not ELF, nor in a format that a plugin reads");
+  return called(phase_after(&event));
+}
+
+NevercStatus object_run_reading(object_subject *subject) {
+  TRY(probe(subject));
+  phase_event event = object_event(subject, PHASE_OBJECT_READ);
+  TRY(called(phase_before(&event)));
+  if (object_format_provided(PHASE_OBJECT_READ, subject->format)) {
+    TRY(object_new_for_target(&subject->file));
+    TRY(called(phase_provide(&event)));
+    subject->file->editable = false;
+  }
+  if (g_str_equal(subject->format, FORMAT_ELF) && !(subject->file && subject->file->edited)) {
+    g_clear_pointer(&subject->file, model_free);
+    TRY(model_read(subject->bytes, &subject->file));
+  } else if (!event.provided) {
+    return fail(NEVERC_STATUS_INVALID_STATE,
+                "only a reentrant plugin can call its own reader of '%s'", subject->format);
+  }
+  return called(phase_after(&event));
+}
+
+static bool lay_out(phase_event *event) {
+  model_lay_out(((object_subject *)event->subject)->file);
+  return true;
+}
+
+NevercStatus object_run_passes(object_subject *subject) {
+  phase_event event = object_event(subject, PHASE_OBJECT_PRE_WRITE);
+  subject->file->editable = true;
+  TRY(called(phase_run(&event, NULL)));
+  subject->file->editable = false;
+  event = object_event(subject, PHASE_OBJECT_POST_LAYOUT);
+  return called(!phase_active(event.phase) || phase_run(&event, lay_out));
+}
+
+static void take_bytes(object_subject *subject, GBytes *bytes) {
+  g_bytes_unref(subject->bytes);
+  subject->bytes = bytes;
+  subject->written = true;
+}
+
+static bool write_elf(phase_event *event) {
+  object_subject *subject = event->subject;
+  GBytes *bytes = NULL;
+  if (model_write(subject->file, &bytes) != OK)
+    return false;
+  take_bytes(subject, bytes);
+  return true;
+}
+
+static NevercStatus verify(object_subject *subject) {
+  phase_event event = object_event(subject, PHASE_OBJECT_FINAL_VERIFY);
+  TRY(called(phase_before(&event)));
+  g_autoptr(object_file) written = NULL;
+  if (g_str_equal(subject->format, FORMAT_ELF))
+    TRY(model_read(subject->bytes, &written));
+  return called(phase_after(&event));
+}
+
+NevercStatus object_run_writing(object_subject *subject) {
+  phase_event event = object_event(subject, PHASE_OBJECT_WRITE);
+  if (!phase_run(&event, write_elf))
+    return scope_halted() ? called(false) : NEVERC_STATUS_FAILED;
+  if (!subject->written)
+    return fail(NEVERC_STATUS_FAILED, "a plugin took over object.write, but gave no bytes");
+  event = object_event(subject, PHASE_OBJECT_POST_WRITE);
+  TRY(called(phase_run(&event, NULL)));
+  return subject->bytes == subject->file->source ? OK : verify(subject);
+}
+
+NevercStatus object_run_intermediate(object_subject *subject) {
+  subject->format = FORMAT_ELF;
+  TRY(object_run_passes(subject));
+  if (!g_str_equal(subject->format, FORMAT_ELF))
+    return fail(NEVERC_STATUS_FAILED, "the linker cannot read the format '%s'; compile with -c",
+                subject->format);
+  return object_run_writing(subject);
+}
+
+static bool run_pass(const subscription *self, phase_event *event) {
+  scope call;
+  if (!scope_open(&call, self, event))
+    return false;
+  auto run = (typeof(((NevercObjectPassDescriptor){}).Run))self->callback;
+  object_file *file = ((object_subject *)event->subject)->file;
+  return scope_close(&call, run(self->user_data, seal_scope(&call), seal_object_file(file)));
+}
+
+NevercStatus object_phase_register_pass(scope_ref, const NevercObjectPassDescriptor *pass) {
+  return subscribe(PHASE_OBJECT_PRE_WRITE,
+                   (subscription){.role = ROLE_EDITOR,
+                                  .run = run_pass,
+                                  .callback = (void (*)(void))pass->Run,
+                                  .user_data = pass->UserData},
+                   (NevercStringList){});
+}
+
+NevercStatus object_phase_get_file(scope_ref frame, object_file_ref *file) {
+  object_subject *subject = NULL;
+  TRY(frame_subject(frame, &object_subject_type, &subject));
+  *file = subject->file;
+  return *file ? OK : fail(NEVERC_STATUS_INVALID_STATE, "the object has not been read yet");
+}
+
+NevercStatus object_phase_get_path(scope_ref frame, NevercPath *path) {
+  object_subject *subject = NULL;
+  TRY(frame_subject(frame, &object_subject_type, &subject));
+  *path = subject->path;
+  return OK;
+}
+
+NevercStatus object_phase_get_bytes(scope_ref frame, NevercBytes *data) {
+  object_subject *subject = NULL;
+  TRY(frame_subject(frame, &object_subject_type, &subject));
+  const void *bytes = g_bytes_get_data(subject->bytes, &data->Size);
+  data->Data = result_copy(bytes, data->Size);
+  return OK;
+}
+
+NevercStatus object_phase_set_bytes(scope_ref frame, NevercBytes data) {
+  object_subject *subject = NULL;
+  TRY(frame_subject(frame, &object_subject_type, &subject));
+  if (frame->event->phase != PHASE_OBJECT_WRITE && frame->event->phase != PHASE_OBJECT_POST_WRITE)
+    return fail(NEVERC_STATUS_INVALID_STATE,
+                "the bytes can be set only at object.write and object.post_write");
+  take_bytes(subject, g_bytes_new(data.Data, data.Size));
+  return OK;
+}
+
+NevercStatus object_phase_get_format(scope_ref frame, NevercName *format) {
+  object_subject *subject = NULL;
+  TRY(frame_subject(frame, &object_subject_type, &subject));
+  *format = subject->format;
+  return OK;
+}
+
+NevercStatus object_phase_set_format(scope_ref frame, const char *format) {
+  object_subject *subject = NULL;
+  TRY(frame_subject(frame, &object_subject_type, &subject));
+  bool is_input = frame->event->phase == PHASE_OBJECT_PROBE;
+  if (!is_input && frame->event->phase != PHASE_OBJECT_PRE_WRITE)
+    return fail(NEVERC_STATUS_INVALID_STATE,
+                "the format can be set only at object.probe and object.pre_write");
+  if (!object_format_known(is_input ? PHASE_OBJECT_READ : PHASE_OBJECT_WRITE, format))
+    return fail(NEVERC_STATUS_NOT_FOUND, "no plugin %s the format '%s'",
+                is_input ? "reads" : "writes", format);
+  subject->format = g_intern_string(format);
+  return OK;
+}

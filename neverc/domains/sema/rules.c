@@ -1,0 +1,191 @@
+// Which nodes can be replaced. Clang does not check a parent again, and has already relied on the
+// values of constant expressions, so a careless replacement would be ignored or miscompiled.
+#include "domains/sema/draft.h"
+
+#include "domains/ast/kinds.h"
+#include "domains/ast/values.h"
+#include "host/results.h"
+
+const char FIXED_IN_TYPE[] = "it is a part of a type";
+static const char CONSTANT[] = "the compiler must know it before the program runs";
+static const char UNEVALUATED[] = "it is never evaluated";
+
+// Builtins that look at the form of their arguments, or never evaluate them.
+static const char *const INSPECTING_BUILTINS[] = {
+    "__builtin_assume",
+    "__builtin_c23_va_start",
+    "__builtin_call_with_static_chain",
+    "__builtin_classify_type",
+    "__builtin_constant_p",
+    "__builtin_counted_by_ref",
+    "__builtin_dynamic_object_size",
+    "__builtin_function_start",
+    "__builtin_object_size",
+    "__builtin_preserve_access_index",
+    "__builtin_va_start",
+    NULL,
+};
+
+static void fix_values(draft *self, const ast_node *node, ast_property property,
+                       const char *reason) {
+  ast_values values = node_values(node, property);
+  for (size_t i = 0; i < values.count; i++)
+    draft_fix(self, values.items[i].node, reason);
+}
+
+static void fix_children_but(draft *self, const ast_node *node, const ast_node *spared,
+                             const char *reason) {
+  g_autoptr(GPtrArray) children = g_ptr_array_new();
+  ast_append_children(node, children);
+  for (guint i = 0; i < children->len; i++)
+    if (children->pdata[i] != spared)
+      draft_fix(self, children->pdata[i], reason);
+}
+
+static bool has_attribute(const ast_node *node, node_kind kind) {
+  ast_values attributes = node_values(node, AST_ATTRIBUTES);
+  for (size_t i = 0; i < attributes.count; i++)
+    if (node_is(attributes.items[i].node, kind))
+      return true;
+  return false;
+}
+
+static void fix_in_variable(draft *self, const ast_node *variable) {
+  ast_node *value = node_part(variable, AST_INITIALIZER);
+  if (!value)
+    return;
+  if (!g_str_equal(node_value(variable, AST_STORAGE_DURATION).text, "automatic"))
+    draft_fix(self, value, CONSTANT);
+  else if (type_value(node_type(variable), AST_QUALIFIERS).text &&
+           node_flag(value, AST_IS_FOLDABLE))
+    draft_fix(self, value, "the compiler has put the value of this constant in place of its uses");
+}
+
+static void fix_in_builtin_call(draft *self, const ast_node *call) {
+  draft_fix(self, node_part(call, AST_BASE), CONSTANT);
+  const ast_node *callee = node_part(call, AST_CALLEE);
+  bool inspects = !callee || g_strv_contains(INSPECTING_BUILTINS, node_name(callee));
+  ast_values arguments = node_values(call, AST_ARGUMENTS);
+  for (size_t i = 0; i < arguments.count; i++)
+    if (inspects || node_flag(arguments.items[i].node, AST_IS_FOLDABLE))
+      draft_fix(self, arguments.items[i].node, "a builtin needs it as it is written");
+}
+
+static void fix_in_designated(draft *self, const ast_node *node) {
+  // Each step is a field, a first index, a last index and a location.
+  ast_values steps = node_values(node, AST_DESIGNATORS);
+  for (size_t last = 2; last < steps.count; last += 4)
+    if (steps.items[last].node)
+      fix_values(self, node, AST_INITIALIZER, "a range of elements shares it");
+  fix_children_but(self, node, node_part(node, AST_INITIALIZER), CONSTANT);
+}
+
+static void fix_by_kind(draft *self, ast_node *node, node_kind kind) {
+  switch (kind) {
+  case NODE_VarDecl: fix_in_variable(self, node); break;
+  case NODE_DesignatedInitExpr: fix_in_designated(self, node); break;
+  case NODE_CaseStmt: fix_children_but(self, node, node_part(node, AST_BODY), CONSTANT); break;
+  case NODE_ChooseExpr:
+  case NODE_GenericSelectionExpr:
+    fix_children_but(self, node, node_part(node, AST_SELECTED), UNEVALUATED);
+    break;
+  case NODE_UnaryExprOrTypeTraitExpr: fix_children_but(self, node, NULL, UNEVALUATED); break;
+  case NODE_GCCAsmStmt:
+  case NODE_MSAsmStmt: fix_children_but(self, node, NULL, "it is an operand of asm"); break;
+  case NODE_ConstantExpr:
+  case NODE_EnumConstantDecl:
+  case NODE_FieldDecl:
+  case NODE_FileScopeAsmDecl:
+  case NODE_ImaginaryLiteral:
+  case NODE_OffsetOfExpr:
+  case NODE_PredefinedExpr:
+  case NODE_PseudoObjectExpr:
+  case NODE_ShuffleVectorExpr:
+  case NODE_StaticAssertDecl: fix_children_but(self, node, NULL, CONSTANT); break;
+  case NODE_CStyleCastExpr:
+  case NODE_ImplicitCastExpr:
+    if (g_str_equal(node_value(node, AST_CAST_KIND).text, "NullToPointer"))
+      fix_values(self, node, AST_OPERAND, "it is a null pointer constant");
+    break;
+  case NODE_CallExpr:
+    if (node_flag(node, AST_IS_INTRINSIC_CALL))
+      fix_in_builtin_call(self, node);
+    break;
+  case NODE_AttributedStmt:
+    if (has_attribute(node, NODE_MustTailAttr))
+      fix_children_but(self, node, NULL, "it is a part of a tail call");
+    break;
+  case NODE_FunctionDecl:
+    if (node == self->root && has_attribute(node, NODE_NakedAttr))
+      self->refusal = "its function is naked";
+    break;
+  default: break;
+  }
+}
+
+void rules_fix_children(draft *self, ast_node *node) {
+  size_t mark = results_mark();
+  node_kind kind = node_kind_of(node);
+  fix_values(self, node, AST_TYPE_CHILDREN, FIXED_IN_TYPE);
+  fix_by_kind(self, node, kind);
+  if (node_kind_is(kind, NODE_Attr))
+    fix_children_but(self, node, NULL, CONSTANT);
+  // These have lists of the variables that they use, which an edit would not keep up.
+  if (kind == NODE_BlockExpr || kind == NODE_CapturedStmt ||
+      node_kind_is(kind, NODE_OMPExecutableDirective) ||
+      node_kind_is(kind, NODE_OpenACCConstructStmt))
+    self->refusal = "its function has a block literal, or an OpenMP or OpenACC directive";
+  results_release(mark);
+}
+
+static bool decays(const ast_node *expression) {
+  const ast_type *type = node_type(expression);
+  return type_flag(type, AST_IS_ARRAY) || type_flag(type, AST_IS_FUNCTION);
+}
+
+bool rules_is_value(const ast_node *expression) {
+  return node_flag(expression, AST_IS_RVALUE) && !decays(expression);
+}
+
+bool rules_is_plain_object(const ast_node *expression) {
+  return node_flag(expression, AST_IS_PLAIN_LVALUE) && !decays(expression);
+}
+
+ast_node *rules_load_of(draft *self, const ast_node *expression) {
+  static const char *const LOADS[] = {"LValueToRValue", "ArrayToPointerDecay",
+                                      "FunctionToPointerDecay", NULL};
+  ast_node *outer = draft_place(self, expression)->parent;
+  while (node_is(outer, NODE_ParenExpr))
+    outer = draft_place(self, outer)->parent;
+  bool loads = node_is(outer, NODE_ImplicitCastExpr) &&
+               g_strv_contains(LOADS, node_value(outer, AST_CAST_KIND).text);
+  return loads && !rules_why_irreplaceable(self, outer) ? outer : NULL;
+}
+
+static const char *why_value_is_irreplaceable(draft *self, const ast_node *node,
+                                              const ast_node *parent) {
+  node_kind kind = node_kind_of(node);
+  if (kind == NODE_InitListExpr || kind == NODE_DesignatedInitExpr || kind == NODE_EmbedExpr)
+    return "only the values in an initialiser list can be";
+  if (node_is(parent, NODE_BinaryConditionalOperator) && node == node_part(parent, AST_CONDITION))
+    return "it is both the condition and a result of ?:";
+  if (!type_flag(node_type(node), AST_IS_ORDINARY))
+    return "it has no type that C can write";
+  if (rules_is_plain_object(node) || rules_is_value(node))
+    return NULL;
+  return rules_load_of(self, node) ? NULL : "no other expression can stand for this object";
+}
+
+const char *rules_why_irreplaceable(draft *self, const ast_node *node) {
+  if (ast_category_of(node) != AST_STMT)
+    return "only statements and expressions can be";
+  const place *where = draft_place(self, node);
+  if (!where || !where->in_tree)
+    return "it is not in the declaration that is being edited";
+  if (self->refusal || where->fixed)
+    return self->refusal ? self->refusal : where->fixed;
+  if (where->is_statement)
+    return NULL;
+  return node_is(node, NODE_Expr) ? why_value_is_irreplaceable(self, node, where->parent)
+                                  : "it is not a whole statement";
+}

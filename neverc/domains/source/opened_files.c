@@ -1,0 +1,125 @@
+#include "domains/source/opened_files.h"
+
+#include "domains/prep/unit.h"
+#include "domains/source/virtual_files.h"
+#include "slots/source.h"
+
+typedef struct source_file {
+  const pp_file *file;
+  bool is_system;
+  // Read when someone asks.
+  GString *text;
+  bool is_replaced;
+} source_file;
+
+static const prep_subject file_subject = {{"a source file"}, KIND_SOURCE_FILE};
+
+static void source_file_clear(source_file *self) {
+  prep_free_text(self->text);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(source_file, source_file_clear)
+
+static phase_event file_event(phase_id phase, source_file *self) {
+  const char *path = engine_file_path(self->file);
+  const char *slash = strrchr(path, '/');
+  return prep_event(phase, &file_subject, self, slash ? slash + 1 : path);
+}
+
+static bool is_first_opening(const pp_file *file) {
+  static const task_local_type opened = PREP_TABLE;
+  return g_hash_table_add(prep_table(&opened, NULL), (void *)engine_file_identity(file));
+}
+
+static bool load(source_file *self) {
+  if (!self->text)
+    self->text = engine_read_file(self->file);
+  return self->text;
+}
+
+// The compiler reports a file that cannot be read.
+static bool read_builtin(phase_event *event) {
+  if (phase_wants(event->phase, event->label))
+    load(event->subject);
+  return true;
+}
+
+void io_on_open(const pp_file *file, bool is_system, raw_location include) {
+  if (virtual_file_is_nothing(file) || !is_first_opening(file))
+    return;
+  g_auto(source_file) self = {.file = file, .is_system = is_system};
+  phase_event open = file_event(PHASE_SOURCE_OPEN, &self);
+  phase_event after_open = file_event(PHASE_SOURCE_AFTER_OPEN, &self);
+  bool ok = virtual_file_compute(file, &open);
+  // What the maker of a computed header did to the empty file is overtaken by its result.
+  prep_free_text(g_steal_pointer(&self.text));
+  self.is_replaced = false;
+  if (!ok || !prep_run(open, read_builtin) || !prep_run(after_open, NULL))
+    prep_stop_at(include, engine_file_path(file));
+  else if (self.is_replaced)
+    engine_override_file(file, self.text);
+}
+
+static void notify(phase_id phase, const pp_file *file, bool is_system,
+                   bool (*moment)(phase_event *event)) {
+  if (!phase_active(phase) || !file || virtual_file_is_nothing(file))
+    return;
+  g_auto(source_file) self = {.file = file, .is_system = is_system};
+  phase_event event = file_event(phase, &self);
+  moment(&event);
+}
+
+static bool both_moments(phase_event *event) {
+  return prep_notify(*event);
+}
+
+void io_on_enter(const pp_file *file, bool is_system) {
+  notify(PHASE_SOURCE_ENTER_FILE, file, is_system, both_moments);
+}
+
+void io_on_exit(const pp_file *file, bool is_system) {
+  notify(PHASE_SOURCE_EXIT_FILE, file, is_system, both_moments);
+}
+
+void opened_files_notify_main(phase_id phase, bool (*moment)(phase_event *event)) {
+  notify(phase, engine_main_file(), false, moment);
+}
+
+NevercStatus io_get_source_file(scope_ref frame, source_file_ref *self) {
+  return frame_subject(frame, &file_subject.type, self);
+}
+
+NevercStatus io_get_file_path(source_file_ref self, NevercPath *path) {
+  *path = engine_file_path(self->file);
+  return OK;
+}
+
+NevercStatus io_is_system_file(source_file_ref self, bool *is_system) {
+  *is_system = self->is_system;
+  return OK;
+}
+
+NevercStatus io_is_virtual_file(source_file_ref self, bool *is_virtual) {
+  *is_virtual = file_is_virtual(self->file);
+  return OK;
+}
+
+NevercStatus io_get_file_data(source_file_ref self, NevercBytes *data) {
+  if (!load(self))
+    return fail(NEVERC_STATUS_FAILED, "cannot read '%s'", engine_file_path(self->file));
+  *data = prep_result_bytes(self->text);
+  return OK;
+}
+
+NevercStatus io_get_file_text(source_file_ref self, NevercText *text) {
+  NevercBytes data = {};
+  TRY(io_get_file_data(self, &data));
+  *text = source_without_bom((NevercText){(const char *)data.Data, data.Size});
+  return OK;
+}
+
+NevercStatus io_replace_file_text(source_file_ref self, NevercText text) {
+  prep_free_text(self->text);
+  self->text = prep_copy_text(text);
+  self->is_replaced = true;
+  return OK;
+}

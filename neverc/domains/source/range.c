@@ -1,0 +1,97 @@
+// Source ranges, and the slots of SOURCE_LOCATION that take one.
+#include "slots/source.h"
+
+#include "domains/source/location.h"
+
+static guint hash_range(const void *key) {
+  const raw_range *range = key;
+  return range->begin * 0x9e3779b1U + range->end;
+}
+
+static gboolean same_range(const void *left, const void *right) {
+  const raw_range *a = left;
+  const raw_range *b = right;
+  return a->begin == b->begin && a->end == b->end && a->is_token_range == b->is_token_range;
+}
+
+static void release_ranges(void *state) {
+  g_hash_table_unref(*(GHashTable **)state);
+}
+
+source_range_ref source_range_from_raw(raw_range raw) {
+  static const task_local_type interned = {sizeof(GHashTable *), release_ranges};
+  if (!raw.begin || !raw.end)
+    return NULL;
+  GHashTable **ranges = task_local(&interned);
+  if (!*ranges)
+    *ranges = g_hash_table_new_full(hash_range, same_range, g_free, NULL);
+  raw_range *range = g_hash_table_lookup(*ranges, &raw);
+  if (!range) {
+    range = g_memdup2(&raw, sizeof raw);
+    g_hash_table_add(*ranges, range);
+  }
+  return range;
+}
+
+void source_range_locate(source_range_ref range, source_place *place) {
+  place->location = range->begin;
+  if (!range->is_token_range && range->begin == range->end)
+    return;
+  place->range_begin = range->begin;
+  place->range_end =
+      range->is_token_range ? range->end : source_related(range->end - 1, SOURCE_TOKEN_START);
+}
+
+NevercText source_text_with_plain_newlines(const char *text, size_t size) {
+  char *copy = result_alloc(size + 1);
+  size_t length = 0;
+  for (size_t i = 0; i < size; i++)
+    if (text[i] != '\r' || i + 1 == size || text[i + 1] != '\n')
+      copy[length++] = text[i];
+  return (NevercText){copy, length};
+}
+
+NevercText source_characters_text(raw_range characters) {
+  source_position from = source_position_of(characters.begin);
+  source_position to = source_position_of(characters.end);
+  uint32_t end = to.start == from.start ? MAX(to.offset, from.offset) : from.size;
+  return source_text_with_plain_newlines(from.text + from.offset, end - from.offset);
+}
+
+static raw_range characters_of(source_range_ref range) {
+  raw_range exact = source_exact_characters(*range);
+  return exact.begin ? exact : source_expanded_characters(*range);
+}
+
+NevercStatus source_location_get_range_begin(source_range_ref range, source_location_ref *begin) {
+  *begin = source_location_from_raw(range->begin);
+  return OK;
+}
+
+NevercStatus source_location_get_range_end(source_range_ref range, source_location_ref *end) {
+  *end = source_location_from_raw(characters_of(range).end);
+  return OK;
+}
+
+NevercStatus source_location_get_file_range(source_range_ref range, source_range_ref *exact) {
+  *exact = source_range_from_raw(source_exact_characters(*range));
+  return OK;
+}
+
+NevercStatus source_location_get_range_text(source_range_ref range, NevercText *text) {
+  *text = source_characters_text(characters_of(range));
+  return OK;
+}
+
+NevercStatus source_location_print_range(source_range_ref range, NevercText *text) {
+  return source_location_get_range_text(range, text);
+}
+
+NevercStatus source_location_range_contains(source_range_ref range, source_location_ref location,
+                                            bool *result) {
+  raw_range characters = characters_of(range);
+  source_position position = source_position_of(source_location_raw(location));
+  raw_location point = position.start + position.offset;
+  *result = !source_is_before(point, characters.begin) && source_is_before(point, characters.end);
+  return OK;
+}

@@ -1,0 +1,354 @@
+// The CALLING_CONVENTION table. An assigned register is an attribute of its parameter, so that it
+// follows the parameter through optimisation and into bitcode.
+#include "domains/target/conventions.h"
+
+#include "domains/ir/subject.h"
+#include "domains/target/names.h"
+#include "domains/target/placement.h"
+#include "domains/target/registers.h"
+#include "host/diagnostics.h"
+#include "host/transaction.h"
+#include "slots/target.h"
+
+#include <llvm-c/Core.h>
+#include <stdatomic.h>
+
+static const char register_attribute[] = "neverc-register";
+static atomic_bool assigned_any;
+
+// LLVM-C has no constant for the last.
+static const char *const convention_names[] = {"c", "fast", "preserve_most", "preserve_all",
+                                               "preserve_none"};
+static const unsigned convention_numbers[] = {
+    LLVMCCallConv, LLVMFastCallConv, LLVMPreserveMostCallConv, LLVMPreserveAllCallConv, 21};
+
+static const char *name_of(LLVMValueRef value) {
+  size_t length = 0;
+  return LLVMGetValueName2(value, &length);
+}
+
+static LLVMAttributeRef attribute_at(LLVMValueRef function, LLVMAttributeIndex index,
+                                     const char *name) {
+  unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+  return kind ? LLVMGetEnumAttributeAtIndex(function, index, kind)
+              : LLVMGetStringAttributeAtIndex(function, index, name, strlen(name));
+}
+
+static bool has_attribute(LLVMValueRef function, const char *name) {
+  return attribute_at(function, LLVMAttributeFunctionIndex, name) != NULL;
+}
+
+static bool is_must_tail(LLVMValueRef value) {
+  return value && LLVMIsACallInst(value) && LLVMGetTailCallKind(value) == LLVMTailCallKindMustTail;
+}
+
+static bool makes_must_tail_call(LLVMValueRef function) {
+  for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+       block = LLVMGetNextBasicBlock(block))
+    if (is_must_tail(LLVMGetPreviousInstruction(LLVMGetBasicBlockTerminator(block))))
+      return true;
+  return false;
+}
+
+static const char *obstacle_in_use(LLVMValueRef function, LLVMUseRef use) {
+  LLVMValueRef user = LLVMGetUser(use);
+  if (!(LLVMIsACallInst(user) || LLVMIsAInvokeInst(user)) ||
+      use != LLVMGetOperandUse(user, LLVMGetNumOperands(user) - 1))
+    return "its address is taken";
+  if (LLVMGetCalledFunctionType(user) != LLVMGlobalGetValueType(function))
+    return "it is called with another signature than its own";
+  return is_must_tail(user) ? "it is the target of a musttail call" : NULL;
+}
+
+static const char *obstacle_of(LLVMValueRef function) {
+  LLVMLinkage linkage = LLVMGetLinkage(function);
+  if (LLVMIsDeclaration(function))
+    return "it is defined elsewhere";
+  if (linkage != LLVMInternalLinkage && linkage != LLVMPrivateLinkage)
+    return "it has external linkage";
+  if (LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
+    return "it is variadic";
+  if (has_attribute(function, "naked"))
+    return "it is naked";
+  if (makes_must_tail_call(function))
+    return "it makes a musttail call";
+  const char *found = NULL;
+  for (LLVMUseRef use = LLVMGetFirstUse(function); use && !found; use = LLVMGetNextUse(use))
+    found = obstacle_in_use(function, use);
+  return found;
+}
+
+static NevercStatus refuse(LLVMValueRef function, const char *reason) {
+  return fail(NEVERC_STATUS_INVALID_ARGUMENT, "cannot change how '%s' is called: %s",
+              name_of(function), reason);
+}
+
+static NevercStatus require_no_transaction(void) {
+  return transaction_current()
+             ? fail(NEVERC_STATUS_INVALID_STATE, "this cannot be used inside a transaction")
+             : OK;
+}
+
+static NevercStatus begin_change(LLVMValueRef function) {
+  ir_subject *subject = NULL;
+  TRY(frame_subject(current_scope, &ir_subject_type, (void *)&subject));
+  if (!subject->editable || (subject->function && subject->function != function))
+    return fail(NEVERC_STATUS_INVALID_STATE, "this callback may not change '%s'; use a module pass",
+                name_of(function));
+  TRY(require_no_transaction());
+  const char *obstacle = obstacle_of(function);
+  if (obstacle)
+    return refuse(function, obstacle);
+  subject->changes |= IR_CHANGED_MODULE;
+  return OK;
+}
+
+// The register that is assigned to a parameter, or 0.
+static unsigned assigned_register(const target_tables *tables, LLVMValueRef function,
+                                  unsigned index) {
+  LLVMAttributeRef attribute = attribute_at(function, index + 1, register_attribute);
+  unsigned length = 0;
+  const char *name = attribute ? LLVMGetStringAttributeValue(attribute, &length) : NULL;
+  return length ? register_named(tables, name) : 0;
+}
+
+static bool has_assignment(LLVMValueRef function) {
+  for (unsigned i = 0; i < LLVMCountParams(function); i++)
+    if (attribute_at(function, i + 1, register_attribute))
+      return true;
+  return false;
+}
+
+// How the back end splits these depends on the CPU's features.
+static bool is_irregular(const placer *call, LLVMTypeRef type) {
+  switch (LLVMGetTypeKind(type)) {
+  case LLVMScalableVectorTypeKind:
+  case LLVMTargetExtTypeKind:
+  case LLVMStructTypeKind: return true;
+  case LLVMArrayTypeKind:
+    return target_is_x86(call->tables) || LLVMGetArrayLength2(type) > MAX_VALUE_REGISTERS ||
+           is_irregular(call, LLVMGetElementType(type));
+  case LLVMVectorTypeKind: {
+    unsigned long long bits = LLVMSizeOfTypeInBits(call->layout, type);
+    return (bits != 64 && bits != 128) || LLVMGetVectorSize(type) == 1 ||
+           LLVMSizeOfTypeInBits(call->layout, LLVMGetElementType(type)) < 8;
+  }
+  default: return LLVMSizeOfTypeInBits(call->layout, type) > 128;
+  }
+}
+
+// Finds where the ABI puts each parameter.
+static NevercStatus place_parameters(LLVMValueRef function, placer *call, placement *places) {
+  TRY(placement_target(&call->tables));
+  call->layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
+  unsigned convention = LLVMGetFunctionCallConv(function);
+  if (convention != LLVMCCallConv && convention != LLVMFastCallConv)
+    return fail(NEVERC_STATUS_INVALID_ARGUMENT,
+                "argument registers need the convention 'c' or 'fast', which '%s' does not have",
+                name_of(function));
+  for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, i));
+    if (is_irregular(call, type) || attribute_at(function, i + 1, "nest"))
+      return fail(NEVERC_STATUS_INVALID_ARGUMENT,
+                  "the registers of parameter %u of '%s' are not fixed by its type", i,
+                  name_of(function));
+    if (attribute_at(function, i + 1, "sret"))
+      places[i] = place_result_address(call);
+    else if (!attribute_at(function, i + 1, "byval"))
+      places[i] = place_argument(call, type);
+  }
+  return OK;
+}
+
+// Calls may overwrite these, and neither prologues nor the linker's stubs do.
+static bool can_carry_arguments(const target_tables *tables, unsigned reg) {
+  static const char *const names[2] = {
+      " X0 X1 X2 X3 X4 X5 X6 X7 X8 X10 X11 X12 X13 X14 X15 Q0 Q1 Q2 Q3 Q4 Q5 Q6 Q7 Q16 Q17 Q18 Q19"
+      " Q20 Q21 Q22 Q23 Q24 Q25 Q26 Q27 Q28 Q29 Q30 Q31 ",
+      " RAX RCX RDX RSI RDI R8 R9 R10 R11 XMM0 XMM1 XMM2 XMM3 XMM4 XMM5 XMM6 XMM7 XMM8 XMM9 XMM10"
+      " XMM11 XMM12 XMM13 XMM14 XMM15 "};
+  const char *word = result_printf(" %s ", target_register_name(tables, reg));
+  return strstr(names[target_is_x86(tables)], word) != NULL;
+}
+
+static const char *obstacle_to_registers(LLVMValueRef function) {
+  LLVMValueRef model = NULL;
+  LLVMModuleRef module = LLVMGetGlobalParent(function);
+  LLVMMetadataRef flag = LLVMGetModuleFlag(module, "Code Model", strlen("Code Model"));
+  if (flag) {
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    LLVMGetMDNodeOperands(LLVMMetadataAsValue(context, flag), &model);
+  }
+  enum { LARGE_CODE_MODEL = 4 };
+  if (model && LLVMConstIntGetZExtValue(model) == LARGE_CODE_MODEL)
+    return "the large code model calls it through a register";
+  if (has_attribute(function, "fentry-call") || has_attribute(function, "function-instrument") ||
+      has_attribute(function, "xray-instruction-threshold") ||
+      has_attribute(function, "split-stack"))
+    return "code at its entry keeps only the standard argument registers";
+  return NULL;
+}
+
+static NevercStatus check_register(const target_tables *tables, LLVMValueRef function,
+                                   unsigned index, const placement *usual, unsigned reg) {
+  const char *name = target_register_name(tables, reg);
+  if (usual->count != 1)
+    return refuse(function, result_printf("parameter %u %s", index,
+                                          usual->count ? "takes several registers"
+                                                       : "is passed on the stack"));
+  register_width width = register_width_of(tables, usual->registers[0]);
+  if (register_width_of(tables, reg).bank != width.bank)
+    return refuse(function, result_printf("parameter %u needs a %s register, not %s", index,
+                                          width.bank == BANK_GENERAL ? "general" : "vector", name));
+  const char *whole = width.bank == BANK_GENERAL ? (target_is_x86(tables) ? "RAX" : "X0")
+                                                 : (target_is_x86(tables) ? "XMM0" : "Q0");
+  reg = register_in_width(tables, reg, register_width_of(tables, register_named(tables, whole)));
+  if (!reg || !can_carry_arguments(tables, reg))
+    return refuse(function, result_printf("%s is callee-saved, reserved, or used by prologues or "
+                                          "the linker",
+                                          name));
+  if (g_str_equal(target_register_name(tables, reg), "R11") &&
+      has_attribute(function, "probe-stack"))
+    return refuse(function, "its stack probes use R11");
+  return OK;
+}
+
+static NevercStatus check_clashes(const target_tables *tables, LLVMValueRef function,
+                                  const placement *usual, const unsigned *wanted, unsigned index) {
+  for (unsigned other = 0; other < LLVMCountParams(function); other++) {
+    placement taken = wanted[other] ? (placement){{wanted[other]}, .count = 1} : usual[other];
+    for (unsigned i = 0; other != index && i < taken.count; i++)
+      if (target_registers_overlap(tables, taken.registers[i], wanted[index]))
+        return refuse(function, result_printf("parameters %u and %u would clash in %s",
+                                              MIN(index, other), MAX(index, other),
+                                              target_register_name(tables, wanted[index])));
+  }
+  return OK;
+}
+
+// `wanted` has a register or 0 for each parameter.
+static NevercStatus plan_moves(LLVMValueRef function, const unsigned *wanted, GArray *moves) {
+  const char *obstacle = obstacle_of(function) ?: obstacle_to_registers(function);
+  if (obstacle)
+    return refuse(function, obstacle);
+  placer call = {};
+  placement *usual = result_alloc(LLVMCountParams(function) * sizeof *usual);
+  TRY(place_parameters(function, &call, usual));
+  for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+    if (!wanted[i])
+      continue;
+    TRY(check_register(call.tables, function, i, &usual[i], wanted[i]));
+    TRY(check_clashes(call.tables, function, usual, wanted, i));
+    argument_move move = {usual[i].registers[0], wanted[i]};
+    g_array_append_val(moves, move);
+  }
+  return OK;
+}
+
+NevercStatus calling_convention_get_obstacle(ir_operand_ref function, const char **reason) {
+  TRY(require_no_transaction());
+  *reason = obstacle_of(function);
+  return OK;
+}
+
+NevercStatus calling_convention_get_convention(ir_operand_ref function, NevercName *convention) {
+  *convention = "other";
+  for (size_t i = 0; i < G_N_ELEMENTS(convention_names); i++)
+    if (convention_numbers[i] == LLVMGetFunctionCallConv(function))
+      *convention = convention_names[i];
+  return OK;
+}
+
+NevercStatus calling_convention_set_convention(ir_operand_ref function, const char *convention) {
+  size_t chosen = 0;
+  while (!g_str_equal(convention_names[chosen], convention))
+    if (++chosen == G_N_ELEMENTS(convention_names))
+      return unknown_name("convention", convention, convention_names, chosen);
+  const target_tables *tables = NULL;
+  TRY(placement_target(&tables));
+  TRY(begin_change(function));
+  unsigned number = convention_numbers[chosen];
+  if (number != LLVMCCallConv && number != LLVMFastCallConv && has_assignment(function))
+    return refuse(function, "it has assigned argument registers");
+  LLVMSetFunctionCallConv(function, number);
+  for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))
+    LLVMSetInstructionCallConv(LLVMGetUser(use), number);
+  return OK;
+}
+
+NevercStatus calling_convention_get_argument_registers(ir_operand_ref function,
+                                                       name_list *registers) {
+  placer call = {};
+  placement *usual = result_alloc(LLVMCountParams(function) * sizeof *usual);
+  TRY(place_parameters(function, &call, usual));
+  for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+    unsigned reg = assigned_register(call.tables, function, i);
+    if (!reg && usual[i].count == 1)
+      reg = usual[i].registers[0];
+    list_add(registers, target_register_name(call.tables, reg));
+  }
+  return OK;
+}
+
+static void record_assignment(const target_tables *tables, LLVMValueRef function,
+                              const unsigned *wanted) {
+  LLVMContextRef context = LLVMGetModuleContext(LLVMGetGlobalParent(function));
+  unsigned length = strlen(register_attribute);
+  for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+    const char *name = target_register_name(tables, wanted[i]);
+    LLVMRemoveStringAttributeAtIndex(function, i + 1, register_attribute, length);
+    if (wanted[i])
+      LLVMAddAttributeAtIndex(
+          function, i + 1,
+          LLVMCreateStringAttribute(context, register_attribute, length, name, strlen(name)));
+  }
+  assigned_any = true;
+}
+
+NevercStatus calling_convention_assign_argument_registers(ir_operand_ref function,
+                                                          string_list registers) {
+  const target_tables *tables = NULL;
+  TRY(placement_target(&tables));
+  TRY(begin_change(function));
+  unsigned count = LLVMCountParams(function);
+  if (registers.count > count)
+    return bad_argument("registers", result_printf("at most %u, one for each parameter", count),
+                        "%zu", registers.count);
+  unsigned *wanted = result_alloc(count * sizeof *wanted);
+  for (size_t i = 0; i < registers.count; i++)
+    if (*registers.items[i])
+      TRY(target_find_register(tables, registers.items[i], &wanted[i]));
+  g_autoptr(GArray) moves = g_array_new(false, false, sizeof(argument_move));
+  TRY(plan_moves(function, wanted, moves));
+  record_assignment(tables, function, wanted);
+  return OK;
+}
+
+// Bitcode that is linked may come from an earlier process.
+bool conventions_in_use(void) {
+  return assigned_any || current_task->kind != TASK_TRANSLATION_UNIT;
+}
+
+static void add_moves(GHashTable *table, LLVMValueRef function) {
+  const target_tables *tables = target_tables_for(LLVMGetTarget(LLVMGetGlobalParent(function)));
+  size_t mark = results_mark();
+  unsigned *wanted = result_alloc(LLVMCountParams(function) * sizeof *wanted);
+  for (unsigned i = 0; i < LLVMCountParams(function); i++)
+    wanted[i] = assigned_register(tables, function, i);
+  g_autoptr(GArray) moves = g_array_new(false, false, sizeof(argument_move));
+  if (plan_moves(function, wanted, moves) == OK)
+    g_hash_table_insert(table, function, g_steal_pointer(&moves));
+  else
+    report_warning("the argument registers that a plugin assigned are not used: %s",
+                   last_error()->Message);
+  results_release(mark);
+}
+
+GHashTable *conventions_of_module(LLVMModuleRef module) {
+  g_autoptr(GHashTable) table =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+  for (LLVMValueRef each = LLVMGetFirstFunction(module); each; each = LLVMGetNextFunction(each))
+    if (!LLVMIsDeclaration(each) && has_assignment(each))
+      add_moves(table, each);
+  return g_hash_table_size(table) ? g_steal_pointer(&table) : NULL;
+}

@@ -1,0 +1,95 @@
+#include "domains/target/names.h"
+
+#include "host/results.h"
+#include "host/session.h"
+
+// One kind of name of one target, indexed at first use.
+typedef struct name_index {
+  // To the name's number plus one.
+  GHashTable *numbers;
+  const char **names;
+} name_index;
+
+typedef struct name_space {
+  const char *what;
+  unsigned (*count)(const target_tables *tables);
+  const char *(*name)(const target_tables *tables, unsigned number);
+  // For x86 and for AArch64.
+  name_index indices[2];
+} name_space;
+
+static name_space opcodes = {"opcode", target_opcode_count, target_opcode_name, {}};
+static name_space registers = {"register", target_register_count, target_register_name, {}};
+static name_space classes = {"register class", target_class_count, target_class_name, {}};
+
+static const name_index *index_of(name_space *space, const target_tables *tables) {
+  name_index *index = &space->indices[!target_is_x86(tables)];
+  if (g_once_init_enter(&index->names)) {
+    const char **names = g_new(const char *, space->count(tables));
+    index->numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned number = 0; number < space->count(tables); number++) {
+      names[number] = space->name(tables, number);
+      if (*names[number])
+        g_hash_table_insert(index->numbers, (char *)names[number], GUINT_TO_POINTER(number + 1));
+    }
+    g_once_init_leave(&index->names, names);
+  }
+  return index;
+}
+
+static NevercStatus find(name_space *space, const target_tables *tables, const char *name,
+                         unsigned *number) {
+  const name_index *index = index_of(space, tables);
+  unsigned found = GPOINTER_TO_UINT(g_hash_table_lookup(index->numbers, name));
+  if (!found)
+    return unknown_name(space->what, name, index->names, space->count(tables));
+  *number = found - 1;
+  return OK;
+}
+
+const route *target_route(void) {
+  return current_task && current_task->route.triple ? &current_task->route : &session_route;
+}
+
+NevercStatus target_current(const target_tables **tables) {
+  const char *triple = target_route()->triple;
+  if (!triple)
+    return fail(NEVERC_STATUS_INVALID_STATE, "the target is not known yet");
+  *tables = target_tables_for(triple);
+  if (!*tables)
+    return fail(NEVERC_STATUS_INVALID_STATE, "'%s' is neither an x86 nor an AArch64 target",
+                triple);
+  return OK;
+}
+
+NevercStatus target_find_opcode(const target_tables *tables, const char *name, unsigned *opcode) {
+  return find(&opcodes, tables, name, opcode);
+}
+
+NevercStatus target_find_register(const target_tables *tables, const char *name, unsigned *reg) {
+  g_autofree char *upper = g_ascii_strup(name, -1);
+  return find(&registers, tables, upper, reg);
+}
+
+NevercStatus target_find_class(const target_tables *tables, const char *name,
+                               unsigned *register_class) {
+  return find(&classes, tables, name, register_class);
+}
+
+NevercStatus target_check_opcode_name(const char *name) {
+  const name_index *arm = index_of(&opcodes, target_tables_for("aarch64"));
+  unsigned opcode = 0;
+  if (g_hash_table_contains(arm->numbers, name))
+    return OK;
+  return target_find_opcode(target_tables_for("x86_64"), name, &opcode);
+}
+
+NevercNameList target_opcode_flags(const target_tables *tables, unsigned opcode) {
+  RESULT_LIST(NevercName) names = {};
+  for (uint64_t bits = target_describe_opcode(tables, opcode).flags; bits; bits &= bits - 1) {
+    const char *name = target_opcode_flag_name(__builtin_ctzll(bits));
+    if (name)
+      list_add(&names, name);
+  }
+  return (NevercNameList){names.items, names.count};
+}

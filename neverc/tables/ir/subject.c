@@ -1,3 +1,0 @@
-#include "tables/ir/subject.h"
-
-const subject_type ir_subject_type = {"an IR module"};

@@ -1,6 +1,0 @@
-// What the sema domain's handles point to.
-#pragma once
-
-#include "tables/ast/handles.h"
-
-typedef struct ast_builder *ast_builder_ref;
