@@ -11,8 +11,9 @@ pkg_check_modules(GLIB REQUIRED glib-2.0)
 file(GLOB engine_sources CONFIGURE_DEPENDS "${NEVERC_ROOT}/llvm/*/*.cpp")
 file(GLOB c_sources CONFIGURE_DEPENDS
   "${NEVERC_ROOT}/neverc/driver/*.c"
-  "${NEVERC_ROOT}/neverc/host/*.c"
-  "${NEVERC_ROOT}/neverc/domains/*/*.c")
+  "${NEVERC_ROOT}/neverc/domains/*/*.c"
+  "${NEVERC_ROOT}/neverc/job/*.c"
+  "${NEVERC_ROOT}/neverc/host/*.c")
 
 add_library(neverc-settings INTERFACE)
 target_include_directories(neverc-settings INTERFACE

@@ -1,10 +1,10 @@
 #include "driver/dependencies.h"
 
-#include "domains/driver/frames.h"
 #include "domains/source/virtual_files.h"
-#include "driver/options.h"
+#include "driver/frames.h"
 #include "engine/compiler.h"
 #include "host/session.h"
+#include "job/options.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Telling build systems and compiler caches that a compile depends on its plugins.
 #pragma once
 
-#include "driver/job.h"
+#include "job/job.h"
 
 // Before a job with a task runs.
 void dependencies_prepare(struct job *job);

@@ -1,32 +1,18 @@
 #include "driver/execution.h"
 
-#include "domains/driver/frames.h"
 #include "domains/link/run.h"
 #include "domains/object/product.h"
-#include "driver/command.h"
 #include "driver/dependencies.h"
-#include "driver/invocation.h"
-#include "driver/linker.h"
-#include "driver/options.h"
+#include "driver/frames.h"
 #include "engine/compiler.h"
 #include "host/diagnostics.h"
 #include "host/session.h"
+#include "job/command.h"
+#include "job/invocation.h"
+#include "job/linker.h"
+#include "job/options.h"
 
 const subject_type job_subject = {"a running job"};
-
-static thread_local struct job *current_job;
-
-struct job *job_current(void) {
-  return current_job;
-}
-
-void job_assist(struct job *job) {
-  current_job = job;
-}
-
-const struct engine_job *job_of_current_task(void) {
-  return current_job && current_job->engine.task == current_task ? &current_job->engine : NULL;
-}
 
 static bool execute(struct job *job) {
   struct engine_job *engine = &job->engine;
@@ -187,10 +173,10 @@ static bool start(struct job *job) {
 
 bool job_run(struct job *job, int console) {
   job->engine.console = console;
-  current_job = job;
+  job_set_current(job);
   if (session_failed() || !has_inputs(job) || !start(job))
     job_abandon(job);
   g_clear_pointer(&job->engine.compiler, engine_compiler_free);
-  current_job = NULL;
+  job_set_current(NULL);
   return !job->failed;
 }

@@ -1,8 +1,8 @@
 // Running one job: its task, its work, and committing what it wrote.
 #pragma once
 
-#include "driver/job.h"
 #include "host/phases.h"
+#include "job/job.h"
 
 // The subject of driver.execute_job and driver.dependencies: a struct job.
 extern const subject_type job_subject;

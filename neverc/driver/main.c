@@ -1,11 +1,11 @@
-#include "driver/arguments.h"
 #include "driver/execution.h"
 #include "driver/heap.h"
-#include "driver/invocation.h"
 #include "driver/new_plugin.h"
-#include "driver/paths.h"
 #include "driver/plugins.h"
+#include "driver/run.h"
 #include "driver/termination.h"
+#include "job/arguments.h"
+#include "job/paths.h"
 
 #include <fcntl.h>
 #include <string.h>

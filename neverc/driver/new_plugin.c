@@ -1,8 +1,8 @@
 #include "driver/new_plugin.h"
 
-#include "driver/arguments.h"
-#include "driver/paths.h"
 #include "host/diagnostics.h"
+#include "job/arguments.h"
+#include "job/paths.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

@@ -1,8 +1,8 @@
 #include "driver/planning.h"
 
-#include "driver/arguments.h"
-#include "driver/job.h"
-#include "driver/paths.h"
+#include "job/arguments.h"
+#include "job/job.h"
+#include "job/paths.h"
 
 #include <stdint.h>
 #include <sys/stat.h>

@@ -1,12 +1,12 @@
 #include "driver/plugins.h"
 
-#include "driver/arguments.h"
-#include "driver/finding_options.h"
-#include "driver/paths.h"
+#include "domains/diagnostics/finding_options.h"
 #include "driver/termination.h"
 #include "host/diagnostics.h"
 #include "host/options.h"
 #include "host/session.h"
+#include "job/arguments.h"
+#include "job/paths.h"
 
 #include <stdio.h>
 #include <stdlib.h>

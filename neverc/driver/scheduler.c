@@ -1,11 +1,11 @@
 #include "driver/scheduler.h"
 
-#include "driver/console.h"
 #include "driver/execution.h"
 #include "driver/heap.h"
 #include "driver/jobserver.h"
-#include "driver/options.h"
 #include "driver/termination.h"
+#include "job/console.h"
+#include "job/options.h"
 
 #include <pthread.h>
 #include <sched.h>

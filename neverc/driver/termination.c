@@ -1,14 +1,14 @@
 #include "driver/termination.h"
 
-#include "driver/command.h"
-#include "driver/finding_options.h"
-#include "driver/job.h"
+#include "domains/diagnostics/finding_options.h"
 #include "driver/jobserver.h"
-#include "driver/report.h"
 #include "driver/scheduler.h"
 #include "engine/process.h"
 #include "host/abandonment.h"
 #include "host/session.h"
+#include "job/command.h"
+#include "job/job.h"
+#include "job/report.h"
 
 #include <errno.h>
 #include <signal.h>

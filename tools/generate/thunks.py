@@ -145,7 +145,9 @@ def slots_header(abi: Abi, header: str) -> str:
     lines += [f'#include "slots/{each}"' for each in abi.headers[header]]
     declared = [each for each in abi.types.values() if each.header == header]
     if any(isinstance(each, Handle) for each in declared):
-        lines.append(f'#include "domains/{domain_of(header)}/handles.h"')
+        domain = domain_of(header)
+        folder = domain if domain == "driver" else f"domains/{domain}"
+        lines.append(f'#include "{folder}/handles.h"')
     for each in declared:
         if isinstance(each, Handle):
             lines += handle_helpers(each)

@@ -1,10 +1,10 @@
 // The command line for a plugin's C text.
 #include "domains/ir/linking.h"
 #include "domains/ir/pipelines.h"
-#include "driver/job.h"
-#include "driver/options.h"
-#include "driver/paths.h"
 #include "host/errors.h"
+#include "job/job.h"
+#include "job/options.h"
+#include "job/paths.h"
 
 #include <llvm-c/Core.h>
 

@@ -5,10 +5,10 @@
 #include "domains/link/requests.h"
 #include "domains/link/results.h"
 #include "domains/link/watch.h"
-#include "driver/command.h"
 #include "engine/options.h"
 #include "host/diagnostics.h"
 #include "host/plugin.h"
+#include "job/command.h"
 #include "slots/link.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // A link job on its way through the link phases. Failures are reported.
 #pragma once
 
-#include "driver/job.h"
+#include "job/job.h"
 
 // Whether the job is a link, and a plugin has subscribed to one of its phases.
 bool link_is_wanted(const struct job *job);

@@ -4,9 +4,9 @@
 #include "domains/link/handles.h"
 #include "domains/link/reports.h"
 #include "domains/object/model.h"
-#include "driver/job.h"
-#include "driver/linker.h"
 #include "host/phases.h"
+#include "job/job.h"
+#include "job/linker.h"
 
 typedef struct link_input {
   link_ref link;

@@ -2,10 +2,10 @@
 // modules are being worked on, apart from the fields that say otherwise.
 #pragma once
 
-#include "driver/job.h"
 #include "engine/lto.h"
 #include "host/phases.h"
 #include "host/task.h"
+#include "job/job.h"
 
 #include <stdatomic.h>
 

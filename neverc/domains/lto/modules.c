@@ -4,10 +4,10 @@
 #include "domains/ir/stages.h"
 #include "domains/lto/marks.h"
 #include "domains/object/phases.h"
-#include "driver/console.h"
 #include "engine/ir_pipeline.h"
 #include "host/diagnostics.h"
 #include "host/scope.h"
+#include "job/console.h"
 
 #include <llvm-c/Core.h>
 #include <stdio.h>
@@ -49,7 +49,7 @@ static void begin_task(lto_module *self, unsigned number, LLVMModuleRef module) 
   const lto_link *link = lto_current_link;
   bool is_worker = !current_task;
   if (is_worker)
-    job_assist(link->job);
+    job_set_current(link->job);
   self->has_own_task = true;
   self->number = number;
   self->triple = g_strdup(LLVMGetTarget(module));
@@ -81,7 +81,7 @@ static void begin_merged_module(unsigned number, LLVMModuleRef module) {
 static bool end_task(lto_module *self) {
   bool succeeded = task_end(&self->task);
   if (!current_task)
-    job_assist(NULL);
+    job_set_current(NULL);
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&finished.lock);
   finished.any_failed |= !succeeded;
   if (self->held_diagnostics >= 0) {

@@ -1,12 +1,12 @@
 #include "domains/mc/reach.h"
 
 #include "domains/lto/marks.h"
-#include "driver/options.h"
 #include "engine/assembly.h"
 #include "engine/emission.h"
 #include "host/diagnostics.h"
 #include "host/phases.h"
 #include "host/task.h"
+#include "job/options.h"
 
 bool job_makes_assembly(const struct job *job) {
   if (job->kind == JOB_ASSEMBLE)

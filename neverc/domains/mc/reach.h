@@ -1,7 +1,7 @@
 // Which job of a chain runs the emission and assembly hooks, and what to say where none can.
 #pragma once
 
-#include "driver/job.h"
+#include "job/job.h"
 
 bool job_makes_assembly(const struct job *job);
 

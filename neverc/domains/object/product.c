@@ -3,9 +3,9 @@
 #include "domains/mc/assembly.h"
 #include "domains/mc/reach.h"
 #include "domains/object/phases.h"
-#include "driver/options.h"
 #include "host/diagnostics.h"
 #include "host/task.h"
+#include "job/options.h"
 
 #include <unistd.h>
 

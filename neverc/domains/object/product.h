@@ -2,7 +2,7 @@
 // All three run inside the job's task, report their own errors, and do nothing for other jobs.
 #pragma once
 
-#include "driver/job.h"
+#include "job/job.h"
 
 // Once the outputs are declared. It also warns of the edits that this job cannot apply.
 void product_prepare(struct job *job);

@@ -1,5 +1,5 @@
 // __has_feature and its kin.
-#include "domains/ast/parser_extensions.h"
+#include "domains/prep/parser_extensions.h"
 #include "domains/prep/token_text.h"
 #include "domains/prep/unit.h"
 #include "slots/prep.h"

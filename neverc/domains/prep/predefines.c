@@ -1,6 +1,6 @@
 // What comes ahead of a unit's main file: predefined macros and injected text.
-#include "domains/ast/parser_extensions.h"
 #include "domains/prep/macros.h"
+#include "domains/prep/parser_extensions.h"
 #include "domains/prep/unit.h"
 #include "domains/source/virtual_files.h"
 #include "slots/prep.h"

@@ -2,7 +2,7 @@
 // that takes the token pushes whatever replaces it, and that passes all three in turn.
 #include "domains/prep/stream.h"
 
-#include "domains/ast/parser_extensions.h"
+#include "domains/prep/parser_extensions.h"
 #include "domains/prep/tokens.h"
 #include "domains/prep/unit.h"
 #include "engine/source_files.h"

@@ -1,6 +1,6 @@
 #include "domains/prep/unit.h"
 
-#include "domains/ast/parser_extensions.h"
+#include "domains/prep/parser_extensions.h"
 #include "host/diagnostics.h"
 
 static const task_local_type unit_type = {.size = sizeof(unit_facts)};

@@ -1,10 +1,10 @@
 #include "domains/source/side_outputs.h"
 
-#include "driver/arguments.h"
-#include "driver/invocation.h"
-#include "driver/job.h"
 #include "host/scope.h"
 #include "host/session.h"
+#include "job/arguments.h"
+#include "job/invocation.h"
+#include "job/job.h"
 #include "slots/source.h"
 
 #include <errno.h>

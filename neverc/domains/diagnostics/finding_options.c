@@ -1,0 +1,111 @@
+#include "domains/diagnostics/finding_options.h"
+
+#include "domains/diagnostics/fixes.h"
+#include "domains/diagnostics/sarif.h"
+#include "host/diagnostics.h"
+#include "host/option.h"
+#include "host/session.h"
+#include "job/outputs.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { SARIF, DIFF, APPLY, FIXES_FROM, OPTION_COUNT };
+
+static const struct {
+  const char *spelling, *metavar, *help;
+} OPTIONS[] = {
+    {"--sarif=", "<file>", "Write all diagnostics and fixes as SARIF"},
+    {"--diff-fixes", "", "Print fix-its and source edits as a unified diff"},
+    {"--apply-fixes", "", "Make fix-its and source edits in the source files"},
+    {"--fixes-from=", "<file>", "Take fixes from a file that --sarif= wrote"},
+};
+
+// The values of each option, or null.
+static GPtrArray *given[OPTION_COUNT];
+static struct output *sarif;
+static bool is_prepared;
+
+static size_t find_option(const char *argument) {
+  size_t i = 0;
+  while (i < OPTION_COUNT && !(*OPTIONS[i].metavar ? g_str_has_prefix(argument, OPTIONS[i].spelling)
+                                                   : g_str_equal(argument, OPTIONS[i].spelling)))
+    i++;
+  return i;
+}
+
+bool is_finding_option(const char *argument) {
+  return find_option(argument) < OPTION_COUNT;
+}
+
+bool finding_options_take(const char *argument) {
+  size_t option = find_option(argument);
+  if (option == OPTION_COUNT)
+    return false;
+  const char *value = argument + strlen(OPTIONS[option].spelling);
+  given[option] = given[option] ?: g_ptr_array_new();
+  g_ptr_array_add(given[option], g_strdup(value));
+  findings_start();
+  if (option == DIFF || (option == SARIF && g_str_equal(value, "-")))
+    session_reserve_stdout();
+  return true;
+}
+
+void finding_options_print_help(void) {
+  for (size_t i = 0; i < OPTION_COUNT; i++) {
+    g_autofree char *usage = g_strconcat(OPTIONS[i].spelling, OPTIONS[i].metavar, NULL);
+    print_help_line(usage, OPTIONS[i].help);
+  }
+}
+
+// A slip such as --sarif=main.c must not cost the user a file.
+static bool holds_other_text(const char *path) {
+  FILE *stream = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+  if (!stream)
+    return false;
+  int first = fgetc(stream);
+  fclose(stream);
+  return first != EOF && first != '{';
+}
+
+static bool declare_sarif(void) {
+  const char *path = given[SARIF]->pdata[given[SARIF]->len - 1];
+  if (!*path)
+    return report_error("--sarif= needs the name of a file");
+  if (!g_str_has_prefix(path, "/dev/") && holds_other_text(path))
+    return report_error("--sarif=%s would replace a file that is not SARIF", path);
+  struct output *output = output_declare(path, OUTPUT_STAGED);
+  sarif = output_check_writable(output, STDERR_FILENO) ? output : NULL;
+  return sarif != NULL;
+}
+
+bool finding_options_prepare(bool ready) {
+  if (given[FIXES_FROM] && !given[DIFF] && !given[APPLY])
+    return report_error("--fixes-from= needs --diff-fixes or --apply-fixes");
+  for (guint i = 0; given[FIXES_FROM] && i < given[FIXES_FROM]->len; i++)
+    if (!sarif_load_fixes(given[FIXES_FROM]->pdata[i]))
+      return false;
+  is_prepared = (!given[SARIF] || declare_sarif()) && ready;
+  return is_prepared;
+}
+
+bool finding_options_load_fixes(void) {
+  return given[FIXES_FROM] != NULL;
+}
+
+bool finding_options_deliver_fixes(void) {
+  if (findings_count_lost_fixes())
+    report_diagnostic(SEVERITY_REMARK, NULL, 0,
+                      "plugins have source edits; see them with --diff-fixes, or make them with "
+                      "--apply-fixes",
+                      NULL, NULL);
+  return !is_prepared || (!given[DIFF] && !given[APPLY]) || session_cancelled() ||
+         fixes_deliver(given[DIFF], given[APPLY]);
+}
+
+bool finding_options_write_sarif(bool succeeded) {
+  if (!sarif)
+    return true;
+  g_autofree char *text = sarif_format(findings_in_order(), succeeded);
+  return output_write(sarif, text, false, STDERR_FILENO) && output_commit(sarif, STDERR_FILENO);
+}

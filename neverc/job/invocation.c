@@ -1,0 +1,3 @@
+#include "job/invocation.h"
+
+struct invocation invocation;
