@@ -51,6 +51,7 @@ def generate(build: Path | None, *, refresh: bool, lock: bool) -> None:
     abi.conveniences = read_conveniences(PACKAGE / "_conveniences")
     check_python_names(abi)
     phases = schema.read_schema(ROOT / "neverc/schema")
+    schema.check_frames(abi, phases)
     facts = "".join(f"{fact}\n" for fact in abi_facts(abi, phases))
     digest = hashlib.sha256(facts.encode()).hexdigest()[:16]
     python = {**sdk_files(abi, phases, digest), "objects.pyi": Stubs(abi).text()}

@@ -13,6 +13,12 @@ POWERS = {
     "intercept": "intercept (`ctx.interceptor`)",
     "provide": "provide (`ctx.provider`)",
 }
+IN_LTO = {
+    "never": "",
+    "also": "Link-time optimisation fires it too.",
+    "deferred": "It fires in the link, not in the compile.",
+    "only": "Only link-time optimisation fires it.",
+}
 CONDITIONS = {"registers": "Only in `register`.", "edits": "Not for observers."}
 
 
@@ -24,7 +30,9 @@ def phase_section(phase: Phase) -> list[str]:
     facts = {
         "Python": f"`phases.{phase.constant}`",
         "Fires": phase.fires,
-        "Frame": phase.frame,
+        "Under `-flto`": IN_LTO[phase.in_lto],
+        "Frame": ", ".join(f"`{member}`" for member in phase.frame),
+        "Usage": phase.usage,
         "Powers": ", ".join(["observe", *(POWERS[power] for power in phase.powers)]),
         "`only` names": phase.only,
         "Limits": phase.limits,
@@ -34,9 +42,10 @@ def phase_section(phase: Phase) -> list[str]:
 
 
 def phases_page(phases: list[Phase]) -> str:
-    lines = ["Every phase delivers `before` and `after` to observers.", ""]
-    for prefix, group in groupby(phases, lambda phase: phase.prefix):
-        lines += [f"## {prefix}", "", *(line for each in group for line in phase_section(each))]
+    lines = ["Every phase delivers `before` and `after` to observers."]
+    lines += ["The members of `Frame` that no phase lists, such as `job`, work at any phase.", ""]
+    for name, group in groupby(phases, lambda phase: phase.group):
+        lines += [f"## {name}", "", *(line for each in group for line in phase_section(each))]
     return page("Phases", lines)
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from .model import NOTICE, DeclarationError
+from .model import NOTICE, Abi, DeclarationError
 
 ROLE_OF_POWER = {
     "edit": "ROLE_EDITOR",
@@ -16,42 +16,79 @@ ROLE_OF_POWER = {
     "provide": "ROLE_PROVIDER",
 }
 
+# What a job must be doing for a phase to fire. docs/extending.md describes each.
+PREPROCESSING_STEPS = ("driver", "preprocess")
+STEPS = (
+    *PREPROCESSING_STEPS,
+    *("parse", "optimize", "codegen", "parse_assembly", "emit", "print", "encode", "object"),
+    *("lto", "link", "request"),
+)
+IN_LTO = ("never", "also", "deferred", "only")
+
 
 @dataclass
 class Phase:
     short_name: str
+    group: str
+    step: str
     summary: str
     fires: str
-    frame: str
-    powers: list[str]
+    # The members of Frame that work here. One that no phase lists works at every phase.
+    frame: list[str]
+    powers: list[str] = field(default_factory=list)
+    subgroup: str = ""
+    in_lto: str = "never"
+    usage: str = ""
     limits: str = ""
     only: str = ""
     check_only: str = ""
+
+    def __post_init__(self) -> None:
+        for value, known in (self.step, STEPS), (self.in_lto, IN_LTO):
+            if value not in known:
+                raise ValueError(f"'{value}' is none of {', '.join(known)}")
 
     @property
     def name(self) -> str:
         return f"neverc.{self.short_name}"
 
     @property
-    def prefix(self) -> str:
-        return self.short_name.partition(".")[0]
-
-    @property
     def constant(self) -> str:
         return self.short_name.upper().replace(".", "_")
 
+    @property
+    def groups(self) -> list[str]:
+        return [self.group, f"{self.group}_{self.subgroup}"] if self.subgroup else [self.group]
+
+    @property
+    def after_preprocessing(self) -> bool:
+        return self.step not in PREPROCESSING_STEPS
+
 
 def read_schema(folder: Path) -> list[Phase]:
+    """A file's top-level keys are defaults for its phases, whose `frame` adds to the file's."""
     files = [tomllib.loads(path.read_text()) for path in sorted(folder.glob("*.toml"))]
     phases = []
-    for entries in sorted(files, key=lambda entries: entries["order"]):
-        del entries["order"]
+    for file in sorted(files, key=lambda file: file["order"]):
+        del file["order"]
+        entries = {name: entry for name, entry in file.items() if isinstance(entry, dict)}
+        defaults = {key: value for key, value in file.items() if key not in entries}
         for name, entry in entries.items():
+            frame = [*entry.get("frame", []), *defaults.get("frame", [])]
             try:
-                phases.append(Phase(name, **{"powers": [], **entry}))
-            except TypeError as error:
+                phases.append(Phase(name, **{**defaults, **entry, "frame": frame}))
+            except (TypeError, ValueError) as error:
                 raise DeclarationError(f"phase {name}: {error}") from None
     return phases
+
+
+def check_frames(abi: Abi, phases: list[Phase]) -> None:
+    frame = next(handle for handle in abi.handles if handle.python_class == "Frame")
+    members = {slot.python_name for slot in abi.members_of(frame)}
+    members |= {convenience.name for convenience in abi.conveniences_of(frame)}
+    for phase in phases:
+        if unknown := sorted(set(phase.frame) - members):
+            raise DeclarationError(f"phase {phase.short_name}: Frame has no '{unknown[0]}'")
 
 
 def c_string(text: str) -> str:

@@ -88,7 +88,7 @@ def phases_module(phases: list[Phase]) -> str:
 
 def domain_module(abi: Abi, phases: list[Phase], domain: str) -> str:
     tables = [table for table in abi.tables if table.module == domain]
-    own = {p.constant.partition("_")[2]: p for p in phases if p.prefix == domain}
+    own = {p.constant.partition("_")[2]: p for p in phases if p.group == domain}
     lines = ["from neverc_plugin import phases as _phases"] if own else []
     lines += ["from neverc_plugin._descriptors import Interface", ""] if tables else [""]
     for table in tables:
@@ -125,7 +125,7 @@ def domains_package(abi: Abi, names: list[str]) -> str:
 
 
 def sdk_files(abi: Abi, phases: list[Phase], digest: str) -> dict[str, str]:
-    used = {table.module for table in abi.tables} | {phase.prefix for phase in phases}
+    used = {table.module for table in abi.tables} | {phase.group for phase in phases}
     names = sorted(used, key=lambda name: (name not in DOMAINS, name))
     return {
         "_abi_data.py": abi_data(abi, phases),
