@@ -3,6 +3,7 @@
 #include "domains/diagnostics/finding_options.h"
 #include "driver/termination.h"
 #include "host/diagnostics.h"
+#include "host/modes.h"
 #include "host/options.h"
 #include "host/session.h"
 #include "job/arguments.h"
@@ -113,6 +114,7 @@ GArray *plugins_take_options(const GArray *arguments, bool complete, bool *valid
   }
   if (any && complete)
     *valid &= options_finish();
+  *valid = *valid && modes_register();
   return rest;
 }
 

@@ -1,6 +1,7 @@
 // Building the phase graph.
 #include "host/phases.h"
 
+#include "host/modes.h"
 #include "host/plugin.h"
 #include "host/scope.h"
 #include "host/session.h"
@@ -58,7 +59,21 @@ static NevercStatus check_sole_provider(phase_id phase, NevercStringList only) {
   return OK;
 }
 
-// Plugins register in plugin order, so appending keeps that order.
+char **strings_copy(NevercStringList strings) {
+  char **copy = strings.Count ? g_new0(char *, strings.Count + 1) : NULL;
+  for (size_t i = 0; i < strings.Count; i++)
+    copy[i] = g_strdup(strings.Items[i]);
+  return copy;
+}
+
+// Plugins register in plugin order, so only a mode's subscription goes anywhere but to the end.
+static void insert_by_rank(GPtrArray *all, subscription *added) {
+  guint place = all->len;
+  while (place && ((const subscription *)all->pdata[place - 1])->rank > added->rank)
+    place--;
+  g_ptr_array_insert(all, (gint)place, added);
+}
+
 NevercStatus subscribe(phase_id phase, subscription model, NevercStringList only) {
   TRY(scope_require_registration());
   TRY(check_power(&phase_infos[phase], model.role));
@@ -67,12 +82,11 @@ NevercStatus subscribe(phase_id phase, subscription model, NevercStringList only
     TRY(check_sole_provider(phase, only));
   model.phase = phase;
   model.plugin = current_scope->plugin;
-  model.only = only.Count ? g_new0(char *, only.Count + 1) : NULL;
-  for (size_t i = 0; i < only.Count; i++)
-    model.only[i] = g_strdup(only.Items[i]);
+  model.only = strings_copy(only);
+  model.rank = registration_rank();
   if (!phase_active(phase))
     phase_subscriptions[phase] = g_ptr_array_new();
-  g_ptr_array_add(phase_subscriptions[phase], g_memdup2(&model, sizeof model));
+  insert_by_rank(phase_subscriptions[phase], g_memdup2(&model, sizeof model));
   return OK;
 }
 

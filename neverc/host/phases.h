@@ -60,13 +60,19 @@ struct subscription {
   void *user_data;
   // The domain's own.
   void *data;
+  // For a pass: the functions or files that `run` is to call it for. See pass_filter.h.
+  char **pass_filter;
 
   // Set by subscribe.
   phase_id phase;
   struct plugin *plugin;
   // Null-terminated, or null for no filter.
   char **only;
+  size_t rank;
 };
+
+// A null-terminated copy, or null for an empty list.
+char **strings_copy(NevercStringList strings);
 
 NevercStatus phase_find(const char *name, phase_id *phase);
 

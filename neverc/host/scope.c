@@ -191,13 +191,15 @@ bool scope_close(scope *self, NevercStatus status) {
   return !self->event || !scope_halted() || halt();
 }
 
-bool scope_call_hook(plugin *callee, hook which) {
-  NevercHook function = G_STRUCT_MEMBER(NevercHook, &callee->descriptor, hooks[which].offset);
-  if (!function)
-    return true;
+bool scope_call_as_hook(plugin *callee, hook which, NevercHook function, void *user_data) {
   scope call = {.plugin = callee, .role = ROLE_HOOK, .hook = which};
   enter(&call);
-  return scope_close(&call, function(callee->descriptor.UserData, seal_scope(&call)));
+  return scope_close(&call, function(user_data, seal_scope(&call)));
+}
+
+bool scope_call_hook(plugin *callee, hook which) {
+  NevercHook function = G_STRUCT_MEMBER(NevercHook, &callee->descriptor, hooks[which].offset);
+  return !function || scope_call_as_hook(callee, which, function, callee->descriptor.UserData);
 }
 
 NevercStatus scope_renew(void) {

@@ -59,6 +59,8 @@ extern _Thread_local scope *current_scope;
 bool scope_open(scope *self, const subscription *callee, phase_event *event);
 bool scope_close(scope *self, NevercStatus status);
 bool scope_call_hook(struct plugin *callee, hook which);
+// Calls a function with a context of that hook.
+bool scope_call_as_hook(struct plugin *callee, hook which, NevercHook function, void *user_data);
 
 // The subject of the frame's event, or an error saying that this phase has no such thing.
 NevercStatus frame_subject(const scope *frame, const subject_type *type, void *subject_out);

@@ -18,6 +18,8 @@ typedef struct task {
   // Set by whoever begins the task, before or after task_begin.
   task_kind kind;
   const char *name;
+  // The source files of a module that full LTO has merged, or null.
+  const GPtrArray *merged_sources;
   route route;
   diagnostic_sink sink;
   void *sink_data;

@@ -86,6 +86,8 @@ typedef struct slot_info {
   // Whether the call takes memory from the host's results.
   bool borrows;
   bool blocks, ends_transaction;
+  // Whether it also takes `enabled_by=`.
+  bool can_wait_for_option;
 } slot_info;
 
 typedef struct convenience_info {

@@ -79,8 +79,13 @@ static bool match_positional(const slot_info *slot, PyObject *const *arguments, 
 }
 
 static bool match_keywords(const slot_info *slot, PyObject *const *values, PyObject *keywords,
-                           PyObject **given) {
+                           PyObject **given, PyObject **enabled_by) {
   for (Py_ssize_t i = 0; keywords && i < PyTuple_GET_SIZE(keywords); i++) {
+    if (slot->can_wait_for_option &&
+        PyUnicode_CompareWithASCIIString(PyTuple_GET_ITEM(keywords, i), "enabled_by") == 0) {
+      *enabled_by = values[i];
+      continue;
+    }
     const member_info *member =
         find_member(slot->name, slot->inputs, PyTuple_GET_ITEM(keywords, i));
     if (!member)
@@ -109,12 +114,14 @@ PyObject *call_method(const slot_info *slot, PyObject *self, PyObject *const *ar
                       Py_ssize_t count, PyObject *keywords) {
   PyObject *given[MAX_MEMBERS] = {};
   OWNED PyObject *spread = NULL;
+  PyObject *enabled_by = Py_None;
   if (!match_positional(slot, arguments, count, given, &spread) ||
-      !match_keywords(slot, arguments + count, keywords, given))
+      !match_keywords(slot, arguments + count, keywords, given, &enabled_by))
     return NULL;
-  if (!lacks_callback(slot, given))
+  bool is_decorator = lacks_callback(slot, given);
+  if (!is_decorator && enabled_by == Py_None)
     return call_slot(slot, self, given);
   Py_ssize_t total = count + (keywords ? PyTuple_GET_SIZE(keywords) : 0);
-  return sdk_call("_callables", "decorator", "(NNO)", PyObject_GetAttrString(self, slot->name),
-                  tuple_of(arguments, total), keywords ?: Py_None);
+  return sdk_call("_callables", is_decorator ? "decorator" : "register_in_mode", "(OsNO)", self,
+                  slot->name, tuple_of(arguments, total), keywords ?: Py_None);
 }

@@ -35,7 +35,8 @@ static NevercStatus register_pass(void *data, NevercContext context) {
   NEVERC_TRY(NEVERC_QUERY(core, IR_CORE, &ir));
   NEVERC_TRY(NEVERC_QUERY(core, IR_BUILDER, &build));
   NEVERC_TRY(NEVERC_QUERY(core, IR_PASS, &passes));
-  NevercIRFunctionPassDescriptor pass = {sizeof pass, NEVERC_PHASE_IR_PASS_PRE_OPT, rewrite, NULL};
+  NevercIRFunctionPassDescriptor pass = {
+      .StructSize = sizeof pass, .Phase = NEVERC_PHASE_IR_PASS_PRE_OPT, .Callback = rewrite};
   return passes->RegisterFunctionPass(context, &pass);
 }
 

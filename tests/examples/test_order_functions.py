@@ -25,3 +25,10 @@ def test_a_bad_line_is_named(cc):
     cc.write("main.c", SOURCE)
     cc.write("profile", "1 hot\nwarm\n")
     assert "profile:2: expected a count" in cc.neverc_error("--order-profile=profile", "main.c")
+
+
+def test_without_a_profile_the_image_is_clangs(work):
+    work.write("main.c", "int one(void) { return 1; } int main(void) { return one() - 1; }")
+    work.neverc(f"-fplugin={EXAMPLES / 'order_functions.py'}", "-fuse-ld=bfd", "main.c")
+    work.clang("-fuse-ld=bfd", "main.c", "-o", "clang.out")
+    assert (work / "a.out").read_bytes() == (work / "clang.out").read_bytes()

@@ -29,3 +29,11 @@ def test_a_chain_of_members_and_references(cc):
     link = ["main.o", "lib.a", "--why=table"]
     assert cc.neverc(*link, "--why=unused", "-Wl,--gc-sections").stdout == STORY + ROOTS
     assert cc.neverc(*link).stdout.startswith(f"{STORY}  kept because the link discards nothing")
+
+
+def test_without_a_question_any_linker_will_do(work):
+    work.write("main.c", "int main(void) { return 0; }")
+    assert (
+        work.neverc(f"-fplugin={EXAMPLES / 'why_here.py'}", "-fuse-ld=bfd", "main.c").stdout == ""
+    )
+    work.run("./a.out")

@@ -170,6 +170,11 @@ class Slot(Function):
     def function(self) -> str:
         return f"{self.table.lower()}_{snake(self.name)}"
 
+    @property
+    def can_wait_for_option(self) -> bool:
+        """Whether Python's method takes `enabled_by=`, which puts the call into a mode."""
+        return "registers" in self.flags and self.label != "CORE.RegisterOption"
+
     def python_parameters(self) -> list[tuple[str, str, Member]]:
         """Each parameter after `self`, descriptors flattened: name, C path and declaration."""
         found: list[tuple[str, str, Member]] = []

@@ -126,6 +126,8 @@ class Stubs:
                 defaults |= member.omittable
                 suffix = " | None = ..." if member.omittable else ""
                 found.append(f"{name}: {self.input_type(member.type)}{suffix}")
+        if slot.can_wait_for_option:
+            found += ["*"] * (not keyword_only) + ["enabled_by: Iterable[str] | None = ..."]
         return ", ".join(found).removesuffix(", *")
 
     def member(self, slot: Slot) -> list[str]:

@@ -1,10 +1,18 @@
 // CORE: options and subscriptions.
+#include "host/modes.h"
 #include "host/option.h"
 #include "host/options.h"
 #include "slots/core.h"
 
 NevercStatus core_register_option(scope_ref context, const NevercOptionDescriptor *option) {
+  if (mode_is_registering())
+    return fail(NEVERC_STATUS_INVALID_STATE,
+                "the arguments have been parsed by now; add the option in the register hook");
   return option_register(context->plugin, option);
+}
+
+NevercStatus core_register_mode(scope_ref context, const NevercModeDescriptor *mode) {
+  return mode_declare(context->plugin, mode);
 }
 
 NevercStatus core_get_option_values([[maybe_unused]] scope_ref scope, const char *spelling,

@@ -2,6 +2,8 @@
 #include "domains/ir/analysis_cache.h"
 #include "domains/ir/linking.h"
 #include "domains/ir/points.h"
+#include "domains/ir/values.h"
+#include "host/pass_filter.h"
 #include "slots/ir.h"
 
 #include <llvm-c/Core.h>
@@ -22,6 +24,8 @@ static const scope_local_type visited_type = {sizeof(visited), NULL};
 
 static bool run_module_pass(const subscription *pass, phase_event *event) {
   const ir_subject *subject = event->subject;
+  if (!filter_wants_task(pass->pass_filter))
+    return true;
   scope call;
   return scope_open(&call, pass, event) &&
          scope_close(&call,
@@ -29,10 +33,15 @@ static bool run_module_pass(const subscription *pass, phase_event *event) {
                          pass->user_data, seal_scope(&call), seal_ir_module(subject->module)));
 }
 
+static bool is_visited(const pass_call *self, LLVMValueRef function) {
+  return !ir_is_helper(function) &&
+         filter_wants_function(self->pass->pass_filter, ir_name(function));
+}
+
 // Calls a loop pass if there is a header, and else a function pass.
 static bool call_pass(const pass_call *self, LLVMValueRef function, LLVMValueRef header) {
   const subscription *pass = self->pass;
-  if (ir_is_helper(function))
+  if (!is_visited(self, function))
     return true;
   scope call;
   if (!scope_open(&call, pass, self->event))
@@ -52,6 +61,8 @@ static bool visit_function(LLVMValueRef function, void *call) {
 
 // A callback may dissolve the loops that are still to come, or delete their function.
 static bool visit_loops(LLVMValueRef function, void *call) {
+  if (!is_visited(call, function))
+    return true;
   g_autoptr(GPtrArray) headers = ir_loop_headers(function);
   ir_analyses *witness = engine_analyses_new(function);
   bool succeeded = true;
@@ -84,21 +95,22 @@ static bool run_loop_pass(const subscription *pass, phase_event *event) {
   return succeeded;
 }
 
-static NevercStatus subscribe_pass(const char *name, subscription pass) {
+static NevercStatus subscribe_pass(const char *name, subscription pass, NevercStringList only) {
   phase_id phase;
   TRY(phase_find(name, &phase));
   name = phase_infos[phase].name;
   if (!g_str_has_prefix(name, "neverc.ir.pass.") && !g_str_has_prefix(name, "neverc.lto."))
     return bad_argument("Phase", "an ir.pass.* or lto.* phase", "%s", name);
   pass.role = ROLE_EDITOR;
-  return subscribe(phase, pass, (NevercStringList){});
+  return subscribe_with_pass_filter(phase, pass, only);
 }
 
 #define SUBSCRIBE_PASS(descriptor, runner)                                                         \
   subscribe_pass((descriptor)->Phase,                                                              \
                  (subscription){.run = (runner),                                                   \
                                 .callback = (void (*)(void))(descriptor)->Callback,                \
-                                .user_data = (descriptor)->UserData})
+                                .user_data = (descriptor)->UserData},                              \
+                 (descriptor)->Only)
 
 NevercStatus ir_pass_register_module_pass(scope_ref, const NevercIRModulePassDescriptor *pass) {
   return SUBSCRIBE_PASS(pass, run_module_pass);

@@ -1,11 +1,14 @@
 // Link passes, converters and linkers are subscriptions that get the link or the input.
 #include "domains/link/results.h"
 #include "host/checks.h"
+#include "host/pass_filter.h"
 #include "slots/link.h"
 
 #include <string.h>
 
 static bool run_on_link(const subscription *self, phase_event *event) {
+  if (!filter_wants_task(self->pass_filter))
+    return true;
   scope call;
   if (!scope_open(&call, self, event))
     return false;
@@ -13,9 +16,10 @@ static bool run_on_link(const subscription *self, phase_event *event) {
   return scope_close(&call, run(self->user_data, seal_scope(&call), seal_link(event->subject)));
 }
 
-static NevercStatus subscribe_to_link(phase_id phase, role as, void (*callback)(void), void *data) {
+static NevercStatus subscribe_to_link(phase_id phase, role as, void (*callback)(void), void *data,
+                                      NevercStringList only) {
   subscription model = {.role = as, .run = run_on_link, .callback = callback, .user_data = data};
-  return subscribe(phase, model, (NevercStringList){});
+  return subscribe_with_pass_filter(phase, model, only);
 }
 
 NevercStatus link_registrar_register_pass(scope_ref, const NevercLinkPassDescriptor *pass) {
@@ -24,12 +28,13 @@ NevercStatus link_registrar_register_pass(scope_ref, const NevercLinkPassDescrip
   if (!link_is_stage(phase) && phase != PHASE_LINK_READ_INPUTS && phase != PHASE_LINK_POST_EMIT)
     return bad_argument("phase", "link.read_inputs, a link stage that steers, or link.post_emit",
                         "%s", pass->Phase);
-  return subscribe_to_link(phase, ROLE_EDITOR, (void (*)(void))pass->Run, pass->UserData);
+  return subscribe_to_link(phase, ROLE_EDITOR, (void (*)(void))pass->Run, pass->UserData,
+                           pass->Only);
 }
 
 NevercStatus link_registrar_register_linker(scope_ref, const NevercLinkerDescriptor *linker) {
   return subscribe_to_link(PHASE_LINK_FULL, ROLE_PROVIDER, (void (*)(void))linker->Run,
-                           linker->UserData);
+                           linker->UserData, (NevercStringList){});
 }
 
 static bool run_converter(const subscription *self, phase_event *event) {

@@ -5,6 +5,7 @@
 #include "domains/lto/marks.h"
 #include "domains/lto/modules.h"
 #include "host/diagnostics.h"
+#include "host/pass_filter.h"
 #include "host/session.h"
 #include "slots/ir.h"
 #include "slots/lto.h"
@@ -14,8 +15,12 @@ lto_link *lto_current_link;
 static const subject_type input_subject = {"a bitcode input"};
 static const subject_type generation_subject = {"link-time code generation"};
 
-// The first plugin with a whole-program pass.
-static const plugin *needs_whole_program;
+typedef struct whole_program_pass {
+  const plugin *owner;
+  char **filter;
+} whole_program_pass;
+
+static GSList *whole_program_passes;
 
 bool lto_wanted(void) {
   return current_task || lto_current_link;
@@ -111,10 +116,10 @@ lto_registrar_register_whole_program_pass(scope_ref context,
   if (!g_str_has_prefix(phase_infos[phase].name, "neverc.lto."))
     return bad_argument("Phase", "an lto.* phase", "%s", phase_infos[phase].name);
   TRY(ir_pass_register_module_pass(
-      context,
-      &(NevercIRModulePassDescriptor){.Phase = pass->Phase, pass->Callback, pass->UserData}));
-  if (!needs_whole_program)
-    needs_whole_program = context->plugin;
+      context, &(NevercIRModulePassDescriptor){
+                   .Phase = pass->Phase, pass->Callback, pass->UserData, pass->Only}));
+  whole_program_pass added = {context->plugin, strings_copy(pass->Only)};
+  whole_program_passes = g_slist_append(whole_program_passes, g_memdup2(&added, sizeof added));
   return OK;
 }
 
@@ -133,7 +138,25 @@ static const lto_input *waiting_thin_input(const lto_link *link) {
   return NULL;
 }
 
+static bool filter_wants_link(char *const *filter, const lto_link *link) {
+  for (size_t i = 0; i < link->inputs->len; i++)
+    if (filter_wants_file(filter, ((const lto_input *)link->inputs->pdata[i])->source.source_file))
+      return true;
+  return filter_wants_file(filter, link->task->name);
+}
+
+// The first plugin with a whole-program pass for this link.
+static const plugin *whole_program_plugin(const lto_link *link) {
+  for (const GSList *each = whole_program_passes; each; each = each->next) {
+    const whole_program_pass *pass = each->data;
+    if (filter_wants_link(pass->filter, link))
+      return pass->owner;
+  }
+  return NULL;
+}
+
 static bool check_whole_program(const lto_link *link) {
+  const plugin *needs_whole_program = whole_program_plugin(link);
   const lto_input *thin = needs_whole_program ? waiting_thin_input(link) : NULL;
   return !thin || report_error("plugin '%s' must see the whole program at once, but '%s' was "
                                "compiled with -flto=thin; compile it with -flto",

@@ -3,6 +3,7 @@
 #include "domains/mir/backend.h"
 #include "engine/lto.h"
 #include "host/diagnostics.h"
+#include "host/modes.h"
 #include "host/phases.h"
 
 #include <string.h>
@@ -70,7 +71,10 @@ void lto_check_mark(const char *symbol, const char *path) {
   const char *id = g_intern_string(symbol + strlen(LTO_MARK_PREFIX));
   if (!reported)
     reported = g_hash_table_new(NULL, NULL);
-  if (!plugin_find(id) && g_hash_table_add(reported, (char *)id))
+  const plugin *owner = plugin_find(id);
+  // The mark may come from one of the plugin's modes, which the link must then turn on too.
+  bool is_missing = !owner || (modes_left_off(owner) && !plugin_edits_back_end(owner));
+  if (is_missing && g_hash_table_add(reported, (char *)id))
     report_error("'%s' was compiled with -flto and plugin '%s', which makes its edits when the "
                  "link generates the code; name the plugin and its options on the link too",
                  path, id);

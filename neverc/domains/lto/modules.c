@@ -45,6 +45,16 @@ static lto_module *enter_module(bool is_thin, const lto_settings *settings) {
   return lto_current_module;
 }
 
+static GPtrArray *merged_sources(const lto_link *link) {
+  GPtrArray *sources = g_ptr_array_new();
+  for (size_t i = 0; i < link->inputs->len; i++) {
+    const lto_input *input = link->inputs->pdata[i];
+    if (!input->source.is_thin)
+      g_ptr_array_add(sources, (char *)input->source.source_file);
+  }
+  return sources;
+}
+
 static void begin_task(lto_module *self, unsigned number, LLVMModuleRef module) {
   const lto_link *link = lto_current_link;
   bool is_worker = !current_task;
@@ -53,9 +63,11 @@ static void begin_task(lto_module *self, unsigned number, LLVMModuleRef module) 
   self->has_own_task = true;
   self->number = number;
   self->triple = g_strdup(LLVMGetTarget(module));
+  self->merged_sources = self->is_thin ? NULL : merged_sources(link);
   self->task = (task){
       .kind = TASK_LTO,
       .name = self->input ? self->input->source.source_file : link->task->name,
+      .merged_sources = self->merged_sources,
       .route = {.triple = self->triple, .cpu = *link->settings.cpu ? link->settings.cpu : NULL},
       .sink = is_worker ? hold_diagnostic : link->task->sink,
       .sink_data = is_worker ? self : link->task->sink_data};
@@ -101,6 +113,7 @@ static bool end_module(void) {
   g_clear_pointer(&self->disguises, engine_lto_reveal_additions);
   bool succeeded = !self->has_own_task || end_task(self);
   g_free(self->triple);
+  g_clear_pointer(&self->merged_sources, g_ptr_array_unref);
   g_clear_pointer(&lto_current_module, g_free);
   return succeeded;
 }

@@ -15,6 +15,7 @@ typedef struct lto_module {
   // LLVM's number for the object that it becomes.
   unsigned number;
   char *triple;
+  GPtrArray *merged_sources;
   // A file that holds a worker's diagnostics until it is their turn, or -1.
   int held_diagnostics;
 

@@ -1,6 +1,7 @@
 // Firing the object phases, and the slots of their frames.
 #include "domains/object/phases.h"
 
+#include "host/pass_filter.h"
 #include "host/results.h"
 #include "host/scope.h"
 #include "slots/object.h"
@@ -119,21 +120,24 @@ NevercStatus object_run_intermediate(object_subject *subject) {
 }
 
 static bool run_pass(const subscription *self, phase_event *event) {
+  const object_subject *subject = event->subject;
+  if (!filter_wants_file(self->pass_filter, subject->path) && !filter_wants_task(self->pass_filter))
+    return true;
   scope call;
   if (!scope_open(&call, self, event))
     return false;
   auto run = (typeof(((NevercObjectPassDescriptor){}).Run))self->callback;
-  object_file *file = ((object_subject *)event->subject)->file;
-  return scope_close(&call, run(self->user_data, seal_scope(&call), seal_object_file(file)));
+  return scope_close(&call,
+                     run(self->user_data, seal_scope(&call), seal_object_file(subject->file)));
 }
 
 NevercStatus object_phase_register_pass(scope_ref, const NevercObjectPassDescriptor *pass) {
-  return subscribe(PHASE_OBJECT_PRE_WRITE,
-                   (subscription){.role = ROLE_EDITOR,
-                                  .run = run_pass,
-                                  .callback = (void (*)(void))pass->Run,
-                                  .user_data = pass->UserData},
-                   (NevercStringList){});
+  return subscribe_with_pass_filter(PHASE_OBJECT_PRE_WRITE,
+                                    (subscription){.role = ROLE_EDITOR,
+                                                   .run = run_pass,
+                                                   .callback = (void (*)(void))pass->Run,
+                                                   .user_data = pass->UserData},
+                                    pass->Only);
 }
 
 NevercStatus object_phase_get_file(scope_ref frame, object_file_ref *file) {

@@ -14,6 +14,9 @@ from neverc_plugin import Context, Frame, Link, Plugin, phases
 class OrderFunctions:
     def register(self, ctx: Context) -> None:
         ctx.option("--order-profile=", kind="joined", value_type="path", help="The profile")
+        ctx.mode("--order-profile=", self.register_ordering)
+
+    def register_ordering(self, ctx: Context) -> None:
         ctx.editor(phases.DRIVER_RAW_ARGUMENTS, fn=self.separate)
         ctx.link_pass(phases.LINK_LAYOUT, fn=self.order)
 
@@ -22,8 +25,6 @@ class OrderFunctions:
 
     def order(self, frame: Frame, link: Link) -> None:
         path = frame.option_value("--order-profile=")
-        if not path:
-            return
         counts: Counter[str] = Counter()
         for number, line in enumerate(frame.read_file(path).decode("utf-8-sig").splitlines(), 1):
             match line.strip().split(maxsplit=1):

@@ -32,8 +32,8 @@ class WhyHere:
             multiplicity="append",
             help="Explain a symbol",
         )
-        ctx.link_pass(phases.LINK_GC, fn=self.ask)
-        ctx.observer(phases.LINK_RESOLVE_SYMBOLS, when="after", fn=self.answer)
+        ctx.link_pass(phases.LINK_GC, fn=self.ask, enabled_by="--why")
+        ctx.observer(phases.LINK_RESOLVE_SYMBOLS, when="after", fn=self.answer, enabled_by="--why")
 
     def ask(self, frame: Frame, link: Link) -> None:
         for name in frame.option_values("--why"):

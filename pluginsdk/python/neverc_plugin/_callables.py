@@ -5,7 +5,9 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from typing import NoReturn
+    from typing import Any, NoReturn
+
+    from neverc_plugin.objects import Context
 
 _TAKES_ANY_COUNT = 0x04
 _GENERATOR_OR_COROUTINE = 0x20 | 0x80 | 0x200
@@ -41,18 +43,38 @@ def refuse_result(function: object, result: object) -> NoReturn:
     raise TypeError(f"{_name_of(function)} must return None, not {result!r:.80}")
 
 
+def _split(
+    arguments: tuple[object, ...], names: tuple[str, ...] | None
+) -> tuple[tuple[object, ...], dict[str, Any]]:
+    """The positional and the keyword arguments of a call whose last arguments have the names."""
+    count = len(arguments) - len(names or ())
+    return arguments[:count], dict(zip(names or (), arguments[count:], strict=True))
+
+
+def register_in_mode(
+    context: Context, method: str, arguments: tuple[object, ...], names: tuple[str, ...]
+) -> None:
+    """Makes a registration that came with `enabled_by=` into a mode of its own."""
+    positional, keywords = _split(arguments, names)
+
+    def register(later: Context) -> None:
+        getattr(later, method)(*positional, **keywords)
+
+    context._mode(keywords.pop("enabled_by"), register)
+
+
 def decorator(
-    register: Callable[..., object], arguments: tuple[object, ...], names: tuple[str, ...] | None
-) -> Callable[[object], object]:
-    """Finishes a registration that came without its `fn`. The last arguments have the names."""
-    positional = len(arguments) - len(names or ())
-    keywords = dict(zip(names or (), arguments[positional:], strict=True))
+    owner: object, method: str, arguments: tuple[object, ...], names: tuple[str, ...] | None
+) -> Callable[[Any], Any]:
+    """Finishes a registration that came without its `fn`."""
+    register = getattr(owner, method)
+    positional, keywords = _split(arguments, names)
     unused_decorators.append(register)
 
     def decorate(function: object) -> object:
         if register in unused_decorators:
             unused_decorators.remove(register)
-        register(*arguments[:positional], **keywords, fn=function)
+        register(*positional, **keywords, fn=function)
         return function
 
     return decorate
@@ -60,3 +82,9 @@ def decorator(
 
 # A registration that forgot its `fn` would otherwise do nothing, silently.
 unused_decorators: list[Callable[..., object]] = []
+
+
+def refuse_unused_decorators() -> None:
+    if unused_decorators:
+        method = unused_decorators.pop().__name__
+        raise TypeError(f"ctx.{method}(...) got no fn=, and was not used as a decorator")

@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "96fa05e0dcfff222"
+DIGEST = "780156ae0420a862"

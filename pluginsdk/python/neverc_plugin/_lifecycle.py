@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from neverc_plugin._callables import check_signature, refuse_result, unused_decorators
+from neverc_plugin._callables import check_signature, refuse_result, refuse_unused_decorators
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,9 +63,7 @@ class Lifecycle:
             refuse_result(hook, result)
         if result is not None:
             self.states[self.state_key(context)] = result
-        if unused_decorators:
-            method = unused_decorators.pop().__name__
-            raise TypeError(f"ctx.{method}(...) got no fn=, and was not used as a decorator")
+        refuse_unused_decorators()
 
     def callbacks(self) -> dict[str, Callable[[Context], None]]:
         names = [name for name in HOOKS if hasattr(self.instance, name)]

@@ -164,193 +164,200 @@ class Context(CallScope):
     def option(self, spelling: str, kind: Literal['flag', 'joined', 'separate', 'multi_arg'] | None = ..., value_type: Literal['bool', 'int', 'uint', 'string', 'enum', 'path'] | None = ..., multiplicity: Literal['single', 'last_wins', 'append'] | None = ..., argument_count: int | None = ..., enum_values: Iterable[EnumValue | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ..., required: bool | None = ..., hidden: bool | None = ..., help: str | None = ..., metavar: str | None = ..., aliases: Iterable[str] | None = ..., conflicts: Iterable[str] | None = ..., requires: Iterable[str] | None = ...) -> None:
         """Adds a command-line option."""
     @overload
-    def observer(self, phase: Phase | Interface | str, when: Literal['before', 'after', 'after_commit'] | Iterable[Literal['before', 'after', 'after_commit']] | None = ..., *, fn: Callable[[Frame], None], only: Iterable[str] | None = ...) -> None:
+    def observer(self, phase: Phase | Interface | str, when: Literal['before', 'after', 'after_commit'] | Iterable[Literal['before', 'after', 'after_commit']] | None = ..., *, fn: Callable[[Frame], None], only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back to read a phase."""
     @overload
-    def observer(self, phase: Phase | Interface | str, when: Literal['before', 'after', 'after_commit'] | Iterable[Literal['before', 'after', 'after_commit']] | None = ..., *, only: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
+    def observer(self, phase: Phase | Interface | str, when: Literal['before', 'after', 'after_commit'] | Iterable[Literal['before', 'after', 'after_commit']] | None = ..., *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back to read a phase."""
     @overload
-    def editor(self, phase: Phase | Interface | str, fn: Callable[[Frame], None], only: Iterable[str] | None = ...) -> None:
+    def editor(self, phase: Phase | Interface | str, fn: Callable[[Frame], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back to change a phase's product. The phase needs the `edit` or `steer` power."""
     @overload
-    def editor(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
+    def editor(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back to change a phase's product. The phase needs the `edit` or `steer` power."""
     @overload
-    def interceptor(self, phase: Phase | Interface | str, fn: Callable[[Frame, Continuation], None], only: Iterable[str] | None = ...) -> None:
+    def interceptor(self, phase: Phase | Interface | str, fn: Callable[[Frame, Continuation], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back around a phase. The phase needs the `intercept` power."""
     @overload
-    def interceptor(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
+    def interceptor(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back around a phase. The phase needs the `intercept` power."""
     @overload
-    def provider(self, phase: Phase | Interface | str, fn: Callable[[Frame], None], only: Iterable[str] | None = ...) -> None:
+    def provider(self, phase: Phase | Interface | str, fn: Callable[[Frame], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back in place of a phase's built-in work. The phase needs the `provide` power, and takes
         one provider."""
     @overload
-    def provider(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
+    def provider(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back in place of a phase's built-in work. The phase needs the `provide` power, and takes
         one provider."""
-    def _fixed_virtual_file(self, name: str, text: str | bytes) -> None:
+    @overload
+    def _mode(self, options: Iterable[str], fn: Callable[[Context], None], *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Ties registrations to options. While those are off, the mode's `Register` is never called."""
+    @overload
+    def _mode(self, options: Iterable[str], *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
+        """Ties registrations to options. While those are off, the mode's `Register` is never called."""
+    def _fixed_virtual_file(self, name: str, text: str | bytes, *, enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a header that exists only in memory. `#include`, `__has_include` and `-include` find it
         by this name, ahead of any real file. Its path is \"<virtual>/NAME\"; depfiles leave it out."""
     @overload
-    def _computed_virtual_file(self, name: str, fn: Callable[[Frame], str | bytes]) -> None:
+    def _computed_virtual_file(self, name: str, fn: Callable[[Frame], str | bytes], *, enabled_by: Iterable[str] | None = ...) -> None:
         """As AddVirtualFile, with the text computed when a unit first includes the header."""
     @overload
-    def _computed_virtual_file(self, name: str) -> Callable[[_Callback], _Callback]:
+    def _computed_virtual_file(self, name: str, *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """As AddVirtualFile, with the text computed when a unit first includes the header."""
     @overload
-    def macro(self, name: str, fn: Callable[..., str | bytes], parameters: int | None = ..., variadic: bool | None = ...) -> None:
+    def macro(self, name: str, fn: Callable[..., str | bytes], parameters: int | None = ..., variadic: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Defines a computed macro in every unit. It works in `#if` too, and `#undef` removes it."""
     @overload
-    def macro(self, name: str, *, parameters: int | None = ..., variadic: bool | None = ...) -> Callable[[_Callback], _Callback]:
+    def macro(self, name: str, *, parameters: int | None = ..., variadic: bool | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Defines a computed macro in every unit. It works in `#if` too, and `#undef` removes it."""
     @overload
-    def pragma(self, name: str, fn: Callable[..., str | bytes | None]) -> None:
+    def pragma(self, name: str, fn: Callable[..., str | bytes | None], *, enabled_by: Iterable[str] | None = ...) -> None:
         """Handles a pragma, spelled `#pragma` or `_Pragma`, ahead of the compiler."""
     @overload
-    def pragma(self, name: str) -> Callable[[_Callback], _Callback]:
+    def pragma(self, name: str, *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Handles a pragma, spelled `#pragma` or `_Pragma`, ahead of the compiler."""
     @overload
-    def match(self, pattern: str, fn: Callable[[Frame, Match], None], system_headers: bool | None = ...) -> None:
+    def match(self, pattern: str, fn: Callable[[Frame, Match], None], system_headers: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back for each match, in source order, once the unit has been checked."""
     @overload
-    def match(self, pattern: str, *, system_headers: bool | None = ...) -> Callable[[_Callback], _Callback]:
+    def match(self, pattern: str, *, system_headers: bool | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back for each match, in source order, once the unit has been checked."""
     @overload
-    def ast_visitor(self, kinds: Iterable[str], fn: Callable[[Frame, Node], None], system_headers: bool | None = ...) -> None:
+    def ast_visitor(self, kinds: Iterable[str], fn: Callable[[Frame, Node], None], system_headers: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back for each node of some kinds, in source order, once the unit has been checked."""
     @overload
-    def ast_visitor(self, kinds: Iterable[str], *, system_headers: bool | None = ...) -> Callable[[_Callback], _Callback]:
+    def ast_visitor(self, kinds: Iterable[str], *, system_headers: bool | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back for each node of some kinds, in source order, once the unit has been checked."""
     @overload
-    def keyword(self, name: str, role: Literal['declaration', 'statement', 'expression', 'type_name', 'keyword'], fn: Callable[..., str | bytes]) -> None:
+    def keyword(self, name: str, role: Literal['declaration', 'statement', 'expression', 'type_name', 'keyword'], fn: Callable[..., str | bytes], *, enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a keyword. The word stays an ordinary name in system headers, after `.` and `->`, and
         where its role needs parentheses and none follow."""
     @overload
-    def keyword(self, name: str, role: Literal['declaration', 'statement', 'expression', 'type_name', 'keyword']) -> Callable[[_Callback], _Callback]:
+    def keyword(self, name: str, role: Literal['declaration', 'statement', 'expression', 'type_name', 'keyword'], *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Adds a keyword. The word stays an ordinary name in system headers, after `.` and `->`, and
         where its role needs parentheses and none follow."""
-    def _attribute(self, name: str, fn: Callable[..., str | bytes | None] | None = ...) -> None:
+    def _attribute(self, name: str, fn: Callable[..., str | bytes | None] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Adds an attribute. Its arguments can be any balanced tokens. Each use stays on its target as
         `annotate(\"NAME\")` or `annotate(\"NAME(ARGUMENTS)\")`, and so reaches the IR."""
     @overload
-    def ast_editor(self, kinds: Iterable[str], fn: Callable[[Frame, Node], None], system_headers: bool | None = ...) -> None:
+    def ast_editor(self, kinds: Iterable[str], fn: Callable[[Frame, Node], None], system_headers: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back for each node of some kinds, children first, just before code generation. It leaves
         out statements and expressions that are not replaceable."""
     @overload
-    def ast_editor(self, kinds: Iterable[str], *, system_headers: bool | None = ...) -> Callable[[_Callback], _Callback]:
+    def ast_editor(self, kinds: Iterable[str], *, system_headers: bool | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back for each node of some kinds, children first, just before code generation. It leaves
         out statements and expressions that are not replaceable."""
     @overload
-    def module_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRModule], None]) -> None:
+    def module_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRModule], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back with the module."""
     @overload
-    def module_pass(self, phase: Phase | Interface | str) -> Callable[[_Callback], _Callback]:
+    def module_pass(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back with the module."""
     @overload
-    def function_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRFunction], None]) -> None:
+    def function_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRFunction], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back with each function that is defined when the pass starts, in the module's order.
         Plugins' run-time helpers are left out."""
     @overload
-    def function_pass(self, phase: Phase | Interface | str) -> Callable[[_Callback], _Callback]:
+    def function_pass(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back with each function that is defined when the pass starts, in the module's order.
         Plugins' run-time helpers are left out."""
     @overload
-    def loop_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRLoop], None]) -> None:
+    def loop_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRLoop], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back with each loop of those functions, inner loops first."""
     @overload
-    def loop_pass(self, phase: Phase | Interface | str) -> Callable[[_Callback], _Callback]:
+    def loop_pass(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back with each loop of those functions, inner loops first."""
     @overload
-    def machine_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, MachineFunction], None], only: Iterable[str] | None = ...) -> None:
+    def machine_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, MachineFunction], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a machine pass. Where it cannot be run, the user gets a warning that says why."""
     @overload
-    def machine_pass(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
+    def machine_pass(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Adds a machine pass. Where it cannot be run, the user gets a warning that says why."""
-    def skip_machine_pass(self, name: str) -> None:
+    def skip_machine_pass(self, name: str, *, enabled_by: Iterable[str] | None = ...) -> None:
         """Keeps a built-in pass from running."""
     @overload
-    def replace_machine_pass(self, name: str, fn: Callable[[Frame, MachineFunction], None]) -> None:
+    def replace_machine_pass(self, name: str, fn: Callable[[Frame, MachineFunction], None], *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back wherever a built-in pass would run. A pass takes one replacement. If the target or
         the optimisation level has no such pass, the user gets a warning."""
     @overload
-    def replace_machine_pass(self, name: str) -> Callable[[_Callback], _Callback]:
+    def replace_machine_pass(self, name: str, *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back wherever a built-in pass would run. A pass takes one replacement. If the target or
         the optimisation level has no such pass, the user gets a warning."""
     @overload
-    def assembly_directive(self, name: str, fn: Callable[[Frame, str], str | None]) -> None:
+    def assembly_directive(self, name: str, fn: Callable[[Frame, str], str | None], *, enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a directive. Its callback runs at `assembly.parse`."""
     @overload
-    def assembly_directive(self, name: str) -> Callable[[_Callback], _Callback]:
+    def assembly_directive(self, name: str, *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Adds a directive. Its callback runs at `assembly.parse`."""
     @overload
-    def assembly_filter(self, phase: Phase | Interface | str, fn: Callable[[Frame, str], str | bytes | None]) -> None:
+    def assembly_filter(self, phase: Phase | Interface | str, fn: Callable[[Frame, str], str | bytes | None], *, enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a filter."""
     @overload
-    def assembly_filter(self, phase: Phase | Interface | str) -> Callable[[_Callback], _Callback]:
+    def assembly_filter(self, phase: Phase | Interface | str, *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Adds a filter."""
     @overload
-    def encoder(self, opcodes: Iterable[str], fn: Callable[[Frame, MCInstruction], bytes | None]) -> None:
+    def encoder(self, opcodes: Iterable[str], fn: Callable[[Frame, MCInstruction], bytes | None], *, enabled_by: Iterable[str] | None = ...) -> None:
         """Adds an encoder. An opcode can have only one."""
     @overload
-    def encoder(self, opcodes: Iterable[str]) -> Callable[[_Callback], _Callback]:
+    def encoder(self, opcodes: Iterable[str], *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Adds an encoder. An opcode can have only one."""
     @overload
-    def object_reader(self, format: str, magic: bytes | None = ..., *, fn: Callable[[Frame, bytes, ObjectFile], None]) -> None:
+    def object_reader(self, format: str, magic: bytes | None = ..., *, fn: Callable[[Frame, bytes, ObjectFile], None], enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a format that `read_object` understands, and that a replaced back end or an outside
         assembler may produce. Such a product is converted to ELF."""
     @overload
-    def object_reader(self, format: str, magic: bytes | None = ...) -> Callable[[_Callback], _Callback]:
+    def object_reader(self, format: str, magic: bytes | None = ..., *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Adds a format that `read_object` understands, and that a replaced back end or an outside
         assembler may produce. Such a product is converted to ELF."""
     @overload
-    def object_writer(self, format: str, suffix: str | None = ..., *, fn: Callable[[Frame, ObjectFile], bytes]) -> None:
+    def object_writer(self, format: str, suffix: str | None = ..., *, fn: Callable[[Frame, ObjectFile], bytes], enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a format in which outputs can be written."""
     @overload
-    def object_writer(self, format: str, suffix: str | None = ...) -> Callable[[_Callback], _Callback]:
+    def object_writer(self, format: str, suffix: str | None = ..., *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Adds a format in which outputs can be written."""
     @overload
-    def object_pass(self, fn: Callable[[Frame, ObjectFile], None]) -> None:
+    def object_pass(self, fn: Callable[[Frame, ObjectFile], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back as an editor of `object.pre_write`."""
     @overload
-    def object_pass(self) -> Callable[[_Callback], _Callback]:
+    def object_pass(self, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back as an editor of `object.pre_write`."""
     @overload
-    def link_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, Link], None]) -> None:
+    def link_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, Link], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back as an editor of `link.read_inputs`, of a stage, or of `link.post_emit`."""
     @overload
-    def link_pass(self, phase: Phase | Interface | str) -> Callable[[_Callback], _Callback]:
+    def link_pass(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back as an editor of `link.read_inputs`, of a stage, or of `link.post_emit`."""
     @overload
-    def input_converter(self, suffix: str, fn: Callable[[Frame, LinkInput], bytes]) -> None:
+    def input_converter(self, suffix: str, fn: Callable[[Frame, LinkInput], bytes], *, enabled_by: Iterable[str] | None = ...) -> None:
         """Provides `link.input_probe` for the files of one suffix."""
     @overload
-    def input_converter(self, suffix: str) -> Callable[[_Callback], _Callback]:
+    def input_converter(self, suffix: str, *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Provides `link.input_probe` for the files of one suffix."""
     @overload
-    def linker(self, fn: Callable[[Frame, Link], None]) -> None:
+    def linker(self, fn: Callable[[Frame, Link], None], *, enabled_by: Iterable[str] | None = ...) -> None:
         """Provides `link.full`."""
     @overload
-    def linker(self) -> Callable[[_Callback], _Callback]:
+    def linker(self, *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Provides `link.full`."""
-    def need_link_results(self, stage: Phase | Interface | str) -> None:
+    def need_link_results(self, stage: Phase | Interface | str, *, enabled_by: Iterable[str] | None = ...) -> None:
         """Has a stage's results collected, for a plugin that reads them at another phase."""
     @overload
-    def lto_resolver(self, fn: Callable[[Frame, LTOInput], None]) -> None:
+    def lto_resolver(self, fn: Callable[[Frame, LTOInput], None], *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back as an editor of `link.lto_resolve`."""
     @overload
-    def lto_resolver(self) -> Callable[[_Callback], _Callback]:
+    def lto_resolver(self, *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back as an editor of `link.lto_resolve`."""
     @overload
-    def whole_program_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRModule], None]) -> None:
+    def whole_program_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRModule], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """As a module pass, for one that is right only if it sees all the bitcode at once. A link with a
         ThinLTO input then fails, and says why."""
     @overload
-    def whole_program_pass(self, phase: Phase | Interface | str) -> Callable[[_Callback], _Callback]:
+    def whole_program_pass(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """As a module pass, for one that is right only if it sees all the bitcode at once. A link with a
         ThinLTO input then fails, and says why."""
     state: Any
     """The state of this hook's level: the process, the session or the task."""
+    mode = _core_conveniences.mode
     virtual_file = _language_conveniences.virtual_file
     attribute = _language_conveniences.attribute
 

@@ -163,6 +163,11 @@ NEVERC_TABLE(NevercCoreAPI, CORE, core.CORE, 1) {
   NEVERC_BLOCKS
   NevercStatus (*EmitFatal)(NevercScope scope, const char *message, NEVERC_OPTIONAL uint32_t code,
                             NEVERC_OPTIONAL NevercHandle at);
+
+  /// Ties registrations to options. While those are off, the mode's `Register` is never called.
+  NEVERC_METHOD(_mode)
+  NEVERC_REGISTERS
+  NevercStatus (*RegisterMode)(NevercContext context, const NevercModeDescriptor *mode);
 };
 
 /// Queries one of the host's tables by its bare name: `NEVERC_QUERY(core, IR_CORE, &ir)`.

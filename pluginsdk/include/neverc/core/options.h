@@ -62,4 +62,14 @@ typedef struct NevercOptionDescriptor {
   NEVERC_OPTIONAL NevercStringList Requires;
 } NevercOptionDescriptor;
 
+/// Callbacks that are registered only if the user asks for them.
+typedef struct NevercModeDescriptor {
+  size_t StructSize;
+  /// The mode is on if one of these options is given, with any value but false.
+  NevercStringList Options;
+  /// Registers the callbacks, as the `Register` hook would. It can read options, but not add any.
+  NevercStatus (*Register)(void *user_data, NevercContext context);
+  void *UserData;
+} NevercModeDescriptor;
+
 #endif

@@ -14,6 +14,8 @@ typedef struct NevercIRModulePassDescriptor {
   NevercPhase Phase;
   NevercStatus (*Callback)(void *user_data, NevercFrame frame, NevercIRModule module);
   void *UserData;
+  /// Limits the calls to the modules of these source files. A name may leave out leading folders.
+  NEVERC_OPTIONAL NevercStringList Only;
 } NevercIRModulePassDescriptor;
 
 /// A callback for each defined function.
@@ -22,6 +24,8 @@ typedef struct NevercIRFunctionPassDescriptor {
   NevercPhase Phase;
   NevercStatus (*Callback)(void *user_data, NevercFrame frame, NevercIRFunction function);
   void *UserData;
+  /// Limits the calls to the functions of these names.
+  NEVERC_OPTIONAL NevercStringList Only;
 } NevercIRFunctionPassDescriptor;
 
 /// A callback for each loop.
@@ -30,6 +34,8 @@ typedef struct NevercIRLoopPassDescriptor {
   NevercPhase Phase;
   NevercStatus (*Callback)(void *user_data, NevercFrame frame, NevercIRLoop loop);
   void *UserData;
+  /// Limits the calls to the loops in the functions of these names.
+  NEVERC_OPTIONAL NevercStringList Only;
 } NevercIRLoopPassDescriptor;
 
 /// Module, function and loop passes.

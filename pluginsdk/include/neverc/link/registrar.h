@@ -10,6 +10,8 @@ typedef struct NevercLinkPassDescriptor {
   NevercPhase Phase;
   NevercStatus (*Run)(void *user_data, NevercFrame frame, NevercLink link);
   void *UserData;
+  /// Limits the calls to the links that write these files. A name may leave out leading folders.
+  NEVERC_OPTIONAL NevercStringList Only;
 } NevercLinkPassDescriptor;
 
 /// Turns files of another kind into something that the linker reads.

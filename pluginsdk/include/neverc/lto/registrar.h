@@ -22,6 +22,8 @@ typedef struct NevercLTOWholeProgramPassDescriptor {
   NevercPhase Phase;
   NevercStatus (*Callback)(void *user_data, NevercFrame frame, NevercIRModule module);
   void *UserData;
+  /// Limits the calls to the links that write one of these files, or have code of one.
+  NEVERC_OPTIONAL NevercStringList Only;
 } NevercLTOWholeProgramPassDescriptor;
 
 /// Link-time passes, and what they add to the cache key.

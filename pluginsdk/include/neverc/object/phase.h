@@ -9,6 +9,9 @@ typedef struct NevercObjectPassDescriptor {
   size_t StructSize;
   NevercStatus (*Run)(void *user_data, NevercFrame frame, NevercObjectFile file);
   void *UserData;
+  /// Limits the calls to these objects, or those of these source files. A name may leave out
+  /// leading folders.
+  NEVERC_OPTIONAL NevercStringList Only;
 } NevercObjectPassDescriptor;
 
 /// The object or bytes of the current phase.

@@ -1,16 +1,25 @@
-"""States, typed options and the way to the raw route."""
+"""States, typed options, modes and the way to the raw route."""
 
 from __future__ import annotations
 
+from neverc_plugin._callables import (
+    check_signature,
+    decorator,
+    refuse_result,
+    refuse_unused_decorators,
+)
 from neverc_plugin._conveniences import attribute
 from neverc_plugin._lifecycle import running
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from neverc_plugin import ffi as _ffi
     from neverc_plugin.objects import CallScope, Context
+
+    Registration = Callable[[Context], None]
 
 
 def _set_state(context: Context, value: object) -> None:
@@ -47,6 +56,26 @@ def option_value(self: CallScope, spelling: str, default: Any = None) -> Any:
     """The last value of an option as a bool, int or str. An enum gives its integer."""
     value = self._option_value(spelling)
     return default if value is None else value
+
+
+def mode(
+    self: Context, options: Iterable[str], fn: Registration | None = None
+) -> Callable[[Registration], Registration]:
+    """Calls `fn(ctx)` to register more callbacks, but only if one of the options is on.
+
+    An option is on if it is given, with any value but false. `fn` can read the options' values.
+    """
+    if fn is None:
+        return decorator(self, "mode", (options,), None)
+
+    def register(context: Context) -> None:
+        if (result := fn(context)) is not None:  # type: ignore[func-returns-value]
+            refuse_result(fn, result)
+        refuse_unused_decorators()
+
+    check_signature(fn, ["ctx"])
+    self._mode(options, register)
+    return lambda function: function
 
 
 @attribute()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
 
     from neverc_plugin.objects import Context, Frame
 
@@ -13,7 +13,12 @@ if TYPE_CHECKING:
 
 
 def virtual_file(
-    self: Context, name: str, text: str | bytes | Maker | None = None, *, fn: Maker | None = None
+    self: Context,
+    name: str,
+    text: str | bytes | Maker | None = None,
+    *,
+    fn: Maker | None = None,
+    enabled_by: Iterable[str] | None = None,
 ) -> Callable[[Maker], Maker]:
     """Adds a header that exists only in memory, from its text or from `fn(frame)`.
 
@@ -21,7 +26,7 @@ def virtual_file(
     """
 
     def register(maker: Maker) -> Maker:
-        self._computed_virtual_file(name, fn=maker)
+        self._computed_virtual_file(name, fn=maker, enabled_by=enabled_by)
         return maker
 
     if text is not None and fn is not None:
@@ -30,11 +35,13 @@ def virtual_file(
     if callable(source):
         register(source)
     elif source is not None:
-        self._fixed_virtual_file(name, source)
+        self._fixed_virtual_file(name, source, enabled_by=enabled_by)
     return register
 
 
-def attribute(self: Context, name: str, fn: Handler | None = None) -> Callable[[Handler], Handler]:
+def attribute(
+    self: Context, name: str, fn: Handler | None = None, *, enabled_by: Iterable[str] | None = None
+) -> Callable[[Handler], Handler]:
     """Adds an attribute, "x" or "ns::x". Without `fn` it only annotates its targets.
 
     `fn(frame, text)` gets the arguments, and may return declarations to follow the target.
@@ -49,5 +56,5 @@ def attribute(self: Context, name: str, fn: Handler | None = None) -> Callable[[
         return handler
 
     # Passed directly, a callback has its signature checked now.
-    self._attribute(name, fn=fn or handle)
+    self._attribute(name, fn=fn or handle, enabled_by=enabled_by)
     return decorate
