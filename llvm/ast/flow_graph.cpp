@@ -20,7 +20,7 @@ static ast_node *nodeOf(const CFGElement &Element) {
   return wrapChecked(Statement->getStmt());
 }
 
-bool ast_build_flow_graph(const ast_node *Function, flow_graph *Graph) {
+bool engine_ast_build_flow_graph(const ast_node *Function, flow_graph *Graph) {
   CFG::BuildOptions Options;
   Options.setAllAlwaysAdd();
   // Cleanup functions come with the destructors.

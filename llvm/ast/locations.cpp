@@ -16,14 +16,14 @@ static const LangOptions &language() {
   return currentCompiler()->getLangOpts();
 }
 
-source_presumed source_presume(raw_location Raw) {
+source_presumed engine_source_presume(raw_location Raw) {
   const PresumedLoc Place = sources().getPresumedLoc(sources().getFileLoc(asLocation(Raw)));
   if (Place.isInvalid())
     return {"", 0, 0, 0};
   return {Place.getFilename(), Place.getLine(), Place.getColumn(), wrap(Place.getIncludeLoc())};
 }
 
-source_position source_position_of(raw_location Raw) {
+source_position engine_source_position_of(raw_location Raw) {
   const SourceManager &Sources = sources();
   const auto [File, Offset] = Sources.getDecomposedLoc(Sources.getFileLoc(asLocation(Raw)));
   const OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File);
@@ -33,7 +33,7 @@ source_position source_position_of(raw_location Raw) {
           wrap(Sources.getLocForStartOfFile(File))};
 }
 
-raw_location source_related(raw_location Raw, source_relation Relation) {
+raw_location engine_source_related(raw_location Raw, source_relation Relation) {
   const SourceLocation At = asLocation(Raw);
   switch (Relation) {
   case SOURCE_SPELLING: return wrap(sources().getSpellingLoc(At));
@@ -45,7 +45,7 @@ raw_location source_related(raw_location Raw, source_relation Relation) {
   return 0;
 }
 
-bool source_has(raw_location Raw, source_trait Trait) {
+bool engine_source_has(raw_location Raw, source_trait Trait) {
   const SourceLocation At = asLocation(Raw);
   switch (Trait) {
   case SOURCE_IN_MAIN_FILE: return sources().isInMainFile(At);
@@ -58,18 +58,18 @@ bool source_has(raw_location Raw, source_trait Trait) {
   return false;
 }
 
-bool source_is_before(raw_location Raw, raw_location Other) {
+bool engine_source_is_before(raw_location Raw, raw_location Other) {
   return sources().isBeforeInTranslationUnit(asLocation(Raw), asLocation(Other));
 }
 
-const char *source_macro_name(raw_location Raw, size_t *Size) {
+const char *engine_source_macro_name(raw_location Raw, size_t *Size) {
   const StringRef Name =
       Lexer::getImmediateMacroNameForDiagnostics(asLocation(Raw), sources(), language());
   *Size = Name.size();
   return Name.data();
 }
 
-raw_location source_file_start(const char *Path) {
+raw_location engine_source_file_start(const char *Path) {
   const CompilerInstance *Compiler = currentCompiler();
   if (!Compiler || !Compiler->hasSourceManager())
     return 0;
@@ -78,21 +78,21 @@ raw_location source_file_start(const char *Path) {
   return File ? wrap(sources().getLocForStartOfFile(sources().translateFile(*File))) : 0;
 }
 
-raw_location source_main_file_start() {
+raw_location engine_source_main_file_start() {
   return wrap(sources().getLocForStartOfFile(sources().getMainFileID()));
 }
 
-raw_location source_builtin_start() {
+raw_location engine_source_builtin_start() {
   const FileID Predefines = currentCompiler()->getPreprocessor().getPredefinesFileID();
   return Predefines.isValid() ? wrap(sources().getLocForStartOfFile(Predefines))
-                              : source_main_file_start();
+                              : engine_source_main_file_start();
 }
 
-raw_range source_exact_characters(raw_range Raw) {
+raw_range engine_source_exact_characters(raw_range Raw) {
   return wrap(Lexer::makeFileCharRange(asRange(Raw), sources(), language()));
 }
 
-raw_range source_expanded_characters(raw_range Raw) {
+raw_range engine_source_expanded_characters(raw_range Raw) {
   return wrap(
       Lexer::getAsCharRange(sources().getExpansionRange(asRange(Raw)), sources(), language()));
 }

@@ -19,7 +19,7 @@ template <typename... Classes> static bool looksFor(const ast_pattern &Pattern) 
           ...);
 }
 
-ast_pattern *ast_pattern_parse(const char *Text, char **Error) {
+ast_pattern *engine_ast_pattern_parse(const char *Text, char **Error) {
   dynamic::Diagnostics Problems;
   StringRef Rest = Text;
   const auto Matcher = dynamic::Parser::parseMatcherExpression(Rest, &Problems);
@@ -30,11 +30,11 @@ ast_pattern *ast_pattern_parse(const char *Text, char **Error) {
   return nullptr;
 }
 
-void ast_pattern_free(ast_pattern *Pattern) {
+void engine_ast_pattern_free(ast_pattern *Pattern) {
   delete Pattern;
 }
 
-void ast_pattern_limit(const ast_node *Declaration) {
+void engine_ast_pattern_limit(const ast_node *Declaration) {
   astContext().setTraversalScope({asDecl(Declaration)});
 }
 
@@ -54,8 +54,8 @@ static void putBound(ast_values *Out, StringRef BoundName, const DynTypedNode &B
     put(Out, Bound.get<Attr>());
 }
 
-void ast_pattern_match(const ast_pattern *Pattern, ast_node *Node,
-                       void (*Found)(void *, ast_node *, ast_values), void *Data) {
+void engine_ast_pattern_match(const ast_pattern *Pattern, ast_node *Node,
+                              void (*Found)(void *, ast_node *, ast_values), void *Data) {
   const DynTypedNode Subject = asStmt(Node)   ? DynTypedNode::create(*asStmt(Node))
                                : asDecl(Node) ? DynTypedNode::create(*asDecl(Node))
                                               : DynTypedNode::create(*asAttr(Node));

@@ -145,12 +145,12 @@ static bool evaluate(const Expr *E, Expr::EvalResult &Result) {
          !Result.HasUndefinedBehavior;
 }
 
-ast_node *ast_chain_left(const ast_node *Node) {
+ast_node *engine_ast_chain_left(const ast_node *Node) {
   const auto *Link = as<BinaryOperator>(Node);
   return Link && !Link->isCommaOp() && !Link->isAssignmentOp() ? wrap(Link->getLHS()) : nullptr;
 }
 
-ast_node *ast_fold(ast_node *Node, ast_node *Left) {
+ast_node *engine_ast_fold(ast_node *Node, ast_node *Left) {
   auto *Link = const_cast<BinaryOperator *>(as<BinaryOperator>(Node));
   Expr *Written = Link->getLHS();
   Link->setLHS(Left ? const_cast<Expr *>(as<Expr>(Left)) : Written);
@@ -190,7 +190,7 @@ bool neverc::putConstant(ast_values *Out, const Expr *E) {
     }
 
 // NOLINTNEXTLINE(readability-function-size): it is the table.
-void ast_read_node(const ast_node *Subject, ast_property Wanted, ast_values *Out) {
+void engine_ast_read_node(const ast_node *Subject, ast_property Wanted, ast_values *Out) {
 #include "ast/node_properties.def"
   if (Wanted == AST_STRIPPED || Wanted == AST_UNCAST)
     put(Out, const_cast<ast_node *>(Subject));
@@ -209,12 +209,12 @@ template <typename Class> static const Class *as(const ast_type *Subject) {
     return dyn_cast<Class>(asType(Subject)->getUnqualifiedDesugaredType());
 }
 
-void ast_read_type(const ast_type *Subject, ast_property Wanted, ast_values *Out) {
+void engine_ast_read_type(const ast_type *Subject, ast_property Wanted, ast_values *Out) {
   const QualType T = asType(Subject);
 #include "ast/type_properties.def"
 }
 
-void ast_read_declarator(const ast_type *Subject, const char *Declared, ast_values *Out) {
+void engine_ast_read_declarator(const ast_type *Subject, const char *Declared, ast_values *Out) {
   put(Out,
       printed([&](auto &Text, auto Policy) { asType(Subject).print(Text, Policy, Declared); }));
 }

@@ -15,7 +15,7 @@ ASTContext &neverc::astContext() {
   return currentCompiler()->getASTContext();
 }
 
-ast_node *ast_unit() {
+ast_node *engine_ast_unit() {
   const CompilerInstance *Compiler = currentCompiler();
   return Compiler && Compiler->hasASTContext() ? wrap(astContext().getTranslationUnitDecl())
                                                : nullptr;
@@ -29,7 +29,7 @@ static void fetchAhead(const ast_node *Node) {
   __builtin_prefetch(Ahead + 64);
 }
 
-unsigned ast_class_of(const ast_node *Node) {
+unsigned engine_ast_class_of(const ast_node *Node) {
   fetchAhead(Node);
   if (const Stmt *S = asStmt(Node))
     return S->getStmtClass() - Stmt::firstStmtConstant;
@@ -38,7 +38,7 @@ unsigned ast_class_of(const ast_node *Node) {
   return asAttr(Node)->getKind();
 }
 
-ast_node *ast_next_top_level(const ast_node *Previous) {
+ast_node *engine_ast_next_top_level(const ast_node *Previous) {
   const Decl *Next = Previous ? asDecl(Previous)->getNextDeclInContext()
                               : *astContext().getTranslationUnitDecl()->decls_begin();
   while (Next && Next->isImplicit())
@@ -193,7 +193,7 @@ struct Children {
 };
 } // namespace
 
-void ast_append_children(const ast_node *Node, GPtrArray *Out) {
+void engine_ast_append_children(const ast_node *Node, GPtrArray *Out) {
   fetchAhead(Node);
   const Children List{Out};
   forEachTypeChild(Node, [&](ast_node *Child) { List.add(Child); });

@@ -34,12 +34,12 @@ static MachineOperand operandFor(machine_function *F, const machine_value &V) {
   }
 }
 
-machine_operand *machine_make_operand(machine_function *F, const machine_value *Value) {
+machine_operand *engine_machine_make_operand(machine_function *F, const machine_value *Value) {
   void *Room = unwrap(F)->allocateOperandArray(MachineFunction::OperandCapacity::get(1));
   return wrap(new (Room) MachineOperand(operandFor(F, *Value)));
 }
 
-void machine_write(machine_operand *Operand, const machine_value *V) {
+void engine_machine_write(machine_operand *Operand, const machine_value *V) {
   MachineOperand &O = *unwrap(Operand);
   if (O.isReg()) {
     O.setReg(V->reg);
@@ -74,8 +74,8 @@ static MachineMemOperand *slotAccess(MachineFunction &F, const MachineInstr &I, 
                                 F.getFrameInfo().getObjectSize(Slot), Align(1));
 }
 
-machine_instruction *machine_make_instruction(machine_function *F, unsigned Opcode,
-                                              const machine_value *Operands, size_t Count) {
+machine_instruction *engine_machine_make_instruction(machine_function *F, unsigned Opcode,
+                                                     const machine_value *Operands, size_t Count) {
   const MachineInstrBuilder Builder = build(F, Opcode);
   for (const machine_value &Value : ArrayRef(Operands, Count)) {
     Builder.add(operandFor(F, Value));
@@ -85,8 +85,8 @@ machine_instruction *machine_make_instruction(machine_function *F, unsigned Opco
   return wrap(Builder.getInstr());
 }
 
-machine_instruction *machine_make_assembly(machine_function *F, const char *Text,
-                                           const unsigned *Clobbers, size_t Count) {
+machine_instruction *engine_machine_make_assembly(machine_function *F, const char *Text,
+                                                  const unsigned *Clobbers, size_t Count) {
   const MachineInstrBuilder Builder = build(F, TargetOpcode::INLINEASM);
   Builder.addExternalSymbol(unwrap(F)->createExternalSymbolName(Text));
   Builder.addImm(InlineAsm::Extra_HasSideEffects | InlineAsm::Extra_MayLoad |
@@ -97,34 +97,36 @@ machine_instruction *machine_make_assembly(machine_function *F, const char *Text
   return wrap(Builder.getInstr());
 }
 
-void machine_add_implicit_definition(machine_function *F, machine_instruction *I, unsigned Reg) {
+void engine_machine_add_implicit_definition(machine_function *F, machine_instruction *I,
+                                            unsigned Reg) {
   MachineInstrBuilder(*unwrap(F), unwrap(I)).addReg(Reg, RegState::ImplicitDefine);
 }
 
-void machine_adopt_location(machine_instruction *I, machine_block *B, machine_instruction *Before) {
+void engine_machine_adopt_location(machine_instruction *I, machine_block *B,
+                                   machine_instruction *Before) {
   unwrap(I)->setDebugLoc(unwrap(B)->findDebugLoc(positionIn(B, Before)));
 }
 
-void machine_attach(machine_instruction *I, machine_block *B, machine_instruction *Before) {
+void engine_machine_attach(machine_instruction *I, machine_block *B, machine_instruction *Before) {
   unwrap(B)->insert(positionIn(B, Before), unwrap(I));
 }
 
-void machine_detach(machine_instruction *I) {
+void engine_machine_detach(machine_instruction *I) {
   unwrap(I)->removeFromParent();
 }
 
-void machine_delete(machine_pass *P, machine_function *F, machine_instruction *I) {
+void engine_machine_delete(machine_pass *P, machine_function *F, machine_instruction *I) {
   if (auto *Indexes = unwrap(P)->getAnalysisIfAvailable<SlotIndexesWrapperPass>())
     Indexes->getSI().removeMachineInstrFromMaps(*unwrap(I));
   unwrap(F)->deleteMachineInstr(unwrap(I));
 }
 
-void machine_set_live_in(machine_block *B, unsigned Reg, bool IsLive) {
+void engine_machine_set_live_in(machine_block *B, unsigned Reg, bool IsLive) {
   IsLive ? unwrap(B)->addLiveIn(Reg) : unwrap(B)->removeLiveIn(Reg);
 }
 
-void machine_rename_arguments(machine_function *F, unsigned (*Rename)(void *, unsigned),
-                              void *Data) {
+void engine_machine_rename_arguments(machine_function *F, unsigned (*Rename)(void *, unsigned),
+                                     void *Data) {
   // LLVM has no other way to change this list.
   for (const auto &LiveIn : registersOf(F).liveins())
     const_cast<MCRegister &>(LiveIn.first) = Rename(Data, LiveIn.first);
@@ -134,7 +136,7 @@ void machine_rename_arguments(machine_function *F, unsigned (*Rename)(void *, un
     unwrap(F)->front().addLiveIn(Rename(Data, LiveIn.PhysReg));
 }
 
-void machine_forget_call_site(machine_function *F, machine_instruction *Call) {
+void engine_machine_forget_call_site(machine_function *F, machine_instruction *Call) {
   if (unwrap(Call)->shouldUpdateAdditionalCallInfo())
     unwrap(F)->eraseAdditionalCallInfo(unwrap(Call));
 }
@@ -143,35 +145,35 @@ static const TargetRegisterClass *classOf(machine_function *F, unsigned Class) {
   return registersOf(F).getTargetRegisterInfo()->getRegClass(Class);
 }
 
-unsigned machine_create_register(machine_function *F, unsigned Class) {
+unsigned engine_machine_create_register(machine_function *F, unsigned Class) {
   return classOf(F, Class)->isAllocatable()
              ? registersOf(F).createVirtualRegister(classOf(F, Class)).id()
              : 0;
 }
 
-unsigned machine_clone_register(machine_function *F, unsigned Reg) {
+unsigned engine_machine_clone_register(machine_function *F, unsigned Reg) {
   return registersOf(F).cloneVirtualRegister(Reg);
 }
 
-int machine_common_class(machine_function *F, unsigned Left, unsigned Right) {
+int engine_machine_common_class(machine_function *F, unsigned Left, unsigned Right) {
   const TargetRegisterClass *Common = registersOf(F).getTargetRegisterInfo()->getCommonSubClass(
       classOf(F, Left), classOf(F, Right));
   return Common ? static_cast<int>(Common->getID()) : -1;
 }
 
-void machine_set_register_class(machine_function *F, unsigned Reg, unsigned Class) {
+void engine_machine_set_register_class(machine_function *F, unsigned Reg, unsigned Class) {
   registersOf(F).setRegClass(Reg, classOf(F, Class));
 }
 
-int machine_create_stack_object(machine_function *F, uint64_t Size, uint64_t Alignment) {
+int engine_machine_create_stack_object(machine_function *F, uint64_t Size, uint64_t Alignment) {
   return unwrap(F)->getFrameInfo().CreateStackObject(Size, Align(Alignment), /*isSpillSlot=*/false);
 }
 
-void machine_remove_stack_object(machine_function *F, int Index) {
+void engine_machine_remove_stack_object(machine_function *F, int Index) {
   unwrap(F)->getFrameInfo().RemoveStackObject(Index);
 }
 
-char *machine_verify(machine_pass *P, machine_function *F) {
+char *engine_machine_verify(machine_pass *P, machine_function *F) {
   std::string Report;
   raw_string_ostream Out(Report);
   const bool Valid = unwrap(F)->verify(unwrap(P), nullptr, &Out, /*AbortOnError=*/false);
@@ -207,7 +209,7 @@ static void indexNewInstructions(const Pass &P, MachineFunction &F, SlotIndexes 
     }
 }
 
-void machine_refresh_analyses(machine_pass *P, machine_function *F) {
+void engine_machine_refresh_analyses(machine_pass *P, machine_function *F) {
   if (auto *Indexes = unwrap(P)->getAnalysisIfAvailable<SlotIndexesWrapperPass>())
     indexNewInstructions(*unwrap(P), *unwrap(F), Indexes->getSI());
   if (auto *Intervals = unwrap(P)->getAnalysisIfAvailable<LiveIntervalsWrapperPass>())
@@ -223,13 +225,13 @@ static target_units unitsOf(const LiveRegUnits &Live) {
   return Units;
 }
 
-target_units machine_live_out(machine_block *B) {
+target_units engine_machine_live_out(machine_block *B) {
   LiveRegUnits Live(*unwrap(B)->getParent()->getSubtarget().getRegisterInfo());
   Live.addLiveOuts(*unwrap(B));
   return unitsOf(Live);
 }
 
-void machine_step_backward(machine_instruction *I, target_units *Units) {
+void engine_machine_step_backward(machine_instruction *I, target_units *Units) {
   LiveRegUnits Live(*unwrap(I)->getMF()->getSubtarget().getRegisterInfo());
   BitVector After = Live.getBitVector();
   std::array<uint32_t, sizeof(target_units) / sizeof(uint32_t)> Mask;
@@ -250,31 +252,31 @@ namespace llvm {
 DEFINE_SIMPLE_CONVERSION_FUNCTIONS(MachineLoop, machine_loop *)
 } // namespace llvm
 
-machine_flow *machine_flow_new(machine_function *F) {
+machine_flow *engine_machine_flow_new(machine_function *F) {
   return new machine_flow(*unwrap(F));
 }
 
-void machine_flow_free(machine_flow *Flow) {
+void engine_machine_flow_free(machine_flow *Flow) {
   delete Flow;
 }
 
-machine_block *machine_immediate_dominator(machine_flow *Flow, machine_block *B) {
+machine_block *engine_machine_immediate_dominator(machine_flow *Flow, machine_block *B) {
   const MachineDomTreeNode *Node = Flow->Dominators.getNode(unwrap(B));
   return Node && Node->getIDom() ? wrap(Node->getIDom()->getBlock()) : nullptr;
 }
 
-bool machine_dominates(machine_flow *Flow, machine_block *B, machine_block *Other) {
+bool engine_machine_dominates(machine_flow *Flow, machine_block *B, machine_block *Other) {
   return Flow->Dominators.dominates(unwrap(B), unwrap(Other));
 }
 
-machine_loop *machine_loop_of(machine_flow *Flow, machine_block *B) {
+machine_loop *engine_machine_loop_of(machine_flow *Flow, machine_block *B) {
   return wrap(Flow->Loops.getLoopFor(unwrap(B)));
 }
 
-machine_loop *machine_loop_parent(machine_loop *Loop) {
+machine_loop *engine_machine_loop_parent(machine_loop *Loop) {
   return wrap(unwrap(Loop)->getParentLoop());
 }
 
-machine_block *machine_loop_block(machine_loop *Loop, unsigned Index) {
+machine_block *engine_machine_loop_block(machine_loop *Loop, unsigned Index) {
   return wrap(itemAt(unwrap(Loop)->getBlocks(), Index));
 }

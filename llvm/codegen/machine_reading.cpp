@@ -9,7 +9,7 @@
 
 using namespace llvm;
 
-machine_function_facts machine_describe_function(machine_function *F) {
+machine_function_facts engine_machine_describe_function(machine_function *F) {
   const MachineFunctionProperties &State = unwrap(F)->getProperties();
   const MachineFrameInfo &Frame = unwrap(F)->getFrameInfo();
   return {wrap(&unwrap(F)->getFunction()),
@@ -27,106 +27,106 @@ machine_function_facts machine_describe_function(machine_function *F) {
           Frame.getObjectIndexEnd()};
 }
 
-machine_stack_object machine_describe_stack_object(machine_function *F, int Index) {
+machine_stack_object engine_machine_describe_stack_object(machine_function *F, int Index) {
   const MachineFrameInfo &Frame = unwrap(F)->getFrameInfo();
   return {static_cast<uint64_t>(Frame.getObjectSize(Index)), Frame.getObjectAlign(Index).value(),
           Frame.getObjectOffset(Index), Frame.isSpillSlotObjectIndex(Index),
           Frame.isDeadObjectIndex(Index)};
 }
 
-unsigned machine_saved_register(machine_function *F, unsigned Index) {
+unsigned engine_machine_saved_register(machine_function *F, unsigned Index) {
   const std::vector<CalleeSavedInfo> &Saved = unwrap(F)->getFrameInfo().getCalleeSavedInfo();
   return Index < Saved.size() ? Saved[Index].getReg().id() : 0;
 }
 
-bool machine_register_exists(machine_function *F, unsigned Reg) {
+bool engine_machine_register_exists(machine_function *F, unsigned Reg) {
   return Reg < registersOf(F).getTargetRegisterInfo()->getNumSupportedRegs(*unwrap(F));
 }
 
-bool machine_register_is_reserved(machine_function *F, unsigned Reg) {
+bool engine_machine_register_is_reserved(machine_function *F, unsigned Reg) {
   return registersOf(F).isReserved(Reg);
 }
 
-bool machine_register_is_constant(machine_function *F, unsigned Reg) {
+bool engine_machine_register_is_constant(machine_function *F, unsigned Reg) {
   return registersOf(F).getTargetRegisterInfo()->isConstantPhysReg(Reg);
 }
 
-bool machine_register_is_callee_saved(machine_function *F, unsigned Reg) {
+bool engine_machine_register_is_callee_saved(machine_function *F, unsigned Reg) {
   for (const MCPhysReg *Saved = registersOf(F).getCalleeSavedRegs(); *Saved; ++Saved)
     if (registersOf(F).getTargetRegisterInfo()->regsOverlap(*Saved, Reg))
       return true;
   return false;
 }
 
-int machine_register_class(machine_function *F, unsigned Reg) {
+int engine_machine_register_class(machine_function *F, unsigned Reg) {
   const TargetRegisterClass *Class = registersOf(F).getRegClassOrNull(Reg);
   return Class ? static_cast<int>(Class->getID()) : -1;
 }
 
-void machine_register_operands(machine_function *F, unsigned Reg, GPtrArray *Operands) {
+void engine_machine_register_operands(machine_function *F, unsigned Reg, GPtrArray *Operands) {
   for (MachineOperand &Operand : registersOf(F).reg_nodbg_operands(Reg))
     if (!Operand.getParent()->isDebugInstr() && !Operand.getParent()->isInsideBundle())
       g_ptr_array_add(Operands, &Operand);
 }
 
-char *machine_print_function(machine_function *F) {
+char *engine_machine_print_function(machine_function *F) {
   return printed([&](raw_ostream &Out) { unwrap(F)->print(Out); });
 }
 
-machine_block *machine_next_block(machine_function *F, machine_block *B) {
+machine_block *engine_machine_next_block(machine_function *F, machine_block *B) {
   const auto Next = B ? std::next(unwrap(B)->getIterator()) : unwrap(F)->begin();
   return Next == unwrap(F)->end() ? nullptr : wrap(&*Next);
 }
 
-unsigned machine_block_number(machine_block *B) {
+unsigned engine_machine_block_number(machine_block *B) {
   return unwrap(B)->getNumber();
 }
 
-machine_block *machine_predecessor(machine_block *B, unsigned Index) {
+machine_block *engine_machine_predecessor(machine_block *B, unsigned Index) {
   return wrap(itemAt(unwrap(B)->predecessors(), Index));
 }
 
-machine_block *machine_successor(machine_block *B, unsigned Index) {
+machine_block *engine_machine_successor(machine_block *B, unsigned Index) {
   return wrap(itemAt(unwrap(B)->successors(), Index));
 }
 
-unsigned machine_live_in(machine_block *B, unsigned Index) {
+unsigned engine_machine_live_in(machine_block *B, unsigned Index) {
   const auto &LiveIns = unwrap(B)->getLiveIns();
   return Index < LiveIns.size() ? LiveIns[Index].PhysReg.id() : 0;
 }
 
-char *machine_print_block(machine_block *B) {
+char *engine_machine_print_block(machine_block *B) {
   return printed([&](raw_ostream &Out) { unwrap(B)->print(Out); });
 }
 
-machine_instruction *machine_following(machine_block *B, machine_instruction *I) {
+machine_instruction *engine_machine_following(machine_block *B, machine_instruction *I) {
   const auto Next = I ? std::next(positionIn(B, I)) : unwrap(B)->begin();
   return Next == unwrap(B)->end() ? nullptr : wrap(&*Next);
 }
 
-machine_instruction *machine_next(machine_block *B, machine_instruction *I) {
+machine_instruction *engine_machine_next(machine_block *B, machine_instruction *I) {
   do
-    I = machine_following(B, I);
+    I = engine_machine_following(B, I);
   while (I && unwrap(I)->isDebugInstr());
   return I;
 }
 
-machine_instruction *machine_previous(machine_block *B, machine_instruction *I) {
+machine_instruction *engine_machine_previous(machine_block *B, machine_instruction *I) {
   for (auto At = positionIn(B, I); At != unwrap(B)->begin();)
     if (!(--At)->isDebugInstr())
       return wrap(&*At);
   return nullptr;
 }
 
-machine_block *machine_block_of(machine_instruction *I) {
+machine_block *engine_machine_block_of(machine_instruction *I) {
   return wrap(unwrap(I)->getParent());
 }
 
-unsigned machine_opcode(machine_instruction *I) {
+unsigned engine_machine_opcode(machine_instruction *I) {
   return unwrap(I)->getOpcode();
 }
 
-machine_instruction_facts machine_describe_instruction(machine_instruction *Instruction) {
+machine_instruction_facts engine_machine_describe_instruction(machine_instruction *Instruction) {
   const MachineInstr &I = *unwrap(Instruction);
   return {I.getNumOperands(),
           I.getNumExplicitOperands(),
@@ -143,11 +143,11 @@ machine_instruction_facts machine_describe_instruction(machine_instruction *Inst
           I.hasUnmodeledSideEffects() || I.mayLoadOrStore()};
 }
 
-unsigned machine_instruction_size(machine_function *F, machine_instruction *I) {
+unsigned engine_machine_instruction_size(machine_function *F, machine_instruction *I) {
   return unwrap(F)->getSubtarget().getInstrInfo()->getInstSizeInBytes(*unwrap(I));
 }
 
-void machine_locate(machine_instruction *I, source_place *Place) {
+void engine_machine_locate(machine_instruction *I, source_place *Place) {
   const DILocation *Location = unwrap(I)->getDebugLoc();
   if (!Location || !Location->getLine())
     return;
@@ -161,28 +161,28 @@ struct machine_printer {
   const TargetInstrInfo *Opcodes;
 };
 
-machine_printer *machine_printer_new(machine_function *F) {
+machine_printer *engine_machine_printer_new(machine_function *F) {
   return new machine_printer{ModuleSlotTracker(unwrap(F)->getFunction().getParent(),
                                                /*ShouldInitializeAllMetadata=*/false),
                              unwrap(F)->getSubtarget().getInstrInfo()};
 }
 
-void machine_printer_free(machine_printer *Printer) {
+void engine_machine_printer_free(machine_printer *Printer) {
   delete Printer;
 }
 
-char *machine_print_instruction(machine_printer *Printer, machine_instruction *I) {
+char *engine_machine_print_instruction(machine_printer *Printer, machine_instruction *I) {
   return printed([&](raw_ostream &Out) {
     unwrap(I)->print(Out, Printer->Slots, /*IsStandalone=*/true, /*SkipOpers=*/false,
                      /*SkipDebugLoc=*/true, /*AddNewLine=*/false, Printer->Opcodes);
   });
 }
 
-machine_operand *machine_operand_at(machine_instruction *I, unsigned Index) {
+machine_operand *engine_machine_operand_at(machine_instruction *I, unsigned Index) {
   return Index < unwrap(I)->getNumOperands() ? wrap(&unwrap(I)->getOperand(Index)) : nullptr;
 }
 
-machine_instruction *machine_operand_owner(machine_operand *O) {
+machine_instruction *engine_machine_operand_owner(machine_operand *O) {
   return wrap(unwrap(O)->getParent());
 }
 
@@ -203,7 +203,7 @@ static machine_kind kindOf(const MachineOperand &O) {
   }
 }
 
-machine_value machine_read(machine_operand *Operand) {
+machine_value engine_machine_read(machine_operand *Operand) {
   const MachineOperand &O = *unwrap(Operand);
   machine_value V{};
   V.kind = kindOf(O);
@@ -235,7 +235,7 @@ machine_value machine_read(machine_operand *Operand) {
   return V;
 }
 
-char *machine_print_operand(machine_function *F, machine_operand *O) {
+char *engine_machine_print_operand(machine_function *F, machine_operand *O) {
   return printed(
       [&](raw_ostream &Out) { unwrap(O)->print(Out, registersOf(F).getTargetRegisterInfo()); });
 }

@@ -114,11 +114,11 @@ NEVERC_WRAP(bool, RunPasses, "_ZN4llvm6legacy11PassManager3runERNS_6ModuleE",
   return true;
 }
 
-void codegen_add_hook(codegen_pipeline *Pipeline, backend_hook *Hook) {
+void engine_codegen_add_hook(codegen_pipeline *Pipeline, backend_hook *Hook) {
   Pipeline->Manager.add(new HookPass(Hook));
 }
 
-void codegen_run_passes(codegen_pipeline *Pipeline, LLVMModuleRef M) {
+void engine_codegen_run_passes(codegen_pipeline *Pipeline, LLVMModuleRef M) {
   LLVMContext &Context = unwrap(M)->getContext();
   OptPassGate &Outer = Context.getOptPassGate();
   Gate Skipping(Pipeline->Backend, Outer);
@@ -127,11 +127,11 @@ void codegen_run_passes(codegen_pipeline *Pipeline, LLVMModuleRef M) {
   Context.setOptPassGate(Outer);
 }
 
-GBytes *codegen_held_product(codegen_pipeline *Pipeline) {
+GBytes *engine_codegen_held_product(codegen_pipeline *Pipeline) {
   return g_bytes_new_static(Pipeline->Held.data(), Pipeline->Held.size());
 }
 
-void codegen_write_product(codegen_pipeline *Pipeline, GBytes *Product) {
+void engine_codegen_write_product(codegen_pipeline *Pipeline, GBytes *Product) {
   gsize Size = 0;
   const void *Data = g_bytes_get_data(Product, &Size);
   Pipeline->Output.write(static_cast<const char *>(Data), Size);

@@ -27,19 +27,19 @@ struct json_writer {
   }
 };
 
-json_writer *json_writer_new() {
+json_writer *engine_json_writer_new() {
   return new json_writer;
 }
 
-void json_begin_object(json_writer *Self, const char *Key) {
+void engine_json_begin_object(json_writer *Self, const char *Key) {
   Self->begin(Key, /*IsArray=*/false);
 }
 
-void json_begin_array(json_writer *Self, const char *Key) {
+void engine_json_begin_array(json_writer *Self, const char *Key) {
   Self->begin(Key, /*IsArray=*/true);
 }
 
-void json_end(json_writer *Self, unsigned Count) {
+void engine_json_end(json_writer *Self, unsigned Count) {
   for (; Count > 0; --Count) {
     const json_writer::Open Last = Self->Stack.pop_back_val();
     Last.IsArray ? Self->Out.arrayEnd() : Self->Out.objectEnd();
@@ -48,19 +48,19 @@ void json_end(json_writer *Self, unsigned Count) {
   }
 }
 
-void json_write_string(json_writer *Self, const char *Key, const char *Text) {
+void engine_json_write_string(json_writer *Self, const char *Key, const char *Text) {
   Self->write(Key, llvm::json::isUTF8(Text) ? Text : llvm::json::fixUTF8(Text));
 }
 
-void json_write_integer(json_writer *Self, const char *Key, int64_t Number) {
+void engine_json_write_integer(json_writer *Self, const char *Key, int64_t Number) {
   Self->write(Key, Number);
 }
 
-void json_write_bool(json_writer *Self, const char *Key, bool Truth) {
+void engine_json_write_bool(json_writer *Self, const char *Key, bool Truth) {
   Self->write(Key, Truth);
 }
 
-char *json_writer_finish(json_writer *Self) {
+char *engine_json_writer_finish(json_writer *Self) {
   char *Text = neverc::copyString(Self->Text += '\n');
   delete Self;
   return Text;
@@ -71,7 +71,7 @@ static const Value &unwrap(const json *Handle) {
   return Handle ? *reinterpret_cast<const Value *>(Handle) : Null;
 }
 
-json *json_parse(const char *Text, size_t Size, char **Error) {
+json *engine_json_parse(const char *Text, size_t Size, char **Error) {
   llvm::Expected<Value> Root = llvm::json::parse({Text, Size});
   if (Root)
     return reinterpret_cast<json *>(new Value(std::move(*Root)));
@@ -79,32 +79,32 @@ json *json_parse(const char *Text, size_t Size, char **Error) {
   return nullptr;
 }
 
-void json_free(json *Root) {
+void engine_json_free(json *Root) {
   delete reinterpret_cast<Value *>(Root);
 }
 
-const json *json_member(const json *Object, const char *Key) {
+const json *engine_json_member(const json *Object, const char *Key) {
   const llvm::json::Object *Members = unwrap(Object).getAsObject();
   return Members ? reinterpret_cast<const json *>(Members->get(Key)) : nullptr;
 }
 
-const json *json_item(const json *Array, size_t Index) {
+const json *engine_json_item(const json *Array, size_t Index) {
   const llvm::json::Array *Items = unwrap(Array).getAsArray();
   return Items && Index < Items->size() ? reinterpret_cast<const json *>(&(*Items)[Index])
                                         : nullptr;
 }
 
-const char *json_string(const json *Item, size_t *Size) {
+const char *engine_json_string(const json *Item, size_t *Size) {
   const llvm::StringRef Text = unwrap(Item).getAsString().value_or(llvm::StringRef());
   if (Size)
     *Size = Text.size();
   return Text.begin();
 }
 
-int64_t json_integer(const json *Item) {
+int64_t engine_json_integer(const json *Item) {
   return unwrap(Item).getAsInteger().value_or(-1);
 }
 
-bool json_is_true(const json *Item) {
+bool engine_json_is_true(const json *Item) {
   return unwrap(Item).getAsBoolean().value_or(false);
 }

@@ -223,7 +223,7 @@ NEVERC_WRAP(void, FinishAssembler, "_ZN4llvm11MCAssembler6FinishEv", MCAssembler
   realFinishAssembler(Assembler);
 }
 
-void mc_stream_emit(mc_stream *Stream, const mc_code *Code) {
+void engine_mc_stream_emit(mc_stream *Stream, const mc_code *Code) {
   if (Code && Code->opcode == MC_LABEL) {
     const auto *Label = cast<MCSymbolRefExpr>(asExpr(Code->operands[0].expression));
     return Stream->Out.emitLabel(const_cast<MCSymbol *>(&Label->getSymbol()));
@@ -233,7 +233,7 @@ void mc_stream_emit(mc_stream *Stream, const mc_code *Code) {
   Stream->Streamer.original(&MCStreamer::emitInstruction, Inst, *Stream->Processor);
 }
 
-mc_toolkit *mc_stream_toolkit(mc_stream *Stream) {
+mc_toolkit *engine_mc_stream_toolkit(mc_stream *Stream) {
   MCContext &Context = Stream->Out.getContext();
   if (!Stream->Toolkit)
     Stream->Toolkit.emplace(Context.getTargetTriple(), "", "");
@@ -242,20 +242,20 @@ mc_toolkit *mc_stream_toolkit(mc_stream *Stream) {
   return &*Stream->Toolkit;
 }
 
-const void *mc_stream_processor(const mc_stream *Stream) {
+const void *engine_mc_stream_processor(const mc_stream *Stream) {
   return Stream->Processor;
 }
 
-mc_name mc_stream_section(const mc_stream *Stream) {
+mc_name engine_mc_stream_section(const mc_stream *Stream) {
   const MCFragment *Fragment = Stream->Out.getCurrentFragment();
   return asName(Fragment ? Fragment->getParent()->getName() : "");
 }
 
-mc_name mc_stream_symbol(const mc_stream *Stream) {
+mc_name engine_mc_stream_symbol(const mc_stream *Stream) {
   return asName(Stream->Symbol);
 }
 
-bool mc_stream_locate(const mc_stream *Stream, const char *Source, source_place *Place) {
+bool engine_mc_stream_locate(const mc_stream *Stream, const char *Source, source_place *Place) {
   const SourceMgr *Sources = Stream->Out.getContext().getSourceManager();
   const SMLoc Location = SMLoc::getFromPointer(Source);
   const unsigned Buffer = Sources && Source ? Sources->FindBufferContainingLoc(Location) : 0;
@@ -266,7 +266,7 @@ bool mc_stream_locate(const mc_stream *Stream, const char *Source, source_place 
   return true;
 }
 
-void mc_stream_list_sections(const mc_stream *Stream, bool WithSizes, GArray *Sections) {
+void engine_mc_stream_list_sections(const mc_stream *Stream, bool WithSizes, GArray *Sections) {
   const MCAssembler &Assembler = *Stream->Assembler;
   for (const MCSection &Section : Assembler) {
     const mc_section Entry{asName(Section.getName()),
@@ -276,7 +276,7 @@ void mc_stream_list_sections(const mc_stream *Stream, bool WithSizes, GArray *Se
   }
 }
 
-void mc_stream_list_symbols(const mc_stream *Stream, GArray *Symbols) {
+void engine_mc_stream_list_symbols(const mc_stream *Stream, GArray *Symbols) {
   for (const MCSymbol &Symbol : Stream->Assembler->symbols()) {
     if (Symbol.isVariable() || !Symbol.isInSection() ||
         !isProgramLabel(Symbol, Symbol.getSection()))

@@ -100,11 +100,11 @@ mc_toolkit::mc_toolkit(const Triple &Machine, StringRef CPU, StringRef Features)
   collectErrors(Scratch, *this);
 }
 
-mc_toolkit *mc_toolkit_new(const char *Machine, const char *CPU, const char *Features) {
+mc_toolkit *engine_mc_toolkit_new(const char *Machine, const char *CPU, const char *Features) {
   return new mc_toolkit(Triple(Machine), CPU, Features);
 }
 
-void mc_toolkit_free(mc_toolkit *Toolkit) {
+void engine_mc_toolkit_free(mc_toolkit *Toolkit) {
   delete Toolkit;
 }
 
@@ -127,8 +127,8 @@ static MCInst detached(mc_toolkit &Toolkit, const mc_code &Code) {
   return Inst;
 }
 
-char *mc_toolkit_encode(mc_toolkit *Toolkit, const mc_code *Code, GByteArray *Bytes,
-                        unsigned *FixupCount) {
+char *engine_mc_toolkit_encode(mc_toolkit *Toolkit, const mc_code *Code, GByteArray *Bytes,
+                               unsigned *FixupCount) {
   const std::unique_ptr<MCCodeEmitter> Encoder(
       Toolkit->Target.createMCCodeEmitter(*Toolkit->Opcodes, Toolkit->Scratch));
   SmallVector<char, 16> Encoded;
@@ -139,7 +139,8 @@ char *mc_toolkit_encode(mc_toolkit *Toolkit, const mc_code *Code, GByteArray *By
   return takeError(*Toolkit);
 }
 
-size_t mc_toolkit_decode(mc_toolkit *Toolkit, const uint8_t *Bytes, size_t Size, mc_code *Code) {
+size_t engine_mc_toolkit_decode(mc_toolkit *Toolkit, const uint8_t *Bytes, size_t Size,
+                                mc_code *Code) {
   const std::unique_ptr<MCDisassembler> Decoder(
       Toolkit->Target.createMCDisassembler(*Toolkit->Processor, Toolkit->Scratch));
   MCInst Inst;
@@ -150,7 +151,7 @@ size_t mc_toolkit_decode(mc_toolkit *Toolkit, const uint8_t *Bytes, size_t Size,
   return Length;
 }
 
-char *mc_toolkit_print(mc_toolkit *Toolkit, const mc_code *Code) {
+char *engine_mc_toolkit_print(mc_toolkit *Toolkit, const mc_code *Code) {
   const std::unique_ptr<MCInstPrinter> Printer(Toolkit->Target.createMCInstPrinter(
       Toolkit->Scratch.getTargetTriple(), /*SyntaxVariant=*/0, *Toolkit->Syntax, *Toolkit->Opcodes,
       *Toolkit->Registers));
@@ -161,7 +162,7 @@ char *mc_toolkit_print(mc_toolkit *Toolkit, const mc_code *Code) {
   return copyString(Text);
 }
 
-char *mc_toolkit_print_expression(mc_toolkit *Toolkit, const mc_expression *Expression) {
+char *engine_mc_toolkit_print_expression(mc_toolkit *Toolkit, const mc_expression *Expression) {
   std::string Text;
   raw_string_ostream Out(Text);
   Toolkit->Syntax->printExpr(Out,
@@ -170,7 +171,7 @@ char *mc_toolkit_print_expression(mc_toolkit *Toolkit, const mc_expression *Expr
   return copyString(Text);
 }
 
-char *mc_toolkit_first_symbol(mc_toolkit *Toolkit, const mc_expression *Expression) {
+char *engine_mc_toolkit_first_symbol(mc_toolkit *Toolkit, const mc_expression *Expression) {
   const MCSymbol *First = nullptr;
   copyExpr(asExpr(Expression), Toolkit->Scratch,
            [&](const MCSymbol &Symbol) { return First = First ? First : &Symbol; });
@@ -221,7 +222,8 @@ static void keepItems(mc_toolkit &Toolkit, std::vector<MCInst> &Items, GArray *C
   }
 }
 
-char *mc_toolkit_assemble(mc_toolkit *Toolkit, const char *Text, size_t Size, GArray *Codes) {
+char *engine_mc_toolkit_assemble(mc_toolkit *Toolkit, const char *Text, size_t Size,
+                                 GArray *Codes) {
   SourceMgr Sources;
   Sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy({Text, Size}), SMLoc());
   Sources.setVirtualFileSystem(vfs::getRealFileSystem());

@@ -49,7 +49,7 @@ struct LayoutSource : ExternalSemaSource {
 struct EventConsumer : MultiplexConsumer {
   using MultiplexConsumer::MultiplexConsumer;
 
-  static bool wantsLayouts() { return sema_wanted_hooks().layouts && sema_is_plain_c(); }
+  static bool wantsLayouts() { return sema_wanted_hooks().layouts && engine_sema_is_plain_c(); }
 
   /// A precompiled header can need layouts before Sema exists. Without one the source has to wait,
   /// or Clang would take it for one and leave out the builtins.
@@ -63,7 +63,7 @@ struct EventConsumer : MultiplexConsumer {
 
   void InitializeSema(Sema &S) override {
     MultiplexConsumer::InitializeSema(S);
-    if (sema_wanted_hooks().unknown_names && sema_is_plain_c())
+    if (sema_wanted_hooks().unknown_names && engine_sema_is_plain_c())
       S.addExternalSource(llvm::makeIntrusiveRefCnt<NameSource>());
     if (!S.Context.getExternalSource() && wantsLayouts())
       S.Context.setExternalSource(llvm::makeIntrusiveRefCnt<LayoutSource>());

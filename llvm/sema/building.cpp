@@ -188,14 +188,14 @@ private:
 };
 } // namespace
 
-ast_node *sema_parse_expression(sema_site *Site, sema_fragment Fragment) {
+ast_node *engine_sema_parse_expression(sema_site *Site, sema_fragment Fragment) {
   FragmentParser Text(Site, Fragment);
   const ExprResult Parsed = Text.P.ParseExpression();
   return Text.complete(Parsed.isUsable() ? Text.S.CheckPlaceholderExpr(Parsed.get()).get()
                                          : nullptr);
 }
 
-ast_node *sema_parse_statements(sema_site *Site, sema_fragment Fragment) {
+ast_node *engine_sema_parse_statements(sema_site *Site, sema_fragment Fragment) {
   FragmentParser Text(Site, Fragment, "({{", "\n}})");
   auto *Outer = dyn_cast_or_null<StmtExpr>(Text.P.ParseExpression().get());
   const bool IsBlock = Outer && Outer->getSubStmt()->size() == 1;
@@ -203,7 +203,8 @@ ast_node *sema_parse_statements(sema_site *Site, sema_fragment Fragment) {
                                : nullptr);
 }
 
-void sema_parse_declarations(sema_site *Site, sema_fragment Fragment, GPtrArray *Declarations) {
+void engine_sema_parse_declarations(sema_site *Site, sema_fragment Fragment,
+                                    GPtrArray *Declarations) {
   FragmentParser Text(Site, Fragment);
   auto Imports = Sema::ModuleImportState::NotACXX20Module;
   for (Parser::DeclGroupPtrTy Group; !Text.atEnd() && !Site->error;) {
@@ -216,7 +217,7 @@ void sema_parse_declarations(sema_site *Site, sema_fragment Fragment, GPtrArray 
   }
 }
 
-ast_node *sema_convert(sema_site *Site, ast_node *Node, const ast_type *Wanted) {
+ast_node *engine_sema_convert(sema_site *Site, ast_node *Node, const ast_type *Wanted) {
   AtSite Here(Site);
   Sema &S = Here.S;
   const QualType Target = asType(Wanted);
@@ -235,8 +236,8 @@ ast_node *sema_convert(sema_site *Site, ast_node *Node, const ast_type *Wanted) 
   return wrap(Converted.get());
 }
 
-void sema_apply_attribute(sema_site *Site, ast_node *Declaration, const char *Spelling,
-                          ast_node *const *Arguments, size_t Count) {
+void engine_sema_apply_attribute(sema_site *Site, ast_node *Declaration, const char *Spelling,
+                                 ast_node *const *Arguments, size_t Count) {
   AtSite Here(Site, /*WarningsFail=*/true);
   SmallVector<ArgsUnion> Values;
   for (const ast_node *Argument : ArrayRef(Arguments, Count))
@@ -248,7 +249,7 @@ void sema_apply_attribute(sema_site *Site, ast_node *Declaration, const char *Sp
   Here.S.ProcessDeclAttributeList(Here.S.TUScope, asDecl(Declaration), Parsed);
 }
 
-void sema_check_jumps(sema_site *Site) {
+void engine_sema_check_jumps(sema_site *Site) {
   const AtSite Here(Site);
   Here.S.DiagnoseInvalidJumps(asDecl(Site->function)->getBody());
 }

@@ -13,26 +13,27 @@ Sema &neverc::currentSema() {
   return currentCompiler()->getSema();
 }
 
-bool sema_is_alive() {
+bool engine_sema_is_alive() {
   return currentCompiler() && currentCompiler()->hasSema();
 }
 
-bool ast_is_parsing() {
+bool engine_ast_is_parsing() {
   // The parser lends itself to the preprocessor, and drops the unit's scope at the end of the file.
-  return sema_is_alive() && (currentSema().TUScope || !currentSema().PP.getCodeCompletionHandler());
+  return engine_sema_is_alive() &&
+         (currentSema().TUScope || !currentSema().PP.getCodeCompletionHandler());
 }
 
-bool sema_is_plain_c() {
+bool engine_sema_is_plain_c() {
   const LangOptions &Language = currentCompiler()->getLangOpts();
   return !Language.CPlusPlus && !Language.ObjC && !Language.OpenCL;
 }
 
-bool sema_can_parse() {
-  return sema_is_plain_c() && currentSema().TUScope &&
+bool engine_sema_can_parse() {
+  return engine_sema_is_plain_c() && currentSema().TUScope &&
          currentSema().getCurScope() == currentSema().TUScope;
 }
 
-unsigned sema_error_count() {
+unsigned engine_sema_error_count() {
   return currentCompiler()->getDiagnostics().getNumErrors();
 }
 
@@ -40,14 +41,14 @@ static IdentifierInfo *identifier(const char *Text) {
   return &astContext().Idents.get(Text);
 }
 
-ast_node *sema_find_name(const char *Text, bool IsTag) {
+ast_node *engine_sema_find_name(const char *Text, bool IsTag) {
   for (const NamedDecl *D : currentSema().IdResolver.decls(identifier(Text)))
     if (D->isInIdentifierNamespace(IsTag ? Decl::IDNS_Tag : Decl::IDNS_Ordinary))
       return wrap(D);
   return nullptr;
 }
 
-ast_type *sema_builtin_type(const char *Text) {
+ast_type *engine_sema_builtin_type(const char *Text) {
   const ASTContext &C = astContext();
   PrintingPolicy Spelling(C.getLangOpts());
   Spelling.Bool = true;
@@ -60,22 +61,22 @@ ast_type *sema_builtin_type(const char *Text) {
   return nullptr;
 }
 
-ast_type *sema_qualified_type(ast_type *T, bool IsConst, bool IsVolatile) {
+ast_type *engine_sema_qualified_type(ast_type *T, bool IsConst, bool IsVolatile) {
   return wrap(asType(T).withCVRQualifiers((IsConst ? Qualifiers::Const : 0) |
                                           (IsVolatile ? Qualifiers::Volatile : 0)));
 }
 
-ast_type *sema_pointer_type(ast_type *T) {
+ast_type *engine_sema_pointer_type(ast_type *T) {
   return wrap(astContext().getPointerType(asType(T)));
 }
 
-ast_type *sema_array_type(ast_type *Element, uint64_t Length) {
+ast_type *engine_sema_array_type(ast_type *Element, uint64_t Length) {
   return wrap(astContext().getConstantArrayType(asType(Element), llvm::APInt(64, Length), nullptr,
                                                 ArraySizeModifier::Normal, 0));
 }
 
-ast_type *sema_function_type(ast_type *Result, ast_type *const *Parameters, size_t Count,
-                             bool Variadic) {
+ast_type *engine_sema_function_type(ast_type *Result, ast_type *const *Parameters, size_t Count,
+                                    bool Variadic) {
   SmallVector<QualType> Adjusted;
   for (const ast_type *Parameter : ArrayRef(Parameters, Count))
     Adjusted.push_back(astContext().getAdjustedParameterType(asType(Parameter)));
@@ -84,7 +85,7 @@ ast_type *sema_function_type(ast_type *Result, ast_type *const *Parameters, size
   return wrap(astContext().getFunctionType(asType(Result), Adjusted, Details));
 }
 
-bool sema_types_are_compatible(ast_type *Left, ast_type *Right) {
+bool engine_sema_types_are_compatible(ast_type *Left, ast_type *Right) {
   return astContext().typesAreCompatible(asType(Left), asType(Right));
 }
 
@@ -96,7 +97,7 @@ static ast_node *declareAtFileScope(NamedDecl *D) {
   return wrap(D);
 }
 
-ast_node *sema_new_typedef(const char *Text, raw_location Raw, ast_type *T) {
+ast_node *engine_sema_new_typedef(const char *Text, raw_location Raw, ast_type *T) {
   ASTContext &C = astContext();
   const SourceLocation At = asLocation(Raw);
   return declareAtFileScope(TypedefDecl::Create(C, C.getTranslationUnitDecl(), At, At,
@@ -104,7 +105,7 @@ ast_node *sema_new_typedef(const char *Text, raw_location Raw, ast_type *T) {
                                                 C.getTrivialTypeSourceInfo(asType(T), At)));
 }
 
-ast_node *sema_new_constant(const char *Text, raw_location Raw, int64_t Value) {
+ast_node *engine_sema_new_constant(const char *Text, raw_location Raw, int64_t Value) {
   ASTContext &C = astContext();
   const SourceLocation At = asLocation(Raw);
   const QualType T = llvm::isIntN(C.getIntWidth(C.IntTy), Value) ? C.IntTy : C.LongLongTy;
@@ -132,8 +133,8 @@ static FunctionDecl *newFunction(IdentifierInfo *Identifier, SourceLocation At, 
   return Function;
 }
 
-ast_node *sema_new_object(const char *Text, raw_location Raw, ast_type *Opaque, bool IsStatic,
-                          const char *Symbol) {
+ast_node *engine_sema_new_object(const char *Text, raw_location Raw, ast_type *Opaque,
+                                 bool IsStatic, const char *Symbol) {
   ASTContext &C = astContext();
   const SourceLocation At = asLocation(Raw);
   const QualType T = asType(Opaque);
@@ -149,7 +150,7 @@ ast_node *sema_new_object(const char *Text, raw_location Raw, ast_type *Opaque, 
   return declareAtFileScope(D);
 }
 
-bool sema_reorder_fields(ast_node *Node, ast_node *const *Fields) {
+bool engine_sema_reorder_fields(ast_node *Node, ast_node *const *Fields) {
   auto *Record = cast<RecordDecl>(asDecl(Node));
   if (Record->isFromASTFile())
     return false;

@@ -9,8 +9,8 @@ using namespace neverc;
 
 static_assert(AST_STMT == 0, "a pointer to a statement is its node, so C can write to a slot");
 
-void sema_each_slot(ast_node *Parent, bool WithCheckedForm, void (*Visit)(void *, sema_slot),
-                    void *Data) {
+void engine_sema_each_slot(ast_node *Parent, bool WithCheckedForm, void (*Visit)(void *, sema_slot),
+                           void *Data) {
   const auto Offer = [&](Stmt *&Slot) {
     if (Slot)
       Visit(Data, reinterpret_cast<sema_slot>(&Slot));
@@ -31,7 +31,7 @@ void sema_each_slot(ast_node *Parent, bool WithCheckedForm, void (*Visit)(void *
     }
 }
 
-void sema_set_body(ast_node *Owner, ast_node *Body) {
+void engine_sema_set_body(ast_node *Owner, ast_node *Body) {
   if (Decl *Function = asDecl(Owner))
     return cast<FunctionDecl>(Function)->setBody(asStmt(Body));
   Stmt **Last = nullptr;
@@ -41,7 +41,7 @@ void sema_set_body(ast_node *Owner, ast_node *Body) {
     *Last = asStmt(Body);
 }
 
-ast_node *sema_new_block(ast_node *const *Statements, size_t Count, const ast_node *Model) {
+ast_node *engine_sema_new_block(ast_node *const *Statements, size_t Count, const ast_node *Model) {
   const auto *Block = as<CompoundStmt>(Model);
   const SourceRange Range = asStmt(Model)->getSourceRange();
   return wrap(CompoundStmt::Create(
@@ -50,12 +50,12 @@ ast_node *sema_new_block(ast_node *const *Statements, size_t Count, const ast_no
       Range.getEnd()));
 }
 
-void sema_set_attributes(ast_node *Declaration, ast_node *const *Attributes, size_t Count) {
+void engine_sema_set_attributes(ast_node *Declaration, ast_node *const *Attributes, size_t Count) {
   asDecl(Declaration)->dropAttrs();
   for (const ast_node *Attribute : ArrayRef(Attributes, Count))
     asDecl(Declaration)->addAttr(asAttr(Attribute));
 }
 
-void sema_forget_elision(ast_node *Variable) {
+void engine_sema_forget_elision(ast_node *Variable) {
   cast<VarDecl>(asDecl(Variable))->setNRVOVariable(false);
 }

@@ -33,7 +33,7 @@ static void listScalars(const TargetInfo &T, abi_scalar *Scalars) {
   Add("void *", T.getPointerWidth(LangAS::Default), T.getPointerAlign(LangAS::Default));
 }
 
-void abi_scalars(const char *Triple, abi_scalar *Scalars) {
+void engine_abi_scalars(const char *Triple, abi_scalar *Scalars) {
   // The compiler's own target knows of options such as -fshort-wchar.
   if (currentCompiler() && currentCompiler()->hasTarget()) {
     listScalars(currentCompiler()->getTarget(), Scalars);
@@ -61,7 +61,7 @@ static abi_layout layoutOf(QualType T) {
           static_cast<uint64_t>(Info.Align.getQuantity())};
 }
 
-bool abi_type_layout(const ast_type *Type, abi_layout *Layout) {
+bool engine_abi_type_layout(const ast_type *Type, abi_layout *Layout) {
   if (!hasLayout(asType(Type)))
     return false;
   *Layout = layoutOf(asType(Type));
@@ -77,7 +77,7 @@ static void addValue(GArray *Values, QualType T, const CodeGen::ABIArgInfo &Info
   g_array_append_val(Values, Value);
 }
 
-abi_problem abi_classify(const ast_type *Type, LLVMContextRef Context, GArray *Values) {
+abi_problem engine_abi_classify(const ast_type *Type, LLVMContextRef Context, GArray *Values) {
   ASTContext &AST = currentCompiler()->getASTContext();
   const auto Function = AST.getCanonicalType(asType(Type)).getAs<FunctionProtoType>();
   if (!Function)

@@ -27,7 +27,7 @@ static const Target *findTarget(const Triple &Machine) {
   return TargetRegistry::lookupTarget(Machine, Error);
 }
 
-const target_tables *target_tables_for(const char *Name) {
+const target_tables *engine_target_tables_for(const char *Name) {
   static target_tables Known[3];
   const Triple Machine(Name);
   if (!Machine.isX86() && !Machine.isAArch64())
@@ -44,15 +44,15 @@ const target_tables *target_tables_for(const char *Name) {
   return &Tables;
 }
 
-bool target_is_x86(const target_tables *Tables) {
+bool engine_target_is_x86(const target_tables *Tables) {
   return Tables->IsX86;
 }
 
-char *target_data_layout(const char *Name) {
+char *engine_target_data_layout(const char *Name) {
   return neverc::copyString(Triple(Name).computeDataLayout());
 }
 
-char **target_enabled_features(const char *Name, const char *CPU, const char *Features) {
+char **engine_target_enabled_features(const char *Name, const char *CPU, const char *Features) {
   const Triple Machine(Name);
   const std::unique_ptr<MCSubtargetInfo> Subtarget(
       findTarget(Machine)->createMCSubtargetInfo(Machine, CPU, Features));
@@ -61,15 +61,15 @@ char **target_enabled_features(const char *Name, const char *CPU, const char *Fe
                     [](const SubtargetFeatureKV &Each) { return Each.Key; }));
 }
 
-unsigned target_opcode_count(const target_tables *Tables) {
+unsigned engine_target_opcode_count(const target_tables *Tables) {
   return Tables->Opcodes->getNumOpcodes();
 }
 
-const char *target_opcode_name(const target_tables *Tables, unsigned Opcode) {
+const char *engine_target_opcode_name(const target_tables *Tables, unsigned Opcode) {
   return Tables->Opcodes->getName(Opcode).data();
 }
 
-target_opcode target_describe_opcode(const target_tables *Tables, unsigned Opcode) {
+target_opcode engine_target_describe_opcode(const target_tables *Tables, unsigned Opcode) {
   // Many x86 pseudo-instructions are marked only by having no encoding form.
   constexpr uint64_t X86FormMask = 127;
   const MCInstrDesc &Desc = Tables->Opcodes->get(Opcode);
@@ -94,8 +94,8 @@ static target_operand_kind kindOf(const MCOperandInfo &Info) {
                                                      : TARGET_OPERAND_OTHER;
 }
 
-target_operand target_describe_operand(const target_tables *Tables, unsigned Opcode,
-                                       unsigned Index) {
+target_operand engine_target_describe_operand(const target_tables *Tables, unsigned Opcode,
+                                              unsigned Index) {
   const MCInstrDesc &Desc = Tables->Opcodes->get(Opcode);
   const MCOperandInfo &Info = Desc.operands()[Index];
   return {kindOf(Info), Tables->Opcodes->getOpRegClassID(Info, Tables->Mode),
@@ -103,7 +103,7 @@ target_operand target_describe_operand(const target_tables *Tables, unsigned Opc
           Info.OperandType == MCOI::OPERAND_MEMORY};
 }
 
-const char *target_opcode_flag_name(unsigned Bit) {
+const char *engine_target_opcode_flag_name(unsigned Bit) {
   switch (Bit) {
   case MCID::PreISelOpcode: return "generic";
   case MCID::Variadic: return "variadic";
@@ -125,49 +125,50 @@ const char *target_opcode_flag_name(unsigned Bit) {
   }
 }
 
-unsigned target_register_count(const target_tables *Tables) {
+unsigned engine_target_register_count(const target_tables *Tables) {
   return Tables->Registers->getNumRegs();
 }
 
-const char *target_register_name(const target_tables *Tables, unsigned Reg) {
+const char *engine_target_register_name(const target_tables *Tables, unsigned Reg) {
   return Tables->Registers->getName(Reg);
 }
 
-bool target_registers_overlap(const target_tables *Tables, unsigned Left, unsigned Right) {
+bool engine_target_registers_overlap(const target_tables *Tables, unsigned Left, unsigned Right) {
   return Left && Right && Tables->Registers->regsOverlap(Left, Right);
 }
 
-bool target_register_contains(const target_tables *Tables, unsigned Whole, unsigned Part) {
+bool engine_target_register_contains(const target_tables *Tables, unsigned Whole, unsigned Part) {
   return Whole && Part && Tables->Registers->isSubRegisterEq(Whole, Part);
 }
 
-void target_register_units(const target_tables *Tables, unsigned Reg, target_units *Units) {
+void engine_target_register_units(const target_tables *Tables, unsigned Reg, target_units *Units) {
   for (const MCRegUnit Each : Tables->Registers->regunits(Reg))
     Units->words[static_cast<unsigned>(Each) / 64] |= uint64_t{1}
                                                       << static_cast<unsigned>(Each) % 64;
 }
 
-int target_register_dwarf_number(const target_tables *Tables, unsigned Reg) {
+int engine_target_register_dwarf_number(const target_tables *Tables, unsigned Reg) {
   return std::max(-1, static_cast<int>(Tables->Registers->getDwarfRegNum(Reg, /*isEH=*/false)));
 }
 
-unsigned target_class_count(const target_tables *Tables) {
+unsigned engine_target_class_count(const target_tables *Tables) {
   return Tables->Registers->getNumRegClasses();
 }
 
-const char *target_class_name(const target_tables *Tables, unsigned Class) {
+const char *engine_target_class_name(const target_tables *Tables, unsigned Class) {
   return Tables->Registers->getRegClassName(&Tables->Registers->getRegClass(Class));
 }
 
-unsigned target_class_bits(const target_tables *Tables, unsigned Class) {
+unsigned engine_target_class_bits(const target_tables *Tables, unsigned Class) {
   return Tables->Registers->getRegClass(Class).getSizeInBits();
 }
 
-const uint16_t *target_class_members(const target_tables *Tables, unsigned Class, unsigned *Count) {
+const uint16_t *engine_target_class_members(const target_tables *Tables, unsigned Class,
+                                            unsigned *Count) {
   *Count = Tables->Registers->getRegClass(Class).getNumRegs();
   return Tables->Registers->getRegClass(Class).begin();
 }
 
-bool target_class_contains(const target_tables *Tables, unsigned Class, unsigned Reg) {
+bool engine_target_class_contains(const target_tables *Tables, unsigned Class, unsigned Reg) {
   return Tables->Registers->getRegClass(Class).contains(Reg);
 }

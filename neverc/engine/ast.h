@@ -17,13 +17,13 @@ static inline ast_category ast_category_of(const ast_node *node) {
 }
 
 // The number of its class among those of its category, in the order of Clang's lists.
-unsigned ast_class_of(const ast_node *node);
+unsigned engine_ast_class_of(const ast_node *node);
 
 // Null until parsing is about to start, and in tasks that parse nothing.
-ast_node *ast_unit(void);
-bool ast_is_parsing(void);
+ast_node *engine_ast_unit(void);
+bool engine_ast_is_parsing(void);
 // The unit's child after `previous`, or its first one for null.
-ast_node *ast_next_top_level(const ast_node *previous);
-void ast_append_children(const ast_node *node, GPtrArray *children);
+ast_node *engine_ast_next_top_level(const ast_node *previous);
+void engine_ast_append_children(const ast_node *node, GPtrArray *children);
 
 G_END_DECLS

@@ -9,13 +9,14 @@ G_BEGIN_DECLS
 typedef struct ast_pattern ast_pattern;
 
 // On failure it returns null and sets `error`, for g_free.
-ast_pattern *ast_pattern_parse(const char *text, char **error);
-void ast_pattern_free(ast_pattern *pattern);
+ast_pattern *engine_ast_pattern_parse(const char *text, char **error);
+void engine_ast_pattern_free(ast_pattern *pattern);
 // Calls `found` for each way in which the node fits, with each name followed by its node or type.
-void ast_pattern_match(const ast_pattern *pattern, ast_node *node,
-                       void (*found)(void *data, ast_node *node, ast_values bound), void *data);
+void engine_ast_pattern_match(const ast_pattern *pattern, ast_node *node,
+                              void (*found)(void *data, ast_node *node, ast_values bound),
+                              void *data);
 // Makes matchers forget parents, and look for them below this declaration only.
-void ast_pattern_limit(const ast_node *declaration);
+void engine_ast_pattern_limit(const ast_node *declaration);
 
 // One block of a graph. The arrays belong to the caller.
 typedef struct flow_block {
@@ -33,6 +34,6 @@ typedef struct flow_graph {
 } flow_graph;
 
 // The blocks are for g_free. It fails for a body with errors.
-bool ast_build_flow_graph(const ast_node *function, flow_graph *graph);
+bool engine_ast_build_flow_graph(const ast_node *function, flow_graph *graph);
 
 G_END_DECLS

@@ -47,16 +47,16 @@ typedef struct ast_values {
 } ast_values;
 
 // Each adds the property's values, which are none if the node or type has no such thing.
-void ast_read_node(const ast_node *node, ast_property property, ast_values *values);
-void ast_read_type(const ast_type *type, ast_property property, ast_values *values);
+void engine_ast_read_node(const ast_node *node, ast_property property, ast_values *values);
+void engine_ast_read_type(const ast_type *type, ast_property property, ast_values *values);
 // A declaration of `name`, which may be empty.
-void ast_read_declarator(const ast_type *type, const char *name, ast_values *values);
+void engine_ast_read_declarator(const ast_type *type, const char *name, ast_values *values);
 
 // The left operand of a binary operator that has no value unless that operand has one. Else null.
-ast_node *ast_chain_left(const ast_node *node);
+ast_node *engine_ast_chain_left(const ast_node *node);
 // A new ConstantExpr with the value of such an operator, or null. `left` is its operand's, if
 // known.
-ast_node *ast_fold(ast_node *link, ast_node *left);
+ast_node *engine_ast_fold(ast_node *link, ast_node *left);
 
 // Provided by the tables. It copies the bytes that the value points to.
 void ast_values_add(ast_values *values, const ast_value *value);

@@ -10,11 +10,11 @@ typedef struct backend backend;
 typedef struct backend_hook backend_hook;
 
 // Adds a pass that calls backend_run_hook for each function.
-void codegen_add_hook(codegen_pipeline *pipeline, backend_hook *hook);
-void codegen_run_passes(codegen_pipeline *pipeline, LLVMModuleRef module);
+void engine_codegen_add_hook(codegen_pipeline *pipeline, backend_hook *hook);
+void engine_codegen_run_passes(codegen_pipeline *pipeline, LLVMModuleRef module);
 // For a back end whose product is held back: what the passes wrote, and writing the real output.
-GBytes *codegen_held_product(codegen_pipeline *pipeline);
-void codegen_write_product(codegen_pipeline *pipeline, GBytes *product);
+GBytes *engine_codegen_held_product(codegen_pipeline *pipeline);
+void engine_codegen_write_product(codegen_pipeline *pipeline, GBytes *product);
 
 // Provided by the MIR domain.
 

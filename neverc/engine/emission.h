@@ -39,20 +39,20 @@ typedef struct mc_symbol {
 } mc_symbol;
 
 // Writes an instruction or a label past the hooks. Null stands for the instruction being reported.
-void mc_stream_emit(mc_stream *stream, const mc_code *code);
+void engine_mc_stream_emit(mc_stream *stream, const mc_code *code);
 // The stream's own toolkit, set to the processor of the instruction being reported.
-mc_toolkit *mc_stream_toolkit(mc_stream *stream);
+mc_toolkit *engine_mc_stream_toolkit(mc_stream *stream);
 // Something that differs whenever that processor does.
-const void *mc_stream_processor(const mc_stream *stream);
+const void *engine_mc_stream_processor(const mc_stream *stream);
 
-mc_name mc_stream_section(const mc_stream *stream);
+mc_name engine_mc_stream_section(const mc_stream *stream);
 // The last label that is not a temporary one.
-mc_name mc_stream_symbol(const mc_stream *stream);
+mc_name engine_mc_stream_symbol(const mc_stream *stream);
 // Sets the file, line and column of a place in an assembly file. The file's name is LLVM's.
-bool mc_stream_locate(const mc_stream *stream, const char *source, source_place *place);
+bool engine_mc_stream_locate(const mc_stream *stream, const char *source, source_place *place);
 // For an object only. They append mc_section and, after layout, mc_symbol.
-void mc_stream_list_sections(const mc_stream *stream, bool with_sizes, GArray *sections);
-void mc_stream_list_symbols(const mc_stream *stream, GArray *symbols);
+void engine_mc_stream_list_sections(const mc_stream *stream, bool with_sizes, GArray *sections);
+void engine_mc_stream_list_symbols(const mc_stream *stream, GArray *symbols);
 
 // Provided by the tables.
 
@@ -76,7 +76,7 @@ emission_hooks emission_wanted(bool is_text);
 emission *emission_begin(mc_stream *stream, const char *triple, bool is_text);
 void emission_reach(emission *self, emission_stage stage);
 void emission_change_section(emission *self, mc_name name, bool done);
-// It must pass the instruction on with mc_stream_emit, unless a plugin drops it.
+// It must pass the instruction on with engine_mc_stream_emit, unless a plugin drops it.
 void emission_instruction(emission *self, const mc_code *code);
 // It may change the bytes.
 void emission_encode(emission *self, const mc_code *code, GByteArray *bytes, bool has_fixups);

@@ -10,28 +10,28 @@ G_BEGIN_DECLS
 typedef struct json_writer json_writer;
 
 // `key` names a member of the open object, and is null for an item of an array or the root.
-json_writer *json_writer_new(void);
-void json_begin_object(json_writer *self, const char *key);
-void json_begin_array(json_writer *self, const char *key);
+json_writer *engine_json_writer_new(void);
+void engine_json_begin_object(json_writer *self, const char *key);
+void engine_json_begin_array(json_writer *self, const char *key);
 // Closes the innermost `count` objects and arrays.
-void json_end(json_writer *self, unsigned count);
+void engine_json_end(json_writer *self, unsigned count);
 // Bytes that are not UTF-8 become U+FFFD.
-void json_write_string(json_writer *self, const char *key, const char *text);
-void json_write_integer(json_writer *self, const char *key, int64_t value);
-void json_write_bool(json_writer *self, const char *key, bool value);
+void engine_json_write_string(json_writer *self, const char *key, const char *text);
+void engine_json_write_integer(json_writer *self, const char *key, int64_t value);
+void engine_json_write_bool(json_writer *self, const char *key, bool value);
 // Frees the writer. The caller owns the text.
-char *json_writer_finish(json_writer *self);
+char *engine_json_writer_finish(json_writer *self);
 
 typedef struct json json;
 
 // On failure it gives null, and an error that the caller owns.
-json *json_parse(const char *text, size_t size, char **error);
-void json_free(json *root);
+json *engine_json_parse(const char *text, size_t size, char **error);
+void engine_json_free(json *root);
 // Each takes null, and gives null, -1 or false where there is no such value.
-const json *json_member(const json *object, const char *key);
-const json *json_item(const json *array, size_t index);
-const char *json_string(const json *value, size_t *size);
-int64_t json_integer(const json *value);
-bool json_is_true(const json *value);
+const json *engine_json_member(const json *object, const char *key);
+const json *engine_json_item(const json *array, size_t index);
+const char *engine_json_string(const json *value, size_t *size);
+int64_t engine_json_integer(const json *value);
+bool engine_json_is_true(const json *value);
 
 G_END_DECLS

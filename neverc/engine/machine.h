@@ -74,104 +74,111 @@ typedef struct machine_value {
 
 // Each function that takes an index gives null or 0 past the end. Text is freed with g_free.
 
-machine_function_facts machine_describe_function(machine_function *function);
-machine_stack_object machine_describe_stack_object(machine_function *function, int index);
-unsigned machine_saved_register(machine_function *function, unsigned index);
+machine_function_facts engine_machine_describe_function(machine_function *function);
+machine_stack_object engine_machine_describe_stack_object(machine_function *function, int index);
+unsigned engine_machine_saved_register(machine_function *function, unsigned index);
 // Whether the function's processor has it. LLVM sizes its tables by that.
-bool machine_register_exists(machine_function *function, unsigned reg);
-bool machine_register_is_reserved(machine_function *function, unsigned reg);
-bool machine_register_is_constant(machine_function *function, unsigned reg);
-bool machine_register_is_callee_saved(machine_function *function, unsigned reg);
+bool engine_machine_register_exists(machine_function *function, unsigned reg);
+bool engine_machine_register_is_reserved(machine_function *function, unsigned reg);
+bool engine_machine_register_is_constant(machine_function *function, unsigned reg);
+bool engine_machine_register_is_callee_saved(machine_function *function, unsigned reg);
 // Of a virtual register; -1 if it has none.
-int machine_register_class(machine_function *function, unsigned reg);
+int engine_machine_register_class(machine_function *function, unsigned reg);
 // Adds the operands that name the register, other than those of debug instructions.
-void machine_register_operands(machine_function *function, unsigned reg, GPtrArray *operands);
-char *machine_print_function(machine_function *function);
+void engine_machine_register_operands(machine_function *function, unsigned reg,
+                                      GPtrArray *operands);
+char *engine_machine_print_function(machine_function *function);
 
 // The first block if `block` is null.
-machine_block *machine_next_block(machine_function *function, machine_block *block);
-unsigned machine_block_number(machine_block *block);
-machine_block *machine_predecessor(machine_block *block, unsigned index);
-machine_block *machine_successor(machine_block *block, unsigned index);
-unsigned machine_live_in(machine_block *block, unsigned index);
-char *machine_print_block(machine_block *block);
+machine_block *engine_machine_next_block(machine_function *function, machine_block *block);
+unsigned engine_machine_block_number(machine_block *block);
+machine_block *engine_machine_predecessor(machine_block *block, unsigned index);
+machine_block *engine_machine_successor(machine_block *block, unsigned index);
+unsigned engine_machine_live_in(machine_block *block, unsigned index);
+char *engine_machine_print_block(machine_block *block);
 
 // Null stands for the place before the first instruction and after the last one. These two pass
-// over debug instructions; machine_following does not.
-machine_instruction *machine_next(machine_block *block, machine_instruction *instruction);
-machine_instruction *machine_previous(machine_block *block, machine_instruction *instruction);
-machine_instruction *machine_following(machine_block *block, machine_instruction *instruction);
+// over debug instructions; engine_machine_following does not.
+machine_instruction *engine_machine_next(machine_block *block, machine_instruction *instruction);
+machine_instruction *engine_machine_previous(machine_block *block,
+                                             machine_instruction *instruction);
+machine_instruction *engine_machine_following(machine_block *block,
+                                              machine_instruction *instruction);
 // Null while the instruction is detached.
-machine_block *machine_block_of(machine_instruction *instruction);
-unsigned machine_opcode(machine_instruction *instruction);
-machine_instruction_facts machine_describe_instruction(machine_instruction *instruction);
+machine_block *engine_machine_block_of(machine_instruction *instruction);
+unsigned engine_machine_opcode(machine_instruction *instruction);
+machine_instruction_facts engine_machine_describe_instruction(machine_instruction *instruction);
 // In bytes. Only on AArch64, and while it is attached.
-unsigned machine_instruction_size(machine_function *function, machine_instruction *instruction);
-void machine_locate(machine_instruction *instruction, source_place *place);
+unsigned engine_machine_instruction_size(machine_function *function,
+                                         machine_instruction *instruction);
+void engine_machine_locate(machine_instruction *instruction, source_place *place);
 // A printer numbers the module's unnamed values once, for all the instructions that it prints.
-machine_printer *machine_printer_new(machine_function *function);
-void machine_printer_free(machine_printer *printer);
-char *machine_print_instruction(machine_printer *printer, machine_instruction *instruction);
+machine_printer *engine_machine_printer_new(machine_function *function);
+void engine_machine_printer_free(machine_printer *printer);
+char *engine_machine_print_instruction(machine_printer *printer, machine_instruction *instruction);
 
-machine_operand *machine_operand_at(machine_instruction *instruction, unsigned index);
-machine_instruction *machine_operand_owner(machine_operand *operand);
-machine_value machine_read(machine_operand *operand);
-char *machine_print_operand(machine_function *function, machine_operand *operand);
+machine_operand *engine_machine_operand_at(machine_instruction *instruction, unsigned index);
+machine_instruction *engine_machine_operand_owner(machine_operand *operand);
+machine_value engine_machine_read(machine_operand *operand);
+char *engine_machine_print_operand(machine_function *function, machine_operand *operand);
 
 // Edits. What they make lasts as long as the function.
 
-machine_operand *machine_make_operand(machine_function *function, const machine_value *value);
+machine_operand *engine_machine_make_operand(machine_function *function,
+                                             const machine_value *value);
 // The value is of the operand's kind: a register, an immediate or a symbol.
-void machine_write(machine_operand *operand, const machine_value *value);
+void engine_machine_write(machine_operand *operand, const machine_value *value);
 // Each makes a detached instruction.
-machine_instruction *machine_make_instruction(machine_function *function, unsigned opcode,
-                                              const machine_value *operands, size_t count);
-machine_instruction *machine_make_assembly(machine_function *function, const char *text,
-                                           const unsigned *clobbers, size_t count);
-void machine_add_implicit_definition(machine_function *function, machine_instruction *instruction,
-                                     unsigned reg);
+machine_instruction *engine_machine_make_instruction(machine_function *function, unsigned opcode,
+                                                     const machine_value *operands, size_t count);
+machine_instruction *engine_machine_make_assembly(machine_function *function, const char *text,
+                                                  const unsigned *clobbers, size_t count);
+void engine_machine_add_implicit_definition(machine_function *function,
+                                            machine_instruction *instruction, unsigned reg);
 // Gives the instruction the source location of the code at that position.
-void machine_adopt_location(machine_instruction *instruction, machine_block *block,
-                            machine_instruction *before);
-void machine_attach(machine_instruction *instruction, machine_block *block,
-                    machine_instruction *before);
-void machine_detach(machine_instruction *instruction);
-void machine_delete(machine_pass *pass, machine_function *function,
-                    machine_instruction *instruction);
-void machine_set_live_in(machine_block *block, unsigned reg, bool is_live);
+void engine_machine_adopt_location(machine_instruction *instruction, machine_block *block,
+                                   machine_instruction *before);
+void engine_machine_attach(machine_instruction *instruction, machine_block *block,
+                           machine_instruction *before);
+void engine_machine_detach(machine_instruction *instruction);
+void engine_machine_delete(machine_pass *pass, machine_function *function,
+                           machine_instruction *instruction);
+void engine_machine_set_live_in(machine_block *block, unsigned reg, bool is_live);
 // Applies `rename` to the registers in which the function receives its arguments.
-void machine_rename_arguments(machine_function *function,
-                              unsigned (*rename)(void *data, unsigned reg), void *data);
+void engine_machine_rename_arguments(machine_function *function,
+                                     unsigned (*rename)(void *data, unsigned reg), void *data);
 // Drops what debug information says about the call's argument registers.
-void machine_forget_call_site(machine_function *function, machine_instruction *call);
+void engine_machine_forget_call_site(machine_function *function, machine_instruction *call);
 
 // 0 unless the register allocator takes the class.
-unsigned machine_create_register(machine_function *function, unsigned register_class);
-unsigned machine_clone_register(machine_function *function, unsigned reg);
+unsigned engine_machine_create_register(machine_function *function, unsigned register_class);
+unsigned engine_machine_clone_register(machine_function *function, unsigned reg);
 // The largest class inside both, or -1.
-int machine_common_class(machine_function *function, unsigned left, unsigned right);
-void machine_set_register_class(machine_function *function, unsigned reg, unsigned register_class);
-int machine_create_stack_object(machine_function *function, uint64_t size, uint64_t alignment);
-void machine_remove_stack_object(machine_function *function, int index);
+int engine_machine_common_class(machine_function *function, unsigned left, unsigned right);
+void engine_machine_set_register_class(machine_function *function, unsigned reg,
+                                       unsigned register_class);
+int engine_machine_create_stack_object(machine_function *function, uint64_t size,
+                                       uint64_t alignment);
+void engine_machine_remove_stack_object(machine_function *function, int index);
 
 // The verifier's report, or null if it finds nothing. With a pass it checks live intervals too.
-char *machine_verify(machine_pass *pass, machine_function *function);
+char *engine_machine_verify(machine_pass *pass, machine_function *function);
 // Brings the analyses that LLVM keeps across the pass up to date with a valid function.
-void machine_refresh_analyses(machine_pass *pass, machine_function *function);
+void engine_machine_refresh_analyses(machine_pass *pass, machine_function *function);
 
 // Analyses.
 
-target_units machine_live_out(machine_block *block);
+target_units engine_machine_live_out(machine_block *block);
 // Turns what is live after the instruction into what is live before it.
-void machine_step_backward(machine_instruction *instruction, target_units *live);
+void engine_machine_step_backward(machine_instruction *instruction, target_units *live);
 
 // Dominators and loops.
-machine_flow *machine_flow_new(machine_function *function);
-void machine_flow_free(machine_flow *flow);
-machine_block *machine_immediate_dominator(machine_flow *flow, machine_block *block);
-bool machine_dominates(machine_flow *flow, machine_block *block, machine_block *other);
-machine_loop *machine_loop_of(machine_flow *flow, machine_block *block);
-machine_loop *machine_loop_parent(machine_loop *loop);
-machine_block *machine_loop_block(machine_loop *loop, unsigned index);
+machine_flow *engine_machine_flow_new(machine_function *function);
+void engine_machine_flow_free(machine_flow *flow);
+machine_block *engine_machine_immediate_dominator(machine_flow *flow, machine_block *block);
+bool engine_machine_dominates(machine_flow *flow, machine_block *block, machine_block *other);
+machine_loop *engine_machine_loop_of(machine_flow *flow, machine_block *block);
+machine_loop *engine_machine_loop_parent(machine_loop *loop);
+machine_block *engine_machine_loop_block(machine_loop *loop, unsigned index);
 
 G_END_DECLS

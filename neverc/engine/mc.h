@@ -36,22 +36,23 @@ typedef struct mc_code {
 // An encoder, a decoder, a printer and a parser that leave the compilation alone.
 typedef struct mc_toolkit mc_toolkit;
 
-mc_toolkit *mc_toolkit_new(const char *triple, const char *cpu, const char *features);
-void mc_toolkit_free(mc_toolkit *toolkit);
+mc_toolkit *engine_mc_toolkit_new(const char *triple, const char *cpu, const char *features);
+void engine_mc_toolkit_free(mc_toolkit *toolkit);
 
 // Appends the bytes, and counts the fields that are left to fill in. Returns an error, or null.
-char *mc_toolkit_encode(mc_toolkit *toolkit, const mc_code *code, GByteArray *bytes,
-                        unsigned *fixup_count);
+char *engine_mc_toolkit_encode(mc_toolkit *toolkit, const mc_code *code, GByteArray *bytes,
+                               unsigned *fixup_count);
 // Returns the length of the first instruction, or 0 if the bytes are none.
-size_t mc_toolkit_decode(mc_toolkit *toolkit, const uint8_t *bytes, size_t size, mc_code *code);
+size_t engine_mc_toolkit_decode(mc_toolkit *toolkit, const uint8_t *bytes, size_t size,
+                                mc_code *code);
 
-char *mc_toolkit_print(mc_toolkit *toolkit, const mc_code *code);
-char *mc_toolkit_print_expression(mc_toolkit *toolkit, const mc_expression *expression);
+char *engine_mc_toolkit_print(mc_toolkit *toolkit, const mc_code *code);
+char *engine_mc_toolkit_print_expression(mc_toolkit *toolkit, const mc_expression *expression);
 // The first symbol in the expression, or null.
-char *mc_toolkit_first_symbol(mc_toolkit *toolkit, const mc_expression *expression);
+char *engine_mc_toolkit_first_symbol(mc_toolkit *toolkit, const mc_expression *expression);
 
 // Appends an mc_code for each instruction and label, or with no array only checks the text, which
 // may then be a whole file. Returns the first error, or null.
-char *mc_toolkit_assemble(mc_toolkit *toolkit, const char *text, size_t size, GArray *codes);
+char *engine_mc_toolkit_assemble(mc_toolkit *toolkit, const char *text, size_t size, GArray *codes);
 
 G_END_DECLS

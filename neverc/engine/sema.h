@@ -31,31 +31,31 @@ const sema_layout *sema_on_layout(ast_node *record);
 // Names and types.
 
 // Whether lookups are possible: from the start of parsing until code generation has ended.
-bool sema_is_alive(void);
+bool engine_sema_is_alive(void);
 // Whether the language is C, which alone can be edited.
-bool sema_is_plain_c(void);
-unsigned sema_error_count(void);
-ast_node *sema_find_name(const char *name, bool is_tag);
+bool engine_sema_is_plain_c(void);
+unsigned engine_sema_error_count(void);
+ast_node *engine_sema_find_name(const char *name, bool is_tag);
 // By its usual spelling, such as "unsigned long", or null.
-ast_type *sema_builtin_type(const char *name);
-ast_type *sema_qualified_type(ast_type *type, bool is_const, bool is_volatile);
-ast_type *sema_pointer_type(ast_type *pointee);
-ast_type *sema_array_type(ast_type *element, uint64_t length);
-ast_type *sema_function_type(ast_type *result, ast_type *const *parameters, size_t count,
-                             bool variadic);
-bool sema_types_are_compatible(ast_type *left, ast_type *right);
+ast_type *engine_sema_builtin_type(const char *name);
+ast_type *engine_sema_qualified_type(ast_type *type, bool is_const, bool is_volatile);
+ast_type *engine_sema_pointer_type(ast_type *pointee);
+ast_type *engine_sema_array_type(ast_type *element, uint64_t length);
+ast_type *engine_sema_function_type(ast_type *result, ast_type *const *parameters, size_t count,
+                                    bool variadic);
+bool engine_sema_types_are_compatible(ast_type *left, ast_type *right);
 
 // Each declares the name at file scope.
-ast_node *sema_new_typedef(const char *name, raw_location at, ast_type *type);
-ast_node *sema_new_constant(const char *name, raw_location at, int64_t value);
+ast_node *engine_sema_new_typedef(const char *name, raw_location at, ast_type *type);
+ast_node *engine_sema_new_constant(const char *name, raw_location at, int64_t value);
 // A function or a variable. `symbol` may be null.
-ast_node *sema_new_object(const char *name, raw_location at, ast_type *type, bool is_static,
-                          const char *symbol);
+ast_node *engine_sema_new_object(const char *name, raw_location at, ast_type *type, bool is_static,
+                                 const char *symbol);
 // It fails once the compiler has relied on the order of the fields.
-bool sema_reorder_fields(ast_node *record, ast_node *const *fields);
+bool engine_sema_reorder_fields(ast_node *record, ast_node *const *fields);
 
 // Building. These may be called only from sema_on_top_level, and only if this holds there.
-bool sema_can_parse(void);
+bool engine_sema_can_parse(void);
 
 // One of an expression, a statement, a declaration, a type or the text of a literal.
 typedef struct sema_operand {
@@ -79,14 +79,15 @@ typedef struct sema_fragment {
 } sema_fragment;
 
 // On an error each of these sets the site's, and its result means nothing.
-ast_node *sema_parse_expression(sema_site *site, sema_fragment fragment);
+ast_node *engine_sema_parse_expression(sema_site *site, sema_fragment fragment);
 // Gives a block.
-ast_node *sema_parse_statements(sema_site *site, sema_fragment fragment);
-void sema_parse_declarations(sema_site *site, sema_fragment fragment, GPtrArray *declarations);
+ast_node *engine_sema_parse_statements(sema_site *site, sema_fragment fragment);
+void engine_sema_parse_declarations(sema_site *site, sema_fragment fragment,
+                                    GPtrArray *declarations);
 // The value of `expression` as if assigned to the type, or cast to it if it is void.
-ast_node *sema_convert(sema_site *site, ast_node *expression, const ast_type *type);
-void sema_apply_attribute(sema_site *site, ast_node *declaration, const char *name,
-                          ast_node *const *arguments, size_t count);
+ast_node *engine_sema_convert(sema_site *site, ast_node *expression, const ast_type *type);
+void engine_sema_apply_attribute(sema_site *site, ast_node *declaration, const char *name,
+                                 ast_node *const *arguments, size_t count);
 
 // Changing the tree. Nothing here checks anything.
 
@@ -95,16 +96,16 @@ typedef ast_node **sema_slot;
 
 // Each slot of the parent. An initialiser list also gives those of the checked form that Clang
 // keeps beside the written one, if `with_checked_form`. A function's body has no slot.
-void sema_each_slot(ast_node *parent, bool with_checked_form, void (*visit)(void *, sema_slot),
-                    void *data);
+void engine_sema_each_slot(ast_node *parent, bool with_checked_form,
+                           void (*visit)(void *, sema_slot), void *data);
 // For a function, and for a statement whose last child is its body.
-void sema_set_body(ast_node *owner, ast_node *body);
+void engine_sema_set_body(ast_node *owner, ast_node *body);
 // A block that has the place in the source of `model`.
-ast_node *sema_new_block(ast_node *const *statements, size_t count, const ast_node *model);
-void sema_set_attributes(ast_node *declaration, ast_node *const *attributes, size_t count);
+ast_node *engine_sema_new_block(ast_node *const *statements, size_t count, const ast_node *model);
+void engine_sema_set_attributes(ast_node *declaration, ast_node *const *attributes, size_t count);
 // Stops the compiler from building a variable directly in the function's result.
-void sema_forget_elision(ast_node *variable);
+void engine_sema_forget_elision(ast_node *variable);
 // Reports jumps into the scope of a variable-length array, a cleanup or a statement expression.
-void sema_check_jumps(sema_site *site);
+void engine_sema_check_jumps(sema_site *site);
 
 G_END_DECLS

@@ -50,23 +50,23 @@ typedef enum source_trait {
   SOURCE_GENERATED,
 } source_trait;
 
-source_presumed source_presume(raw_location location);
-source_position source_position_of(raw_location location);
-raw_location source_related(raw_location location, source_relation relation);
-bool source_has(raw_location location, source_trait trait);
-bool source_is_before(raw_location location, raw_location other);
+source_presumed engine_source_presume(raw_location location);
+source_position engine_source_position_of(raw_location location);
+raw_location engine_source_related(raw_location location, source_relation relation);
+bool engine_source_has(raw_location location, source_trait trait);
+bool engine_source_is_before(raw_location location, raw_location other);
 // Not NUL-terminated.
-const char *source_macro_name(raw_location location, size_t *size);
+const char *engine_source_macro_name(raw_location location, size_t *size);
 
 // The start of a file that the task has read, or 0.
-raw_location source_file_start(const char *path);
-raw_location source_main_file_start(void);
+raw_location engine_source_file_start(const char *path);
+raw_location engine_source_main_file_start(void);
 // The start of the predefined macros, which stands in for what the compiler declares itself.
-raw_location source_builtin_start(void);
+raw_location engine_source_builtin_start(void);
 
 // The characters of one file that give exactly the range. Both ends are 0 if there are none.
-raw_range source_exact_characters(raw_range range);
+raw_range engine_source_exact_characters(raw_range range);
 // The characters of the range, widened to whole macro uses. Its ends can be in different files.
-raw_range source_expanded_characters(raw_range range);
+raw_range engine_source_expanded_characters(raw_range range);
 
 G_END_DECLS

@@ -31,7 +31,7 @@ typedef struct target_operand {
 typedef struct target_opcode {
   // The explicit operands, of which the definitions come first.
   unsigned operand_count, definition_count;
-  // Bit N is the flag that target_opcode_flag_name(N) names.
+  // Bit N is the flag that engine_target_opcode_flag_name(N) names.
   uint64_t flags;
   bool is_variadic, is_pseudo;
   const uint16_t *implicit_uses, *implicit_definitions;
@@ -44,38 +44,39 @@ typedef struct target_units {
 } target_units;
 
 // Made at first use, from any thread, and never freed. Null unless the target is x86 or AArch64.
-const target_tables *target_tables_for(const char *triple);
-bool target_is_x86(const target_tables *tables);
+const target_tables *engine_target_tables_for(const char *triple);
+bool engine_target_is_x86(const target_tables *tables);
 
 // The caller frees these, with g_free and g_strfreev. `features` is such as "+avx,-sse4a".
-char *target_data_layout(const char *triple);
-char **target_enabled_features(const char *triple, const char *cpu, const char *features);
+char *engine_target_data_layout(const char *triple);
+char **engine_target_enabled_features(const char *triple, const char *cpu, const char *features);
 
-unsigned target_opcode_count(const target_tables *tables);
-const char *target_opcode_name(const target_tables *tables, unsigned opcode);
-target_opcode target_describe_opcode(const target_tables *tables, unsigned opcode);
-target_operand target_describe_operand(const target_tables *tables, unsigned opcode,
-                                       unsigned index);
+unsigned engine_target_opcode_count(const target_tables *tables);
+const char *engine_target_opcode_name(const target_tables *tables, unsigned opcode);
+target_opcode engine_target_describe_opcode(const target_tables *tables, unsigned opcode);
+target_operand engine_target_describe_operand(const target_tables *tables, unsigned opcode,
+                                              unsigned index);
 // Such as "call" or "may_load". Null for the bits that have no name.
-const char *target_opcode_flag_name(unsigned bit);
+const char *engine_target_opcode_flag_name(unsigned bit);
 
 // Register 0 stands for none.
-unsigned target_register_count(const target_tables *tables);
-const char *target_register_name(const target_tables *tables, unsigned reg);
-bool target_registers_overlap(const target_tables *tables, unsigned left, unsigned right);
+unsigned engine_target_register_count(const target_tables *tables);
+const char *engine_target_register_name(const target_tables *tables, unsigned reg);
+bool engine_target_registers_overlap(const target_tables *tables, unsigned left, unsigned right);
 // Whether `part` is `whole` or one of its subregisters.
-bool target_register_contains(const target_tables *tables, unsigned whole, unsigned part);
+bool engine_target_register_contains(const target_tables *tables, unsigned whole, unsigned part);
 // Adds the register's units to the set.
-void target_register_units(const target_tables *tables, unsigned reg, target_units *units);
+void engine_target_register_units(const target_tables *tables, unsigned reg, target_units *units);
 // -1 if it has none.
-int target_register_dwarf_number(const target_tables *tables, unsigned reg);
+int engine_target_register_dwarf_number(const target_tables *tables, unsigned reg);
 
-unsigned target_class_count(const target_tables *tables);
-const char *target_class_name(const target_tables *tables, unsigned register_class);
-unsigned target_class_bits(const target_tables *tables, unsigned register_class);
+unsigned engine_target_class_count(const target_tables *tables);
+const char *engine_target_class_name(const target_tables *tables, unsigned register_class);
+unsigned engine_target_class_bits(const target_tables *tables, unsigned register_class);
 // In the order in which the register allocator prefers them.
-const uint16_t *target_class_members(const target_tables *tables, unsigned register_class,
-                                     unsigned *count);
-bool target_class_contains(const target_tables *tables, unsigned register_class, unsigned reg);
+const uint16_t *engine_target_class_members(const target_tables *tables, unsigned register_class,
+                                            unsigned *count);
+bool engine_target_class_contains(const target_tables *tables, unsigned register_class,
+                                  unsigned reg);
 
 G_END_DECLS

@@ -18,10 +18,10 @@ typedef struct abi_scalar {
 } abi_scalar;
 
 enum { ABI_SCALAR_COUNT = 12 };
-void abi_scalars(const char *triple, abi_scalar scalars[ABI_SCALAR_COUNT]);
+void engine_abi_scalars(const char *triple, abi_scalar scalars[ABI_SCALAR_COUNT]);
 
 // Fails unless the type is complete and of a fixed size.
-bool abi_type_layout(const ast_type *type, abi_layout *layout);
+bool engine_abi_type_layout(const ast_type *type, abi_layout *layout);
 
 typedef enum abi_kind { ABI_IGNORED, ABI_DIRECT, ABI_BY_ADDRESS, ABI_ON_STACK } abi_kind;
 
@@ -40,6 +40,6 @@ typedef enum abi_problem {
 } abi_problem;
 
 // Adds an abi_value for the result, then one for each parameter. Their types belong to `context`.
-abi_problem abi_classify(const ast_type *function, LLVMContextRef context, GArray *values);
+abi_problem engine_abi_classify(const ast_type *function, LLVMContextRef context, GArray *values);
 
 G_END_DECLS

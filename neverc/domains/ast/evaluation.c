@@ -21,20 +21,20 @@ void ast_forget_values(void) {
 
 static bool is_long_chain(const ast_node *node) {
   for (int links = 0; node && links < LONG_CHAIN; links++)
-    node = ast_chain_left(node);
+    node = engine_ast_chain_left(node);
   return node != NULL;
 }
 
 // A later declaration can give a variable its value, so a failure is tried again.
 static bool still_holds(GHashTable *outcomes, ast_node *outcome) {
   return node_is(outcome, NODE_ConstantExpr) ||
-         !ast_fold(outcome, g_hash_table_lookup(outcomes, ast_chain_left(outcome)));
+         !engine_ast_fold(outcome, g_hash_table_lookup(outcomes, engine_ast_chain_left(outcome)));
 }
 
 static ast_node *fold_chain(GHashTable *outcomes, ast_node *top) {
   g_autoptr(GPtrArray) pending = g_ptr_array_new();
   ast_node *outcome = NULL;
-  for (ast_node *link = top; ast_chain_left(link); link = ast_chain_left(link)) {
+  for (ast_node *link = top; engine_ast_chain_left(link); link = engine_ast_chain_left(link)) {
     ast_node *known = g_hash_table_lookup(outcomes, link);
     if (known && still_holds(outcomes, known)) {
       outcome = known;
@@ -44,7 +44,7 @@ static ast_node *fold_chain(GHashTable *outcomes, ast_node *top) {
   }
   for (guint i = pending->len; i--;) {
     if (!outcome || node_is(outcome, NODE_ConstantExpr)) {
-      ast_node *value = ast_fold(pending->pdata[i], outcome);
+      ast_node *value = engine_ast_fold(pending->pdata[i], outcome);
       outcome = value ? value : pending->pdata[i];
     }
     g_hash_table_insert(outcomes, pending->pdata[i], outcome);

@@ -115,7 +115,7 @@ static void order_blocks(cfg *graph, size_t count) {
 
 static cfg *build_graph(const ast_node *function) {
   flow_graph built;
-  if (!ast_build_flow_graph(function, &built))
+  if (!engine_ast_build_flow_graph(function, &built))
     return NULL;
   cfg_block *blocks = g_new(cfg_block, built.count);
   for (size_t i = 0; i < built.count; i++)

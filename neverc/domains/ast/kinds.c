@@ -43,7 +43,7 @@ static const uint16_t *const EXACT_KINDS[] = {
 };
 
 node_kind node_kind_of(const ast_node *node) {
-  return EXACT_KINDS[ast_category_of(node)][ast_class_of(node)];
+  return EXACT_KINDS[ast_category_of(node)][engine_ast_class_of(node)];
 }
 
 const char *node_kind_name(node_kind kind) {

@@ -34,7 +34,7 @@ static NevercStatus parse_pattern(const char *text, ast_pattern **pattern) {
   // To Clang a line break outside parentheses ends the pattern.
   g_autofree char *line = g_strdelimit(g_strdup(text), "\r\n", ' ');
   g_autofree char *error = NULL;
-  *pattern = ast_pattern_parse(g_strchomp(line), &error);
+  *pattern = engine_ast_pattern_parse(g_strchomp(line), &error);
   return *pattern ? OK : fail(NEVERC_STATUS_INVALID_ARGUMENT, "bad pattern '%s': %s", text, error);
 }
 
@@ -46,8 +46,8 @@ static NevercStatus task_pattern(const char *text, ast_pattern **pattern) {
   static const task_local_type type = {sizeof(GHashTable *), release_patterns};
   GHashTable **patterns = task_local(&type);
   if (!*patterns)
-    *patterns =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ast_pattern_free);
+    *patterns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                      (GDestroyNotify)engine_ast_pattern_free);
   *pattern = g_hash_table_lookup(*patterns, text);
   if (!*pattern) {
     TRY(parse_pattern(text, pattern));
@@ -71,25 +71,25 @@ static void keep_match(void *matches, ast_node *node, ast_values bound) {
 }
 
 static ast_node *top_level_ancestor(ast_node *node) {
-  for (ast_node *parent; (parent = node_parent(node)) && parent != ast_unit();)
+  for (ast_node *parent; (parent = node_parent(node)) && parent != engine_ast_unit();)
     node = parent;
-  return ast_category_of(node) == AST_DECL ? node : ast_unit();
+  return ast_category_of(node) == AST_DECL ? node : engine_ast_unit();
 }
 
 // The nodes lie in one tree, whose root is the first. The caller frees the result.
 static GPtrArray *match_nodes(const ast_pattern *pattern, ast_node **nodes, size_t count) {
   GPtrArray *matches = g_ptr_array_new_with_free_func(g_free);
   // Clang keeps the parents that it has found, which go stale while the unit grows.
-  bool growing = count > 0 && ast_is_parsing();
+  bool growing = count > 0 && engine_ast_is_parsing();
   if (growing)
-    ast_pattern_limit(top_level_ancestor(nodes[0]));
+    engine_ast_pattern_limit(top_level_ancestor(nodes[0]));
   size_t mark = results_mark();
   for (size_t i = 0; i < count; i++) {
-    ast_pattern_match(pattern, nodes[i], keep_match, matches);
+    engine_ast_pattern_match(pattern, nodes[i], keep_match, matches);
     results_release(mark);
   }
   if (growing)
-    ast_pattern_limit(ast_unit());
+    engine_ast_pattern_limit(engine_ast_unit());
   return matches;
 }
 

@@ -76,20 +76,20 @@ static void catch_up(parent_index *index) {
     node_note_parents_below(index->last_but_tags);
   if (index->last)
     node_note_parents_below(index->last);
-  for (ast_node *next; (next = ast_next_top_level(index->last)); index->last = next) {
-    node_set_parent(next, ast_unit());
+  for (ast_node *next; (next = engine_ast_next_top_level(index->last)); index->last = next) {
+    node_set_parent(next, engine_ast_unit());
     node_note_parents_below(next);
     if (!node_is(next, NODE_TagDecl))
       index->last_but_tags = next;
   }
-  index->complete = !ast_is_parsing();
+  index->complete = !engine_ast_is_parsing();
 }
 
 ast_node *node_parent(const ast_node *node) {
   parent_index *index = task_index();
   void *parent = NULL;
   if (g_hash_table_lookup_extended(index->parents, node, NULL, &parent) || index->complete ||
-      node == ast_unit())
+      node == engine_ast_unit())
     return parent;
   catch_up(index);
   return g_hash_table_lookup(index->parents, node);
@@ -139,7 +139,7 @@ static bool recall_climb(const kind_set *kinds, const ast_node *node, ast_node *
 static ast_node *climb(const kind_set *kinds, ast_node *start) {
   ast_node *end = NULL;
   size_t steps = 0;
-  for (ast_node *node = start, *parent; !end && node != ast_unit(); node = parent, steps++) {
+  for (ast_node *node = start, *parent; !end && node != engine_ast_unit(); node = parent, steps++) {
     if (steps % LONG_CLIMB == 0 && recall_climb(kinds, node, &end))
       break;
     parent = node_parent(node);

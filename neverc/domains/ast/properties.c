@@ -164,7 +164,7 @@ NevercStatus ast_print_type(c_type_ref type, const char **text) {
 
 NevercStatus ast_print_declarator(c_type_ref type, const char *name, const char **text) {
   ast_values values = {};
-  ast_read_declarator(type, name, &values);
+  engine_ast_read_declarator(type, name, &values);
   *text = values.items->text;
   return OK;
 }

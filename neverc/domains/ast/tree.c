@@ -89,7 +89,7 @@ NevercStatus ast_register_visitor(scope_ref, const NevercASTVisitorDescriptor *v
 }
 
 NevercStatus ast_get_unit(scope_ref, ast_node_ref *unit) {
-  *unit = ast_unit();
+  *unit = engine_ast_unit();
   return *unit ? OK : fail(NEVERC_STATUS_INVALID_STATE, "no translation unit has been parsed here");
 }
 
@@ -116,7 +116,7 @@ static ast_node_list node_list_from(const GPtrArray *nodes) {
 
 NevercStatus ast_get_children(ast_node_ref node, ast_node_list *children) {
   g_autoptr(GPtrArray) nodes = g_ptr_array_new();
-  ast_append_children(node, nodes);
+  engine_ast_append_children(node, nodes);
   *children = node_list_from(nodes);
   return OK;
 }
@@ -138,9 +138,9 @@ NevercStatus ast_walk(ast_node_ref node, string_list kinds, bool system_headers,
 
 static raw_location location_of(ast_node_ref node) {
   if (node_kind_of(node) == NODE_TranslationUnitDecl)
-    return source_main_file_start();
+    return engine_source_main_file_start();
   raw_location location = node_value(node, AST_LOCATION).range.begin;
-  return location ? location : source_builtin_start();
+  return location ? location : engine_source_builtin_start();
 }
 
 NevercStatus ast_get_location(ast_node_ref node, source_location_ref *location) {
@@ -154,7 +154,8 @@ static raw_range range_of(ast_node_ref node) {
     return range;
   raw_location start = location_of(node);
   bool whole_file = node_kind_of(node) == NODE_TranslationUnitDecl;
-  return (raw_range){start, start + (whole_file ? source_position_of(start).size : 0), false};
+  return (raw_range){start, start + (whole_file ? engine_source_position_of(start).size : 0),
+                     false};
 }
 
 NevercStatus ast_get_range(ast_node_ref node, source_range_ref *range) {
@@ -170,9 +171,9 @@ NevercStatus ast_get_code(ast_node_ref node, NevercText *code) {
 
 NevercStatus ast_get_text(ast_node_ref node, NevercText *text) {
   raw_range range = range_of(node);
-  raw_range exact = source_exact_characters(range);
-  if (exact.begin == exact.end || source_has(range.begin, SOURCE_GENERATED) ||
-      source_has(range.end, SOURCE_GENERATED))
+  raw_range exact = engine_source_exact_characters(range);
+  if (exact.begin == exact.end || engine_source_has(range.begin, SOURCE_GENERATED) ||
+      engine_source_has(range.end, SOURCE_GENERATED))
     return ast_get_code(node, text);
   *text = source_characters_text(exact);
   return OK;

@@ -12,25 +12,25 @@ void ast_values_add(ast_values *values, const ast_value *value) {
 
 ast_values node_values(const ast_node *node, ast_property property) {
   ast_values values = {};
-  ast_read_node(node, property, &values);
+  engine_ast_read_node(node, property, &values);
   return values;
 }
 
 ast_values type_values(const ast_type *type, ast_property property) {
   ast_values values = {};
-  ast_read_type(type, property, &values);
+  engine_ast_read_type(type, property, &values);
   return values;
 }
 
 ast_value node_value(const ast_node *node, ast_property property) {
   ast_value first = {};
-  ast_read_node(node, property, &(ast_values){&first, 0, 1});
+  engine_ast_read_node(node, property, &(ast_values){&first, 0, 1});
   return first;
 }
 
 ast_value type_value(const ast_type *type, ast_property property) {
   ast_value first = {};
-  ast_read_type(type, property, &(ast_values){&first, 0, 1});
+  engine_ast_read_type(type, property, &(ast_values){&first, 0, 1});
   return first;
 }
 
@@ -41,7 +41,7 @@ const char *node_name(const ast_node *node) {
 
 const char *type_text(const ast_type *type) {
   ast_values text = {};
-  ast_read_declarator(type, "", &text);
+  engine_ast_read_declarator(type, "", &text);
   return text.items->text;
 }
 

@@ -4,12 +4,12 @@
 
 bool node_in_system_header(const ast_node *node) {
   raw_location location = node_value(node, AST_LOCATION).range.begin;
-  return location && source_has(location, SOURCE_IN_SYSTEM_HEADER);
+  return location && engine_source_has(location, SOURCE_IN_SYSTEM_HEADER);
 }
 
 void node_push_children(const ast_node *node, GPtrArray *stack) {
   guint first = stack->len;
-  ast_append_children(node, stack);
+  engine_ast_append_children(node, stack);
   for (guint last = stack->len; first + 1 < last; first++, last--) {
     void *child = stack->pdata[first];
     stack->pdata[first] = stack->pdata[last - 1];

@@ -65,7 +65,7 @@ static size_t mark_size(const char *text, size_t size) {
 }
 
 static unsigned character_column(raw_location location) {
-  source_position at = source_position_of(location);
+  source_position at = engine_source_position_of(location);
   size_t start = mark_size(at.text, at.size);
   unsigned column = 1;
   for (size_t i = at.offset; i > start && at.text[i - 1] != '\n' && at.text[i - 1] != '\r'; i--)
@@ -76,20 +76,20 @@ static unsigned character_column(raw_location location) {
 // From the caret to the end of what is underlined around it, or else of its token.
 static struct span span_of(const source_place *place) {
   raw_location caret = place_location(place);
-  source_presumed begin = caret ? source_presume(caret) : (source_presumed){};
+  source_presumed begin = caret ? engine_source_presume(caret) : (source_presumed){};
   if (!begin.file) {
     return place->file
                ? (struct span){source_real_path(place->file), place->line, place->column, 0, 0}
                : (struct span){};
   }
   struct span span = {source_real_path(begin.file), begin.line, character_column(caret), 0, 0};
-  source_position at = source_position_of(caret);
+  source_position at = engine_source_position_of(caret);
   raw_location point = at.start + at.offset;
   raw_range marked =
-      source_exact_characters((raw_range){place->range_begin, place->range_end, true});
+      engine_source_exact_characters((raw_range){place->range_begin, place->range_end, true});
   if (marked.begin > point || marked.end <= point)
-    marked = source_exact_characters((raw_range){point, point, true});
-  source_presumed end = marked.end ? source_presume(marked.end) : (source_presumed){};
+    marked = engine_source_exact_characters((raw_range){point, point, true});
+  source_presumed end = marked.end ? engine_source_presume(marked.end) : (source_presumed){};
   if (g_strcmp0(end.file, begin.file) == 0 && end.line >= begin.line) {
     span.end_line = end.line;
     span.end_column = character_column(marked.end);
@@ -108,7 +108,7 @@ static const char *refusal_of(source_position file, const char *real_path) {
     return "it is not a file on disk";
   if (engine_compiler_is_overridden(current_compiler(), file.start))
     return "the text that was compiled is not the text on disk";
-  if (source_has(file.start, SOURCE_IN_SYSTEM_HEADER))
+  if (engine_source_has(file.start, SOURCE_IN_SYSTEM_HEADER))
     return "it is a system header";
   return job_current()->producers->len ? "it is a preprocessed copy of the source" : NULL;
 }
@@ -153,8 +153,8 @@ GString *text_for_source(const char *text, size_t size, const char *source, size
 
 bool fixits_move_to_file(fixit *fixits, size_t count) {
   for (size_t i = 0; i < count; i++) {
-    fixits[i].range = source_exact_characters(fixits[i].range);
-    if (!fixits[i].range.begin || source_has(fixits[i].range.begin, SOURCE_GENERATED))
+    fixits[i].range = engine_source_exact_characters(fixits[i].range);
+    if (!fixits[i].range.begin || engine_source_has(fixits[i].range.begin, SOURCE_GENERATED))
       return false;
   }
   return true;
@@ -165,11 +165,11 @@ static void add_fixits(struct finding *self, const fixit *given, size_t count) {
   if (!current_compiler() || !fixits_move_to_file(fixits, count))
     return;
   for (size_t i = 0; i < count; i++) {
-    source_position at = source_position_of(fixits[i].range.begin);
+    source_position at = engine_source_position_of(fixits[i].range.begin);
     size_t start = mark_size(at.text, at.size);
     struct source_edit edit = edit_in(at);
     edit.offset = MAX(at.offset, start);
-    edit.length = MAX(source_position_of(fixits[i].range.end).offset, start) - edit.offset;
+    edit.length = MAX(engine_source_position_of(fixits[i].range.end).offset, start) - edit.offset;
     edit.text = text_for_source(fixits[i].text, fixits[i].size, at.text, at.size, edit.offset);
     finding_add_edit(self, edit);
   }

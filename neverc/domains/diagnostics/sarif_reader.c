@@ -10,21 +10,22 @@ enum { MAX_DEPTH = 1000 };
 enum { RESULT_DEPTH = 5 };
 
 #define FOR_EACH(item, array)                                                                      \
-  for (size_t item##_index = 0; ((item) = json_item(array, item##_index)); item##_index++)
+  for (size_t item##_index = 0; ((item) = engine_json_item(array, item##_index)); item##_index++)
 
 static const json *nested(const json *object, const char *outer, const char *inner) {
-  return json_member(json_member(object, outer), inner);
+  return engine_json_member(engine_json_member(object, outer), inner);
 }
 
 static const char *nested_string(const json *object, const char *outer, const char *inner) {
-  return json_string(nested(object, outer, inner), NULL);
+  return engine_json_string(nested(object, outer, inner), NULL);
 }
 
 static GString *inserted_text(const json *replacement) {
   size_t size = 0;
   const char *binary = nested_string(replacement, "insertedContent", "binary");
   g_autofree char *decoded = binary ? (char *)g_base64_decode(binary, &size) : NULL;
-  const char *text = decoded ?: json_string(nested(replacement, "insertedContent", "text"), &size);
+  const char *text =
+      decoded ?: engine_json_string(nested(replacement, "insertedContent", "text"), &size);
   return g_string_new_len(text, (gssize)size);
 }
 
@@ -43,9 +44,9 @@ static const char *read_change(struct finding *fix, const json *change) {
     return "a fix does not have a file: URI";
   edit.path = source_real_path(path);
   const json *replacement = NULL;
-  FOR_EACH(replacement, json_member(change, "replacements")) {
-    int64_t offset = json_integer(nested(replacement, "deletedRegion", "byteOffset"));
-    int64_t length = json_integer(nested(replacement, "deletedRegion", "byteLength"));
+  FOR_EACH(replacement, engine_json_member(change, "replacements")) {
+    int64_t offset = engine_json_integer(nested(replacement, "deletedRegion", "byteOffset"));
+    int64_t length = engine_json_integer(nested(replacement, "deletedRegion", "byteLength"));
     if (offset < 0 || length < 0 || offset > INT32_MAX || length > INT32_MAX)
       return "a fix has no valid byteOffset and byteLength";
     edit.offset = offset;
@@ -57,16 +58,17 @@ static const char *read_change(struct finding *fix, const json *change) {
 }
 
 static const char *read_result(const json *result, const GArray *) {
-  const json *fix = json_item(json_member(result, "fixes"), 0);
-  bool blocks = json_is_true(nested(result, "properties", "blocksFixes"));
-  if (!blocks && (!fix || json_is_true(nested(fix, "properties", "suggestion"))))
+  const json *fix = engine_json_item(engine_json_member(result, "fixes"), 0);
+  bool blocks = engine_json_is_true(nested(result, "properties", "blocksFixes"));
+  if (!blocks && (!fix || engine_json_is_true(nested(fix, "properties", "suggestion"))))
     return NULL;
-  struct finding *self = finding_new(blocks ? SEVERITY_ERROR : SEVERITY_IGNORED,
-                                     json_string(json_member(result, "ruleId"), NULL) ?: "",
-                                     nested_string(result, "message", "text") ?: "");
+  struct finding *self =
+      finding_new(blocks ? SEVERITY_ERROR : SEVERITY_IGNORED,
+                  engine_json_string(engine_json_member(result, "ruleId"), NULL) ?: "",
+                  nested_string(result, "message", "text") ?: "");
   self->blocks_fixes = blocks;
   const json *change = NULL;
-  FOR_EACH(change, blocks ? NULL : json_member(fix, "artifactChanges")) {
+  FOR_EACH(change, blocks ? NULL : engine_json_member(fix, "artifactChanges")) {
     const char *problem = read_change(self, change);
     if (problem)
       return problem;
@@ -101,20 +103,20 @@ static bool cut_out_results(NevercText text, GString *outline, GArray *pieces) {
 static const char *parse(NevercText text, const char *(*read)(const json *, const GArray *),
                          const GArray *pieces) {
   g_autofree char *syntax_error = NULL;
-  json *root = json_parse(text.Data, text.Size, &syntax_error);
+  json *root = engine_json_parse(text.Data, text.Size, &syntax_error);
   const char *problem = root ? read(root, pieces) : g_intern_string(syntax_error);
-  json_free(root);
+  engine_json_free(root);
   return problem;
 }
 
 static const char *read_outline(const json *root, const GArray *pieces) {
-  if (g_strcmp0(json_string(json_member(root, "version"), NULL), "2.1.0") != 0)
+  if (g_strcmp0(engine_json_string(engine_json_member(root, "version"), NULL), "2.1.0") != 0)
     return "it is not SARIF 2.1.0";
   const json *run = NULL;
   const json *result = NULL;
-  FOR_EACH(run, json_member(root, "runs")) {
-    FOR_EACH(result, json_member(run, "results")) {
-      uint64_t number = json_integer(result);
+  FOR_EACH(run, engine_json_member(root, "runs")) {
+    FOR_EACH(result, engine_json_member(run, "results")) {
+      uint64_t number = engine_json_integer(result);
       const char *problem =
           number < pieces->len ? parse(g_array_index(pieces, NevercText, number), read_result, NULL)
                                : "a result is not an object";

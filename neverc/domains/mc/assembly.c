@@ -39,11 +39,12 @@ GString *assembly_filter_input(const char *name, const char *text, size_t size) 
 static bool verify(const assembly_subject *subject, GBytes *original) {
   mc_toolkit *toolkit = machine_new_toolkit();
   g_autofree char *error =
-      mc_toolkit_assemble(toolkit, subject->text->str, subject->text->len, NULL);
-  g_autofree char *earlier = error ? mc_toolkit_assemble(toolkit, g_bytes_get_data(original, NULL),
-                                                         g_bytes_get_size(original), NULL)
-                                   : NULL;
-  mc_toolkit_free(toolkit);
+      engine_mc_toolkit_assemble(toolkit, subject->text->str, subject->text->len, NULL);
+  g_autofree char *earlier =
+      error ? engine_mc_toolkit_assemble(toolkit, g_bytes_get_data(original, NULL),
+                                         g_bytes_get_size(original), NULL)
+            : NULL;
+  engine_mc_toolkit_free(toolkit);
   return !error || earlier ||
          report_error("a plugin left the assembly of '%s' invalid: %s", current_task->name, error);
 }
@@ -142,7 +143,7 @@ NevercStatus assembly_provider_register_directive(scope_ref,
 
 // LLVM has no list of its directives, and which of two meanings wins differs from name to name.
 static bool is_built_in(mc_toolkit *toolkit, const char *name) {
-  g_autofree char *error = mc_toolkit_assemble(toolkit, name, strlen(name), NULL);
+  g_autofree char *error = engine_mc_toolkit_assemble(toolkit, name, strlen(name), NULL);
   return !error || !g_str_has_prefix(error, "unknown directive");
 }
 
@@ -161,7 +162,7 @@ static void refuse_built_in_names(void) {
                    "give it another name",
                    each->plugin->descriptor.Id, (char *)each->data, target_route()->triple);
   }
-  mc_toolkit_free(toolkit);
+  engine_mc_toolkit_free(toolkit);
 }
 
 const char *assembly_next_directive(size_t *cursor) {

@@ -20,7 +20,7 @@ typedef struct checker {
   fail(NEVERC_STATUS_INVALID_ARGUMENT, "%s: " format, (self)->name __VA_OPT__(, ) __VA_ARGS__)
 
 static target_operand described(const checker *self, unsigned index) {
-  return target_describe_operand(self->machine.tables, self->code->opcode, index);
+  return engine_target_describe_operand(self->machine.tables, self->code->opcode, index);
 }
 
 static bool takes_register(const checker *self, unsigned index) {
@@ -32,9 +32,9 @@ static NevercStatus check_addresses(checker *self) {
   for (unsigned base = 0; self->is_x86 && base + 4 < self->code->operand_count; base++) {
     if (!takes_register(self, base + 4) || takes_register(self, base + 3) ||
         takes_register(self, base + 1) ||
-        !g_str_equal(
-            target_class_name(self->machine.tables, described(self, base + 4).register_class),
-            "SEGMENT_REG"))
+        !g_str_equal(engine_target_class_name(self->machine.tables,
+                                              described(self, base + 4).register_class),
+                     "SEGMENT_REG"))
       continue;
     self->in_address |= 0x1fU << base;
     mc_operand scale = self->code->operands[base + 1];
@@ -59,9 +59,9 @@ static NevercStatus check_operand(const checker *self, unsigned index) {
     return given.kind == MC_REGISTER
                ? REFUSE(self, "operand %u must be a number or an expression", index)
                : OK;
-  const char *class_name = target_class_name(tables, expected.register_class);
+  const char *class_name = engine_target_class_name(tables, expected.register_class);
   if (given.kind != MC_REGISTER ||
-      !(given.value ? target_class_contains(tables, expected.register_class, given.value)
+      !(given.value ? engine_target_class_contains(tables, expected.register_class, given.value)
                     : may_be_absent(self, index, class_name)))
     return REFUSE(self, "operand %u must be a register of the class %s", index, class_name);
   if (expected.tied_to >= 0 && self->code->operands[expected.tied_to].value != given.value)
@@ -71,7 +71,7 @@ static NevercStatus check_operand(const checker *self, unsigned index) {
 
 static NevercStatus encode(const checker *self, const mc_code *code, GByteArray *bytes,
                            unsigned *fixups) {
-  g_autofree char *error = mc_toolkit_encode(self->machine.toolkit, code, bytes, fixups);
+  g_autofree char *error = engine_mc_toolkit_encode(self->machine.toolkit, code, bytes, fixups);
   return error ? REFUSE(self, "%s", error) : OK;
 }
 
@@ -85,7 +85,7 @@ static NevercStatus check_high_bytes(const checker *self) {
   unsigned low = 0, fixups = 0;
   for (mc_operand *each = lowered.operands; each < lowered.operands + lowered.operand_count; each++)
     if (each->kind == MC_REGISTER &&
-        g_strv_contains(HIGH, target_register_name(tables, each->value))) {
+        g_strv_contains(HIGH, engine_target_register_name(tables, each->value))) {
       TRY(target_find_register(tables, "AL", &low));
       each->value = low;
     }
@@ -124,7 +124,7 @@ static bool survives(const checker *self, unsigned index, const mc_code *decoded
   // For some AArch64 opcodes the decoder names a whole vector register in place of its half.
   return given.value == other.value ||
          (!self->is_x86 && decoded->opcode == self->code->opcode &&
-          target_register_contains(self->machine.tables, other.value, given.value));
+          engine_target_register_contains(self->machine.tables, other.value, given.value));
 }
 
 // Some opcodes differ from the one they decode as by a tied register. Then only numbers compare.
@@ -160,7 +160,8 @@ static NevercStatus check_round_trip(const checker *self) {
   mc_code decoded = {};
   size_t at = 0, length = 0;
   do
-    length = mc_toolkit_decode(self->machine.toolkit, bytes->data + at, bytes->len - at, &decoded);
+    length = engine_mc_toolkit_decode(self->machine.toolkit, bytes->data + at, bytes->len - at,
+                                      &decoded);
   while (length && (at += length) < bytes->len);
   if (!length)
     return REFUSE(self, "with these operands it is not an instruction of this processor");
@@ -170,9 +171,9 @@ static NevercStatus check_round_trip(const checker *self) {
 NevercStatus mc_check_code(const mc_code *code) {
   checker self = {.code = code};
   TRY(machine_current(&self.machine));
-  self.name = target_opcode_name(self.machine.tables, code->opcode);
-  self.is_x86 = target_is_x86(self.machine.tables);
-  target_opcode opcode = target_describe_opcode(self.machine.tables, code->opcode);
+  self.name = engine_target_opcode_name(self.machine.tables, code->opcode);
+  self.is_x86 = engine_target_is_x86(self.machine.tables);
+  target_opcode opcode = engine_target_describe_opcode(self.machine.tables, code->opcode);
   // EH_RETURN is one too, though LLVM does not mark it.
   if (opcode.is_pseudo || g_str_has_prefix(self.name, "EH_RETURN"))
     return REFUSE(&self, "a pseudo-instruction has no encoding");

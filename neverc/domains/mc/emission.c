@@ -32,16 +32,16 @@ emission *emission_of_scope(const scope *call) {
 }
 
 machine emission_machine(const emission *self) {
-  return (machine){self->tables, mc_stream_toolkit(self->stream)};
+  return (machine){self->tables, engine_mc_stream_toolkit(self->stream)};
 }
 
 const char *emission_current_symbol(const emission *self) {
-  mc_name name = mc_stream_symbol(self->stream);
+  mc_name name = engine_mc_stream_symbol(self->stream);
   return name.size && self->layout == LAYOUT_PENDING ? result_text(name.data, name.size) : NULL;
 }
 
 static const char *opcode_of(const emission *self, const mc_code *code) {
-  return target_opcode_name(self->tables, code->opcode);
+  return engine_target_opcode_name(self->tables, code->opcode);
 }
 
 // A failure has marked the task, and the rest of the stream passes through with no callbacks.
@@ -77,7 +77,7 @@ emission_hooks emission_wanted(bool is_text) {
 emission *emission_begin(mc_stream *stream, const char *triple, bool is_text) {
   emission *self = g_new(emission, 1);
   *self = (emission){.stream = stream,
-                     .tables = target_tables_for(triple),
+                     .tables = engine_target_tables_for(triple),
                      .is_text = is_text,
                      .assembled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                                         (GDestroyNotify)g_array_unref)};
@@ -118,8 +118,8 @@ static bool loads_tls_argument(const emission *self, const mc_code *code) {
   for (unsigned i = 0; i < code->operand_count; i++) {
     if (code->operands[i].kind != MC_EXPRESSION)
       continue;
-    g_autofree char *text =
-        mc_toolkit_print_expression(mc_stream_toolkit(self->stream), code->operands[i].expression);
+    g_autofree char *text = engine_mc_toolkit_print_expression(
+        engine_mc_stream_toolkit(self->stream), code->operands[i].expression);
     if (strstr(text, "@TLSGD") || strstr(text, "@TLSLD"))
       return true;
   }
@@ -165,7 +165,7 @@ static bool invert_branch(const emission *self, mc_code *code) {
 
 // LLVM's assembler relaxes nothing on AArch64, so the decision is made here.
 static bool write_long_branch(emission *self, const mc_code *code) {
-  if (self->is_text || target_is_x86(self->tables) ||
+  if (self->is_text || engine_target_is_x86(self->tables) ||
       !phase_active(PHASE_MC_EMISSION_RELAXATION_ROUND))
     return false;
   mc_code skip = *code, jump = {.operand_count = 1};
@@ -173,14 +173,14 @@ static bool write_long_branch(emission *self, const mc_code *code) {
       target_find_opcode(self->tables, "B", &jump.opcode) != OK)
     return false;
   jump.operands[0] = code->operands[code->operand_count - 1];
-  mc_stream_emit(self->stream, &skip);
-  mc_stream_emit(self->stream, &jump);
+  engine_mc_stream_emit(self->stream, &skip);
+  engine_mc_stream_emit(self->stream, &jump);
   return self->has_grown = true;
 }
 
 static void write_code(emission *self, const mc_code *code, bool is_reported) {
   if (code->opcode == MC_LABEL || !write_long_branch(self, code))
-    mc_stream_emit(self->stream, is_reported ? NULL : code);
+    engine_mc_stream_emit(self->stream, is_reported ? NULL : code);
   if (code->opcode != MC_LABEL)
     self->previous = *code;
 }
@@ -219,7 +219,7 @@ void emission_encode(emission *self, const mc_code *code, GByteArray *bytes, boo
 // An AArch64 assembly file may have jump tables of bytes, whose entries the assembler would cut
 // short without a word.
 static void check_jump_table(emission *self, const mc_fixup *fixup) {
-  if (!self->has_grown || target_is_x86(self->tables) || !fixup->is_resolved ||
+  if (!self->has_grown || engine_target_is_x86(self->tables) || !fixup->is_resolved ||
       (fixup->data_size != 1 && fixup->data_size != 2) ||
       fixup->value < INT64_C(1) << 8 * fixup->data_size)
     return;
@@ -233,7 +233,7 @@ void emission_fixup(emission *self, const mc_fixup *fixup, bool done) {
     check_jump_table(self, fixup);
   if (!phase_active(PHASE_MC_EMISSION_FIXUP))
     return;
-  GElf_Half elf_machine = target_is_x86(self->tables) ? EM_X86_64 : EM_AARCH64;
+  GElf_Half elf_machine = engine_target_is_x86(self->tables) ? EM_X86_64 : EM_AARCH64;
   mc_subject subject = {
       .emission = self,
       .fixup = fixup,

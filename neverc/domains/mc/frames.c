@@ -41,7 +41,7 @@ NevercStatus mc_emission_emits_text(scope_ref frame, bool *text) {
 NevercStatus mc_emission_get_current_section(scope_ref frame, const char **name) {
   emission *stream = NULL;
   TRY(stream_of(frame, &stream));
-  mc_name section = mc_stream_section(stream->stream);
+  mc_name section = engine_mc_stream_section(stream->stream);
   *name = section.size && stream->layout == LAYOUT_PENDING ? result_name(section) : NULL;
   return OK;
 }
@@ -62,9 +62,9 @@ NevercStatus mc_emission_get_instruction(scope_ref frame, mc_instruction_ref *in
 
 // Instrumentation repeats a few texts many times, and a parser is slow to start.
 static NevercStatus add_text(emission *stream, NevercText given, GArray *codes) {
-  if (stream->assembled_for != mc_stream_processor(stream->stream))
+  if (stream->assembled_for != engine_mc_stream_processor(stream->stream))
     g_hash_table_remove_all(stream->assembled);
-  stream->assembled_for = mc_stream_processor(stream->stream);
+  stream->assembled_for = engine_mc_stream_processor(stream->stream);
   if (given.Size && memchr(given.Data, 0, given.Size))
     return bad_argument("code", "assembly text", "a NUL character");
   g_autofree char *text = g_strndup(given.Data ?: "", given.Size);
@@ -91,8 +91,8 @@ static NevercStatus add_instruction(const emission *stream, NevercHandle given, 
   TRY(check_mc_instruction(handle, "code"));
   const mc_instruction *instruction = unseal_mc_instruction(handle);
   const mc_code *code = &instruction->code;
-  if (instruction->length && target_is_x86(stream->tables) && code->operand_count &&
-      target_describe_operand(stream->tables, code->opcode, 0).kind == TARGET_OPERAND_LABEL)
+  if (instruction->length && engine_target_is_x86(stream->tables) && code->operand_count &&
+      engine_target_describe_operand(stream->tables, code->opcode, 0).kind == TARGET_OPERAND_LABEL)
     return bad_argument("code", "a branch to a label", "a decoded one");
   g_array_append_val(codes, *code);
   return OK;
@@ -175,7 +175,7 @@ NevercStatus mc_emission_set_encoding(scope_ref frame, NevercBytes data) {
                 "the instruction has fields to fill in, so it must stay %u bytes long", bytes->len);
   if (!data.Size && bytes->len)
     return bad_argument("data", "an instruction's bytes", "none; drop it at pre_instruction");
-  if (!target_is_x86(subject->emission->tables) && data.Size % sizeof(uint32_t))
+  if (!engine_target_is_x86(subject->emission->tables) && data.Size % sizeof(uint32_t))
     return bad_argument("data", "whole words", "%zu bytes", data.Size);
   g_byte_array_append(g_byte_array_set_size(bytes, 0), data.Data, data.Size);
   return OK;
@@ -253,7 +253,7 @@ NevercStatus mc_emission_get_sections(scope_ref frame, emitted_section_list *sec
   if (stream->layout == LAYOUT_PENDING)
     return lacks(frame, "finished sections");
   g_autoptr(GArray) found = g_array_new(false, false, sizeof(mc_section));
-  mc_stream_list_sections(stream->stream, stream->layout == LAYOUT_DONE, found);
+  engine_mc_stream_list_sections(stream->stream, stream->layout == LAYOUT_DONE, found);
   for (size_t i = 0; i < found->len; i++) {
     mc_section each = g_array_index(found, mc_section, i);
     list_add(sections, (NevercEmittedSection){result_name(each.name), each.size, each.alignment,
@@ -268,7 +268,7 @@ NevercStatus mc_emission_get_symbols(scope_ref frame, emitted_symbol_list *symbo
   if (stream->layout != LAYOUT_DONE)
     return fail(NEVERC_STATUS_INVALID_STATE, "symbols have no offsets until the layout is done");
   g_autoptr(GArray) found = g_array_new(false, false, sizeof(mc_symbol));
-  mc_stream_list_symbols(stream->stream, found);
+  engine_mc_stream_list_symbols(stream->stream, found);
   for (size_t i = 0; i < found->len; i++) {
     mc_symbol each = g_array_index(found, mc_symbol, i);
     list_add(symbols,

@@ -82,8 +82,8 @@ static NevercStatus decode_all(NevercBytes data, mc_instruction_list *instructio
   TRY(machine_current(&current));
   for (size_t at = 0; at < data.Size;) {
     mc_instruction each = {};
-    each.length = mc_toolkit_decode(current.toolkit, data.Data + at,
-                                    MIN(data.Size - at, sizeof each.bytes), &each.code);
+    each.length = engine_mc_toolkit_decode(current.toolkit, data.Data + at,
+                                           MIN(data.Size - at, sizeof each.bytes), &each.code);
     if (!each.length)
       return bad_argument("data", "machine code", "bytes at offset %zu that are none", at);
     memcpy(each.bytes, data.Data + at, each.length);
@@ -120,7 +120,7 @@ static NevercStatus current_tables(const target_tables **tables) {
 NevercStatus mc_get_opcode(mc_instruction_ref instruction, NevercName *opcode) {
   const target_tables *tables = NULL;
   TRY(current_tables(&tables));
-  *opcode = target_opcode_name(tables, instruction->code.opcode);
+  *opcode = engine_target_opcode_name(tables, instruction->code.opcode);
   return OK;
 }
 
@@ -132,7 +132,7 @@ static NevercVariant operand_value(const target_tables *tables, mc_operand opera
                            .Handle = NEVERC_ANY(seal_mc_expression(operand.expression))};
   if (!operand.value)
     return (NevercVariant){};
-  const char *name = target_register_name(tables, operand.value);
+  const char *name = engine_target_register_name(tables, operand.value);
   return (NevercVariant){.Kind = NEVERC_VARIANT_TEXT, .Text = {name, strlen(name)}};
 }
 
@@ -140,7 +140,8 @@ NevercStatus mc_get_operands(mc_instruction_ref instruction, variant_list *opera
   const target_tables *tables = NULL;
   TRY(current_tables(&tables));
   // The code generator leaves a return's value among its operands, where it has no effect.
-  unsigned described = target_describe_opcode(tables, instruction->code.opcode).operand_count;
+  unsigned described =
+      engine_target_describe_opcode(tables, instruction->code.opcode).operand_count;
   for (unsigned i = 0; i < MIN(instruction->code.operand_count, described); i++)
     list_add(operands, operand_value(tables, instruction->code.operands[i]));
   return OK;
@@ -149,10 +150,10 @@ NevercStatus mc_get_operands(mc_instruction_ref instruction, variant_list *opera
 NevercStatus mc_get_flags(mc_instruction_ref instruction, name_list *flags) {
   const target_tables *tables = NULL;
   TRY(current_tables(&tables));
-  uint64_t bits = target_describe_opcode(tables, instruction->code.opcode).flags;
+  uint64_t bits = engine_target_describe_opcode(tables, instruction->code.opcode).flags;
   for (unsigned bit = 0; bit < 64; bit++)
-    if ((bits >> bit & 1) && target_opcode_flag_name(bit))
-      list_add(flags, target_opcode_flag_name(bit));
+    if ((bits >> bit & 1) && engine_target_opcode_flag_name(bit))
+      list_add(flags, engine_target_opcode_flag_name(bit));
   return OK;
 }
 
@@ -163,7 +164,8 @@ NevercStatus mc_encode(mc_instruction_ref instruction, NevercBytes *data) {
       g_byte_array_append(g_byte_array_new(), instruction->bytes, instruction->length);
   unsigned fixups = 0;
   g_autofree char *error =
-      bytes->len ? NULL : mc_toolkit_encode(current.toolkit, &instruction->code, bytes, &fixups);
+      bytes->len ? NULL
+                 : engine_mc_toolkit_encode(current.toolkit, &instruction->code, bytes, &fixups);
   *data = (NevercBytes){result_copy(bytes->data, bytes->len), bytes->len};
   return error ? fail(NEVERC_STATUS_FAILED, "%s", error) : OK;
 }
@@ -171,7 +173,7 @@ NevercStatus mc_encode(mc_instruction_ref instruction, NevercBytes *data) {
 NevercStatus mc_print(mc_instruction_ref instruction, const char **text) {
   machine current;
   TRY(machine_current(&current));
-  char *printed = mc_toolkit_print(current.toolkit, &instruction->code);
+  char *printed = engine_mc_toolkit_print(current.toolkit, &instruction->code);
   *text = take_string(g_strstrip(g_strdelimit(printed, "\t", ' ')));
   return OK;
 }
@@ -179,19 +181,19 @@ NevercStatus mc_print(mc_instruction_ref instruction, const char **text) {
 NevercStatus mc_get_expression_symbol(mc_expression_ref expression, const char **symbol) {
   machine current;
   TRY(machine_current(&current));
-  *symbol = take_string(mc_toolkit_first_symbol(current.toolkit, expression));
+  *symbol = take_string(engine_mc_toolkit_first_symbol(current.toolkit, expression));
   return OK;
 }
 
 NevercStatus mc_print_expression(mc_expression_ref expression, const char **text) {
   machine current;
   TRY(machine_current(&current));
-  *text = take_string(mc_toolkit_print_expression(current.toolkit, expression));
+  *text = take_string(engine_mc_toolkit_print_expression(current.toolkit, expression));
   return OK;
 }
 
 void mc_instruction_locate(mc_instruction_ref instruction, source_place *place) {
   const emission *origin = instruction->origin;
-  if (origin && !mc_stream_locate(origin->stream, instruction->code.source, place))
+  if (origin && !engine_mc_stream_locate(origin->stream, instruction->code.source, place))
     place->symbol = emission_current_symbol(origin);
 }

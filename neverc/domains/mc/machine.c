@@ -5,7 +5,7 @@
 #include "host/scope.h"
 
 static NevercStatus free_toolkit(void *state) {
-  mc_toolkit_free(*(mc_toolkit **)state);
+  engine_mc_toolkit_free(*(mc_toolkit **)state);
   return OK;
 }
 
@@ -13,8 +13,8 @@ static const scope_local_type SCOPE_TOOLKIT = {sizeof(mc_toolkit *), free_toolki
 
 mc_toolkit *machine_new_toolkit(void) {
   const route *target = target_route();
-  bool is_x86 = target_is_x86(target_tables_for(target->triple));
-  return mc_toolkit_new(target->triple, "", is_x86 ? "" : "+all");
+  bool is_x86 = engine_target_is_x86(engine_target_tables_for(target->triple));
+  return engine_mc_toolkit_new(target->triple, "", is_x86 ? "" : "+all");
 }
 
 NevercStatus machine_current(machine *current) {
@@ -48,6 +48,6 @@ NevercStatus machine_assemble(const machine *self, const char *text, size_t size
   if (has_directive(text, size))
     return fail(NEVERC_STATUS_INVALID_ARGUMENT, "expected instructions, got a directive in '%.*s'",
                 (int)size, text);
-  g_autofree char *error = mc_toolkit_assemble(self->toolkit, text, size, codes);
+  g_autofree char *error = engine_mc_toolkit_assemble(self->toolkit, text, size, codes);
   return error ? fail(NEVERC_STATUS_INVALID_ARGUMENT, "%s", error) : OK;
 }

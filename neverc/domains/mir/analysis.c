@@ -4,7 +4,7 @@
 #include "slots/mir.h"
 
 NevercStatus mir_analysis_get_live_ins(machine_block_ref block, name_list *registers) {
-  for (unsigned reg; (reg = machine_live_in(block, registers->count));)
+  for (unsigned reg; (reg = engine_machine_live_in(block, registers->count));)
     list_add(registers, mir_register_name(mir_current(), reg));
   return OK;
 }
@@ -13,7 +13,7 @@ NevercStatus mir_analysis_is_live(machine_instruction_ref instruction, const cha
                                   bool *is_live) {
   unsigned reg = 0;
   TRY(target_find_register(mir_current()->tables, name, &reg));
-  *is_live = mir_is_live(mir_current(), machine_block_of(instruction), instruction, reg);
+  *is_live = mir_is_live(mir_current(), engine_machine_block_of(instruction), instruction, reg);
   return OK;
 }
 
@@ -23,10 +23,10 @@ NevercStatus mir_analysis_get_free_registers(machine_instruction_ref instruction
   unsigned class = 0;
   TRY(target_find_class(subject->tables, register_class, &class));
   unsigned count = 0;
-  const uint16_t *members = target_class_members(subject->tables, class, &count);
+  const uint16_t *members = engine_target_class_members(subject->tables, class, &count);
   for (unsigned i = 0; i < count; i++)
-    if (!machine_register_is_reserved(subject->function, members[i]) &&
-        !mir_is_live(subject, machine_block_of(instruction), instruction, members[i]))
+    if (!engine_machine_register_is_reserved(subject->function, members[i]) &&
+        !mir_is_live(subject, engine_machine_block_of(instruction), instruction, members[i]))
       list_add(registers, mir_register_name(subject, members[i]));
   return OK;
 }
@@ -37,10 +37,10 @@ static NevercStatus find_users(machine_function *function, const char *name, boo
   TRY(mir_find_register(mir_current(), name, &reg));
   g_autoptr(GPtrArray) operands = g_ptr_array_new();
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  machine_register_operands(function, reg, operands);
+  engine_machine_register_operands(function, reg, operands);
   for (unsigned i = 0; i < operands->len; i++) {
-    machine_instruction *owner = machine_operand_owner(operands->pdata[i]);
-    if (machine_read(operands->pdata[i]).is_def == writers && g_hash_table_add(seen, owner))
+    machine_instruction *owner = engine_machine_operand_owner(operands->pdata[i]);
+    if (engine_machine_read(operands->pdata[i]).is_def == writers && g_hash_table_add(seen, owner))
       list_add(instructions, owner);
   }
   return OK;
@@ -59,49 +59,49 @@ NevercStatus mir_analysis_get_uses(machine_function_ref function, const char *na
 static machine_flow *flow(void) {
   mir_subject *subject = mir_current();
   if (!subject->flow)
-    subject->flow = machine_flow_new(subject->function);
+    subject->flow = engine_machine_flow_new(subject->function);
   return subject->flow;
 }
 
 NevercStatus mir_analysis_get_immediate_dominator(machine_block_ref block,
                                                   machine_block_ref *dominator) {
-  *dominator = machine_immediate_dominator(flow(), block);
+  *dominator = engine_machine_immediate_dominator(flow(), block);
   return OK;
 }
 
 NevercStatus mir_analysis_dominates(machine_block_ref block, machine_block_ref other,
                                     bool *dominates) {
-  *dominates = machine_dominates(flow(), block, other);
+  *dominates = engine_machine_dominates(flow(), block, other);
   return OK;
 }
 
 NevercStatus mir_analysis_get_loops(machine_function_ref function, machine_loop_list *loops) {
-  for (machine_block *block = NULL; (block = machine_next_block(function, block));) {
-    machine_loop *loop = machine_loop_of(flow(), block);
-    if (loop && machine_loop_block(loop, 0) == block)
+  for (machine_block *block = NULL; (block = engine_machine_next_block(function, block));) {
+    machine_loop *loop = engine_machine_loop_of(flow(), block);
+    if (loop && engine_machine_loop_block(loop, 0) == block)
       list_add(loops, loop);
   }
   return OK;
 }
 
 NevercStatus mir_analysis_get_loop(machine_block_ref block, machine_loop_ref *loop) {
-  *loop = machine_loop_of(flow(), block);
+  *loop = engine_machine_loop_of(flow(), block);
   return OK;
 }
 
 NevercStatus mir_analysis_get_loop_blocks(machine_loop_ref loop, machine_block_list *blocks) {
-  for (machine_block *each; (each = machine_loop_block(loop, blocks->count));)
+  for (machine_block *each; (each = engine_machine_loop_block(loop, blocks->count));)
     list_add(blocks, each);
   return OK;
 }
 
 NevercStatus mir_analysis_get_loop_parent(machine_loop_ref loop, machine_loop_ref *parent) {
-  *parent = machine_loop_parent(loop);
+  *parent = engine_machine_loop_parent(loop);
   return OK;
 }
 
 NevercStatus mir_analysis_get_loop_depth(machine_loop_ref loop, uint32_t *depth) {
-  for (; loop; loop = machine_loop_parent(loop))
+  for (; loop; loop = engine_machine_loop_parent(loop))
     ++*depth;
   return OK;
 }

@@ -15,7 +15,7 @@ bool backend_wanted(void) {
 backend *backend_new(codegen_pipeline *pipeline, const backend_settings *settings) {
   backend *self = g_new(backend, 1);
   *self = (backend){.pipeline = pipeline,
-                    .tables = target_tables_for(settings->triple),
+                    .tables = engine_target_tables_for(settings->triple),
                     .emits_assembly = settings->emits_assembly,
                     .emits_nothing = settings->emits_nothing,
                     .splits_dwarf = settings->splits_dwarf,
@@ -42,14 +42,14 @@ static void run_passes(backend *self) {
   replacements_report_missing(self);
   if (conventions_in_use())
     self->argument_moves = conventions_of_module(self->ir.module);
-  codegen_run_passes(self->pipeline, self->ir.module);
+  engine_codegen_run_passes(self->pipeline, self->ir.module);
 }
 
 static bool lower(phase_event *event) {
   backend *self = event->subject;
   run_passes(self);
   g_bytes_unref(self->product);
-  self->product = codegen_held_product(self->pipeline);
+  self->product = engine_codegen_held_product(self->pipeline);
   return !current_task->failed;
 }
 
@@ -60,8 +60,9 @@ static const char *object_problem(const backend *self, Elf *object) {
     return "it is not an ELF file";
   if (header.e_type != ET_REL)
     return "it is not a relocatable object";
-  if (target_is_x86(self->tables) ? header.e_machine != EM_X86_64 && header.e_machine != EM_386
-                                  : header.e_machine != EM_AARCH64)
+  if (engine_target_is_x86(self->tables)
+          ? header.e_machine != EM_X86_64 && header.e_machine != EM_386
+          : header.e_machine != EM_AARCH64)
     return "it is for another machine";
   if (elf_getshdrnum(object, &sections) != 0 || sections == 0)
     return "it is cut short";
@@ -107,7 +108,7 @@ void backend_run(backend *self, LLVMModuleRef module) {
   if (!backend_holds_product(self))
     run_passes(self);
   else if (make_product(self))
-    codegen_write_product(self->pipeline, self->product);
+    engine_codegen_write_product(self->pipeline, self->product);
 }
 
 static bool concerns_module(const scope *frame) {

@@ -54,12 +54,12 @@ static NevercStatus position(machine_builder_ref builder, machine_block *block,
 }
 
 NevercStatus mir_position_before(machine_builder_ref builder, machine_instruction_ref instruction) {
-  return position(builder, machine_block_of(instruction), instruction);
+  return position(builder, engine_machine_block_of(instruction), instruction);
 }
 
 NevercStatus mir_position_after(machine_builder_ref builder, machine_instruction_ref instruction) {
-  machine_block *block = machine_block_of(instruction);
-  return position(builder, block, machine_next(block, instruction));
+  machine_block *block = engine_machine_block_of(instruction);
+  return position(builder, block, engine_machine_next(block, instruction));
 }
 
 // An indirect branch must land on these.
@@ -67,31 +67,32 @@ static bool is_landing_marker(machine_instruction *instruction) {
   const char *opcode = mir_opcode_name(mir_current(), instruction);
   enum { FIRST_BTI = 32, BTI_KINDS = 6 };
   if (g_str_equal(opcode, "HINT"))
-    return (machine_read(machine_operand_at(instruction, 0)).number & ~BTI_KINDS) == FIRST_BTI;
+    return (engine_machine_read(engine_machine_operand_at(instruction, 0)).number & ~BTI_KINDS) ==
+           FIRST_BTI;
   return g_str_has_prefix(opcode, "ENDBR");
 }
 
 static bool must_lead(machine_instruction *instruction) {
-  machine_instruction_facts facts = machine_describe_instruction(instruction);
+  machine_instruction_facts facts = engine_machine_describe_instruction(instruction);
   return facts.is_phi || facts.is_label || is_landing_marker(instruction);
 }
 
 NevercStatus mir_position_at_start(machine_builder_ref builder, machine_block_ref block) {
-  machine_instruction *first = machine_next(block, NULL);
+  machine_instruction *first = engine_machine_next(block, NULL);
   while (first && must_lead(first))
-    first = machine_next(block, first);
+    first = engine_machine_next(block, first);
   return position(builder, block, first);
 }
 
 static bool follows_terminator(machine_block *block, machine_instruction *before) {
-  machine_instruction *previous = machine_previous(block, before);
-  return previous && machine_describe_instruction(previous).is_terminator;
+  machine_instruction *previous = engine_machine_previous(block, before);
+  return previous && engine_machine_describe_instruction(previous).is_terminator;
 }
 
 NevercStatus mir_position_at_end(machine_builder_ref builder, machine_block_ref block) {
   machine_instruction *before = NULL;
   while (follows_terminator(block, before))
-    before = machine_previous(block, before);
+    before = engine_machine_previous(block, before);
   return position(builder, block, before);
 }
 
@@ -100,14 +101,14 @@ static NevercStatus check_position(machine_builder_ref builder) {
   const char *problem = NULL;
   if (!builder->block)
     problem = "the builder has no position yet; call position_before or one of its kin";
-  else if (builder->before && !machine_block_of(builder->before))
+  else if (builder->before && !engine_machine_block_of(builder->before))
     problem = "the instruction at the builder's position has been erased";
   else if (follows_terminator(builder->block, builder->before))
     problem = "nothing can be inserted after a branch or return";
-  else if (builder->before && machine_describe_instruction(builder->before).is_phi)
+  else if (builder->before && engine_machine_describe_instruction(builder->before).is_phi)
     problem = "nothing can be inserted before a PHI; use position_at_start";
   else if (builder->before && is_landing_marker(builder->before) &&
-           !machine_previous(builder->block, builder->before))
+           !engine_machine_previous(builder->block, builder->before))
     problem = "indirect branches must land on this instruction; use position_at_start";
   return problem ? fail(NEVERC_STATUS_INVALID_STATE, "%s", problem) : OK;
 }
@@ -116,16 +117,16 @@ static NevercStatus check_position(machine_builder_ref builder) {
 static void note_clobber(machine_instruction *instruction, const machine_value *value) {
   mir_subject *subject = mir_current();
   if (!mir_is_physical(value) || !value->is_def ||
-      machine_register_is_constant(subject->function, value->reg))
+      engine_machine_register_is_constant(subject->function, value->reg))
     return;
-  machine_block *block = machine_block_of(instruction);
-  if (machine_register_is_reserved(subject->function, value->reg) ||
-      mir_is_live(subject, block, machine_next(block, instruction), value->reg))
+  machine_block *block = engine_machine_block_of(instruction);
+  if (engine_machine_register_is_reserved(subject->function, value->reg) ||
+      mir_is_live(subject, block, engine_machine_next(block, instruction), value->reg))
     mir_apply((mir_step){MIR_CLOBBERS, instruction, block, .reg = value->reg});
 }
 
 static void place(machine_builder_ref builder, machine_instruction *instruction) {
-  machine_adopt_location(instruction, builder->block, builder->before);
+  engine_machine_adopt_location(instruction, builder->block, builder->before);
   mir_apply((mir_step){MIR_INSERTED, instruction, builder->block, .before = builder->before});
   for (mir_operands each = {.instruction = instruction}; mir_next_operand(&each);)
     note_clobber(instruction, &each.value);
@@ -134,21 +135,22 @@ static void place(machine_builder_ref builder, machine_instruction *instruction)
 // LLVM deletes an instruction that has no effect, such as a no-op, while registers are virtual. It
 // keeps one that writes, on paper, a reserved register that no code reads.
 static void keep_if_idle(const mir_subject *subject, machine_instruction *instruction) {
-  machine_instruction_facts facts = machine_describe_instruction(instruction);
-  if (facts.has_side_effects || !machine_describe_function(subject->function).has_virtual_registers)
+  machine_instruction_facts facts = engine_machine_describe_instruction(instruction);
+  if (facts.has_side_effects ||
+      !engine_machine_describe_function(subject->function).has_virtual_registers)
     return;
   for (mir_operands each = {.instruction = instruction}; mir_next_operand(&each);)
     if (each.value.is_def)
       return;
-  const char *unread = target_is_x86(subject->tables) ? "SSP" : "XZR";
-  machine_add_implicit_definition(subject->function, instruction,
-                                  register_named(subject->tables, unread));
+  const char *unread = engine_target_is_x86(subject->tables) ? "SSP" : "XZR";
+  engine_machine_add_implicit_definition(subject->function, instruction,
+                                         register_named(subject->tables, unread));
 }
 
 static NevercStatus fit_operands(const mir_subject *subject, unsigned opcode,
                                  machine_operand_list operands, machine_value *values) {
   for (unsigned i = 0; i < operands.count; i++) {
-    values[i] = machine_read(operands.items[i]);
+    values[i] = engine_machine_read(operands.items[i]);
     TRY(mir_fit_operand(subject, opcode, i, &values[i]));
   }
   return mir_check_operands(subject, opcode, values);
@@ -168,14 +170,14 @@ NevercStatus mir_insert(machine_builder_ref builder, const char *opcode,
   TRY(check_position(builder));
   TRY(target_find_opcode(subject->tables, opcode, &number));
   TRY(mir_check_opcode(subject, number));
-  unsigned count = target_describe_opcode(subject->tables, number).operand_count;
+  unsigned count = engine_target_describe_opcode(subject->tables, number).operand_count;
   if (operands.count != count)
     return fail(NEVERC_STATUS_INVALID_ARGUMENT, "%s takes %u operands%s%s; got %zu", opcode, count,
                 count ? ": " : "", mir_describe_operands(subject, number), operands.count);
   machine_value *values = result_alloc(count * sizeof *values);
   size_t first_step = mir_step_count();
   TRY(or_rewind(first_step, fit_operands(subject, number, operands, values)));
-  *instruction = machine_make_instruction(subject->function, number, values, count);
+  *instruction = engine_machine_make_instruction(subject->function, number, values, count);
   place(builder, *instruction);
   keep_if_idle(subject, *instruction);
   return OK;
@@ -191,13 +193,14 @@ NevercStatus mir_insert_assembly(machine_builder_ref builder, const char *text,
   // To LLVM a dollar sign begins a reference to an operand.
   g_autoptr(GString) escaped = g_string_new(text);
   g_string_replace(escaped, "$", "$$", 0);
-  *instruction = machine_make_assembly(subject->function, escaped->str, registers, clobbers.count);
+  *instruction =
+      engine_machine_make_assembly(subject->function, escaped->str, registers, clobbers.count);
   place(builder, *instruction);
   return OK;
 }
 
 static NevercStatus check_changeable(machine_instruction *instruction, bool is_erasing) {
-  machine_instruction_facts facts = machine_describe_instruction(instruction);
+  machine_instruction_facts facts = engine_machine_describe_instruction(instruction);
   const char *reason = NULL;
   if (facts.is_meta || facts.is_bundle || facts.is_phi || (facts.is_assembly && !is_erasing))
     reason = "LLVM relies on its exact form";
@@ -214,11 +217,11 @@ static NevercStatus check_changeable(machine_instruction *instruction, bool is_e
 NevercStatus mir_erase(machine_builder_ref builder, machine_instruction_ref instruction) {
   TRY(transaction_require(&builder->transaction));
   TRY(check_changeable(instruction, true));
-  machine_block *block = machine_block_of(instruction);
+  machine_block *block = engine_machine_block_of(instruction);
   if (builder->before == instruction)
-    builder->before = machine_next(block, instruction);
-  mir_apply(
-      (mir_step){MIR_ERASED, instruction, block, .before = machine_following(block, instruction)});
+    builder->before = engine_machine_next(block, instruction);
+  mir_apply((mir_step){MIR_ERASED, instruction, block,
+                       .before = engine_machine_following(block, instruction)});
   return OK;
 }
 
@@ -235,12 +238,12 @@ static NevercStatus fit_pseudo_immediate(const mir_subject *subject,
 
 static NevercStatus fit_replacement(const mir_subject *subject, machine_instruction *instruction,
                                     unsigned index, machine_value *value) {
-  unsigned opcode = machine_opcode(instruction);
-  target_opcode description = target_describe_opcode(subject->tables, opcode);
+  unsigned opcode = engine_machine_opcode(instruction);
+  target_opcode description = engine_target_describe_opcode(subject->tables, opcode);
   TRY(check_index("index", index, description.operand_count));
   machine_value *values = result_alloc(description.operand_count * sizeof *values);
   for (unsigned i = 0; i < description.operand_count; i++)
-    values[i] = machine_read(machine_operand_at(instruction, i));
+    values[i] = engine_machine_read(engine_machine_operand_at(instruction, i));
   machine_kind kind = values[index].kind;
   if (kind > MACHINE_SYMBOL)
     return bad_argument("index", "that of a register, an immediate or a symbol", "that of a %s",
@@ -262,11 +265,11 @@ NevercStatus mir_set_operand(machine_builder_ref builder, machine_instruction_re
                              uint32_t index, machine_operand_ref operand) {
   TRY(transaction_require(&builder->transaction));
   TRY(check_changeable(instruction, false));
-  machine_value value = machine_read(operand);
+  machine_value value = engine_machine_read(operand);
   size_t first_step = mir_step_count();
   TRY(or_rewind(first_step, fit_replacement(mir_current(), instruction, index, &value)));
-  mir_apply((mir_step){MIR_REWRITTEN, instruction, machine_block_of(instruction),
-                       .operand = machine_operand_at(instruction, index), .value = value});
+  mir_apply((mir_step){MIR_REWRITTEN, instruction, engine_machine_block_of(instruction),
+                       .operand = engine_machine_operand_at(instruction, index), .value = value});
   note_clobber(instruction, &value);
   return OK;
 }
@@ -282,17 +285,19 @@ NevercStatus mir_overwrite(machine_builder_ref builder, const char *name) {
 NevercStatus mir_create_register(machine_builder_ref builder, const char *like, NevercName *name) {
   const mir_subject *subject = mir_current();
   TRY(transaction_require(&builder->transaction));
-  if (!machine_describe_function(subject->function).has_virtual_registers)
+  if (!engine_machine_describe_function(subject->function).has_virtual_registers)
     return fail(NEVERC_STATUS_INVALID_STATE,
                 "registers have been allocated; take one of an instruction's free_registers");
   unsigned model = 0;
   unsigned reg = 0;
   if (*like == '%') {
     TRY(mir_find_register(subject, like, &model));
-    reg = machine_clone_register(subject->function, model);
+    reg = engine_machine_clone_register(subject->function, model);
   } else {
     TRY(target_find_class(subject->tables, like, &model));
-    reg = mir_can_allocate(subject, model) ? machine_create_register(subject->function, model) : 0;
+    reg = mir_can_allocate(subject, model)
+              ? engine_machine_create_register(subject->function, model)
+              : 0;
   }
   if (!reg)
     return bad_argument("like", "a class with registers to allocate", "%s", like);
@@ -304,15 +309,16 @@ NevercStatus mir_create_stack_slot(machine_builder_ref builder, uint32_t size, u
                                    machine_operand_ref *slot) {
   machine_function *function = mir_current()->function;
   TRY(transaction_require(&builder->transaction));
-  if (machine_describe_function(function).frame_is_final)
+  if (engine_machine_describe_function(function).frame_is_final)
     return fail(NEVERC_STATUS_INVALID_STATE,
                 "the frame has been laid out; add to it at mir.pass.post_regalloc or earlier");
   if (size == 0 || size > MAX_SLOT_SIZE)
     return bad_argument("size", "1 to 16777216 bytes", "%u", size);
   if (alignment == 0 || MAX_SLOT_ALIGNMENT % alignment != 0)
     return bad_argument("alignment", "1, 2, 4, 8 or 16", "%u", alignment);
-  int index = machine_create_stack_object(function, size, alignment);
+  int index = engine_machine_create_stack_object(function, size, alignment);
   mir_apply((mir_step){MIR_ADDED_SLOT, .number = index});
-  *slot = machine_make_operand(function, &(machine_value){MACHINE_STACK_SLOT, .number = index});
+  *slot =
+      engine_machine_make_operand(function, &(machine_value){MACHINE_STACK_SLOT, .number = index});
   return OK;
 }

@@ -15,20 +15,20 @@ typedef struct journal {
 } journal;
 
 static int size_of(const mir_subject *subject, machine_instruction *attached) {
-  return subject->is_sized ? (int)machine_instruction_size(subject->function, attached) : 0;
+  return subject->is_sized ? (int)engine_machine_instruction_size(subject->function, attached) : 0;
 }
 
 static void toggle_instruction(mir_subject *subject, mir_step *step) {
-  if (machine_block_of(step->instruction)) {
+  if (engine_machine_block_of(step->instruction)) {
     step->growth = -size_of(subject, step->instruction);
-    machine_instruction *next = machine_next(step->block, step->instruction);
+    machine_instruction *next = engine_machine_next(step->block, step->instruction);
     mir_liveness_changed(subject, step->block, next);
-    machine_detach(step->instruction);
+    engine_machine_detach(step->instruction);
     scope_erase(step->instruction);
   } else {
-    machine_attach(step->instruction, step->block, step->before);
+    engine_machine_attach(step->instruction, step->block, step->before);
     step->growth = size_of(subject, step->instruction);
-    mir_liveness_changed(subject, step->block, machine_next(step->block, step->instruction));
+    mir_liveness_changed(subject, step->block, engine_machine_next(step->block, step->instruction));
     scope_revive(step->instruction);
   }
 }
@@ -40,21 +40,21 @@ static void toggle(mir_subject *subject, mir_step *step) {
   case MIR_INSERTED:
   case MIR_ERASED: toggle_instruction(subject, step); break;
   case MIR_REWRITTEN:
-    mir_liveness_changed(subject, step->block, machine_next(step->block, step->instruction));
+    mir_liveness_changed(subject, step->block, engine_machine_next(step->block, step->instruction));
     [[fallthrough]];
   case MIR_FLAGGED: {
-    machine_value other = machine_read(step->operand);
-    machine_write(step->operand, &step->value);
+    machine_value other = engine_machine_read(step->operand);
+    engine_machine_write(step->operand, &step->value);
     step->value = other;
     break;
   }
   case MIR_MADE_LIVE:
-    machine_set_live_in(step->block, step->reg, step->is_applied);
+    engine_machine_set_live_in(step->block, step->reg, step->is_applied);
     mir_live_ins_changed(subject, step->block);
     break;
   case MIR_CONSTRAINED: {
-    int other = machine_register_class(subject->function, step->reg);
-    machine_set_register_class(subject->function, step->reg, step->number);
+    int other = engine_machine_register_class(subject->function, step->reg);
+    engine_machine_set_register_class(subject->function, step->reg, step->number);
     step->number = other;
     break;
   }
@@ -73,7 +73,7 @@ static void rewind_to(journal *self, size_t first) {
     if (step->kind == MIR_INSERTED)
       g_ptr_array_add(self->discarded, step->instruction);
     else if (step->kind == MIR_ADDED_SLOT)
-      machine_remove_stack_object(self->subject->function, step->number);
+      engine_machine_remove_stack_object(self->subject->function, step->number);
   }
   g_array_set_size(self->steps, first);
 }
@@ -103,9 +103,9 @@ NevercStatus mir_judge_report(const char *report, const char *known) {
 // the entry block, which has none.
 static NevercStatus check_entry_reads(machine_function *function) {
   g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
-  machine_block *entry = machine_next_block(function, NULL);
-  for (machine_instruction *at = NULL; (at = machine_next(entry, at));) {
-    bool is_meta = machine_describe_instruction(at).is_meta;
+  machine_block *entry = engine_machine_next_block(function, NULL);
+  for (machine_instruction *at = NULL; (at = engine_machine_next(entry, at));) {
+    bool is_meta = engine_machine_describe_instruction(at).is_meta;
     for (mir_operands each = {.instruction = at}; !is_meta && mir_next_operand(&each);)
       if (mir_is_virtual(each.value.reg) && !each.value.is_def && !each.value.is_undef &&
           !g_hash_table_contains(written, GUINT_TO_POINTER(each.value.reg)))
@@ -121,12 +121,12 @@ static NevercStatus check_entry_reads(machine_function *function) {
 // LLVM's own code does not always satisfy its verifier, and plugins are not to blame for that.
 static NevercStatus verify(journal *self) {
   machine_function *function = self->subject->function;
-  g_autofree char *report = machine_verify(NULL, function);
+  g_autofree char *report = engine_machine_verify(NULL, function);
   if (!report)
     return check_entry_reads(function);
   for (size_t i = self->steps->len; i > 0; i--)
     toggle(self->subject, step_at(self, i - 1));
-  g_autofree char *known = machine_verify(NULL, function);
+  g_autofree char *known = engine_machine_verify(NULL, function);
   for (size_t i = 0; i < self->steps->len; i++)
     toggle(self->subject, step_at(self, i));
   self->subject->was_invalid |= known != NULL;
@@ -144,9 +144,9 @@ static NevercStatus finish(void *state) {
     if (step_at(self, i)->kind == MIR_ERASED)
       g_ptr_array_add(self->discarded, step_at(self, i)->instruction);
   for (unsigned i = 0; i < self->discarded->len; i++)
-    machine_delete(subject->pass, subject->function, self->discarded->pdata[i]);
+    engine_machine_delete(subject->pass, subject->function, self->discarded->pdata[i]);
   if (self->steps->len) {
-    machine_refresh_analyses(subject->pass, subject->function);
+    engine_machine_refresh_analyses(subject->pass, subject->function);
     subject->edited = true;
   }
   g_clear_pointer(&subject->liveness, mir_liveness_free);
@@ -184,8 +184,8 @@ void mir_rewind(size_t first) {
 
 static size_t count_instructions(machine_function *function) {
   size_t count = 0;
-  for (machine_block *block = NULL; (block = machine_next_block(function, block));)
-    for (machine_instruction *each = NULL; (each = machine_next(block, each));)
+  for (machine_block *block = NULL; (block = engine_machine_next_block(function, block));)
+    for (machine_instruction *each = NULL; (each = engine_machine_next(block, each));)
       count++;
   return count;
 }

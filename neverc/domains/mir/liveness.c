@@ -23,7 +23,7 @@ static GArray *trail_of(mir_subject *subject, machine_block *block) {
   GArray *trail = g_hash_table_lookup(subject->liveness->trails, block);
   if (!trail) {
     trail = g_array_new(false, false, sizeof(waypoint));
-    waypoint end = {NULL, machine_live_out(block)};
+    waypoint end = {NULL, engine_machine_live_out(block)};
     g_array_append_val(trail, end);
     g_hash_table_insert(subject->liveness->trails, block, trail);
   }
@@ -38,7 +38,7 @@ static bool find_waypoint(const mir_subject *subject, const GArray *trail,
 
 bool mir_units_hold(const mir_subject *subject, const target_units *units, unsigned reg) {
   target_units own = {};
-  target_register_units(subject->tables, reg, &own);
+  engine_target_register_units(subject->tables, reg, &own);
   for (size_t i = 0; i < G_N_ELEMENTS(own.words); i++)
     if (own.words[i] & units->words[i])
       return true;
@@ -51,8 +51,8 @@ bool mir_is_live(mir_subject *subject, machine_block *block, machine_instruction
   unsigned index = 0;
   while (!find_waypoint(subject, trail, instruction, &index)) {
     waypoint next = g_array_index(trail, waypoint, trail->len - 1);
-    next.instruction = machine_previous(block, next.instruction);
-    machine_step_backward(next.instruction, &next.live);
+    next.instruction = engine_machine_previous(block, next.instruction);
+    engine_machine_step_backward(next.instruction, &next.live);
     g_hash_table_insert(subject->liveness->indices, next.instruction, GUINT_TO_POINTER(trail->len));
     g_array_append_val(trail, next);
   }
@@ -68,7 +68,7 @@ void mir_liveness_changed(mir_subject *subject, machine_block *block, machine_in
 
 void mir_live_ins_changed(mir_subject *subject, machine_block *block) {
   machine_block *each = NULL;
-  for (unsigned i = 0; subject->liveness && (each = machine_predecessor(block, i)); i++)
+  for (unsigned i = 0; subject->liveness && (each = engine_machine_predecessor(block, i)); i++)
     g_hash_table_remove(subject->liveness->trails, each);
 }
 

@@ -8,22 +8,22 @@
 static const char no_register[] = "NOREG";
 
 bool mir_next_operand(mir_operands *self) {
-  self->operand = machine_operand_at(self->instruction, self->next++);
+  self->operand = engine_machine_operand_at(self->instruction, self->next++);
   if (self->operand)
-    self->value = machine_read(self->operand);
+    self->value = engine_machine_read(self->operand);
   return self->operand != NULL;
 }
 
 const char *mir_register_name(const mir_subject *subject, unsigned reg) {
   if (!mir_is_virtual(reg))
-    return reg ? target_register_name(subject->tables, reg) : no_register;
+    return reg ? engine_target_register_name(subject->tables, reg) : no_register;
   char name[16];
   g_snprintf(name, sizeof name, "%%%u", reg & ~MACHINE_VIRTUAL);
   return g_intern_string(name);
 }
 
 NevercStatus mir_check_exists(const mir_subject *subject, unsigned reg) {
-  if (machine_register_exists(subject->function, reg))
+  if (engine_machine_register_exists(subject->function, reg))
     return OK;
   return fail(NEVERC_STATUS_INVALID_ARGUMENT, "the processor that '%s' is compiled for has no %s",
               mir_function_name(subject->function), mir_register_name(subject, reg));
@@ -40,7 +40,7 @@ NevercStatus mir_find_register(const mir_subject *subject, const char *name, uns
     return OK;
   if (*name != '%')
     return mir_find_physical(subject, name, reg);
-  machine_function_facts facts = machine_describe_function(subject->function);
+  machine_function_facts facts = engine_machine_describe_function(subject->function);
   guint64 index = 0;
   if (!facts.has_virtual_registers ||
       !g_ascii_string_to_unsigned(name + 1, 10, 0, UINT32_MAX, &index, NULL) ||
@@ -63,10 +63,10 @@ static const char *symbol_name(const machine_value *value) {
 }
 
 NevercStatus mir_get_callee(machine_instruction_ref instruction, const char **symbol) {
-  if (!machine_describe_instruction(instruction).is_call)
+  if (!engine_machine_describe_instruction(instruction).is_call)
     return OK;
   // Further on, a symbol is the place of a function pointer, unless it is reached through the GOT.
-  machine_value target = machine_read(machine_operand_at(instruction, 0));
+  machine_value target = engine_machine_read(engine_machine_operand_at(instruction, 0));
   if (target.kind == MACHINE_SYMBOL)
     *symbol = symbol_name(&target);
   for (mir_operands each = {.instruction = instruction}; !*symbol && mir_next_operand(&each);)
@@ -77,7 +77,7 @@ NevercStatus mir_get_callee(machine_instruction_ref instruction, const char **sy
 }
 
 NevercStatus mir_get_operand_kind(machine_operand_ref operand, NevercName *kind) {
-  *kind = mir_kind_name(machine_read(operand).kind);
+  *kind = mir_kind_name(engine_machine_read(operand).kind);
   return OK;
 }
 
@@ -86,7 +86,7 @@ static NevercVariant text_variant(const char *text) {
 }
 
 NevercStatus mir_get_operand_value(machine_operand_ref operand, NevercVariant *value) {
-  machine_value held = machine_read(operand);
+  machine_value held = engine_machine_read(operand);
   switch (held.kind) {
   case MACHINE_REGISTER: *value = text_variant(mir_register_name(mir_current(), held.reg)); break;
   case MACHINE_SYMBOL: *value = text_variant(symbol_name(&held)); break;
@@ -102,7 +102,7 @@ NevercStatus mir_get_operand_value(machine_operand_ref operand, NevercVariant *v
 }
 
 NevercStatus mir_get_operand_flags(machine_operand_ref operand, NevercRegisterUse *flags) {
-  machine_value held = machine_read(operand);
+  machine_value held = engine_machine_read(operand);
   *flags = (held.is_def ? NEVERC_REGISTER_USE_DEF : 0) |
            (held.is_implicit ? NEVERC_REGISTER_USE_IMPLICIT : 0) |
            (held.is_kill ? NEVERC_REGISTER_USE_KILL : 0) |
@@ -113,15 +113,15 @@ NevercStatus mir_get_operand_flags(machine_operand_ref operand, NevercRegisterUs
 
 NevercStatus mir_get_register_class(machine_operand_ref operand, NevercName *name) {
   const mir_subject *subject = mir_current();
-  unsigned reg = machine_read(operand).reg;
-  int class = mir_is_virtual(reg) ? machine_register_class(subject->function, reg) : -1;
+  unsigned reg = engine_machine_read(operand).reg;
+  int class = mir_is_virtual(reg) ? engine_machine_register_class(subject->function, reg) : -1;
   if (class >= 0)
-    *name = target_class_name(subject->tables, class);
+    *name = engine_target_class_name(subject->tables, class);
   return OK;
 }
 
 NevercStatus mir_print_operand(machine_operand_ref operand, const char **text) {
-  *text = result_take(machine_print_operand(mir_current()->function, operand));
+  *text = result_take(engine_machine_print_operand(mir_current()->function, operand));
   return OK;
 }
 
@@ -135,8 +135,8 @@ static NevercStatus require_function(void) {
 NevercStatus mir_make_immediate(int64_t value, machine_operand_ref *operand) {
   TRY(require_function());
   const mir_subject *subject = mir_current();
-  *operand =
-      machine_make_operand(subject->function, &(machine_value){MACHINE_IMMEDIATE, .number = value});
+  *operand = engine_machine_make_operand(subject->function,
+                                         &(machine_value){MACHINE_IMMEDIATE, .number = value});
   return OK;
 }
 
@@ -145,7 +145,7 @@ static NevercStatus make_register(const char *name, bool is_undef, machine_opera
   const mir_subject *subject = mir_current();
   machine_value value = {MACHINE_REGISTER, .is_undef = is_undef};
   TRY(mir_find_register(subject, name, &value.reg));
-  *operand = machine_make_operand(subject->function, &value);
+  *operand = engine_machine_make_operand(subject->function, &value);
   return OK;
 }
 
@@ -161,7 +161,7 @@ NevercStatus mir_make_undefined(machine_builder_ref, const char *name,
 NevercStatus mir_make_symbol(machine_builder_ref, const char *name, int32_t offset,
                              machine_operand_ref *operand) {
   machine_function *function = mir_current()->function;
-  LLVMModuleRef module = LLVMGetGlobalParent(machine_describe_function(function).source);
+  LLVMModuleRef module = LLVMGetGlobalParent(engine_machine_describe_function(function).source);
   LLVMValueRef variable = LLVMGetNamedGlobal(module, name);
   if (!*name || g_str_has_prefix(name, "llvm."))
     return bad_argument("name", "the name of a symbol", "'%s'", name);
@@ -169,6 +169,6 @@ NevercStatus mir_make_symbol(machine_builder_ref, const char *name, int32_t offs
     return bad_argument("name", "a symbol with a fixed address", "the thread-local '%s'", name);
   LLVMValueRef global = variable ?: LLVMGetNamedFunction(module, name);
   machine_value value = {MACHINE_SYMBOL, .offset = offset, .global = global, .symbol = name};
-  *operand = machine_make_operand(function, &value);
+  *operand = engine_machine_make_operand(function, &value);
   return OK;
 }

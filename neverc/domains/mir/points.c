@@ -27,7 +27,7 @@ static const struct {
 static NevercHandle seal_subject(const phase_event *event, bool output) {
   const mir_subject *subject = event->subject;
   if (event->phase == PHASE_CODEGEN_IR_TO_MIR && !output)
-    return NEVERC_ANY(seal_ir_operand(machine_describe_function(subject->function).source));
+    return NEVERC_ANY(seal_ir_operand(engine_machine_describe_function(subject->function).source));
   if (event->phase == PHASE_CODEGEN_MIR_TO_MC && output)
     return NEVERC_NO_HANDLE;
   return NEVERC_ANY(seal_machine_function(subject->function));
@@ -41,7 +41,7 @@ phase_event backend_function_event(phase_id phase, mir_subject *subject) {
 static bool verify_with_analyses(phase_event *event) {
   const mir_subject *subject = event->subject;
   g_autofree char *report =
-      subject->was_invalid ? NULL : machine_verify(subject->pass, subject->function);
+      subject->was_invalid ? NULL : engine_machine_verify(subject->pass, subject->function);
   return !report || mir_judge_report(report, NULL) == OK ||
          report_error("'%s' after a plugin's edits: %s", event->label, last_error()->Message);
 }
@@ -53,17 +53,17 @@ bool backend_run_hook(backend_hook *hook, machine_pass *pass, machine_function *
     phase_event event = backend_function_event(PHASE_MIR_FINAL_VERIFY, &subject);
     phase_run(&event, verify_with_analyses);
   }
-  g_clear_pointer(&subject.printer, machine_printer_free);
-  g_clear_pointer(&subject.flow, machine_flow_free);
+  g_clear_pointer(&subject.printer, engine_machine_printer_free);
+  g_clear_pointer(&subject.flow, engine_machine_flow_free);
   g_clear_pointer(&subject.liveness, mir_liveness_free);
   return subject.edited;
 }
 
 static void fire_point(const backend_hook *hook, mir_subject *subject) {
   if (hook->phase == PHASE_MIR_PASS_POST_LEGALIZE &&
-      machine_describe_function(subject->function).selection_failed)
+      engine_machine_describe_function(subject->function).selection_failed)
     return;
-  subject->is_sized = hook->phase == PHASE_MIR_PASS_FINAL && !target_is_x86(subject->tables);
+  subject->is_sized = hook->phase == PHASE_MIR_PASS_FINAL && !engine_target_is_x86(subject->tables);
   phase_event event = backend_function_event(hook->phase, subject);
   phase_run(&event, NULL);
 }
@@ -93,7 +93,7 @@ static void warn_of_passes(phase_id phase, const char *function, const char *rea
 
 // When GlobalISel gives up on a function, the other selector starts again from the IR.
 static void warn_of_fallback(const backend_hook *hook, mir_subject *subject) {
-  if (!machine_describe_function(subject->function).selection_failed)
+  if (!engine_machine_describe_function(subject->function).selection_failed)
     return;
   const char *name = mir_function_name(subject->function);
   g_autofree char *reason = g_strdup_printf("GlobalISel cannot compile '%s'", name);
@@ -112,7 +112,7 @@ void backend_add_hook(backend *self, backend_hook hook) {
   hook.owner = self;
   backend_hook *kept = g_memdup2(&hook, sizeof hook);
   g_ptr_array_add(self->hooks, kept);
-  codegen_add_hook(self->pipeline, kept);
+  engine_codegen_add_hook(self->pipeline, kept);
 }
 
 static void add_if_active(backend *self, phase_id phase, typeof(fire_point) *run) {

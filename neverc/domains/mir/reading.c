@@ -7,18 +7,18 @@
 
 const char *mir_function_name(machine_function *function) {
   size_t length = 0;
-  return LLVMGetValueName2(machine_describe_function(function).source, &length);
+  return LLVMGetValueName2(engine_machine_describe_function(function).source, &length);
 }
 
 const char *mir_opcode_name(const mir_subject *subject, machine_instruction *instruction) {
-  return target_opcode_name(subject->tables, machine_opcode(instruction));
+  return engine_target_opcode_name(subject->tables, engine_machine_opcode(instruction));
 }
 
 const char *mir_quote(machine_instruction *instruction) {
   mir_subject *subject = mir_current();
   if (!subject->printer)
-    subject->printer = machine_printer_new(subject->function);
-  return result_take(machine_print_instruction(subject->printer, instruction));
+    subject->printer = engine_machine_printer_new(subject->function);
+  return result_take(engine_machine_print_instruction(subject->printer, instruction));
 }
 
 void machine_function_locate(machine_function_ref function, source_place *place) {
@@ -26,7 +26,7 @@ void machine_function_locate(machine_function_ref function, source_place *place)
 }
 
 void machine_instruction_locate(machine_instruction_ref instruction, source_place *place) {
-  machine_locate(instruction, place);
+  engine_machine_locate(instruction, place);
   if (!place->file)
     machine_function_locate(mir_current()->function, place);
 }
@@ -37,37 +37,37 @@ NevercStatus mir_get_function_name(machine_function_ref function, const char **n
 }
 
 NevercStatus mir_get_ir_function(machine_function_ref function, ir_operand_ref *source) {
-  *source = machine_describe_function(function).source;
+  *source = engine_machine_describe_function(function).source;
   return OK;
 }
 
 NevercStatus mir_get_blocks(machine_function_ref function, machine_block_list *blocks) {
-  for (machine_block *block = NULL; (block = machine_next_block(function, block));)
+  for (machine_block *block = NULL; (block = engine_machine_next_block(function, block));)
     list_add(blocks, block);
   return OK;
 }
 
 NevercStatus mir_get_function_instructions(machine_function_ref function,
                                            machine_instruction_list *instructions) {
-  for (machine_block *block = NULL; (block = machine_next_block(function, block));)
+  for (machine_block *block = NULL; (block = engine_machine_next_block(function, block));)
     TRY(mir_get_instructions(block, instructions));
   return OK;
 }
 
 NevercStatus mir_is_ssa(machine_function_ref function, bool *is_ssa) {
-  *is_ssa = machine_describe_function(function).is_ssa;
+  *is_ssa = engine_machine_describe_function(function).is_ssa;
   return OK;
 }
 
 NevercStatus mir_has_virtual_registers(machine_function_ref function, bool *has_them) {
-  *has_them = machine_describe_function(function).has_virtual_registers;
+  *has_them = engine_machine_describe_function(function).has_virtual_registers;
   return OK;
 }
 
 NevercStatus mir_get_stack_frame(machine_function_ref function, NevercStackFrame *frame) {
-  machine_function_facts facts = machine_describe_function(function);
+  machine_function_facts facts = engine_machine_describe_function(function);
   name_list saved = {};
-  for (unsigned reg; (reg = machine_saved_register(function, saved.count));)
+  for (unsigned reg; (reg = engine_machine_saved_register(function, saved.count));)
     list_add(&saved, mir_register_name(mir_current(), reg));
   *frame = (NevercStackFrame){facts.frame_is_final,   facts.frame_size, facts.frame_alignment,
                               facts.frame_is_dynamic, facts.has_calls,  {saved.items, saved.count}};
@@ -75,11 +75,11 @@ NevercStatus mir_get_stack_frame(machine_function_ref function, NevercStackFrame
 }
 
 NevercStatus mir_get_stack_objects(machine_function_ref function, stack_object_list *objects) {
-  machine_function_facts facts = machine_describe_function(function);
+  machine_function_facts facts = engine_machine_describe_function(function);
   // LLVM counts x86's offsets from above the return address.
-  int64_t bias = target_is_x86(mir_current()->tables) ? 8 : 0;
+  int64_t bias = engine_target_is_x86(mir_current()->tables) ? 8 : 0;
   for (int index = facts.first_stack_object; index < facts.stack_object_limit; index++) {
-    machine_stack_object object = machine_describe_stack_object(function, index);
+    machine_stack_object object = engine_machine_describe_stack_object(function, index);
     int64_t offset = facts.frame_is_final ? object.offset + bias : 0;
     if (!object.is_dead)
       list_add(objects,
@@ -89,35 +89,35 @@ NevercStatus mir_get_stack_objects(machine_function_ref function, stack_object_l
 }
 
 NevercStatus mir_print_function(machine_function_ref function, const char **text) {
-  *text = result_take(machine_print_function(function));
+  *text = result_take(engine_machine_print_function(function));
   return OK;
 }
 
 NevercStatus mir_get_block_number(machine_block_ref block, uint32_t *number) {
-  *number = machine_block_number(block);
+  *number = engine_machine_block_number(block);
   return OK;
 }
 
 NevercStatus mir_get_instructions(machine_block_ref block, machine_instruction_list *instructions) {
-  for (machine_instruction *each = NULL; (each = machine_next(block, each));)
+  for (machine_instruction *each = NULL; (each = engine_machine_next(block, each));)
     list_add(instructions, each);
   return OK;
 }
 
 NevercStatus mir_get_predecessors(machine_block_ref block, machine_block_list *blocks) {
-  for (machine_block *each; (each = machine_predecessor(block, blocks->count));)
+  for (machine_block *each; (each = engine_machine_predecessor(block, blocks->count));)
     list_add(blocks, each);
   return OK;
 }
 
 NevercStatus mir_get_successors(machine_block_ref block, machine_block_list *blocks) {
-  for (machine_block *each; (each = machine_successor(block, blocks->count));)
+  for (machine_block *each; (each = engine_machine_successor(block, blocks->count));)
     list_add(blocks, each);
   return OK;
 }
 
 NevercStatus mir_print_block(machine_block_ref block, const char **text) {
-  *text = result_take(machine_print_block(block));
+  *text = result_take(engine_machine_print_block(block));
   return OK;
 }
 
@@ -127,30 +127,31 @@ NevercStatus mir_get_opcode(machine_instruction_ref instruction, NevercName *opc
 }
 
 NevercStatus mir_get_operands(machine_instruction_ref instruction, machine_operand_list *operands) {
-  unsigned count = machine_describe_instruction(instruction).explicit_count;
+  unsigned count = engine_machine_describe_instruction(instruction).explicit_count;
   for (unsigned i = 0; i < count; i++)
-    list_add(operands, machine_operand_at(instruction, i));
+    list_add(operands, engine_machine_operand_at(instruction, i));
   return OK;
 }
 
 NevercStatus mir_get_implicit_operands(machine_instruction_ref instruction,
                                        machine_operand_list *operands) {
-  machine_instruction_facts facts = machine_describe_instruction(instruction);
+  machine_instruction_facts facts = engine_machine_describe_instruction(instruction);
   for (unsigned i = facts.explicit_count; i < facts.operand_count; i++)
-    list_add(operands, machine_operand_at(instruction, i));
+    list_add(operands, engine_machine_operand_at(instruction, i));
   return OK;
 }
 
 NevercStatus mir_get_block(machine_instruction_ref instruction, machine_block_ref *block) {
-  *block = machine_block_of(instruction);
+  *block = engine_machine_block_of(instruction);
   return OK;
 }
 
 NevercStatus mir_get_flags(machine_instruction_ref instruction, name_list *flags) {
-  NevercNameList common = target_opcode_flags(mir_current()->tables, machine_opcode(instruction));
+  NevercNameList common =
+      target_opcode_flags(mir_current()->tables, engine_machine_opcode(instruction));
   for (size_t i = 0; i < common.Count; i++)
     list_add(flags, common.Items[i]);
-  machine_instruction_facts facts = machine_describe_instruction(instruction);
+  machine_instruction_facts facts = engine_machine_describe_instruction(instruction);
   if (facts.in_prologue)
     list_add(flags, "prologue");
   if (facts.in_epilogue)
@@ -159,17 +160,17 @@ NevercStatus mir_get_flags(machine_instruction_ref instruction, name_list *flags
 }
 
 NevercStatus mir_is_call(machine_instruction_ref instruction, bool *is_call) {
-  *is_call = machine_describe_instruction(instruction).is_call;
+  *is_call = engine_machine_describe_instruction(instruction).is_call;
   return OK;
 }
 
 NevercStatus mir_is_return(machine_instruction_ref instruction, bool *is_return) {
-  *is_return = machine_describe_instruction(instruction).is_return;
+  *is_return = engine_machine_describe_instruction(instruction).is_return;
   return OK;
 }
 
 NevercStatus mir_is_meta(machine_instruction_ref instruction, bool *is_meta) {
-  *is_meta = machine_describe_instruction(instruction).is_meta;
+  *is_meta = engine_machine_describe_instruction(instruction).is_meta;
   return OK;
 }
 

@@ -28,9 +28,9 @@ static void revive_virtual(settlement *self, unsigned reg) {
   if (!g_hash_table_add(self->virtual_registers, GUINT_TO_POINTER(reg)))
     return;
   g_autoptr(GPtrArray) operands = g_ptr_array_new();
-  machine_register_operands(self->subject->function, reg, operands);
+  engine_machine_register_operands(self->subject->function, reg, operands);
   for (unsigned i = 0; i < operands->len; i++)
-    clear_flags(operands->pdata[i], machine_read(operands->pdata[i]));
+    clear_flags(operands->pdata[i], engine_machine_read(operands->pdata[i]));
 }
 
 typedef enum source { SOURCE_EARLIER, SOURCE_FOUND, SOURCE_LOST } source;
@@ -45,7 +45,8 @@ static source revive_at(const mir_subject *subject, machine_instruction *instruc
     const machine_value *value = &each.value;
     if (value->kind == MACHINE_REGISTER_MASK)
       is_lost |= !(value->preserved[reg / 32] & (1U << (reg % 32)));
-    if (mir_is_physical(value) && target_registers_overlap(subject->tables, value->reg, reg) &&
+    if (mir_is_physical(value) &&
+        engine_target_registers_overlap(subject->tables, value->reg, reg) &&
         (value->is_def || !value->is_undef)) {
       *(value->is_def ? &is_written : &is_read) = true;
       clear_flags(each.operand, *value);
@@ -59,14 +60,15 @@ static source revive_at(const mir_subject *subject, machine_instruction *instruc
 static source revive_in(const mir_subject *subject, machine_block *block,
                         machine_instruction *before, unsigned reg) {
   source found = SOURCE_EARLIER;
-  while (found == SOURCE_EARLIER && (before = machine_previous(block, before)))
+  while (found == SOURCE_EARLIER && (before = engine_machine_previous(block, before)))
     found = revive_at(subject, before, reg);
-  for (unsigned i = 0, live; found == SOURCE_EARLIER && (live = machine_live_in(block, i)); i++)
-    if (target_registers_overlap(subject->tables, live, reg))
+  for (unsigned i = 0, live; found == SOURCE_EARLIER && (live = engine_machine_live_in(block, i));
+       i++)
+    if (engine_target_registers_overlap(subject->tables, live, reg))
       found = SOURCE_FOUND;
   // On entry a callee-saved register holds the caller's value.
-  if (found == SOURCE_EARLIER && block == machine_next_block(subject->function, NULL) &&
-      !machine_register_is_callee_saved(subject->function, reg))
+  if (found == SOURCE_EARLIER && block == engine_machine_next_block(subject->function, NULL) &&
+      !engine_machine_register_is_callee_saved(subject->function, reg))
     return SOURCE_LOST;
   return found;
 }
@@ -74,7 +76,7 @@ static source revive_in(const mir_subject *subject, machine_block *block,
 static NevercStatus revive_physical(const mir_subject *subject, machine_instruction *reader,
                                     unsigned reg) {
   g_autoptr(GPtrArray) pending = g_ptr_array_new();
-  g_ptr_array_add(pending, machine_block_of(reader));
+  g_ptr_array_add(pending, engine_machine_block_of(reader));
   for (machine_instruction *before = reader; pending->len; before = NULL) {
     machine_block *block = g_ptr_array_steal_index(pending, pending->len - 1);
     source found = revive_in(subject, block, before, reg);
@@ -87,7 +89,7 @@ static NevercStatus revive_physical(const mir_subject *subject, machine_instruct
       continue;
     mir_apply((mir_step){MIR_MADE_LIVE, .block = block, .reg = reg});
     machine_block *each = NULL;
-    for (unsigned i = 0; (each = machine_predecessor(block, i)); i++)
+    for (unsigned i = 0; (each = engine_machine_predecessor(block, i)); i++)
       g_ptr_array_add(pending, each);
   }
   return OK;
@@ -99,7 +101,7 @@ static NevercStatus revive_operands(settlement *self, machine_instruction *instr
     if (mir_is_virtual(value->reg))
       revive_virtual(self, value->reg);
     else if (mir_is_physical(value) && !value->is_def && !value->is_undef &&
-             !machine_register_is_reserved(self->subject->function, value->reg))
+             !engine_machine_register_is_reserved(self->subject->function, value->reg))
       TRY(revive_physical(self->subject, instruction, value->reg));
   }
   return OK;
@@ -113,13 +115,14 @@ static block_change *change_of(settlement *self, machine_block *block) {
 
 static void note_old_write(settlement *self, machine_block *block, const machine_value *value) {
   if (mir_is_physical(value) && value->is_def && !value->is_dead)
-    target_register_units(self->subject->tables, value->reg, &change_of(self, block)->rewritten);
+    engine_target_register_units(self->subject->tables, value->reg,
+                                 &change_of(self, block)->rewritten);
 }
 
 static void tally(settlement *self, const mir_step *step) {
   const mir_subject *subject = self->subject;
   if (step->kind == MIR_MAY_CLOBBER)
-    target_register_units(subject->tables, step->reg, &self->permitted);
+    engine_target_register_units(subject->tables, step->reg, &self->permitted);
   if (step->kind == MIR_REWRITTEN)
     note_old_write(self, step->block, &step->value);
   if (step->kind == MIR_ERASED)
@@ -131,7 +134,7 @@ static void tally(settlement *self, const mir_step *step) {
 
 static NevercStatus settle_step(settlement *self, mir_step step) {
   const mir_subject *subject = self->subject;
-  if (!step.instruction || !machine_block_of(step.instruction))
+  if (!step.instruction || !engine_machine_block_of(step.instruction))
     return OK;
   const block_change *change = change_of(self, step.block);
   if (step.kind != MIR_CLOBBERS)
@@ -153,7 +156,7 @@ static NevercStatus check_growth(settlement *self, machine_block *block) {
   return fail(NEVERC_STATUS_VERIFICATION_FAILED,
               "bb.%u would grow by %d bytes after its branches were sized; insert code at "
               "mir.pass.preemit",
-              machine_block_number(block), (int)growth);
+              engine_machine_block_number(block), (int)growth);
 }
 
 NevercStatus mir_settle(size_t first) {

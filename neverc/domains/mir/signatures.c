@@ -15,7 +15,7 @@ enum { ARM_PAGE = 0x1, ARM_PAGE_OFFSET = 0x22 };
 
 static bool is_named(const mir_subject *subject, unsigned opcode, const char *const *patterns) {
   for (; *patterns; patterns++)
-    if (g_pattern_match_simple(*patterns, target_opcode_name(subject->tables, opcode)))
+    if (g_pattern_match_simple(*patterns, engine_target_opcode_name(subject->tables, opcode)))
       return true;
   return false;
 }
@@ -24,19 +24,19 @@ static bool is_named(const mir_subject *subject, unsigned opcode, const char *co
   is_named(subject, opcode, (const char *[]){__VA_ARGS__, NULL})
 
 NevercStatus mir_check_opcode(const mir_subject *subject, unsigned opcode) {
-  const char *name = target_opcode_name(subject->tables, opcode);
+  const char *name = engine_target_opcode_name(subject->tables, opcode);
   NevercNameList flags = target_opcode_flags(subject->tables, opcode);
   for (size_t i = 0; i < flags.Count; i++)
     if (g_str_equal(flags.Items[i], "call") || g_str_equal(flags.Items[i], "terminator"))
       return fail(NEVERC_STATUS_INVALID_ARGUMENT,
                   "%s changes control flow, which a machine pass cannot; do that in an IR pass",
                   name);
-  target_opcode description = target_describe_opcode(subject->tables, opcode);
+  target_opcode description = engine_target_describe_opcode(subject->tables, opcode);
   for (unsigned i = 0; i < description.implicit_use_count; i++)
     TRY(mir_check_exists(subject, description.implicit_uses[i]));
   for (unsigned i = 0; i < description.implicit_definition_count; i++)
     TRY(mir_check_exists(subject, description.implicit_definitions[i]));
-  machine_function_facts facts = machine_describe_function(subject->function);
+  machine_function_facts facts = engine_machine_describe_function(subject->function);
   if (!description.is_pseudo ||
       (facts.has_virtual_registers && IS_NAMED(subject, opcode, "COPY")) ||
       (facts.is_generic &&
@@ -47,35 +47,37 @@ NevercStatus mir_check_opcode(const mir_subject *subject, unsigned opcode) {
 }
 
 static bool takes_register(const mir_subject *subject, unsigned opcode, unsigned index) {
-  return target_describe_operand(subject->tables, opcode, index).kind == TARGET_OPERAND_REGISTER ||
+  return engine_target_describe_operand(subject->tables, opcode, index).kind ==
+             TARGET_OPERAND_REGISTER ||
          IS_NAMED(subject, opcode, "COPY");
 }
 
 static const char *describe_operand(const mir_subject *subject, unsigned opcode, unsigned index) {
-  int class = target_describe_operand(subject->tables, opcode, index).register_class;
+  int class = engine_target_describe_operand(subject->tables, opcode, index).register_class;
   if (class >= 0)
-    return result_printf("a %s register", target_class_name(subject->tables, class));
+    return result_printf("a %s register", engine_target_class_name(subject->tables, class));
   return takes_register(subject, opcode, index) ? "a register" : "an immediate";
 }
 
 const char *mir_describe_operands(const mir_subject *subject, unsigned opcode) {
   const char *text = "";
-  for (unsigned i = 0; i < target_describe_opcode(subject->tables, opcode).operand_count; i++)
+  for (unsigned i = 0; i < engine_target_describe_opcode(subject->tables, opcode).operand_count;
+       i++)
     text = result_printf("%s%s%s", text, i ? ", " : "", describe_operand(subject, opcode, i));
   return text;
 }
 
 // Which part of a full x86 address the operand is, or -1.
 static int address_part(const mir_subject *subject, unsigned opcode, unsigned index) {
-  if (!target_is_x86(subject->tables))
+  if (!engine_target_is_x86(subject->tables))
     return -1;
   if (IS_NAMED(subject, opcode, "LEA64*r", "LEA32r", "LEA16r"))
     return (int)index - 1;
-  unsigned count = target_describe_opcode(subject->tables, opcode).operand_count;
+  unsigned count = engine_target_describe_opcode(subject->tables, opcode).operand_count;
   unsigned first = 0;
   unsigned parts = 0;
   for (unsigned i = count; i-- > 0;)
-    if (target_describe_operand(subject->tables, opcode, i).in_address) {
+    if (engine_target_describe_operand(subject->tables, opcode, i).in_address) {
       first = i;
       parts++;
     }
@@ -88,20 +90,20 @@ static bool has_arm_offset(const mir_subject *subject, unsigned opcode) {
 
 bool mir_can_allocate(const mir_subject *subject, unsigned register_class) {
   unsigned count = 0;
-  const uint16_t *members = target_class_members(subject->tables, register_class, &count);
+  const uint16_t *members = engine_target_class_members(subject->tables, register_class, &count);
   for (unsigned i = 0; i < count; i++)
     if (register_width_of(subject->tables, members[i]).bank &&
-        machine_register_exists(subject->function, members[i]) &&
-        !machine_register_is_reserved(subject->function, members[i]))
+        engine_machine_register_exists(subject->function, members[i]) &&
+        !engine_machine_register_is_reserved(subject->function, members[i]))
       return true;
   return false;
 }
 
 static bool fit_virtual(const mir_subject *subject, int class, const machine_value *value) {
-  int own = machine_register_class(subject->function, value->reg);
+  int own = engine_machine_register_class(subject->function, value->reg);
   if (class < 0 || value->subregister)
     return true;
-  int common = own < 0 ? -1 : machine_common_class(subject->function, own, class);
+  int common = own < 0 ? -1 : engine_machine_common_class(subject->function, own, class);
   if (common < 0 || (common != own && !mir_can_allocate(subject, common)))
     return false;
   if (common != own)
@@ -111,8 +113,8 @@ static bool fit_virtual(const mir_subject *subject, int class, const machine_val
 
 static bool fit_register(const mir_subject *subject, unsigned opcode, unsigned index,
                          machine_value *value) {
-  target_operand operand = target_describe_operand(subject->tables, opcode, index);
-  bool is_def = index < target_describe_opcode(subject->tables, opcode).definition_count;
+  target_operand operand = engine_target_describe_operand(subject->tables, opcode, index);
+  bool is_def = index < engine_target_describe_opcode(subject->tables, opcode).definition_count;
   // On a write to part of a register it means that the other parts do not matter.
   bool is_undef = value->is_undef && value->is_def == is_def;
   *value = (machine_value){MACHINE_REGISTER, value->reg, value->subregister, is_def,
@@ -122,19 +124,19 @@ static bool fit_register(const mir_subject *subject, unsigned opcode, unsigned i
   if (!value->reg)
     return address_part(subject, opcode, index) >= 0 ||
            (operand.register_class >= 0 &&
-            g_str_equal(target_class_name(subject->tables, operand.register_class),
+            g_str_equal(engine_target_class_name(subject->tables, operand.register_class),
                         "SEGMENT_REG") &&
             operand.in_address);
   if (mir_is_virtual(value->reg))
     return fit_virtual(subject, operand.register_class, value);
   return operand.register_class < 0
              ? IS_NAMED(subject, opcode, "COPY")
-             : target_class_contains(subject->tables, operand.register_class, value->reg);
+             : engine_target_class_contains(subject->tables, operand.register_class, value->reg);
 }
 
 static bool fit_symbol(const mir_subject *subject, unsigned opcode, unsigned index,
                        machine_value *value) {
-  if (target_is_x86(subject->tables))
+  if (engine_target_is_x86(subject->tables))
     return address_part(subject, opcode, index) == X86_DISPLACEMENT;
   unsigned flags = 0;
   if (index == 1 && IS_NAMED(subject, opcode, "ADRP"))
@@ -149,11 +151,11 @@ static bool fit_symbol(const mir_subject *subject, unsigned opcode, unsigned ind
 
 static bool fit_stack_slot(const mir_subject *subject, unsigned opcode, unsigned index,
                            const machine_value *value) {
-  if (machine_describe_function(subject->function).frame_is_final ||
-      machine_describe_stack_object(subject->function, (int)value->number).is_dead)
+  if (engine_machine_describe_function(subject->function).frame_is_final ||
+      engine_machine_describe_stack_object(subject->function, (int)value->number).is_dead)
     return false;
-  return target_is_x86(subject->tables) ? address_part(subject, opcode, index) == X86_BASE
-                                        : index == 1 && has_arm_offset(subject, opcode);
+  return engine_target_is_x86(subject->tables) ? address_part(subject, opcode, index) == X86_BASE
+                                               : index == 1 && has_arm_offset(subject, opcode);
 }
 
 static bool fit(const mir_subject *subject, unsigned opcode, unsigned index, machine_value *value) {
@@ -174,13 +176,13 @@ NevercStatus mir_fit_operand(const mir_subject *subject, unsigned opcode, unsign
   const char *found = value->kind == MACHINE_REGISTER ? mir_register_name(subject, value->reg)
                                                       : mir_kind_name(value->kind);
   return fail(NEVERC_STATUS_INVALID_ARGUMENT, "operand %u of %s: expected %s, got %s", index,
-              target_opcode_name(subject->tables, opcode), describe_operand(subject, opcode, index),
-              found);
+              engine_target_opcode_name(subject->tables, opcode),
+              describe_operand(subject, opcode, index), found);
 }
 
 static unsigned first_of_class(const mir_subject *subject, unsigned class) {
   unsigned count = 0;
-  const uint16_t *members = target_class_members(subject->tables, class, &count);
+  const uint16_t *members = engine_target_class_members(subject->tables, class, &count);
   return count ? members[0] : 0;
 }
 
@@ -190,7 +192,7 @@ static NevercStatus check_copy(const mir_subject *subject, const machine_value *
   bool is_plain = !values[0].subregister && !values[1].subregister;
   for (size_t i = 0; i < 2; i++) {
     unsigned reg = values[i].reg;
-    int class = mir_is_virtual(reg) ? machine_register_class(subject->function, reg) : -1;
+    int class = mir_is_virtual(reg) ? engine_machine_register_class(subject->function, reg) : -1;
     // The verifier compares the type of a generic register with the other side.
     if (mir_is_virtual(reg) && class < 0)
       return OK;
@@ -207,7 +209,7 @@ static NevercStatus check_copy(const mir_subject *subject, const machine_value *
 // What is not known yet is replaced by something that any such operand can hold.
 static mc_operand stand_in(const mir_subject *subject, unsigned opcode, unsigned index,
                            const machine_value *value) {
-  int class = target_describe_operand(subject->tables, opcode, index).register_class;
+  int class = engine_target_describe_operand(subject->tables, opcode, index).register_class;
   if (class < 0)
     return (mc_operand){MC_IMMEDIATE,
                         .value = value->kind == MACHINE_IMMEDIATE ? value->number : 0};
@@ -219,16 +221,16 @@ NevercStatus mir_check_operands(const mir_subject *subject, unsigned opcode,
                                 const machine_value *values) {
   if (IS_NAMED(subject, opcode, "COPY"))
     return check_copy(subject, values);
-  target_opcode description = target_describe_opcode(subject->tables, opcode);
+  target_opcode description = engine_target_describe_opcode(subject->tables, opcode);
   mc_code code = {opcode, .operand_count = description.operand_count};
-  bool is_ssa = machine_describe_function(subject->function).is_ssa;
+  bool is_ssa = engine_machine_describe_function(subject->function).is_ssa;
   for (unsigned i = 0; i < description.operand_count; i++) {
-    int tied = target_describe_operand(subject->tables, opcode, i).tied_to;
+    int tied = engine_target_describe_operand(subject->tables, opcode, i).tied_to;
     if (tied >= 0 && values[tied].reg != values[i].reg &&
         !(is_ssa && mir_is_virtual(values[i].reg) && mir_is_virtual(values[tied].reg)))
       return fail(NEVERC_STATUS_INVALID_ARGUMENT,
                   "operands %d and %u of %s must be the same register", tied, i,
-                  target_opcode_name(subject->tables, opcode));
+                  engine_target_opcode_name(subject->tables, opcode));
     if (!description.is_pseudo)
       code.operands[i] = tied >= 0 ? code.operands[tied] : stand_in(subject, opcode, i, &values[i]);
   }
@@ -240,12 +242,14 @@ NevercStatus mir_check_symbol_change(const mir_subject *subject, machine_instruc
   bool is_thread_local =
       old->global && LLVMIsAGlobalVariable(old->global) && LLVMIsThreadLocal(old->global);
   // The expansions of most pseudo-instructions expect the symbol that they were made for.
-  bool is_opaque = target_describe_opcode(subject->tables, machine_opcode(instruction)).is_pseudo &&
-                   !machine_describe_instruction(instruction).is_call;
+  bool is_opaque =
+      engine_target_describe_opcode(subject->tables, engine_machine_opcode(instruction))
+          .is_pseudo &&
+      !engine_machine_describe_instruction(instruction).is_call;
   if (is_thread_local || is_opaque)
     return fail(NEVERC_STATUS_INVALID_ARGUMENT, "the symbol in '%s' cannot be changed",
                 mir_quote(instruction));
-  if (value->offset && machine_describe_instruction(instruction).is_call)
+  if (value->offset && engine_machine_describe_instruction(instruction).is_call)
     return bad_argument("operand", "a call target without an offset", "one with an offset");
   return OK;
 }

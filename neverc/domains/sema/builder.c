@@ -69,7 +69,7 @@ static raw_location anchor_of(const draft *owner, const ast_node *node) {
   raw_location location = node_value(node, AST_LOCATION).range.begin;
   if (!location)
     location = node_value(owner->root, AST_LOCATION).range.begin;
-  return location ? location : source_main_file_start();
+  return location ? location : engine_source_main_file_start();
 }
 
 NevercStatus sema_declare(scope_ref frame, const char *text, variant_list operands,
@@ -132,7 +132,7 @@ static NevercStatus build(ast_builder *builder, ast_node *(*parse)(sema_site *, 
   TRY(site_status(&site, text));
   if (node_flag(*built, AST_IS_INVALID))
     return fail(NEVERC_STATUS_VERIFICATION_FAILED, "in '%s': it uses something invalid", text);
-  draft_adopt(builder->owner, *built, parse == sema_parse_statements);
+  draft_adopt(builder->owner, *built, parse == engine_sema_parse_statements);
   return OK;
 }
 
@@ -148,13 +148,13 @@ static NevercStatus require_function(const ast_builder *builder) {
 NevercStatus sema_build_expression(ast_builder_ref builder, const char *text, variant_list operands,
                                    ast_node_ref *expression) {
   TRY(require_function(builder));
-  return build(builder, sema_parse_expression, text, operands, expression);
+  return build(builder, engine_sema_parse_expression, text, operands, expression);
 }
 
 NevercStatus sema_build_statements(ast_builder_ref builder, const char *text, variant_list operands,
                                    ast_node_ref *statements) {
   TRY(require_function(builder));
-  return build(builder, sema_parse_statements, text, operands, statements);
+  return build(builder, engine_sema_parse_statements, text, operands, statements);
 }
 
 static NevercStatus require_replaceable(ast_builder *builder, const ast_node *node) {
@@ -182,14 +182,14 @@ static NevercStatus require_code(ast_builder *builder, const char *argument, con
 
 static NevercStatus swap_for_group(draft *owner, ast_node *old, ast_node *const *statements,
                                    size_t count) {
-  ast_node *group = sema_new_block(statements, count, old);
+  ast_node *group = engine_sema_new_block(statements, count, old);
   draft_adopt(owner, group, true);
   return draft_swap(owner, old, group);
 }
 
 static NevercStatus convert(ast_builder *builder, ast_node **expression, const ast_type *type) {
   sema_site site = site_of(builder);
-  *expression = sema_convert(&site, *expression, type);
+  *expression = engine_sema_convert(&site, *expression, type);
   TRY(site_status(&site, "the new value"));
   draft_adopt(builder->owner, *expression, false);
   return OK;
@@ -199,7 +199,7 @@ static NevercStatus convert(ast_builder *builder, ast_node **expression, const a
 static NevercStatus make_statement(ast_builder *builder, ast_node **code) {
   if (!node_is(*code, NODE_Expr) || rules_is_value(*code))
     return OK;
-  return convert(builder, code, sema_builtin_type("void"));
+  return convert(builder, code, engine_sema_builtin_type("void"));
 }
 
 static bool has_same_type(const ast_node *left, const ast_node *right) {
@@ -265,7 +265,7 @@ typedef struct attributes_record {
 
 static void restore_attributes(void *data) {
   const attributes_record *record = data;
-  sema_set_attributes(record->declaration, record->attributes, record->count);
+  engine_sema_set_attributes(record->declaration, record->attributes, record->count);
 }
 
 static attributes_record save_attributes(draft *owner, ast_node *declaration) {
@@ -284,7 +284,7 @@ static NevercStatus build_arguments(ast_builder *builder, variant_list values,
         values.items[i].Kind != NEVERC_VARIANT_TEXT)
       return bad_argument("arguments", "integers and strings", "something else");
     ast_node *argument;
-    TRY(build(builder, sema_parse_expression, "$0", (variant_list){&values.items[i], 1, 1},
+    TRY(build(builder, engine_sema_parse_expression, "$0", (variant_list){&values.items[i], 1, 1},
               &argument));
     list_add(arguments, argument);
   }
@@ -307,7 +307,7 @@ NevercStatus sema_add_attribute(ast_builder_ref builder, ast_node_ref declaratio
   TRY(build_arguments(builder, values, &arguments));
   attributes_record before = save_attributes(owner, declaration);
   sema_site site = site_of(builder);
-  sema_apply_attribute(&site, declaration, name, arguments.items, arguments.count);
+  engine_sema_apply_attribute(&site, declaration, name, arguments.items, arguments.count);
   if (site.error) {
     restore_attributes(&before);
     return site_status(&site, name);

@@ -128,7 +128,7 @@ static void mark_result(draft *self, const ast_node *statement_expression) {
   ast_node *node = node_part(statement_expression, AST_BODY);
   change(self, node)->is_statement = false;
   g_autoptr(GPtrArray) statements = g_ptr_array_new();
-  ast_append_children(node, statements);
+  engine_ast_append_children(node, statements);
   for (node = node_pop(statements); node;
        node = node_is(node, NODE_Expr) ? NULL : node_part(node, AST_BODY))
     change(self, node)->is_statement = false;
@@ -137,8 +137,8 @@ static void mark_result(draft *self, const ast_node *statement_expression) {
 static void place_children(void *data, ast_node *node) {
   draft *self = ((placing *)data)->owner;
   node_kind outer = node_kind_of(find(self, node)->parent);
-  sema_each_slot(node, outer != NODE_InitListExpr && outer != NODE_DesignatedInitExpr, add_slot,
-                 self);
+  engine_sema_each_slot(node, outer != NODE_InitListExpr && outer != NODE_DesignatedInitExpr,
+                        add_slot, self);
   if (node_is(node, NODE_StmtExpr) && !type_flag(node_type(node), AST_IS_VOID))
     mark_result(self, node);
   rules_fix_children(self, node);
@@ -152,7 +152,7 @@ const place *draft_place(draft *self, const ast_node *node) {
   if (!self->places) {
     self->places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->memory = g_ptr_array_new_with_free_func(g_free);
-    place_subtree(self->root, (placing){self, ast_unit(), NULL});
+    place_subtree(self->root, (placing){self, engine_ast_unit(), NULL});
   }
   return find(self, node);
 }
@@ -268,7 +268,7 @@ NevercStatus draft_swap(draft *self, ast_node *old, ast_node *replacement) {
 static bool forget_elision(void *, ast_node *node, ast_node *) {
   // Code generation does not look at `return x` once it has built x in the result.
   if (node_kind_of(node) == NODE_VarDecl)
-    sema_forget_elision(node);
+    engine_sema_forget_elision(node);
   return true;
 }
 
@@ -281,7 +281,7 @@ static bool complete_function(draft *self) {
     node_visit(self->root, (tree_visitor){.enter = forget_elision});
     node_note_parents_below(self->root);
     cfg_forget(self->root);
-    sema_check_jumps(&site);
+    engine_sema_check_jumps(&site);
   }
   if (!site.error)
     return true;

@@ -148,7 +148,7 @@ static NevercStatus declare_for(const plugin *author, draft *self, sema_fragment
                                 raw_location location, GPtrArray *declarations) {
   sema_site site = {.location = location};
   self->busy = true;
-  sema_parse_declarations(&site, fragment, declarations);
+  engine_sema_parse_declarations(&site, fragment, declarations);
   self->busy = false;
   if (!site.error)
     return OK;

@@ -8,7 +8,7 @@
 
 void place_overwrite(const place *where, const ast_node *old, ast_node *replacement) {
   if (node_is(where->parent, NODE_FunctionDecl))
-    sema_set_body(where->parent, replacement);
+    engine_sema_set_body(where->parent, replacement);
   for (const slot_link *link = where->slots; link; link = link->next)
     if (*link->slot == old)
       *link->slot = replacement;
@@ -38,7 +38,7 @@ static bool split_labelled_group(draft *self, ast_node *statement, GPtrArray *st
     node_push_children(body, stack);
   if (stack->len == height)
     return false;
-  sema_set_body(label, node_pop(stack));
+  engine_sema_set_body(label, node_pop(stack));
   g_ptr_array_add(stack, statement);
   return true;
 }
@@ -60,7 +60,7 @@ static void dissolve_in_block(draft *self, ast_node *block) {
   }
   if (changed)
     place_overwrite(draft_place(self, block), block,
-                    sema_new_block((ast_node **)statements->pdata, statements->len, block));
+                    engine_sema_new_block((ast_node **)statements->pdata, statements->len, block));
 }
 
 // Whether a group has a block around it to join. The body of an `if` or a loop is its own block.

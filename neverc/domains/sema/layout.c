@@ -75,7 +75,7 @@ static void settle(ast_node *record) {
 }
 
 void layouts_settle(ast_node *root) {
-  if (!phase_active(PHASE_SEMA_RECORD_LAYOUT) || !sema_is_plain_c())
+  if (!phase_active(PHASE_SEMA_RECORD_LAYOUT) || !engine_sema_is_plain_c())
     return;
   g_autoptr(GPtrArray) nodes = node_walk(root, true);
   for (guint i = 0; i < nodes->len; i++)
@@ -184,7 +184,7 @@ static NevercStatus follow_offsets(ast_node *record, const placed_field *fields,
     list_add(&order, fields[i].field);
     moved |= fields[i].position != i;
   }
-  if (moved && !sema_reorder_fields(record, order.items))
+  if (moved && !engine_sema_reorder_fields(record, order.items))
     return fail(NEVERC_STATUS_INVALID_STATE, "the order of these fields can no longer change");
   return OK;
 }

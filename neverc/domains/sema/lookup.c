@@ -11,7 +11,7 @@
 static const uint64_t MAX_ARRAY_BYTES = UINT64_C(1) << 48;
 
 static NevercStatus require_sema(void) {
-  if (!sema_is_alive())
+  if (!engine_sema_is_alive())
     return fail(NEVERC_STATUS_INVALID_STATE,
                 "names can be looked up only from the start of parsing until code generation ends");
   return OK;
@@ -30,11 +30,11 @@ static ast_node *find_declaration(const char *name) {
   for (size_t i = 0; i < G_N_ELEMENTS(TAGS); i++) {
     const char *tag_name = after_word(name, TAGS[i]);
     if (tag_name) {
-      ast_node *tag = sema_find_name(tag_name, true);
+      ast_node *tag = engine_sema_find_name(tag_name, true);
       return tag && g_strcmp0(node_value(tag, AST_TAG).text, TAGS[i]) == 0 ? tag : NULL;
     }
   }
-  return sema_find_name(name, false);
+  return engine_sema_find_name(name, false);
 }
 
 NevercStatus sema_lookup(scope_ref, const char *name, ast_node_ref *declaration) {
@@ -50,7 +50,7 @@ static ast_type *find_plain_type(const char *name) {
   ast_node *declaration = find_declaration(name);
   if (declaration && node_is(declaration, NODE_TypeDecl))
     return node_flag(declaration, AST_IS_INVALID) ? NULL : node_type(declaration);
-  return sema_builtin_type(usual);
+  return engine_sema_builtin_type(usual);
 }
 
 NevercStatus sema_lookup_type(scope_ref, const char *name, c_type_ref *type) {
@@ -67,15 +67,15 @@ NevercStatus sema_lookup_type(scope_ref, const char *name, c_type_ref *type) {
   *type = find_plain_type(after_volatile ? after_volatile : rest);
   if (!*type || pointers > 64)
     return fail(NEVERC_STATUS_NOT_FOUND, "'%s' names no type here", name);
-  *type = sema_qualified_type(*type, after_const, after_volatile);
+  *type = engine_sema_qualified_type(*type, after_const, after_volatile);
   while (pointers-- > 0)
-    *type = sema_pointer_type(*type);
+    *type = engine_sema_pointer_type(*type);
   return OK;
 }
 
 NevercStatus sema_make_pointer_type(c_type_ref type, c_type_ref *pointer) {
   TRY(type_require_portable("type", type));
-  *pointer = sema_pointer_type(type);
+  *pointer = engine_sema_pointer_type(type);
   return OK;
 }
 
@@ -85,7 +85,7 @@ NevercStatus sema_make_array_type(c_type_ref type, uint64_t length, c_type_ref *
   TRY(sema_get_type_size(type, &size));
   if (length > MAX_ARRAY_BYTES / MAX(size, 1))
     return bad_argument("length", "one that gives at most 2**48 bytes", "%" PRIu64, length);
-  *array = sema_array_type(type, length);
+  *array = engine_sema_array_type(type, length);
   return OK;
 }
 
@@ -101,12 +101,12 @@ NevercStatus sema_make_function_type(c_type_ref type, c_type_list parameters, bo
     if (type_flag(parameters.items[i], AST_IS_VOID))
       return bad_argument("parameters", "the types of values", "void");
   }
-  *function = sema_function_type(type, parameters.items, parameters.count, variadic);
+  *function = engine_sema_function_type(type, parameters.items, parameters.count, variadic);
   return OK;
 }
 
 NevercStatus sema_is_compatible_type(c_type_ref type, c_type_ref other, bool *result) {
   *result = type_flag(type, AST_IS_ORDINARY) && type_flag(other, AST_IS_ORDINARY) &&
-            sema_types_are_compatible(type, other);
+            engine_sema_types_are_compatible(type, other);
   return OK;
 }

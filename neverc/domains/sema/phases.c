@@ -40,13 +40,13 @@ sema_interest sema_wanted_hooks(void) {
 
 void sema_on_begin(void) {
   // The unit starts with what a precompiled header declares.
-  layouts_settle(ast_unit());
-  phase_event event = ast_node_event(PHASE_SEMA_ANALYZE, ast_unit());
+  layouts_settle(engine_ast_unit());
+  phase_event event = ast_node_event(PHASE_SEMA_ANALYZE, engine_ast_unit());
   phase_before(&event);
 }
 
 void sema_on_end(void) {
-  phase_event event = ast_node_event(PHASE_SEMA_ANALYZE, ast_unit());
+  phase_event event = ast_node_event(PHASE_SEMA_ANALYZE, engine_ast_unit());
   phase_after(&event);
 }
 
@@ -153,7 +153,7 @@ static unsigned *errors_in_earlier_declarations(void) {
 
 static bool has_errors(ast_node *declaration) {
   // The parser leaves out some statements that have errors, so the tree alone does not tell.
-  if (sema_error_count() > *errors_in_earlier_declarations())
+  if (engine_sema_error_count() > *errors_in_earlier_declarations())
     return true;
   g_autoptr(GPtrArray) nodes = node_walk(declaration, true);
   for (guint i = 0; i < nodes->len; i++)
@@ -163,9 +163,9 @@ static bool has_errors(ast_node *declaration) {
 }
 
 static bool fire_for_draft(draft *owner) {
-  if (!sema_can_parse())
+  if (!engine_sema_can_parse())
     owner->refusal = "only C can be edited";
-  else if (sema_error_count() > 0 && has_errors(owner->root))
+  else if (engine_sema_error_count() > 0 && has_errors(owner->root))
     owner->refusal = "its declaration has errors";
   firing context = {owner, !owner->refusal};
   if (!fire_for_parts(context))
@@ -184,9 +184,9 @@ bool sema_on_top_level(ast_node *declaration, GPtrArray *companions) {
   draft_begin(declaration);
   draft *owner = draft_current();
   bool valid =
-      fire_for_draft(owner) && (!sema_can_parse() || companions_collect(owner, companions));
+      fire_for_draft(owner) && (!engine_sema_can_parse() || companions_collect(owner, companions));
   valid &= draft_finish();
-  *errors_in_earlier_declarations() = sema_error_count();
+  *errors_in_earlier_declarations() = engine_sema_error_count();
   results_release(mark);
   return valid;
 }

@@ -36,7 +36,7 @@ static void fix_values(draft *self, const ast_node *node, ast_property property,
 static void fix_children_but(draft *self, const ast_node *node, const ast_node *spared,
                              const char *reason) {
   g_autoptr(GPtrArray) children = g_ptr_array_new();
-  ast_append_children(node, children);
+  engine_ast_append_children(node, children);
   for (guint i = 0; i < children->len; i++)
     if (children->pdata[i] != spared)
       draft_fix(self, children->pdata[i], reason);

@@ -43,7 +43,7 @@ static bool ask(phase_id phase, unknown_identifier *unknown) {
 
 ast_node *sema_on_unknown_name(const char *name, raw_location location) {
   unknown_identifier unknown = {name, location, NULL};
-  if (ast_is_parsing() && is_new_use(location) && ask(PHASE_SEMA_EXTENSION_TYPE, &unknown) &&
+  if (engine_ast_is_parsing() && is_new_use(location) && ask(PHASE_SEMA_EXTENSION_TYPE, &unknown) &&
       !unknown.supplied)
     ask(PHASE_SEMA_EXTENSION_LOOKUP, &unknown);
   return unknown.supplied;
@@ -77,14 +77,14 @@ NevercStatus sema_supply_type(scope_ref frame, c_type_ref type) {
   unknown_identifier *unknown;
   TRY(still_unknown(frame, PHASE_SEMA_EXTENSION_TYPE, &unknown));
   TRY(type_require_portable("type", type));
-  unknown->supplied = sema_new_typedef(unknown->name, unknown->location, type);
+  unknown->supplied = engine_sema_new_typedef(unknown->name, unknown->location, type);
   return OK;
 }
 
 NevercStatus sema_supply_constant(scope_ref frame, int64_t value) {
   unknown_identifier *unknown;
   TRY(still_unknown(frame, PHASE_SEMA_EXTENSION_LOOKUP, &unknown));
-  unknown->supplied = sema_new_constant(unknown->name, unknown->location, value);
+  unknown->supplied = engine_sema_new_constant(unknown->name, unknown->location, value);
   return OK;
 }
 
@@ -94,7 +94,7 @@ NevercStatus sema_supply_external(scope_ref frame, c_type_ref type, const char *
   TRY(type_require_portable("type", type));
   if (symbol && (!*symbol || g_str_has_prefix(symbol, "llvm.")))
     return bad_argument("symbol", "the name of a symbol", "'%s'", symbol);
-  unknown->supplied = sema_new_object(unknown->name, unknown->location, type, false, symbol);
+  unknown->supplied = engine_sema_new_object(unknown->name, unknown->location, type, false, symbol);
   return OK;
 }
 
@@ -104,7 +104,7 @@ NevercStatus sema_supply_function(scope_ref frame, c_type_ref type, const char *
   TRY(type_require_portable("type", type));
   if (!type_flag(type, AST_IS_FUNCTION))
     return bad_argument("type", "a function type", "'%s'", type_text(type));
-  unknown->supplied = sema_new_object(unknown->name, unknown->location, type, true, NULL);
+  unknown->supplied = engine_sema_new_object(unknown->name, unknown->location, type, true, NULL);
   companions_defer(definition, unknown->location);
   return OK;
 }

@@ -11,11 +11,11 @@ void source_location_locate(source_location_ref location, source_place *place) {
 }
 
 static source_presumed presume(source_location_ref location) {
-  return source_presume(source_location_raw(location));
+  return engine_source_presume(source_location_raw(location));
 }
 
 static source_position position_of(source_location_ref location) {
-  return source_position_of(source_location_raw(location));
+  return engine_source_position_of(source_location_raw(location));
 }
 
 static bool ends_line(char character) {
@@ -36,10 +36,10 @@ static uint32_t next_line(source_position file, uint32_t offset) {
 
 NevercStatus source_location_find_location(scope_ref, const char *path, uint32_t line,
                                            uint32_t column, source_location_ref *location) {
-  raw_location start = source_file_start(path);
+  raw_location start = engine_source_file_start(path);
   if (!start)
     return fail(NEVERC_STATUS_NOT_FOUND, "this task has not read '%s'", path);
-  source_position file = source_position_of(start);
+  source_position file = engine_source_position_of(start);
   uint32_t offset = 0;
   for (uint32_t skipped = 1; skipped < line && offset <= file.size; skipped++)
     offset = next_line(file, offset);
@@ -101,7 +101,7 @@ NevercStatus source_location_get_include_location(source_location_ref location,
 
 #define TRAIT_SLOT(slot, trait)                                                                    \
   NevercStatus source_location_##slot(source_location_ref location, bool *result) {                \
-    *result = source_has(source_location_raw(location), trait);                                    \
+    *result = engine_source_has(source_location_raw(location), trait);                             \
     return OK;                                                                                     \
   }
 TRAIT_SLOT(is_in_main_file, SOURCE_IN_MAIN_FILE)
@@ -111,7 +111,8 @@ TRAIT_SLOT(is_in_macro_argument, SOURCE_IN_MACRO_ARGUMENT)
 
 #define RELATION_SLOT(slot, relation)                                                              \
   NevercStatus source_location_##slot(source_location_ref location, source_location_ref *result) { \
-    *result = source_location_from_raw(source_related(source_location_raw(location), relation));   \
+    *result =                                                                                      \
+        source_location_from_raw(engine_source_related(source_location_raw(location), relation));  \
     return OK;                                                                                     \
   }
 RELATION_SLOT(get_spelling, SOURCE_SPELLING)
@@ -121,14 +122,15 @@ RELATION_SLOT(get_macro_caller, SOURCE_MACRO_CALLER)
 NevercStatus source_location_get_macro_name(source_location_ref location, const char **name) {
   raw_location raw = source_location_raw(location);
   size_t size = 0;
-  const char *text = source_has(raw, SOURCE_IN_MACRO) ? source_macro_name(raw, &size) : NULL;
+  const char *text =
+      engine_source_has(raw, SOURCE_IN_MACRO) ? engine_source_macro_name(raw, &size) : NULL;
   *name = size ? result_text(text, size) : NULL;
   return OK;
 }
 
 NevercStatus source_location_is_before(source_location_ref location, source_location_ref other,
                                        bool *result) {
-  *result = source_is_before(source_location_raw(location), source_location_raw(other));
+  *result = engine_source_is_before(source_location_raw(location), source_location_raw(other));
   return OK;
 }
 

@@ -38,8 +38,9 @@ void source_range_locate(source_range_ref range, source_place *place) {
   if (!range->is_token_range && range->begin == range->end)
     return;
   place->range_begin = range->begin;
-  place->range_end =
-      range->is_token_range ? range->end : source_related(range->end - 1, SOURCE_TOKEN_START);
+  place->range_end = range->is_token_range
+                         ? range->end
+                         : engine_source_related(range->end - 1, SOURCE_TOKEN_START);
 }
 
 NevercText source_text_with_plain_newlines(const char *text, size_t size) {
@@ -52,15 +53,15 @@ NevercText source_text_with_plain_newlines(const char *text, size_t size) {
 }
 
 NevercText source_characters_text(raw_range characters) {
-  source_position from = source_position_of(characters.begin);
-  source_position to = source_position_of(characters.end);
+  source_position from = engine_source_position_of(characters.begin);
+  source_position to = engine_source_position_of(characters.end);
   uint32_t end = to.start == from.start ? MAX(to.offset, from.offset) : from.size;
   return source_text_with_plain_newlines(from.text + from.offset, end - from.offset);
 }
 
 static raw_range characters_of(source_range_ref range) {
-  raw_range exact = source_exact_characters(*range);
-  return exact.begin ? exact : source_expanded_characters(*range);
+  raw_range exact = engine_source_exact_characters(*range);
+  return exact.begin ? exact : engine_source_expanded_characters(*range);
 }
 
 NevercStatus source_location_get_range_begin(source_range_ref range, source_location_ref *begin) {
@@ -74,7 +75,7 @@ NevercStatus source_location_get_range_end(source_range_ref range, source_locati
 }
 
 NevercStatus source_location_get_file_range(source_range_ref range, source_range_ref *exact) {
-  *exact = source_range_from_raw(source_exact_characters(*range));
+  *exact = source_range_from_raw(engine_source_exact_characters(*range));
   return OK;
 }
 
@@ -90,8 +91,9 @@ NevercStatus source_location_print_range(source_range_ref range, NevercText *tex
 NevercStatus source_location_range_contains(source_range_ref range, source_location_ref location,
                                             bool *result) {
   raw_range characters = characters_of(range);
-  source_position position = source_position_of(source_location_raw(location));
+  source_position position = engine_source_position_of(source_location_raw(location));
   raw_location point = position.start + position.offset;
-  *result = !source_is_before(point, characters.begin) && source_is_before(point, characters.end);
+  *result = !engine_source_is_before(point, characters.begin) &&
+            engine_source_is_before(point, characters.end);
   return OK;
 }

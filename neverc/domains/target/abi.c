@@ -10,7 +10,7 @@ NevercStatus target_abi_get_scalar_layout(target_ref, const char *name,
                                           NevercTargetLayout *layout) {
   abi_scalar scalars[ABI_SCALAR_COUNT];
   const char *names[ABI_SCALAR_COUNT];
-  abi_scalars(target_route()->triple, scalars);
+  engine_abi_scalars(target_route()->triple, scalars);
   for (size_t i = 0; i < ABI_SCALAR_COUNT; i++) {
     names[i] = scalars[i].name;
     if (g_str_equal(names[i], name)) {
@@ -23,7 +23,7 @@ NevercStatus target_abi_get_scalar_layout(target_ref, const char *name,
 
 NevercStatus target_abi_get_layout(target_ref, c_type_ref type, NevercTargetLayout *layout) {
   abi_layout found;
-  if (!abi_type_layout(type, &found))
+  if (!engine_abi_type_layout(type, &found))
     return bad_argument("type", "a complete object type of fixed size", "one without a size");
   *layout = (NevercTargetLayout){found.size, found.alignment};
   return OK;
@@ -44,7 +44,7 @@ static NevercTargetPassing passing_of(placer *call, const abi_value *value, bool
   placement found = place(call, value, is_result, pointer);
   name_list registers = {};
   for (unsigned i = 0; i < found.count; i++)
-    list_add(&registers, target_register_name(call->tables, found.registers[i]));
+    list_add(&registers, engine_target_register_name(call->tables, found.registers[i]));
   NevercPassingKind kind = NEVERC_PASSING_VALUE;
   if (value->kind == ABI_IGNORED)
     kind = NEVERC_PASSING_IGNORED;
@@ -55,7 +55,7 @@ static NevercTargetPassing passing_of(placer *call, const abi_value *value, bool
 
 static NevercTargetSignature place_signature(const target_tables *tables, const GArray *values,
                                              LLVMTypeRef pointer) {
-  g_autofree char *layout = target_data_layout(target_route()->triple);
+  g_autofree char *layout = engine_target_data_layout(target_route()->triple);
   placer call = {tables, .layout = LLVMCreateTargetData(layout)};
   NevercTargetPassing *all = result_alloc(values->len * sizeof *all);
   for (unsigned i = 0; i < values->len; i++)
@@ -73,7 +73,7 @@ NevercStatus target_abi_get_signature(target_ref target, c_type_ref type,
   TRY(placement_target(&target));
   LLVMContextRef context = LLVMContextCreate();
   g_autoptr(GArray) values = g_array_new(false, false, sizeof(abi_value));
-  abi_problem problem = abi_classify(type, context, values);
+  abi_problem problem = engine_abi_classify(type, context, values);
   if (problem == ABI_CLASSIFIED)
     *signature = place_signature(target, values, LLVMPointerTypeInContext(context, 0));
   LLVMContextDispose(context);

@@ -126,7 +126,7 @@ static bool is_irregular(const placer *call, LLVMTypeRef type) {
   case LLVMTargetExtTypeKind:
   case LLVMStructTypeKind: return true;
   case LLVMArrayTypeKind:
-    return target_is_x86(call->tables) || LLVMGetArrayLength2(type) > MAX_VALUE_REGISTERS ||
+    return engine_target_is_x86(call->tables) || LLVMGetArrayLength2(type) > MAX_VALUE_REGISTERS ||
            is_irregular(call, LLVMGetElementType(type));
   case LLVMVectorTypeKind: {
     unsigned long long bits = LLVMSizeOfTypeInBits(call->layout, type);
@@ -167,8 +167,8 @@ static bool can_carry_arguments(const target_tables *tables, unsigned reg) {
       " Q20 Q21 Q22 Q23 Q24 Q25 Q26 Q27 Q28 Q29 Q30 Q31 ",
       " RAX RCX RDX RSI RDI R8 R9 R10 R11 XMM0 XMM1 XMM2 XMM3 XMM4 XMM5 XMM6 XMM7 XMM8 XMM9 XMM10"
       " XMM11 XMM12 XMM13 XMM14 XMM15 "};
-  const char *word = result_printf(" %s ", target_register_name(tables, reg));
-  return strstr(names[target_is_x86(tables)], word) != NULL;
+  const char *word = result_printf(" %s ", engine_target_register_name(tables, reg));
+  return strstr(names[engine_target_is_x86(tables)], word) != NULL;
 }
 
 static const char *obstacle_to_registers(LLVMValueRef function) {
@@ -191,7 +191,7 @@ static const char *obstacle_to_registers(LLVMValueRef function) {
 
 static NevercStatus check_register(const target_tables *tables, LLVMValueRef function,
                                    unsigned index, const placement *usual, unsigned reg) {
-  const char *name = target_register_name(tables, reg);
+  const char *name = engine_target_register_name(tables, reg);
   if (usual->count != 1)
     return refuse(function, result_printf("parameter %u %s", index,
                                           usual->count ? "takes several registers"
@@ -200,14 +200,14 @@ static NevercStatus check_register(const target_tables *tables, LLVMValueRef fun
   if (register_width_of(tables, reg).bank != width.bank)
     return refuse(function, result_printf("parameter %u needs a %s register, not %s", index,
                                           width.bank == BANK_GENERAL ? "general" : "vector", name));
-  const char *whole = width.bank == BANK_GENERAL ? (target_is_x86(tables) ? "RAX" : "X0")
-                                                 : (target_is_x86(tables) ? "XMM0" : "Q0");
+  const char *whole = width.bank == BANK_GENERAL ? (engine_target_is_x86(tables) ? "RAX" : "X0")
+                                                 : (engine_target_is_x86(tables) ? "XMM0" : "Q0");
   reg = register_in_width(tables, reg, register_width_of(tables, register_named(tables, whole)));
   if (!reg || !can_carry_arguments(tables, reg))
     return refuse(function, result_printf("%s is callee-saved, reserved, or used by prologues or "
                                           "the linker",
                                           name));
-  if (g_str_equal(target_register_name(tables, reg), "R11") &&
+  if (g_str_equal(engine_target_register_name(tables, reg), "R11") &&
       has_attribute(function, "probe-stack"))
     return refuse(function, "its stack probes use R11");
   return OK;
@@ -218,10 +218,10 @@ static NevercStatus check_clashes(const target_tables *tables, LLVMValueRef func
   for (unsigned other = 0; other < LLVMCountParams(function); other++) {
     placement taken = wanted[other] ? (placement){{wanted[other]}, .count = 1} : usual[other];
     for (unsigned i = 0; other != index && i < taken.count; i++)
-      if (target_registers_overlap(tables, taken.registers[i], wanted[index]))
+      if (engine_target_registers_overlap(tables, taken.registers[i], wanted[index]))
         return refuse(function, result_printf("parameters %u and %u would clash in %s",
                                               MIN(index, other), MAX(index, other),
-                                              target_register_name(tables, wanted[index])));
+                                              engine_target_register_name(tables, wanted[index])));
   }
   return OK;
 }
@@ -285,7 +285,7 @@ NevercStatus calling_convention_get_argument_registers(ir_operand_ref function,
     unsigned reg = assigned_register(call.tables, function, i);
     if (!reg && usual[i].count == 1)
       reg = usual[i].registers[0];
-    list_add(registers, target_register_name(call.tables, reg));
+    list_add(registers, engine_target_register_name(call.tables, reg));
   }
   return OK;
 }
@@ -295,7 +295,7 @@ static void record_assignment(const target_tables *tables, LLVMValueRef function
   LLVMContextRef context = LLVMGetModuleContext(LLVMGetGlobalParent(function));
   unsigned length = strlen(register_attribute);
   for (unsigned i = 0; i < LLVMCountParams(function); i++) {
-    const char *name = target_register_name(tables, wanted[i]);
+    const char *name = engine_target_register_name(tables, wanted[i]);
     LLVMRemoveStringAttributeAtIndex(function, i + 1, register_attribute, length);
     if (wanted[i])
       LLVMAddAttributeAtIndex(
@@ -330,7 +330,8 @@ bool conventions_in_use(void) {
 }
 
 static void add_moves(GHashTable *table, LLVMValueRef function) {
-  const target_tables *tables = target_tables_for(LLVMGetTarget(LLVMGetGlobalParent(function)));
+  const target_tables *tables =
+      engine_target_tables_for(LLVMGetTarget(LLVMGetGlobalParent(function)));
   size_t mark = results_mark();
   unsigned *wanted = result_alloc(LLVMCountParams(function) * sizeof *wanted);
   for (unsigned i = 0; i < LLVMCountParams(function); i++)

@@ -18,12 +18,14 @@ typedef struct name_space {
   name_index indices[2];
 } name_space;
 
-static name_space opcodes = {"opcode", target_opcode_count, target_opcode_name, {}};
-static name_space registers = {"register", target_register_count, target_register_name, {}};
-static name_space classes = {"register class", target_class_count, target_class_name, {}};
+static name_space opcodes = {"opcode", engine_target_opcode_count, engine_target_opcode_name, {}};
+static name_space registers = {
+    "register", engine_target_register_count, engine_target_register_name, {}};
+static name_space classes = {
+    "register class", engine_target_class_count, engine_target_class_name, {}};
 
 static const name_index *index_of(name_space *space, const target_tables *tables) {
-  name_index *index = &space->indices[!target_is_x86(tables)];
+  name_index *index = &space->indices[!engine_target_is_x86(tables)];
   if (g_once_init_enter(&index->names)) {
     const char **names = g_new(const char *, space->count(tables));
     index->numbers = g_hash_table_new(g_str_hash, g_str_equal);
@@ -55,7 +57,7 @@ NevercStatus target_current(const target_tables **tables) {
   const char *triple = target_route()->triple;
   if (!triple)
     return fail(NEVERC_STATUS_INVALID_STATE, "the target is not known yet");
-  *tables = target_tables_for(triple);
+  *tables = engine_target_tables_for(triple);
   if (!*tables)
     return fail(NEVERC_STATUS_INVALID_STATE, "'%s' is neither an x86 nor an AArch64 target",
                 triple);
@@ -77,17 +79,18 @@ NevercStatus target_find_class(const target_tables *tables, const char *name,
 }
 
 NevercStatus target_check_opcode_name(const char *name) {
-  const name_index *arm = index_of(&opcodes, target_tables_for("aarch64"));
+  const name_index *arm = index_of(&opcodes, engine_target_tables_for("aarch64"));
   unsigned opcode = 0;
   if (g_hash_table_contains(arm->numbers, name))
     return OK;
-  return target_find_opcode(target_tables_for("x86_64"), name, &opcode);
+  return target_find_opcode(engine_target_tables_for("x86_64"), name, &opcode);
 }
 
 NevercNameList target_opcode_flags(const target_tables *tables, unsigned opcode) {
   RESULT_LIST(NevercName) names = {};
-  for (uint64_t bits = target_describe_opcode(tables, opcode).flags; bits; bits &= bits - 1) {
-    const char *name = target_opcode_flag_name(__builtin_ctzll(bits));
+  for (uint64_t bits = engine_target_describe_opcode(tables, opcode).flags; bits;
+       bits &= bits - 1) {
+    const char *name = engine_target_opcode_flag_name(__builtin_ctzll(bits));
     if (name)
       list_add(&names, name);
   }

@@ -32,7 +32,7 @@ static unsigned vector_register(const placer *self, uint64_t size) {
                                              {"XMM", "XMM", "XMM", "XMM", "XMM", "YMM", "ZMM"}};
   unsigned width = size <= 1 ? 0 : MIN(g_bit_storage(size - 1), 6);
   g_autofree char *name =
-      g_strdup_printf("%s%u", prefixes[target_is_x86(self->tables)][width], self->vector);
+      g_strdup_printf("%s%u", prefixes[engine_target_is_x86(self->tables)][width], self->vector);
   return register_named(self->tables, name);
 }
 
@@ -44,7 +44,7 @@ static bool take(placement *into, unsigned reg) {
 }
 
 static bool take_general(placer *self, const sequence *general, uint64_t size, placement *into) {
-  if (size > SLOT && !target_is_x86(self->tables))
+  if (size > SLOT && !engine_target_is_x86(self->tables))
     self->general += self->general % 2;
   for (uint64_t taken = 0; taken < size; taken += SLOT) {
     unsigned next = self->general++;
@@ -89,7 +89,7 @@ placement place_on_stack(placer *self, uint64_t size, uint64_t alignment) {
 }
 
 placement place_argument(placer *self, LLVMTypeRef type) {
-  bool is_x86 = target_is_x86(self->tables);
+  bool is_x86 = engine_target_is_x86(self->tables);
   placer before = *self;
   placement found = {.stack_offset = -1};
   if (take_registers(self, is_x86 ? &x86_arguments : &arm_values, type, &found))
@@ -102,7 +102,7 @@ placement place_argument(placer *self, LLVMTypeRef type) {
 }
 
 placement place_result_address(placer *self) {
-  bool is_x86 = target_is_x86(self->tables);
+  bool is_x86 = engine_target_is_x86(self->tables);
   const char *name = is_x86 ? x86_arguments.names[self->general++] : "X8";
   return (placement){{register_named(self->tables, name)}, 1, -1};
 }
@@ -110,6 +110,7 @@ placement place_result_address(placer *self) {
 placement place_result(const placer *self, LLVMTypeRef type) {
   placer fresh = {self->tables, .layout = self->layout};
   placement found = {.stack_offset = -1};
-  take_registers(&fresh, target_is_x86(self->tables) ? &x86_results : &arm_values, type, &found);
+  take_registers(&fresh, engine_target_is_x86(self->tables) ? &x86_results : &arm_values, type,
+                 &found);
   return found;
 }

@@ -23,16 +23,16 @@ static const struct {
 };
 
 static bool is_peculiar(const target_tables *tables, unsigned reg) {
-  const char *name = target_register_name(tables, reg);
-  return target_is_x86(tables) && (g_str_has_suffix(name, "H") || g_str_equal(name, "RIP"));
+  const char *name = engine_target_register_name(tables, reg);
+  return engine_target_is_x86(tables) && (g_str_has_suffix(name, "H") || g_str_equal(name, "RIP"));
 }
 
 register_width register_width_of(const target_tables *tables, unsigned reg) {
-  for (auto each = widths[target_is_x86(tables)]; each->class && !is_peculiar(tables, reg);
+  for (auto each = widths[engine_target_is_x86(tables)]; each->class && !is_peculiar(tables, reg);
        each++) {
     unsigned class = 0;
     if (target_find_class(tables, each->class, &class) == OK &&
-        target_class_contains(tables, class, reg))
+        engine_target_class_contains(tables, class, reg))
       return (register_width){each->bank, class};
   }
   return (register_width){};
@@ -40,9 +40,10 @@ register_width register_width_of(const target_tables *tables, unsigned reg) {
 
 unsigned register_in_width(const target_tables *tables, unsigned reg, register_width width) {
   unsigned count = 0;
-  const uint16_t *members = target_class_members(tables, width.register_class, &count);
+  const uint16_t *members = engine_target_class_members(tables, width.register_class, &count);
   for (unsigned i = 0; i < count; i++)
-    if (target_registers_overlap(tables, members[i], reg) && !is_peculiar(tables, members[i]))
+    if (engine_target_registers_overlap(tables, members[i], reg) &&
+        !is_peculiar(tables, members[i]))
       return members[i];
   return 0;
 }

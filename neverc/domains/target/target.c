@@ -26,55 +26,56 @@ NevercStatus target_get_cpu(target_ref, const char **cpu) {
 NevercStatus target_get_features(target_ref, string_list *features) {
   const route *machine = target_route();
   g_autofree char *asked = machine->features ? g_strjoinv(",", (char **)machine->features) : NULL;
-  g_auto(GStrv) enabled = target_enabled_features(machine->triple, machine->cpu ?: "", asked ?: "");
+  g_auto(GStrv) enabled =
+      engine_target_enabled_features(machine->triple, machine->cpu ?: "", asked ?: "");
   for (char **each = enabled; *each; each++)
     list_add(features, result_string(*each));
   return OK;
 }
 
 NevercStatus target_get_data_layout(target_ref, const char **layout) {
-  *layout = result_take(target_data_layout(target_route()->triple));
+  *layout = result_take(engine_target_data_layout(target_route()->triple));
   return OK;
 }
 
 NevercStatus target_get_opcodes(target_ref target, name_list *opcodes) {
-  for (unsigned opcode = 0; opcode < target_opcode_count(target); opcode++)
-    list_add(opcodes, target_opcode_name(target, opcode));
+  for (unsigned opcode = 0; opcode < engine_target_opcode_count(target); opcode++)
+    list_add(opcodes, engine_target_opcode_name(target, opcode));
   return OK;
 }
 
 NevercStatus target_get_registers(target_ref target, name_list *registers) {
-  for (unsigned reg = 1; reg < target_register_count(target); reg++)
-    list_add(registers, target_register_name(target, reg));
+  for (unsigned reg = 1; reg < engine_target_register_count(target); reg++)
+    list_add(registers, engine_target_register_name(target, reg));
   return OK;
 }
 
 static NevercNameList register_names(target_ref target, const uint16_t *registers, unsigned count) {
   name_list names = {};
   for (unsigned i = 0; i < count; i++)
-    list_add(&names, target_register_name(target, registers[i]));
+    list_add(&names, engine_target_register_name(target, registers[i]));
   return (NevercNameList){names.items, names.count};
 }
 
 static NevercOpcodeOperand describe_operand(target_ref target, unsigned opcode, unsigned index) {
-  target_operand operand = target_describe_operand(target, opcode, index);
+  target_operand operand = engine_target_describe_operand(target, opcode, index);
   const char *kind = operand.kind == TARGET_OPERAND_REGISTER ? "register"
                      : operand.kind == TARGET_OPERAND_LABEL  ? "label"
                                                              : "immediate";
   const char *class =
-      operand.register_class < 0 ? NULL : target_class_name(target, operand.register_class);
+      operand.register_class < 0 ? NULL : engine_target_class_name(target, operand.register_class);
   return (NevercOpcodeOperand){kind, class, operand.tied_to};
 }
 
 NevercStatus target_get_opcode_info(target_ref target, const char *name, NevercOpcodeInfo *info) {
   unsigned opcode = 0;
   TRY(target_find_opcode(target, name, &opcode));
-  target_opcode description = target_describe_opcode(target, opcode);
+  target_opcode description = engine_target_describe_opcode(target, opcode);
   NevercOpcodeOperand *operands = result_alloc(description.operand_count * sizeof *operands);
   for (unsigned i = 0; i < description.operand_count; i++)
     operands[i] = describe_operand(target, opcode, i);
   *info = (NevercOpcodeInfo){
-      target_opcode_name(target, opcode),
+      engine_target_opcode_name(target, opcode),
       target_opcode_flags(target, opcode),
       {operands, description.operand_count},
       description.definition_count,
@@ -89,15 +90,15 @@ NevercStatus target_get_register_info(target_ref target, const char *name,
   unsigned reg = 0;
   TRY(target_find_register(target, name, &reg));
   name_list parts = {};
-  for (unsigned part = 1; part < target_register_count(target); part++)
-    if (part != reg && target_register_contains(target, reg, part))
-      list_add(&parts, target_register_name(target, part));
+  for (unsigned part = 1; part < engine_target_register_count(target); part++)
+    if (part != reg && engine_target_register_contains(target, reg, part))
+      list_add(&parts, engine_target_register_name(target, part));
   name_list classes = {};
-  for (unsigned class = 0; class < target_class_count(target); class++)
-    if (target_class_contains(target, class, reg))
-      list_add(&classes, target_class_name(target, class));
-  *info = (NevercRegisterInfo){target_register_name(target, reg),
-                               target_register_dwarf_number(target, reg),
+  for (unsigned class = 0; class < engine_target_class_count(target); class++)
+    if (engine_target_class_contains(target, class, reg))
+      list_add(&classes, engine_target_class_name(target, class));
+  *info = (NevercRegisterInfo){engine_target_register_name(target, reg),
+                               engine_target_register_dwarf_number(target, reg),
                                {parts.items, parts.count},
                                {classes.items, classes.count}};
   return OK;
@@ -108,10 +109,10 @@ NevercStatus target_get_register_class_info(target_ref target, const char *name,
   unsigned class = 0;
   TRY(target_find_class(target, name, &class));
   unsigned count = 0;
-  const uint16_t *members = target_class_members(target, class, &count);
-  *info =
-      (NevercRegisterClassInfo){target_class_name(target, class), target_class_bits(target, class),
-                                register_names(target, members, count)};
+  const uint16_t *members = engine_target_class_members(target, class, &count);
+  *info = (NevercRegisterClassInfo){engine_target_class_name(target, class),
+                                    engine_target_class_bits(target, class),
+                                    register_names(target, members, count)};
   return OK;
 }
 
@@ -121,6 +122,6 @@ NevercStatus target_do_registers_overlap(target_ref target, const char *left, co
   unsigned second = 0;
   TRY(target_find_register(target, left, &first));
   TRY(target_find_register(target, right, &second));
-  *overlap = target_registers_overlap(target, first, second);
+  *overlap = engine_target_registers_overlap(target, first, second);
   return OK;
 }
