@@ -50,7 +50,7 @@ void driver_add_options(const char *const *values, size_t count) {
 }
 
 NevercStatus driver_require_open_options(void) {
-  return driver_require_phase(PHASE_DRIVER_PARSED_ARGUMENTS, PHASE_DRIVER_BUILD_ACTIONS);
+  return require_phase(PHASES_WITH_REMOVE_COMPILER_OPTION);
 }
 
 NevercStatus driver_get_arguments([[maybe_unused]] scope_ref frame, argument_list *arguments) {
@@ -63,7 +63,7 @@ NevercStatus driver_get_arguments([[maybe_unused]] scope_ref frame, argument_lis
 }
 
 static NevercStatus edit_raw(size_t index, size_t removed, string_list values) {
-  TRY(driver_require_phase(PHASE_DRIVER_RAW_ARGUMENTS, PHASE_DRIVER_RAW_ARGUMENTS));
+  TRY(require_phase(PHASES_WITH_INSERT_ARGUMENTS));
   TRY(check_index("index", index, invocation.arguments->len + 1 - removed));
   driver_splice(invocation.arguments, index, removed, values.items, values.count);
   invocation.arguments_edited = true;
@@ -93,7 +93,7 @@ static NevercStatus check_compiler_options(string_list values) {
 }
 
 NevercStatus driver_add_arguments(scope_ref frame, string_list values) {
-  TRY(driver_require_phase(PHASE_DRIVER_RAW_ARGUMENTS, PHASE_DRIVER_BUILD_ACTIONS));
+  TRY(require_phase(PHASES_WITH_ADD_ARGUMENTS));
   if (frame->event->phase == PHASE_DRIVER_RAW_ARGUMENTS)
     return edit_raw(end_of_options(invocation.arguments), 0, values);
   TRY(check_compiler_options(values));

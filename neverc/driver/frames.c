@@ -43,14 +43,3 @@ phase_event driver_job_event(phase_id phase, struct job *job) {
                        .label = driver_job_kind(job),
                        .handle = job_handle};
 }
-
-NevercStatus driver_require_phase(phase_id first, phase_id last) {
-  const phase_event *event = current_scope->event;
-  if (event && event->phase >= first && event->phase <= last)
-    return OK;
-  if (first == last)
-    return fail(NEVERC_STATUS_INVALID_STATE, "it works only at %s, not at %s",
-                phase_infos[first].name, scope_place(current_scope));
-  return fail(NEVERC_STATUS_INVALID_STATE, "it works only from %s to %s, not at %s",
-              phase_infos[first].name, phase_infos[last].name, scope_place(current_scope));
-}

@@ -8,8 +8,5 @@ struct job;
 phase_event driver_invocation_event(phase_id phase);
 phase_event driver_job_event(phase_id phase, struct job *job);
 
-// Fails unless the running callback is at one of the driver's phases from `first` to `last`.
-NevercStatus driver_require_phase(phase_id first, phase_id last);
-
 NevercStatus driver_check_job_kind(const char *name);
 const char *driver_job_kind(const struct job *job);

@@ -7,7 +7,7 @@
 #include "slots/driver.h"
 
 NevercStatus driver_get_input_files([[maybe_unused]] scope_ref frame, input_file_list *inputs) {
-  TRY(driver_require_phase(PHASE_DRIVER_PARSED_ARGUMENTS, PHASE_DRIVER_BUILD_JOBS));
+  TRY(require_phase(PHASES_WITH_INPUT_FILES));
   struct plan *plan = plan_preview(invocation.compiler_arguments);
   g_autofree struct planned_input *planned = engine_plan_inputs(plan);
   for (struct planned_input *each = planned; each->path; each++) {

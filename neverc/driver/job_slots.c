@@ -32,7 +32,7 @@ NevercStatus driver_get_current_job([[maybe_unused]] scope_ref frame, job_ref *j
 }
 
 static NevercStatus require_planning(void) {
-  return driver_require_phase(PHASE_DRIVER_BUILD_JOBS, PHASE_DRIVER_BUILD_JOBS);
+  return require_phase(PHASES_WITH_ADD_JOB);
 }
 
 static NevercStatus find_job(const char *argument, job_ref job, unsigned *index) {
@@ -105,7 +105,7 @@ NevercStatus driver_get_job_outputs(job_ref job, job_output_list *outputs) {
 }
 
 NevercStatus driver_run_job(job_ref job, bool *succeeded) {
-  TRY(driver_require_phase(PHASE_DRIVER_EXECUTE_JOB, PHASE_DRIVER_EXECUTE_JOB));
+  TRY(require_phase(PHASE_DRIVER_EXECUTE_JOB));
   scope *provider = current_scope;
   if (provider->role != ROLE_PROVIDER || job != job_current())
     return fail(NEVERC_STATUS_INVALID_STATE,
@@ -127,7 +127,7 @@ static NevercStatus find_compiler(job_ref job, struct compiler **compiler) {
 }
 
 NevercStatus driver_get_job_files_consulted(job_ref job, string_list *paths) {
-  TRY(driver_require_phase(PHASE_DRIVER_EXECUTE_JOB, PHASE_DRIVER_EXECUTE_JOB));
+  TRY(require_phase(PHASE_DRIVER_EXECUTE_JOB));
   struct compiler *compiler = NULL;
   TRY(find_compiler(job, &compiler));
   g_auto(GStrv) compilers = engine_compiler_files_consulted(compiler);
@@ -151,7 +151,7 @@ NevercStatus driver_get_plugin_fingerprint([[maybe_unused]] scope_ref frame, con
 }
 
 static NevercStatus find_dependencies(GPtrArray **paths) {
-  TRY(driver_require_phase(PHASE_DRIVER_DEPENDENCIES, PHASE_DRIVER_DEPENDENCIES));
+  TRY(require_phase(PHASES_WITH_DEPENDENCIES));
   *paths = job_current()->dependencies;
   return OK;
 }

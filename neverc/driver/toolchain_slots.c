@@ -54,7 +54,7 @@ static NevercStringList library_paths(char **standard) {
 }
 
 NevercStatus driver_get_toolchain([[maybe_unused]] scope_ref frame, NevercToolchain *toolchain) {
-  TRY(driver_require_phase(PHASE_DRIVER_PARSED_ARGUMENTS, PHASE_DRIVER_BUILD_JOBS));
+  TRY(require_phase(PHASES_WITH_TOOLCHAIN));
   struct plan *plan = preview_empty_compile();
   struct planned_toolchain tools = engine_plan_toolchain(plan);
   *toolchain = (NevercToolchain){

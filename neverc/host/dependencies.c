@@ -33,15 +33,12 @@ const char *session_calling_cache(void) {
                                                 : NULL;
 }
 
+// A cache's own run with -E has missed the running callback. The syntax and diagnostic phases are
+// exempt.
 static bool is_past_preprocessing(void) {
-  static const char *const EARLY[] = {"neverc.driver.", "neverc.diagnostic.", "neverc.source.",
-                                      "neverc.prep.", "neverc.syntax."};
-  if (!current_scope || !current_scope->event)
-    return false;
-  for (size_t i = 0; i < G_N_ELEMENTS(EARLY); i++)
-    if (g_str_has_prefix(scope_place(current_scope), EARLY[i]))
-      return false;
-  return true;
+  const phase_event *event = current_scope ? current_scope->event : NULL;
+  return event && phase_infos[event->phase].after_preprocessing &&
+         !phase_is_in(event->phase, GROUP_SYNTAX | GROUP_DIAGNOSTIC);
 }
 
 NevercStatus session_declare_dependency(const char *path) {

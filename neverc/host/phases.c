@@ -41,8 +41,7 @@ static bool filter_has(const subscription *each, const char *label) {
 }
 
 static NevercStatus check_sole_provider(phase_id phase, NevercStringList only) {
-  for (size_t i = 0; phase_active(phase) && i < phase_subscriptions[phase]->len; i++) {
-    const subscription *other = phase_subscriptions[phase]->pdata[i];
+  EACH_SUBSCRIPTION (other, phase) {
     if (other->role != ROLE_PROVIDER)
       continue;
     const char *first = other->plugin->descriptor.Id;
@@ -84,8 +83,12 @@ NevercStatus subscribe(phase_id phase, subscription model, NevercStringList only
   model.plugin = current_scope->plugin;
   model.only = strings_copy(only);
   model.rank = registration_rank();
+  if (model.role != ROLE_OBSERVER) {
+    model.plugin->edits_back_end |= phase_infos[phase].in_lto == IN_LTO_DEFERRED;
+    model.plugin->edits_lto |= phase_infos[phase].in_lto == IN_LTO_ONLY;
+  }
   if (!phase_active(phase))
-    phase_subscriptions[phase] = g_ptr_array_new();
+    phase_subscriptions[phase] = g_ptr_array_new_null_terminated(1, NULL, true);
   insert_by_rank(phase_subscriptions[phase], g_memdup2(&model, sizeof model));
   return OK;
 }
@@ -95,15 +98,22 @@ bool subscription_wants(const subscription *self, const char *label) {
 }
 
 bool phase_has(phase_id phase, role wanted) {
-  for (size_t i = 0; phase_active(phase) && i < phase_subscriptions[phase]->len; i++)
-    if (((const subscription *)phase_subscriptions[phase]->pdata[i])->role == wanted)
+  EACH_SUBSCRIPTION (each, phase)
+    if (each->role == wanted)
       return true;
   return false;
 }
 
 bool phase_wants(phase_id phase, const char *label) {
-  for (size_t i = 0; phase_active(phase) && i < phase_subscriptions[phase]->len; i++)
-    if (subscription_wants(phase_subscriptions[phase]->pdata[i], label))
+  EACH_SUBSCRIPTION (each, phase)
+    if (subscription_wants(each, label))
+      return true;
+  return false;
+}
+
+bool phase_group_active(unsigned groups) {
+  EACH_PHASE (phase)
+    if (phase_active(phase) && phase_is_in(phase, groups))
       return true;
   return false;
 }
@@ -113,6 +123,19 @@ bool phase_any_active(const char *prefix) {
     if (phase_active(phase) && g_str_has_prefix(phase_infos[phase].name, prefix))
       return true;
   return false;
+}
+
+NevercStatus require_one_of_phases(const phase_id *phases) {
+  const phase_event *event = current_scope->event;
+  for (const phase_id *each = phases; event && *each != PHASE_COUNT; each++)
+    if (*each == event->phase)
+      return OK;
+  g_autoptr(GString) names = g_string_new(phase_infos[*phases].name);
+  for (const phase_id *each = phases + 1; *each != PHASE_COUNT; each++)
+    g_string_append_printf(names, "%s%s", each[1] == PHASE_COUNT ? " and " : ", ",
+                           phase_infos[*each].name);
+  return fail(NEVERC_STATUS_INVALID_STATE, "it works only at %s, not at %s", names->str,
+              scope_place(current_scope));
 }
 
 void session_list_phases(void) {

@@ -11,6 +11,7 @@ typedef enum role { ROLE_OBSERVER, ROLE_EDITOR, ROLE_INTERCEPTOR, ROLE_PROVIDER,
 // The power that each role but the hook needs.
 extern const char *const role_powers[];
 
+// What the schema says of a phase. docs/extending.md describes its keys.
 typedef struct phase_info {
   const char *name, *summary;
   // The roles that it takes, as bits, and the schema's words for them.
@@ -19,8 +20,17 @@ typedef struct phase_info {
   // What a subscription's `Only` names here, or null if it takes no filter.
   const char *only;
   NevercStatus (*check_only)(const char *name);
+  // As bits.
+  unsigned groups;
+  phase_step step;
+  phase_in_lto in_lto;
+  bool after_preprocessing;
 } phase_info;
 extern const phase_info phase_infos[];
+
+static inline bool phase_is_in(phase_id phase, unsigned groups) {
+  return (phase_infos[phase].groups & groups) != 0;
+}
 
 // Marks what an event's subject points to. Each domain defines its own, and compares addresses.
 typedef struct subject_type {
@@ -80,17 +90,39 @@ NevercStatus phase_find(const char *name, phase_id *phase);
 // providers clash when neither has a filter or their filters share a name.
 NevercStatus subscribe(phase_id phase, subscription model, NevercStringList only);
 
-// The phase's subscriptions in order, or null. They never change after registration.
+// Null for a phase without subscriptions. Read them with EACH_SUBSCRIPTION.
 extern GPtrArray *phase_subscriptions[];
 static inline bool phase_active(phase_id phase) {
   return phase_subscriptions[phase] != NULL;
 }
+
+// The phase's subscriptions in order, followed by null. They never change after registration.
+static inline const subscription *const *subscriptions_of(phase_id phase) {
+  static const subscription *const NONE[] = {NULL};
+  return phase_active(phase) ? (const subscription *const *)phase_subscriptions[phase]->pdata
+                             : NONE;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments make a declaration.
+#define EACH_PHASE(phase) for (phase_id phase = 0; phase < PHASE_COUNT; phase++)
+#define EACH_SUBSCRIPTION(each, phase)                                                             \
+  for (const subscription *const *each##_at = subscriptions_of(phase), *each; (each = *each##_at); \
+       each##_at++)
+// NOLINTEND(bugprone-macro-parentheses)
+
 bool phase_has(phase_id phase, role wanted);
+// Whether any phase in one of these groups has a subscription.
+bool phase_group_active(unsigned groups);
 // Whether any phase whose name starts so, such as "neverc.mir.", has a subscription.
 bool phase_any_active(const char *prefix);
 // Whether any subscription would be called for this label.
 bool phase_wants(phase_id phase, const char *label);
 bool subscription_wants(const subscription *self, const char *label);
+
+// Fails unless the running callback is at one of the phases. For a member of the frame, the schema
+// gives them: require_phase(PHASES_WITH_SET_PRODUCT).
+#define require_phase(...) require_one_of_phases((const phase_id[]){__VA_ARGS__, PHASE_COUNT})
+NevercStatus require_one_of_phases(const phase_id *phases);
 
 // Firing. Each returns false once a callback has failed or the session is cancelled; the failure is
 // already reported, and the task is marked.

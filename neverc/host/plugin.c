@@ -79,7 +79,7 @@ NevercStatus plugin_add(const char *path, const char *real_path,
   TRY(check_identity(&copy));
 
   plugin *added = g_new(plugin, 1);
-  *added = (plugin){copy, g_strdup(path), g_strdup(real_path), plugin_count(), NULL, NULL};
+  *added = (plugin){copy, g_strdup(path), g_strdup(real_path), .index = plugin_count()};
   if (!plugins)
     plugins = g_ptr_array_new();
   g_ptr_array_add(plugins, added);

@@ -12,6 +12,8 @@ typedef struct plugin {
   // Its place in plugin order.
   size_t index;
   void *process_state, *session_state;
+  // Whether it edits at a phase that -flto defers to the link, and at one that only LTO has.
+  bool edits_back_end, edits_lto;
 } plugin;
 
 // In command-line order until plugins_order has run. Null while there is none.

@@ -59,8 +59,8 @@ bool task_may_hear_of_compile(void) {
   for (size_t i = 0; i < plugin_count(); i++)
     if (plugin_at(i)->descriptor.OnTaskEnd)
       return true;
-  for (phase_id phase = 0; phase < PHASE_COUNT; phase++)
-    if (phase_active(phase) && !g_str_has_prefix(phase_infos[phase].name, "neverc.link."))
+  EACH_PHASE (phase)
+    if (phase_active(phase) && !phase_is_in(phase, GROUP_LINK))
       return true;
   return false;
 }

@@ -127,7 +127,7 @@ def test_includes_are_resolved_redirected_and_skipped(work):
     [
         ("PREP_INCLUDE", "redirect('no.h')", "'no.h' file not found; a plugin redirected 'a.h'"),
         ("PREP_INCLUDE", "resolve_to('no.h')", "there is no file 'no.h'"),
-        ("SOURCE_RESOLVE_INPUT", "skip()", "this works at prep.include"),
+        ("SOURCE_RESOLVE_INPUT", "skip()", "works only at neverc.prep.include"),
     ],
 )
 def test_bad_answers_stop_at_the_directive(work, phase, call, message):

@@ -116,7 +116,7 @@ def test_a_name_that_nobody_supplies_is_still_an_error(work):
 @pytest.mark.parametrize(
     ("action", "message"),
     [
-        ("frame.supply_type(number)", "only a provider of neverc.sema.extension.type"),
+        ("frame.supply_type(number)", "only at neverc.sema.extension.type"),
         ("frame.supply_constant(1); frame.supply_constant(2)", "'x' has already been supplied"),
         ("frame.supply_external(number, '')", "the name of a symbol"),
         ("frame.supply_function(number, '')", "expected a function type"),

@@ -102,10 +102,22 @@ def public_header(phases: list[Phase]) -> str:
     return "\n".join([*lines, "", "#endif", ""])
 
 
+def c_enum(name: str, constants: list[str]) -> list[str]:
+    return [f"typedef enum {name} {{", *(f"  {each}," for each in constants), f"}} {name};", ""]
+
+
 def phase_ids(phases: list[Phase]) -> str:
-    lines = [f"// {NOTICE}", "#pragma once", "", "typedef enum phase_id {"]
-    lines += [f"  PHASE_{phase.constant}," for phase in phases]
-    return "\n".join([*lines, "  PHASE_COUNT", "} phase_id;", ""])
+    groups = dict.fromkeys(group for phase in phases for group in phase.groups)
+    bits = [f"GROUP_{group.upper()} = 1 << {bit}" for bit, group in enumerate(groups)]
+    lines = [f"// {NOTICE}", "#pragma once", ""]
+    lines += c_enum("phase_id", [*(f"PHASE_{phase.constant}" for phase in phases), "PHASE_COUNT"])
+    lines += c_enum("phase_group", bits)
+    lines += c_enum("phase_step", [f"STEP_{step.upper()}" for step in STEPS])
+    lines += c_enum("phase_in_lto", [f"IN_LTO_{part.upper()}" for part in IN_LTO])
+    for member in dict.fromkeys(member for phase in phases for member in phase.frame):
+        holders = ", ".join(f"PHASE_{phase.constant}" for phase in phases if member in phase.frame)
+        lines.append(f"#define PHASES_WITH_{member.upper()} {holders}")
+    return "\n".join([*lines, ""])
 
 
 def phase_table(phases: list[Phase]) -> str:
@@ -122,6 +134,10 @@ def phase_table(phases: list[Phase]) -> str:
             c_string(" ".join(["observe", *phase.powers])),
             c_string(phase.only),
             phase.check_only or "NULL",
+            " | ".join(f"GROUP_{group.upper()}" for group in phase.groups),
+            f"STEP_{phase.step.upper()}",
+            f"IN_LTO_{phase.in_lto.upper()}",
+            json.dumps(phase.after_preprocessing),
         )
         lines.append(f"  {{{', '.join(fields)}}},")
     return "\n".join([*lines, "  {}};", ""])

@@ -53,9 +53,7 @@ bool ir_fire_module(phase_id phase, LLVMModuleRef module) {
 }
 
 NevercStatus ir_frame_subject(const scope *frame, phase_id phase, void *subject_out) {
-  if (frame->event->phase != phase)
-    return fail(NEVERC_STATUS_INVALID_STATE, "this is known only at %s, not at %s",
-                phase_infos[phase].name, phase_infos[frame->event->phase].name);
+  TRY(require_phase(phase));
   return frame_subject(frame, &ir_subject_type, subject_out);
 }
 

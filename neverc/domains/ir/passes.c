@@ -98,9 +98,8 @@ static bool run_loop_pass(const subscription *pass, phase_event *event) {
 static NevercStatus subscribe_pass(const char *name, subscription pass, NevercStringList only) {
   phase_id phase;
   TRY(phase_find(name, &phase));
-  name = phase_infos[phase].name;
-  if (!g_str_has_prefix(name, "neverc.ir.pass.") && !g_str_has_prefix(name, "neverc.lto."))
-    return bad_argument("Phase", "an ir.pass.* or lto.* phase", "%s", name);
+  if (!phase_is_in(phase, GROUP_IR_PASS | GROUP_LTO))
+    return bad_argument("Phase", "an ir.pass.* or lto.* phase", "%s", phase_infos[phase].name);
   pass.role = ROLE_EDITOR;
   return subscribe_with_pass_filter(phase, pass, only);
 }

@@ -51,7 +51,7 @@ bool ir_point_claim(ir_point point) {
   if (lto_in_module() && point != IR_POINT_PEEPHOLE)
     return false;
   // A module-wide point also stands in for the points before it.
-  bool wanted = POINTS[point].unit == UNIT_MODULE ? phase_any_active("neverc.ir.pass.")
+  bool wanted = POINTS[point].unit == UNIT_MODULE ? phase_group_active(GROUP_IR_PASS)
                                                   : phase_active(POINTS[point].phase);
   if (wanted && current_task)
     ((progress *)task_local(&progress_type))->claimed |= 1U << point;

@@ -35,7 +35,7 @@ static bool has_failed(void) {
 
 bool ir_compile_wanted(void) {
   return current_task &&
-         (phase_any_active("neverc.ir.") || ir_pass_events_wanted() || lto_marks_wanted());
+         (phase_group_active(GROUP_IR) || ir_pass_events_wanted() || lto_marks_wanted());
 }
 
 static bool take_generated_module(phase_event *event) {

@@ -1,5 +1,5 @@
 // Link passes, converters and linkers are subscriptions that get the link or the input.
-#include "domains/link/results.h"
+#include "domains/link/state.h"
 #include "host/checks.h"
 #include "host/pass_filter.h"
 #include "slots/link.h"
@@ -25,7 +25,8 @@ static NevercStatus subscribe_to_link(phase_id phase, role as, void (*callback)(
 NevercStatus link_registrar_register_pass(scope_ref, const NevercLinkPassDescriptor *pass) {
   phase_id phase = 0;
   TRY(phase_find(pass->Phase, &phase));
-  if (!link_is_stage(phase) && phase != PHASE_LINK_READ_INPUTS && phase != PHASE_LINK_POST_EMIT)
+  if (!phase_is_in(phase, GROUP_LINK_STAGE) && phase != PHASE_LINK_READ_INPUTS &&
+      phase != PHASE_LINK_POST_EMIT)
     return bad_argument("phase", "link.read_inputs, a link stage that steers, or link.post_emit",
                         "%s", pass->Phase);
   return subscribe_to_link(phase, ROLE_EDITOR, (void (*)(void))pass->Run, pass->UserData,
@@ -73,7 +74,7 @@ static bool do_nothing(const subscription *, phase_event *) {
 NevercStatus link_registrar_need_results(scope_ref, NevercPhase stage) {
   phase_id phase = 0;
   TRY(phase_find(stage, &phase));
-  if (!link_is_stage(phase))
+  if (!phase_is_in(phase, GROUP_LINK_STAGE))
     return bad_argument("stage", "a phase from link.resolve_symbols to link.relocate", "%s", stage);
   subscription model = {.role = ROLE_OBSERVER, .when = NEVERC_WHEN_AFTER, .run = do_nothing};
   return subscribe(phase, model, (NevercStringList){});

@@ -7,6 +7,7 @@
 #include "domains/link/watch.h"
 #include "engine/options.h"
 #include "host/diagnostics.h"
+#include "host/pass_filter.h"
 #include "host/plugin.h"
 #include "job/command.h"
 #include "slots/link.h"
@@ -15,7 +16,7 @@
 #include <unistd.h>
 
 bool link_is_wanted(const struct job *job) {
-  return job->engine.task && job_links(job) && job->has_product && phase_any_active("neverc.link.");
+  return job->engine.task && job_links(job) && job->has_product && phase_group_active(GROUP_LINK);
 }
 
 static bool fire(link_state *link, phase_id phase, bool (*work)(phase_event *)) {
@@ -25,12 +26,11 @@ static bool fire(link_state *link, phase_id phase, bool (*work)(phase_event *)) 
 
 // The first subscription to one of LLD's stages in one of the roles, which are bits.
 static const subscription *stage_subscriber(unsigned roles) {
-  for (phase_id stage = PHASE_LINK_RESOLVE_SYMBOLS; link_is_stage(stage); stage++)
-    for (size_t i = 0; phase_active(stage) && i < phase_subscriptions[stage]->len; i++) {
-      const subscription *each = phase_subscriptions[stage]->pdata[i];
-      if (roles & (1U << each->role))
+  EACH_PHASE (stage)
+    EACH_SUBSCRIPTION (each, stage)
+      if (phase_is_in(stage, GROUP_LINK_STAGE) && (roles & (1U << each->role)) &&
+          filter_wants_task(each->pass_filter))
         return each;
-    }
   return NULL;
 }
 
@@ -97,9 +97,16 @@ static bool run_outside_linker(const link_state *link) {
   return command_run(&command, link->job->engine.console);
 }
 
+// These phases deliver `before` ahead of the linker, and `after` once it has finished.
+static bool surrounds_linker(phase_id phase) {
+  return phase_is_in(phase, GROUP_LINK_STAGE) || phase == PHASE_LINK_EMIT_IMAGE;
+}
+
 static bool run_stages(phase_event *outer) {
   link_state *link = outer->subject;
-  for (phase_id phase = PHASE_LINK_RESOLVE_SYMBOLS; phase <= PHASE_LINK_EMIT_IMAGE; phase++) {
+  EACH_PHASE (phase) {
+    if (!surrounds_linker(phase))
+      continue;
     phase_event event = link_event(link, phase);
     if (!phase_before(&event) || !phase_edit(&event) || current_task->failed)
       return false;
@@ -111,7 +118,9 @@ static bool run_stages(phase_event *outer) {
   if (!(link->job->kind == JOB_LINK ? link_run_lld(link) : run_outside_linker(link)))
     return false;
   link_note_linked(link);
-  for (phase_id phase = PHASE_LINK_RESOLVE_SYMBOLS; phase <= PHASE_LINK_EMIT_IMAGE; phase++) {
+  EACH_PHASE (phase) {
+    if (!surrounds_linker(phase))
+      continue;
     phase_event event = link_event(link, phase);
     if (current_task->failed || !phase_after(&event))
       return false;

@@ -113,7 +113,7 @@ lto_registrar_register_whole_program_pass(scope_ref context,
                                           const NevercLTOWholeProgramPassDescriptor *pass) {
   phase_id phase;
   TRY(phase_find(pass->Phase, &phase));
-  if (!g_str_has_prefix(phase_infos[phase].name, "neverc.lto."))
+  if (!phase_is_in(phase, GROUP_LTO))
     return bad_argument("Phase", "an lto.* phase", "%s", phase_infos[phase].name);
   TRY(ir_pass_register_module_pass(
       context, &(NevercIRModulePassDescriptor){

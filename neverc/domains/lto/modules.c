@@ -218,7 +218,7 @@ static GBytes *edit_object(const lto_module *self, GBytes *made) {
 GBytes *lto_finish_module(GBytes *made) {
   const lto_module *self = lto_current_module;
   bool edits =
-      self && self->settings.emits_objects && is_going_well() && phase_any_active("neverc.object.");
+      self && self->settings.emits_objects && is_going_well() && phase_group_active(GROUP_OBJECT);
   g_autoptr(GBytes) object = edits ? edit_object(self, made) : g_bytes_ref(made);
   return end_module() ? g_steal_pointer(&object) : NULL;
 }

@@ -58,11 +58,9 @@ NevercStatus object_format_register_writer(scope_ref, const NevercObjectWriterDe
 }
 
 bool object_format_provided(phase_id phase, const char *format) {
-  for (size_t i = 0; phase_active(phase) && i < phase_subscriptions[phase]->len; i++) {
-    const subscription *each = phase_subscriptions[phase]->pdata[i];
+  EACH_SUBSCRIPTION (each, phase)
     if (each->role == ROLE_PROVIDER && subscription_wants(each, format))
       return true;
-  }
   return false;
 }
 
@@ -72,8 +70,7 @@ bool object_format_known(phase_id phase, const char *format) {
 
 // The format whose mark the text has: a reader's at its start, a writer's at its end.
 static const char *find_marked(phase_id phase, const char *text, size_t size) {
-  for (size_t i = 0; phase_active(phase) && i < phase_subscriptions[phase]->len; i++) {
-    const subscription *each = phase_subscriptions[phase]->pdata[i];
+  EACH_SUBSCRIPTION (each, phase) {
     if (!each->data)
       continue;
     size_t length = 0;

@@ -132,15 +132,8 @@ NevercStatus prep_provide_include(include_ref self, NevercText text) {
   return answer(self, virtual_file_add(self->request.name, copy));
 }
 
-static NevercStatus require_directive(void) {
-  if (current_scope->event->phase == PHASE_PREP_INCLUDE)
-    return OK;
-  return fail(NEVERC_STATUS_INVALID_STATE, "this works at prep.include, not at %s",
-              scope_place(current_scope));
-}
-
 NevercStatus prep_redirect_include(include_ref self, const char *name) {
-  TRY(require_directive());
+  TRY(require_phase(PHASE_PREP_INCLUDE));
   if (!*name)
     return bad_argument("name", "the name of a header", "an empty string");
   g_free(self->redirection);
@@ -149,6 +142,6 @@ NevercStatus prep_redirect_include(include_ref self, const char *name) {
 }
 
 NevercStatus prep_skip_include(include_ref self) {
-  TRY(require_directive());
+  TRY(require_phase(PHASE_PREP_INCLUDE));
   return answer(self, virtual_file_nothing());
 }

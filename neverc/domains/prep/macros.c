@@ -99,13 +99,10 @@ NevercStatus prep_register_macro([[maybe_unused]] scope_ref context,
 }
 
 void macros_declare_computed(GString *directives) {
-  const GPtrArray *all = phase_subscriptions[PHASE_PREP_MACRO];
-  for (size_t i = 0; all && i < all->len; i++) {
-    const subscription *each = all->pdata[i];
+  EACH_SUBSCRIPTION (each, PHASE_PREP_MACRO)
     if (each->run == compute)
       g_string_append_printf(directives, "#undef %s\n#define %s%s\n", each->only[0], each->only[0],
                              (const char *)each->data);
-  }
 }
 
 void macro_locate(macro_ref self, source_place *place) {

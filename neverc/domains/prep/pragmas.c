@@ -13,12 +13,9 @@ NevercStatus prep_check_pragma_name(const char *name) {
 }
 
 static bool is_asked_for(const char *name) {
-  const GPtrArray *all = phase_subscriptions[PHASE_PREP_PRAGMA];
-  for (size_t i = 0; i < all->len; i++) {
-    const subscription *each = all->pdata[i];
+  EACH_SUBSCRIPTION (each, PHASE_PREP_PRAGMA)
     if (each->only && subscription_wants(each, name))
       return true;
-  }
   return false;
 }
 

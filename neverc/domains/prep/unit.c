@@ -18,7 +18,7 @@ NevercStatus prep_require_unit(void) {
 
 prep_hooks prep_on_unit(unit_facts facts) {
   *(unit_facts *)task_local(&unit_type) = facts;
-  bool extends_syntax = phase_any_active("neverc.syntax.extension.");
+  bool extends_syntax = phase_group_active(GROUP_SYNTAX_EXTENSION);
   if (extends_syntax)
     parser_declare_attributes();
   if (!facts.is_source)
@@ -28,8 +28,7 @@ prep_hooks prep_on_unit(unit_facts facts) {
                           phase_active(PHASE_PREP_INCLUDE) ||
                           phase_active(PHASE_PREP_BUILD_TOKEN_STREAM);
   return (prep_hooks){
-      .start = phase_any_active("neverc.source.") || phase_any_active("neverc.prep.") ||
-               phase_any_active("neverc.syntax."),
+      .start = phase_group_active(GROUP_SOURCE | GROUP_PREP | GROUP_SYNTAX),
       .searches = may_invent_files,
       .opens = may_invent_files || phase_active(PHASE_SOURCE_OPEN) ||
                phase_active(PHASE_SOURCE_AFTER_OPEN),
@@ -37,7 +36,7 @@ prep_hooks prep_on_unit(unit_facts facts) {
                phase_active(PHASE_PREP_EMBED),
       .directives = changes_tokens || phase_active(PHASE_PREP_CONDITIONAL) ||
                     phase_active(PHASE_PREP_SKIPPED_RANGE) || phase_active(PHASE_PREP_PRAGMA),
-      .macros = phase_any_active("neverc.prep.macro"),
+      .macros = phase_group_active(GROUP_PREP_MACRO),
       .queries =
           phase_active(PHASE_PREP_FEATURE_QUERY) || phase_active(PHASE_SYNTAX_EXTENSION_ATTRIBUTE),
       // Only its last token tells that the main file has ended.
@@ -115,8 +114,7 @@ NevercStatus prep_provide(phase_id phase, const char *name,
 
 GPtrArray *prep_provided_names(phase_id phase) {
   GPtrArray *names = g_ptr_array_new();
-  for (size_t i = 0; phase_active(phase) && i < phase_subscriptions[phase]->len; i++) {
-    const subscription *each = phase_subscriptions[phase]->pdata[i];
+  EACH_SUBSCRIPTION (each, phase) {
     for (char **name = each->only; each->role == ROLE_PROVIDER && name && *name; name++)
       g_ptr_array_add(names, *name);
   }

@@ -32,7 +32,7 @@ NevercStatus sema_check_cast_kind(const char *name) {
 }
 
 sema_interest sema_wanted_hooks(void) {
-  return (sema_interest){.events = phase_any_active("neverc.sema."),
+  return (sema_interest){.events = phase_group_active(GROUP_SEMA),
                          .unknown_names = phase_active(PHASE_SEMA_EXTENSION_TYPE) ||
                                           phase_active(PHASE_SEMA_EXTENSION_LOOKUP),
                          .layouts = phase_active(PHASE_SEMA_RECORD_LAYOUT)};

@@ -65,9 +65,7 @@ NevercStatus sema_get_unknown_location(scope_ref frame, source_location_ref *loc
 
 static NevercStatus still_unknown(scope_ref frame, phase_id phase, unknown_identifier **unknown) {
   TRY(frame_subject(frame, &identifier_subject, unknown));
-  if (frame->event->phase != phase)
-    return fail(NEVERC_STATUS_INVALID_STATE, "only a provider of %s supplies this",
-                phase_infos[phase].name);
+  TRY(require_phase(phase));
   if ((*unknown)->supplied)
     return fail(NEVERC_STATUS_CONFLICT, "'%s' has already been supplied", (*unknown)->name);
   return OK;
