@@ -149,7 +149,7 @@ unsigned engine_machine_instruction_size(machine_function *F, machine_instructio
 
 void engine_machine_locate(machine_instruction *I, source_place *Place) {
   const DILocation *Location = unwrap(I)->getDebugLoc();
-  if (!Location || !Location->getLine())
+  if (!Location)
     return;
   Place->file = Location->getFilename().data();
   Place->line = Location->getLine();

@@ -9,17 +9,15 @@
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 
-#include <mutex>
-
 using namespace llvm;
 
 struct target_tables {
-  std::once_flag Made;
-  bool IsX86 = false;
-  const MCInstrInfo *Opcodes = nullptr;
-  const MCRegisterInfo *Registers = nullptr;
+  const architecture *Description;
+  const MCInstrInfo *Opcodes;
+  const MCRegisterInfo *Registers;
   // Chooses between the 32-bit and 64-bit register classes of pointer operands.
-  unsigned Mode = 0;
+  unsigned Mode;
+  uint64_t EncodingFlags;
 };
 
 static const Target *findTarget(const Triple &Machine) {
@@ -27,25 +25,21 @@ static const Target *findTarget(const Triple &Machine) {
   return TargetRegistry::lookupTarget(Machine, Error);
 }
 
-const target_tables *engine_target_tables_for(const char *Name) {
-  static target_tables Known[3];
-  const Triple Machine(Name);
-  if (!Machine.isX86() && !Machine.isAArch64())
-    return nullptr;
-  target_tables &Tables = Known[Machine.isX86() ? Machine.isArch64Bit() : 2];
-  std::call_once(Tables.Made, [&] {
-    const Target *Found = findTarget(Machine);
-    const std::unique_ptr<MCSubtargetInfo> Subtarget(Found->createMCSubtargetInfo(Machine, "", ""));
-    Tables.IsX86 = Machine.isX86();
-    Tables.Opcodes = Found->createMCInstrInfo();
-    Tables.Registers = Found->createMCRegInfo(Machine);
-    Tables.Mode = Subtarget->getHwMode(MCSubtargetInfo::HwMode_RegInfo);
-  });
-  return &Tables;
+const char *engine_target_architecture_name(const char *Name) {
+  return Triple::getArchTypeName(Triple(Name).getArch()).data();
 }
 
-bool engine_target_is_x86(const target_tables *Tables) {
-  return Tables->IsX86;
+target_tables *engine_target_tables_new(const char *Name, const architecture *Description,
+                                        uint64_t EncodingFlags) {
+  const Triple Machine(Name);
+  const Target *Found = findTarget(Machine);
+  const std::unique_ptr<MCSubtargetInfo> Subtarget(Found->createMCSubtargetInfo(Machine, "", ""));
+  return new target_tables{Description, Found->createMCInstrInfo(), Found->createMCRegInfo(Machine),
+                           Subtarget->getHwMode(MCSubtargetInfo::HwMode_RegInfo), EncodingFlags};
+}
+
+const architecture *engine_target_architecture(const target_tables *Tables) {
+  return Tables->Description;
 }
 
 char *engine_target_data_layout(const char *Name) {
@@ -70,10 +64,10 @@ const char *engine_target_opcode_name(const target_tables *Tables, unsigned Opco
 }
 
 target_opcode engine_target_describe_opcode(const target_tables *Tables, unsigned Opcode) {
-  // Many x86 pseudo-instructions are marked only by having no encoding form.
-  constexpr uint64_t X86FormMask = 127;
+
   const MCInstrDesc &Desc = Tables->Opcodes->get(Opcode);
-  const bool IsPseudo = Desc.isPseudo() || (Tables->IsX86 && !(Desc.TSFlags & X86FormMask));
+  const bool IsPseudo =
+      Desc.isPseudo() || (Tables->EncodingFlags && !(Desc.TSFlags & Tables->EncodingFlags));
   return {Desc.getNumOperands(),
           Desc.getNumDefs(),
           Desc.getFlags() | (uint64_t{IsPseudo} << MCID::Pseudo),

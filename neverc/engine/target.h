@@ -8,6 +8,8 @@
 G_BEGIN_DECLS
 
 typedef struct target_tables target_tables;
+// Defined by the architecture domain. The engine only keeps the pointer.
+typedef struct architecture architecture;
 
 typedef enum target_operand_kind {
   // Part of an address or a condition, which the description leaves open.
@@ -24,7 +26,7 @@ typedef struct target_operand {
   int register_class;
   // The operand that must be the same register, or -1.
   int tied_to;
-  // Part of an x86 address, where a register may be absent.
+  // Marked as part of a memory address.
   bool in_address;
 } target_operand;
 
@@ -43,9 +45,12 @@ typedef struct target_units {
   uint64_t words[8];
 } target_units;
 
-// Made at first use, from any thread, and never freed. Null unless the target is x86 or AArch64.
-const target_tables *engine_target_tables_for(const char *triple);
-bool engine_target_is_x86(const target_tables *tables);
+// LLVM's name of the triple's architecture: "i386" for i686-linux-gnu.
+const char *engine_target_architecture_name(const char *triple);
+// Never freed. If `encoding_flags` is not 0, an opcode with none of these target flags is a pseudo.
+target_tables *engine_target_tables_new(const char *triple, const architecture *description,
+                                        uint64_t encoding_flags);
+const architecture *engine_target_architecture(const target_tables *tables);
 
 // The caller frees these, with g_free and g_strfreev. `features` is such as "+avx,-sse4a".
 char *engine_target_data_layout(const char *triple);

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.mir.machine import PROGRAM, build, machine_pass
 
 
@@ -121,3 +123,35 @@ def test_handles_end_with_the_callback(work):
         self.kept = function.instructions[0]
     """
     assert check(work, "-w", "final", None, body).stdout.count("ran") == 5
+
+
+@pytest.mark.parametrize("debug", ["-g", "-g0"])
+def test_instructions_and_blocks_are_walked_as_in_ir(work, target, debug):
+    body = f"""
+        for block in function.blocks:
+            listed = list(block.instructions)
+            assert [each.next for each in listed] == [*listed[1:], None]
+            assert [each.previous for each in listed] == [None, *listed[:-1]]
+            assert block.function == listed[0].function == function
+            for each in listed:
+                assert each.is_terminator == ("terminator" in each.flags)
+            assert block.terminator == (listed[-1] if listed[-1].is_terminator else None)
+        assert None in [block.terminator for block in function.blocks]
+        xor = find(function, "XOR32r", "EORWrr")
+        if "{debug}" == "-g":
+            lines = open("main.c").read().splitlines()
+            assert xor.location.file == "main.c"
+            assert lines[xor.location.line - 1][xor.location.column - 1] == "^"
+            assert "int nested(" in lines[function.location.line - 1]
+            located = [each.location for each in xor.block.instructions if each.location]
+            assert xor.block.location == next(each for each in located if each.line)
+        else:
+            assert xor.location is xor.block.location is function.location is None
+    """
+    build(work, target, "-O1", debug, "-c", machine_pass(work, "post_isel", body, "nested"))
+
+
+def test_only_also_names_the_copies_of_a_function(work):
+    source = 'int f(void) { return 1; } int g(void) __asm__("f.1"); int g(void) { return 2; } void fg() {}'
+    plugin = machine_pass(work, "preemit", "print(function.name)", "f")
+    assert build(work, "-c", plugin, source=source).stdout.split() == ["f", "ran", "f.1", "ran"]

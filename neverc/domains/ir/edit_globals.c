@@ -1,5 +1,6 @@
 // Declaring and defining functions and variables, and changing how they link.
 
+#include "domains/architecture/architecture.h"
 #include "domains/ir/operands.h"
 
 #include <llvm-c/Comdat.h>
@@ -129,9 +130,9 @@ static bool is_reserved_intrinsic(LLVMModuleRef module, unsigned id, const char 
   for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
     if (g_str_has_prefix(name, families[i]))
       return true;
-  bool is_x86 = g_str_has_prefix(LLVMGetTarget(module), "x86_64");
+  const architecture *target = architecture_for_triple(LLVMGetTarget(module));
   return engine_ir_is_target_intrinsic(id) &&
-         !g_str_has_prefix(name, is_x86 ? "llvm.x86." : "llvm.aarch64.");
+         !(target && g_str_has_prefix(name, target->ir->intrinsic_prefix));
 }
 
 NevercStatus ir_builder_intrinsic(ir_builder_ref builder, const char *name, ir_type_ref type,

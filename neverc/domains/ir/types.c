@@ -2,6 +2,7 @@
 
 #include "domains/ir/types.h"
 
+#include "domains/architecture/architecture.h"
 #include "domains/ir/subject.h"
 
 #include <llvm-c/Target.h>
@@ -138,7 +139,8 @@ static NevercStatus find_named_structs(LLVMModuleRef module, const char *text, G
 // The back ends crash on types that are not theirs. The module's own values may still have them.
 static NevercStatus check_target_has(LLVMModuleRef module, LLVMTypeRef type) {
   uint32_t foreign = UNFIXED_KINDS | 1 << LLVMX86_AMXTypeKind | 1 << LLVMPPC_FP128TypeKind;
-  if (!g_str_has_prefix(LLVMGetTarget(module), "x86_64"))
+  const architecture *target = architecture_for_triple(LLVMGetTarget(module));
+  if (!target || !target->ir->has_fp80)
     foreign |= 1 << LLVMX86_FP80TypeKind;
   if (contains_kind(type, foreign))
     return bad_argument("text", "a type that every CPU of the target has", "%s",

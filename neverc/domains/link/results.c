@@ -1,5 +1,6 @@
 #include "domains/link/results.h"
 
+#include "domains/architecture/architecture.h"
 #include "domains/link/image.h"
 #include "domains/link/inputs.h"
 #include "host/diagnostics.h"
@@ -86,9 +87,12 @@ static link_symbol *add_symbol(link_state *link, const report_row *row, input_se
   return symbol;
 }
 
-// AArch64 has these labels wherever code and data meet.
+// The map does not say which architecture it is for.
 static bool marks_code_or_data(const char *name) {
-  return name[0] == '$' && (name[1] == 'x' || name[1] == 'd') && (!name[2] || name[2] == '.');
+  for (size_t i = 0; i < ARCHITECTURE_COUNT; i++)
+    if (name_matches(name, architectures[i]->elf->mapping_symbols))
+      return true;
+  return false;
 }
 
 static void gather_map(link_state *link) {

@@ -1,8 +1,8 @@
 // The assembly phases, filters on their text, and plugin directives.
 #include "domains/mc/assembly.h"
 
+#include "domains/mc/jobs.h"
 #include "domains/mc/machine.h"
-#include "domains/mc/reach.h"
 #include "domains/target/names.h"
 #include "engine/assembly.h"
 #include "host/diagnostics.h"
@@ -24,7 +24,7 @@ bool assembly_parse_wanted(void) {
 }
 
 GString *assembly_filter_input(const char *name, const char *text, size_t size) {
-  if (reach_input_was_compiled_here())
+  if (job_input_was_compiled_here())
     return NULL;
   g_autoptr(GString) copy = g_string_new_len(text, (gssize)size);
   assembly_subject subject = {.path = name, .text = copy};

@@ -1,8 +1,8 @@
 // Fires the phases of a stream.
 #include "domains/mc/emission.h"
 
-#include "domains/mc/reach.h"
-#include "domains/object/names.h"
+#include "domains/mc/jobs.h"
+
 #include "domains/target/names.h"
 #include "host/diagnostics.h"
 #include "host/results.h"
@@ -66,7 +66,7 @@ emission_hooks emission_wanted(bool is_text) {
   bool instructions = relaxation || phase_active(PHASE_MC_EMISSION_PRE_INSTRUCTION) ||
                       phase_active(PHASE_MC_EMISSION_POST_INSTRUCTION);
   bool stream = phase_any_active("neverc.mc.");
-  return (emission_hooks){.stream = stream && !(is_text && reach_text_is_assembled_here()),
+  return (emission_hooks){.stream = stream && !(is_text && job_text_is_assembled_later()),
                           .instructions = instructions,
                           .encoding = encoding,
                           .fixups =
@@ -77,7 +77,7 @@ emission_hooks emission_wanted(bool is_text) {
 emission *emission_begin(mc_stream *stream, const char *triple, bool is_text) {
   emission *self = g_new(emission, 1);
   *self = (emission){.stream = stream,
-                     .tables = engine_target_tables_for(triple),
+                     .tables = target_tables_for(triple),
                      .is_text = is_text,
                      .assembled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                                         (GDestroyNotify)g_array_unref)};
@@ -114,24 +114,12 @@ void emission_change_section(emission *self, mc_name name, bool done) {
   fire_half(&(mc_subject){.emission = self}, PHASE_MC_EMISSION_SECTION_CHANGE, label, done);
 }
 
-static bool loads_tls_argument(const emission *self, const mc_code *code) {
-  for (unsigned i = 0; i < code->operand_count; i++) {
-    if (code->operands[i].kind != MC_EXPRESSION)
-      continue;
-    g_autofree char *text = engine_mc_toolkit_print_expression(
-        engine_mc_stream_toolkit(self->stream), code->operands[i].expression);
-    if (strstr(text, "@TLSGD") || strstr(text, "@TLSLD"))
-      return true;
-  }
-  return false;
-}
-
 const char *emission_glue(const emission *self) {
-  const char *name = opcode_of(self, &self->previous);
-  if (g_str_has_suffix(name, "_PREFIX") || g_str_has_prefix(name, "MOVPRFX"))
+  const instruction_description *instructions = instructions_of(self->tables);
+  if (opcode_matches(self->tables, self->previous.opcode, instructions->prefixes))
     return "between a prefix and its instruction";
-  if (g_str_equal(name, "TLSDESCCALL") ||
-      (g_str_has_prefix(name, "LEA") && loads_tls_argument(self, &self->previous)))
+  if (instructions->begins_tls_sequence(self->tables, engine_mc_stream_toolkit(self->stream),
+                                        &self->previous))
     return "inside a thread-local access, which the linker rewrites as a whole";
   return NULL;
 }
@@ -144,33 +132,17 @@ bool emission_relax(emission *self, const mc_code *code, bool is_needed) {
   return subject.takes_long_form;
 }
 
-// For a conditional branch of AArch64: the opposite one, which skips the instruction after it.
-static bool invert_branch(const emission *self, mc_code *code) {
-  static const char *const PAIRS[] = {"CBZW", "CBNZW", "CBZX", "CBNZX",
-                                      "TBZW", "TBNZW", "TBZX", "TBNZX"};
-  enum { CONDITION_ALWAYS = 14, WORDS_TO_SKIP = 2 };
-  const char *name = opcode_of(self, code);
-  bool inverted = g_str_equal(name, "Bcc") && code->operands[0].value < CONDITION_ALWAYS;
-  if (inverted)
-    code->operands[0].value ^= 1;
-  for (size_t i = 0; i < G_N_ELEMENTS(PAIRS); i++)
-    if (g_str_equal(name, PAIRS[i]))
-      inverted = target_find_opcode(self->tables, PAIRS[i ^ 1], &code->opcode) == OK;
-  if (!inverted || code->operands[code->operand_count - 1].kind != MC_EXPRESSION)
-    return false;
-  code->operands[code->operand_count - 1] =
-      (mc_operand){.kind = MC_IMMEDIATE, .value = WORDS_TO_SKIP};
-  return true;
-}
-
-// LLVM's assembler relaxes nothing on AArch64, so the decision is made here.
+// Where LLVM's assembler relaxes no branch, the decision is made here.
 static bool write_long_branch(emission *self, const mc_code *code) {
-  if (self->is_text || engine_target_is_x86(self->tables) ||
+  const instruction_description *instructions = instructions_of(self->tables);
+  if (self->is_text || !instructions->invert_branch ||
       !phase_active(PHASE_MC_EMISSION_RELAXATION_ROUND))
     return false;
   mc_code skip = *code, jump = {.operand_count = 1};
-  if (!invert_branch(self, &skip) || !emission_relax(self, code, false) ||
-      target_find_opcode(self->tables, "B", &jump.opcode) != OK)
+  const char *opposite = instructions->invert_branch(self->tables, &skip);
+  if (!opposite || !emission_relax(self, code, false) ||
+      target_find_opcode(self->tables, opposite, &skip.opcode) != OK ||
+      target_find_opcode(self->tables, instructions->jump, &jump.opcode) != OK)
     return false;
   jump.operands[0] = code->operands[code->operand_count - 1];
   engine_mc_stream_emit(self->stream, &skip);
@@ -216,10 +188,10 @@ void emission_encode(emission *self, const mc_code *code, GByteArray *bytes, boo
   self->has_grown |= bytes->len > size;
 }
 
-// An AArch64 assembly file may have jump tables of bytes, whose entries the assembler would cut
-// short without a word.
+// Where the compiler sizes jump tables, an assembly file may have entries of one or two bytes. The
+// assembler would silently truncate those that no longer fit.
 static void check_jump_table(emission *self, const mc_fixup *fixup) {
-  if (!self->has_grown || engine_target_is_x86(self->tables) || !fixup->is_resolved ||
+  if (!self->has_grown || !instructions_of(self->tables)->invert_branch || !fixup->is_resolved ||
       (fixup->data_size != 1 && fixup->data_size != 2) ||
       fixup->value < INT64_C(1) << 8 * fixup->data_size)
     return;
@@ -233,10 +205,11 @@ void emission_fixup(emission *self, const mc_fixup *fixup, bool done) {
     check_jump_table(self, fixup);
   if (!phase_active(PHASE_MC_EMISSION_FIXUP))
     return;
-  GElf_Half elf_machine = engine_target_is_x86(self->tables) ? EM_X86_64 : EM_AARCH64;
-  mc_subject subject = {
-      .emission = self,
-      .fixup = fixup,
-      .fixup_kind = fixup->kind ?: object_name_of_relocation(elf_machine, fixup->relocation)};
+
+  mc_subject subject = {.emission = self,
+                        .fixup = fixup,
+                        .fixup_kind = fixup->kind
+                                          ?: architecture_relocation_name(
+                                                 architecture_of(self->tables), fixup->relocation)};
   fire_half(&subject, PHASE_MC_EMISSION_FIXUP, subject.fixup_kind, done);
 }

@@ -84,14 +84,13 @@ static NevercStatus add_text(emission *stream, NevercText given, GArray *codes) 
   return OK;
 }
 
-// The decoder gives the target of an x86 branch as a distance, which the encoder takes for an
-// address.
 static NevercStatus add_instruction(const emission *stream, NevercHandle given, GArray *codes) {
   NevercMCInstruction handle = {given.Object, given.Seal};
   TRY(check_mc_instruction(handle, "code"));
   const mc_instruction *instruction = unseal_mc_instruction(handle);
   const mc_code *code = &instruction->code;
-  if (instruction->length && engine_target_is_x86(stream->tables) && code->operand_count &&
+  if (instruction->length && instructions_of(stream->tables)->decodes_distances &&
+      code->operand_count &&
       engine_target_describe_operand(stream->tables, code->opcode, 0).kind == TARGET_OPERAND_LABEL)
     return bad_argument("code", "a branch to a label", "a decoded one");
   g_array_append_val(codes, *code);
@@ -175,7 +174,7 @@ NevercStatus mc_emission_set_encoding(scope_ref frame, NevercBytes data) {
                 "the instruction has fields to fill in, so it must stay %u bytes long", bytes->len);
   if (!data.Size && bytes->len)
     return bad_argument("data", "an instruction's bytes", "none; drop it at pre_instruction");
-  if (!engine_target_is_x86(subject->emission->tables) && data.Size % sizeof(uint32_t))
+  if (data.Size % instructions_of(subject->emission->tables)->size_unit)
     return bad_argument("data", "whole words", "%zu bytes", data.Size);
   g_byte_array_append(g_byte_array_set_size(bytes, 0), data.Data, data.Size);
   return OK;

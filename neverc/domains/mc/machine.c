@@ -13,8 +13,8 @@ static const scope_local_type SCOPE_TOOLKIT = {sizeof(mc_toolkit *), free_toolki
 
 mc_toolkit *machine_new_toolkit(void) {
   const route *target = target_route();
-  bool is_x86 = engine_target_is_x86(engine_target_tables_for(target->triple));
-  return engine_mc_toolkit_new(target->triple, "", is_x86 ? "" : "+all");
+  return engine_mc_toolkit_new(target->triple, "",
+                               architecture_for_triple(target->triple)->instructions->all_features);
 }
 
 NevercStatus machine_current(machine *current) {

@@ -3,7 +3,8 @@
 
 #include "domains/mc/handles.h"
 #include "engine/emission.h"
-#include "engine/target.h"
+
+#include "domains/architecture/architecture.h"
 #include "host/errors.h"
 
 typedef struct machine {
@@ -19,9 +20,13 @@ typedef struct mc_instruction {
   const emission *origin;
 } mc_instruction;
 
-// The stream's in an emission callback, and otherwise one that lasts as long as the scope.
+static inline const instruction_description *instructions_of(const target_tables *tables) {
+  return architecture_of(tables)->instructions;
+}
+
+// In an emission callback, the stream's machine. Elsewhere, one that lasts as long as the scope.
 NevercStatus machine_current(machine *current);
-// For the current target, which must be known. On AArch64 it has every extension.
+// For the current target, which must be known. It has every extension.
 mc_toolkit *machine_new_toolkit(void);
 
 // A copy that lasts as long as the scope's handles.

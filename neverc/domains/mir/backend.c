@@ -15,7 +15,7 @@ bool backend_wanted(void) {
 backend *backend_new(codegen_pipeline *pipeline, const backend_settings *settings) {
   backend *self = g_new(backend, 1);
   *self = (backend){.pipeline = pipeline,
-                    .tables = engine_target_tables_for(settings->triple),
+                    .tables = target_tables_for(settings->triple),
                     .emits_assembly = settings->emits_assembly,
                     .emits_nothing = settings->emits_nothing,
                     .splits_dwarf = settings->splits_dwarf,
@@ -60,9 +60,7 @@ static const char *object_problem(const backend *self, Elf *object) {
     return "it is not an ELF file";
   if (header.e_type != ET_REL)
     return "it is not a relocatable object";
-  if (engine_target_is_x86(self->tables)
-          ? header.e_machine != EM_X86_64 && header.e_machine != EM_386
-          : header.e_machine != EM_AARCH64)
+  if (header.e_machine != architecture_of(self->tables)->elf->machine)
     return "it is for another machine";
   if (elf_getshdrnum(object, &sections) != 0 || sections == 0)
     return "it is cut short";

@@ -142,7 +142,7 @@ static void keep_if_idle(const mir_subject *subject, machine_instruction *instru
   for (mir_operands each = {.instruction = instruction}; mir_next_operand(&each);)
     if (each.value.is_def)
       return;
-  const char *unread = engine_target_is_x86(subject->tables) ? "SSP" : "XZR";
+  const char *unread = architecture_of(subject->tables)->registers->unread;
   engine_machine_add_implicit_definition(subject->function, instruction,
                                          register_named(subject->tables, unread));
 }
@@ -228,12 +228,13 @@ NevercStatus mir_erase(machine_builder_ref builder, machine_instruction_ref inst
 // The description of a pseudo-instruction does not say which values its expansion can take.
 static NevercStatus fit_pseudo_immediate(const mir_subject *subject,
                                          machine_instruction *instruction) {
-  static const char *const loads[] = {"G_CONSTANT", "MOVi32imm", "MOVi64imm", NULL};
-  if (g_strv_contains(loads, mir_opcode_name(subject, instruction)))
+  const char *opcode = mir_opcode_name(subject, instruction);
+  if (g_str_equal(opcode, "G_CONSTANT") ||
+      g_strv_contains(architecture_of(subject->tables)->back_end->constant_loads, opcode))
     return OK;
   return fail(NEVERC_STATUS_INVALID_ARGUMENT,
               "the immediates of the pseudo-instruction %s cannot be checked; replace it instead",
-              mir_opcode_name(subject, instruction));
+              opcode);
 }
 
 static NevercStatus fit_replacement(const mir_subject *subject, machine_instruction *instruction,

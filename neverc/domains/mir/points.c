@@ -4,9 +4,13 @@
 #include "domains/mir/liveness.h"
 #include "domains/target/conventions.h"
 #include "host/diagnostics.h"
+#include "host/pass_filter.h"
 #include "slots/mir.h"
 
 const subject_type mir_subject_type = {"a machine function"};
+
+// Stands for the target's own pass that writes the instructions out.
+static const char printer[] = "asm-printer";
 
 // In pipeline order, each with the passes that it stands before or after. Where those do not run,
 // as the scheduler does not at -O0, a point is placed with the next one.
@@ -21,7 +25,7 @@ static const struct {
     {PHASE_MIR_PASS_POST_REGALLOC, .after = {"virtregrewriter", "regallocfast"}},
     {PHASE_MIR_PASS_POST_PROLOG_EPILOG, .after = {"prologepilog"}},
     {PHASE_MIR_PASS_PREEMIT, .after = {"patchable-function"}},
-    {PHASE_MIR_PASS_FINAL, .before = {"x86-asm-printer", "aarch64-asm-printer"}},
+    {PHASE_MIR_PASS_FINAL, .before = {printer}},
 };
 
 static NevercHandle seal_subject(const phase_event *event, bool output) {
@@ -63,7 +67,8 @@ static void fire_point(const backend_hook *hook, mir_subject *subject) {
   if (hook->phase == PHASE_MIR_PASS_POST_LEGALIZE &&
       engine_machine_describe_function(subject->function).selection_failed)
     return;
-  subject->is_sized = hook->phase == PHASE_MIR_PASS_FINAL && !engine_target_is_x86(subject->tables);
+  subject->is_sized = hook->phase == PHASE_MIR_PASS_FINAL &&
+                      architecture_of(subject->tables)->instructions->invert_branch;
   phase_event event = backend_function_event(hook->phase, subject);
   phase_run(&event, NULL);
 }
@@ -82,7 +87,8 @@ static void fire_after(const backend_hook *hook, mir_subject *subject) {
 static void warn_of_passes(phase_id phase, const char *function, const char *reason) {
   for (unsigned i = 0; phase_active(phase) && i < phase_subscriptions[phase]->len; i++) {
     const subscription *each = phase_subscriptions[phase]->pdata[i];
-    if (each->role != ROLE_EDITOR || (function && !subscription_wants(each, function)))
+    if (each->role != ROLE_EDITOR ||
+        (function && !filter_wants_function(each->pass_filter, function)))
       continue;
     g_autofree char *message = g_strdup_printf("the machine pass at %s cannot be applied: %s",
                                                phase_infos[phase].name, reason);
@@ -128,16 +134,17 @@ static void pass_points(backend *self, const char *name, bool is_after) {
 }
 
 void backend_before_pass(backend *self, const char *name) {
-  static const char *const selectors[] = {"irtranslator", "x86-isel", "aarch64-isel", NULL};
+  const back_end_description *target = architecture_of(self->tables)->back_end;
+  bool is_printer = g_str_equal(name, target->printer);
   g_ptr_array_add(self->pass_names, (char *)name);
-  if (!self->is_selecting && g_strv_contains(selectors, name)) {
+  if (!self->is_selecting && g_strv_contains(NAMES("irtranslator", target->selector), name)) {
     self->is_selecting = true;
     add_if_active(self, PHASE_CODEGEN_IR_TO_MIR, fire_before);
   }
-  pass_points(self, name, false);
+  pass_points(self, is_printer ? printer : name, false);
   if (self->points_passed)
     replacements_before_pass(self, name, points[self->points_passed - 1].phase);
-  if (g_str_has_suffix(name, "-asm-printer"))
+  if (is_printer)
     add_if_active(self, PHASE_CODEGEN_MIR_TO_MC, fire_before);
 }
 
@@ -152,7 +159,7 @@ void backend_after_pass(backend *self, const char *name) {
     if (conventions_in_use())
       backend_add_hook(self, (backend_hook){.run = move_argument_registers});
     add_if_active(self, PHASE_CODEGEN_IR_TO_MIR, fire_after);
-  } else if (g_str_has_suffix(name, "-asm-printer")) {
+  } else if (g_str_equal(name, architecture_of(self->tables)->back_end->printer)) {
     add_if_active(self, PHASE_CODEGEN_MIR_TO_MC, fire_after);
   }
   pass_points(self, name, true);
@@ -160,6 +167,8 @@ void backend_after_pass(backend *self, const char *name) {
 
 bool mir_call_with_function(const subscription *callee, phase_event *event) {
   const mir_subject *subject = event->subject;
+  if (!filter_wants_function(callee->pass_filter, event->label))
+    return true;
   scope call;
   if (!scope_open(&call, callee, event))
     return false;
@@ -175,7 +184,7 @@ NevercStatus mir_pass_register(scope_ref, const NevercMachinePassDescriptor *pas
     return bad_argument("phase", "one of the mir.pass phases", "%s", pass->Phase);
   subscription model = {ROLE_EDITOR, .run = mir_call_with_function,
                         .callback = (void (*)(void))pass->Callback, .user_data = pass->UserData};
-  return subscribe(phase, model, pass->Only);
+  return subscribe_with_pass_filter(phase, model, pass->Only);
 }
 
 NevercStatus mir_pass_get_function(scope_ref frame, machine_function_ref *function) {

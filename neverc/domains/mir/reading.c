@@ -1,6 +1,7 @@
 // The slots that read machine functions, blocks and instructions.
 #include "domains/mir/subject.h"
 #include "domains/target/names.h"
+#include "slots/ir.h"
 #include "slots/mir.h"
 
 #include <llvm-c/Core.h>
@@ -26,8 +27,11 @@ void machine_function_locate(machine_function_ref function, source_place *place)
 }
 
 void machine_instruction_locate(machine_instruction_ref instruction, source_place *place) {
-  engine_machine_locate(instruction, place);
-  if (!place->file)
+  source_place found = {};
+  engine_machine_locate(instruction, &found);
+  if (found.line)
+    *place = found;
+  else
     machine_function_locate(mir_current()->function, place);
 }
 
@@ -76,8 +80,8 @@ NevercStatus mir_get_stack_frame(machine_function_ref function, NevercStackFrame
 
 NevercStatus mir_get_stack_objects(machine_function_ref function, stack_object_list *objects) {
   machine_function_facts facts = engine_machine_describe_function(function);
-  // LLVM counts x86's offsets from above the return address.
-  int64_t bias = engine_target_is_x86(mir_current()->tables) ? 8 : 0;
+  // LLVM counts offsets from above the return address.
+  int64_t bias = architecture_of(mir_current()->tables)->stack->return_address_size;
   for (int index = facts.first_stack_object; index < facts.stack_object_limit; index++) {
     machine_stack_object object = engine_machine_describe_stack_object(function, index);
     int64_t offset = facts.frame_is_final ? object.offset + bias : 0;
@@ -177,4 +181,59 @@ NevercStatus mir_is_meta(machine_instruction_ref instruction, bool *is_meta) {
 NevercStatus mir_print_instruction(machine_instruction_ref instruction, const char **text) {
   *text = mir_quote(instruction);
   return OK;
+}
+
+NevercStatus mir_get_next(machine_instruction_ref instruction, machine_instruction_ref *next) {
+  *next = engine_machine_next(engine_machine_block_of(instruction), instruction);
+  return OK;
+}
+
+NevercStatus mir_get_previous(machine_instruction_ref instruction,
+                              machine_instruction_ref *previous) {
+  *previous = engine_machine_previous(engine_machine_block_of(instruction), instruction);
+  return OK;
+}
+
+NevercStatus mir_is_terminator(machine_instruction_ref instruction, bool *terminator) {
+  *terminator = engine_machine_describe_instruction(instruction).is_terminator;
+  return OK;
+}
+
+NevercStatus mir_get_terminator(machine_block_ref block, machine_instruction_ref *terminator) {
+  machine_instruction *last = engine_machine_previous(block, NULL);
+  if (last && engine_machine_describe_instruction(last).is_terminator)
+    *terminator = last;
+  return OK;
+}
+
+NevercStatus mir_get_instruction_function(machine_instruction_ref, machine_function_ref *function) {
+  *function = mir_current()->function;
+  return OK;
+}
+
+NevercStatus mir_get_block_function(machine_block_ref, machine_function_ref *function) {
+  *function = mir_current()->function;
+  return OK;
+}
+
+NevercStatus mir_get_instruction_location(machine_instruction_ref instruction,
+                                          NevercIRLocation *location) {
+  source_place place = {};
+  engine_machine_locate(instruction, &place);
+  if (place.file)
+    *location = (NevercIRLocation){result_string(place.file), place.line, place.column};
+  return OK;
+}
+
+NevercStatus mir_get_block_location(machine_block_ref block, NevercIRLocation *location) {
+  for (machine_instruction *each = NULL;
+       !location->Line && (each = engine_machine_next(block, each));)
+    TRY(mir_get_instruction_location(each, location));
+  if (!location->Line)
+    *location = (NevercIRLocation){};
+  return OK;
+}
+
+NevercStatus mir_get_function_location(machine_function_ref function, NevercIRLocation *location) {
+  return ir_core_get_location(engine_machine_describe_function(function).source, location);
 }

@@ -5,46 +5,31 @@
 #include "slots/mir.h"
 
 // These ask whether to run on each function, and the passes after them do not need their work.
-static const char *const optional_passes[] = {"aarch64-a57-fp-load-balancing",
-                                              "aarch64-ccmp",
-                                              "aarch64-cond-br-tuning",
-                                              "aarch64-condopt",
-                                              "aarch64-copyelim",
-                                              "aarch64-dead-defs",
-                                              "aarch64-ldst-opt",
-                                              "aarch64-mi-peephole-opt",
-                                              "aarch64-redundantcondbranch",
-                                              "aarch64-simdinstr-opt",
-                                              "aarch64-stp-suppress",
-                                              "block-placement",
-                                              "branch-folder",
-                                              "dead-mi-elimination",
-                                              "early-ifcvt",
-                                              "early-machinelicm",
-                                              "early-tailduplication",
-                                              "lrshrink",
-                                              "machine-cp",
-                                              "machine-cse",
-                                              "machine-latecleanup",
-                                              "machine-scheduler",
-                                              "machine-sink",
-                                              "machinelicm",
-                                              "opt-phis",
-                                              "peephole-opt",
-                                              "post-RA-sched",
-                                              "postmisched",
-                                              "postra-machine-sink",
-                                              "shrink-wrap",
+static const char *const *const common_optional_passes = NAMES(
+    "block-placement", "branch-folder", "dead-mi-elimination", "early-ifcvt", "early-machinelicm",
+    "early-tailduplication", "lrshrink", "machine-cp", "machine-cse", "machine-latecleanup",
+    "machine-scheduler", "machine-sink", "machinelicm", "opt-phis", "peephole-opt", "post-RA-sched",
+    "postmisched", "postra-machine-sink", "shrink-wrap", "stack-slot-coloring", "tailduplication");
 
-                                              "stack-slot-coloring",
-                                              "tailduplication",
-                                              "x86-avoid-sfb",
-                                              "x86-cf-opt",
-                                              "x86-cmov-conversion",
-                                              "x86-domain-reassignment",
-                                              "x86-fixup-bw-insts",
-                                              "x86-fixup-leas",
-                                              "x86-optimize-leas"};
+static void add_new_names(GPtrArray *sorted, const char *const *names) {
+  for (; *names; names++) {
+    unsigned place = 0;
+    while (place < sorted->len && strcmp(sorted->pdata[place], *names) < 0)
+      place++;
+    if (place == sorted->len || !g_str_equal(sorted->pdata[place], *names))
+      g_ptr_array_insert(sorted, (int)place, (char *)*names);
+  }
+}
+
+// Those of every architecture, sorted. The names are static.
+static GPtrArray *list_optional_passes(void) {
+  GPtrArray *passes = g_ptr_array_new();
+  add_new_names(passes, common_optional_passes);
+  for (size_t i = 0; i < ARCHITECTURE_COUNT; i++)
+    add_new_names(passes, architectures[i]->back_end->optional_passes);
+
+  return passes;
+}
 
 // From a pass's name to its subscription, which has no callback if it only skips the pass. They are
 // not in the phase graph, as they stand between its phases. They never change after registration.
@@ -67,10 +52,10 @@ bool replacements_made_by(const plugin *maker) {
 }
 
 static NevercStatus take_pass(const char *name, subscription model) {
-  size_t index = 0;
-  while (!g_str_equal(optional_passes[index], name))
-    if (++index == G_N_ELEMENTS(optional_passes))
-      return unknown_name("optional machine pass", name, optional_passes, index);
+  g_autoptr(GPtrArray) passes = list_optional_passes();
+  unsigned index = 0;
+  if (!g_ptr_array_find_with_equal_func(passes, name, g_str_equal, &index))
+    return unknown_name("optional machine pass", name, (const char **)passes->pdata, passes->len);
   const subscription *other = replacement_of(name);
   model.plugin = current_scope->plugin;
   if (other && (other->callback || model.callback))
@@ -78,8 +63,7 @@ static NevercStatus take_pass(const char *name, subscription model) {
                 other->plugin->descriptor.Id, model.plugin->descriptor.Id, name);
   if (!replacements)
     replacements = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-  g_hash_table_insert(replacements, (char *)optional_passes[index],
-                      g_memdup2(&model, sizeof model));
+  g_hash_table_insert(replacements, passes->pdata[index], g_memdup2(&model, sizeof model));
   return OK;
 }
 
@@ -111,8 +95,9 @@ void replacements_after_pass(backend *self, const char *name) {
 }
 
 void replacements_report_missing(const backend *self) {
-  for (size_t i = 0; i < G_N_ELEMENTS(optional_passes); i++) {
-    const char *name = optional_passes[i];
+  g_autoptr(GPtrArray) passes = replacements ? list_optional_passes() : NULL;
+  for (size_t i = 0; passes && i < passes->len; i++) {
+    const char *name = passes->pdata[i];
     const subscription *each = replacement_of(name);
     if (!each || !each->callback ||
         g_ptr_array_find_with_equal_func(self->pass_names, name, g_str_equal, NULL))
@@ -126,8 +111,9 @@ void replacements_report_missing(const backend *self) {
 }
 
 NevercStatus mir_provider_get_optional_passes(scope_ref, name_list *passes) {
-  for (size_t i = 0; i < G_N_ELEMENTS(optional_passes); i++)
-    list_add(passes, optional_passes[i]);
+  g_autoptr(GPtrArray) all = list_optional_passes();
+  for (size_t i = 0; i < all->len; i++)
+    list_add(passes, all->pdata[i]);
   return OK;
 }
 

@@ -8,20 +8,7 @@
 
 #include <llvm-c/Core.h>
 
-// The parts of an x86 address.
-enum { X86_BASE, X86_SCALE, X86_INDEX, X86_DISPLACEMENT, X86_SEGMENT, X86_ADDRESS_PARTS };
-// AArch64's operand flags for an address's page, and for its offset in the page.
-enum { ARM_PAGE = 0x1, ARM_PAGE_OFFSET = 0x22 };
-
-static bool is_named(const mir_subject *subject, unsigned opcode, const char *const *patterns) {
-  for (; *patterns; patterns++)
-    if (g_pattern_match_simple(*patterns, engine_target_opcode_name(subject->tables, opcode)))
-      return true;
-  return false;
-}
-
-#define IS_NAMED(subject, opcode, ...)                                                             \
-  is_named(subject, opcode, (const char *[]){__VA_ARGS__, NULL})
+#define IS_NAMED(subject, opcode, ...) opcode_matches((subject)->tables, opcode, NAMES(__VA_ARGS__))
 
 NevercStatus mir_check_opcode(const mir_subject *subject, unsigned opcode) {
   const char *name = engine_target_opcode_name(subject->tables, opcode);
@@ -67,27 +54,6 @@ const char *mir_describe_operands(const mir_subject *subject, unsigned opcode) {
   return text;
 }
 
-// Which part of a full x86 address the operand is, or -1.
-static int address_part(const mir_subject *subject, unsigned opcode, unsigned index) {
-  if (!engine_target_is_x86(subject->tables))
-    return -1;
-  if (IS_NAMED(subject, opcode, "LEA64*r", "LEA32r", "LEA16r"))
-    return (int)index - 1;
-  unsigned count = engine_target_describe_opcode(subject->tables, opcode).operand_count;
-  unsigned first = 0;
-  unsigned parts = 0;
-  for (unsigned i = count; i-- > 0;)
-    if (engine_target_describe_operand(subject->tables, opcode, i).in_address) {
-      first = i;
-      parts++;
-    }
-  return parts == X86_ADDRESS_PARTS && index - first < parts ? (int)(index - first) : -1;
-}
-
-static bool has_arm_offset(const mir_subject *subject, unsigned opcode) {
-  return IS_NAMED(subject, opcode, "ADDXri", "LDR*ui", "STR*ui");
-}
-
 bool mir_can_allocate(const mir_subject *subject, unsigned register_class) {
   unsigned count = 0;
   const uint16_t *members = engine_target_class_members(subject->tables, register_class, &count);
@@ -122,11 +88,7 @@ static bool fit_register(const mir_subject *subject, unsigned opcode, unsigned i
   if (!takes_register(subject, opcode, index))
     return false;
   if (!value->reg)
-    return address_part(subject, opcode, index) >= 0 ||
-           (operand.register_class >= 0 &&
-            g_str_equal(engine_target_class_name(subject->tables, operand.register_class),
-                        "SEGMENT_REG") &&
-            operand.in_address);
+    return may_omit_register(subject->tables, opcode, index);
   if (mir_is_virtual(value->reg))
     return fit_virtual(subject, operand.register_class, value);
   return operand.register_class < 0
@@ -134,28 +96,13 @@ static bool fit_register(const mir_subject *subject, unsigned opcode, unsigned i
              : engine_target_class_contains(subject->tables, operand.register_class, value->reg);
 }
 
-static bool fit_symbol(const mir_subject *subject, unsigned opcode, unsigned index,
-                       machine_value *value) {
-  if (engine_target_is_x86(subject->tables))
-    return address_part(subject, opcode, index) == X86_DISPLACEMENT;
-  unsigned flags = 0;
-  if (index == 1 && IS_NAMED(subject, opcode, "ADRP"))
-    flags = ARM_PAGE;
-  if (index == 2 && has_arm_offset(subject, opcode))
-    flags = ARM_PAGE_OFFSET;
-  // A symbol from another instruction brings its own kind of relocation, such as one for the GOT.
-  bool suits = !value->target_flags || (value->target_flags & 0x7) == (flags & 0x7);
-  value->target_flags = value->target_flags ?: flags;
-  return flags && suits;
-}
-
 static bool fit_stack_slot(const mir_subject *subject, unsigned opcode, unsigned index,
                            const machine_value *value) {
   if (engine_machine_describe_function(subject->function).frame_is_final ||
       engine_machine_describe_stack_object(subject->function, (int)value->number).is_dead)
     return false;
-  return engine_target_is_x86(subject->tables) ? address_part(subject, opcode, index) == X86_BASE
-                                               : index == 1 && has_arm_offset(subject, opcode);
+  return architecture_of(subject->tables)
+      ->back_end->takes_stack_slot(subject->tables, opcode, index);
 }
 
 static bool fit(const mir_subject *subject, unsigned opcode, unsigned index, machine_value *value) {
@@ -163,7 +110,9 @@ static bool fit(const mir_subject *subject, unsigned opcode, unsigned index, mac
   case MACHINE_REGISTER: return fit_register(subject, opcode, index, value);
   case MACHINE_IMMEDIATE: return !takes_register(subject, opcode, index);
   case MACHINE_SYMBOL:
-  case MACHINE_CONSTANT_POOL: return fit_symbol(subject, opcode, index, value);
+  case MACHINE_CONSTANT_POOL:
+    return architecture_of(subject->tables)
+        ->back_end->takes_symbol(subject->tables, opcode, index, &value->target_flags);
   case MACHINE_STACK_SLOT: return fit_stack_slot(subject, opcode, index, value);
   default: return false;
   }

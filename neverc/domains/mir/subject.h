@@ -1,6 +1,7 @@
 // One machine function at one point of the back end, as its callbacks see it.
 #pragma once
 
+#include "domains/architecture/architecture.h"
 #include "engine/codegen.h"
 #include "host/scope.h"
 

@@ -1,11 +1,8 @@
 #include "domains/object/names.h"
 
-#include <string.h>
+#include "domains/architecture/architecture.h"
 
-typedef struct named_number {
-  const char *name;
-  uint32_t number;
-} named_number;
+#include <string.h>
 
 typedef struct name_table {
   const named_number *entries;
@@ -105,48 +102,35 @@ unsigned object_binding_to_elf(NevercSymbolBinding binding) {
   return BINDINGS[binding];
 }
 
-static const named_number MACHINES[] = {
-    {"x86_64", EM_X86_64}, {"aarch64", EM_AARCH64}, {"i386", EM_386}};
-
 const char *object_name_of_machine(GElf_Half machine) {
-  return name_of(TABLE_OF(MACHINES), machine, "unknown");
+  const architecture *found = architecture_for_elf(machine);
+  return found ? found->names[0] : "unknown";
 }
 
 NevercStatus object_header_for_triple(const char *triple, GElf_Ehdr *header) {
-  g_autofree char *architecture = g_strndup(triple, strcspn(triple, "-"));
-  uint32_t machine = 0;
-  TRY(number_of(TABLE_OF(MACHINES), "machine", architecture, &machine));
-  *header =
-      (GElf_Ehdr){.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3,
-                              machine == EM_386 ? ELFCLASS32 : ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-                  .e_type = ET_REL,
-                  .e_machine = machine,
-                  .e_version = EV_CURRENT};
+  g_autofree char *name = g_strndup(triple, strcspn(triple, "-"));
+  named_number names[ARCHITECTURE_COUNT];
+  for (size_t i = 0; i < ARCHITECTURE_COUNT; i++)
+    names[i] = (named_number){architectures[i]->names[0], i};
+  uint32_t index = 0;
+  TRY(number_of(TABLE_OF(names), "machine", name, &index));
+  const elf_description *elf = architectures[index]->elf;
+  *header = (GElf_Ehdr){
+      .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, elf->class, ELFDATA2LSB, EV_CURRENT},
+      .e_type = ET_REL,
+      .e_machine = elf->machine,
+      .e_version = EV_CURRENT};
   return OK;
 }
 
-#define ELF_RELOC(name, number) {#name, number},
-static const named_number X86_64_RELOCATIONS[] = {
-#include "llvm/BinaryFormat/ELFRelocs/x86_64.def"
-};
-static const named_number AARCH64_RELOCATIONS[] = {
-#include "llvm/BinaryFormat/ELFRelocs/AArch64.def"
-};
-static const named_number I386_RELOCATIONS[] = {
-#include "llvm/BinaryFormat/ELFRelocs/i386.def"
-};
-
 static name_table relocations_of(GElf_Half machine) {
-  switch (machine) {
-  case EM_X86_64: return TABLE_OF(X86_64_RELOCATIONS);
-  case EM_AARCH64: return TABLE_OF(AARCH64_RELOCATIONS);
-  case EM_386: return TABLE_OF(I386_RELOCATIONS);
-  default: return (name_table){};
-  }
+  const architecture *found = architecture_for_elf(machine);
+  return found ? (name_table){found->elf->relocations, found->elf->relocation_count}
+               : (name_table){};
 }
 
 const char *object_name_of_relocation(GElf_Half machine, uint32_t type) {
-  return name_of(relocations_of(machine), type, "unknown");
+  return architecture_relocation_name(architecture_for_elf(machine), type);
 }
 
 NevercStatus object_relocation_named(GElf_Half machine, const char *name, uint32_t *type) {

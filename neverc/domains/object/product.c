@@ -1,7 +1,7 @@
 #include "domains/object/product.h"
 
 #include "domains/mc/assembly.h"
-#include "domains/mc/reach.h"
+#include "domains/mc/jobs.h"
 #include "domains/object/phases.h"
 #include "host/diagnostics.h"
 #include "host/task.h"
@@ -56,7 +56,7 @@ static product_kind wanted_of(const struct job *job) {
 }
 
 void product_prepare(struct job *job) {
-  reach_warn(job);
+  job_warn_of_skipped_edits(job);
   if (wanted_of(job) != PRODUCT_UNWANTED)
     output_spool(job->outputs->pdata[0]);
 }

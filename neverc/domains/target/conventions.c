@@ -16,11 +16,13 @@
 static const char register_attribute[] = "neverc-register";
 static atomic_bool assigned_any;
 
-// LLVM-C has no constant for the last.
+// LLVM-C has no constant for this convention.
+enum { PRESERVE_NONE = 21 };
 static const char *const convention_names[] = {"c", "fast", "preserve_most", "preserve_all",
                                                "preserve_none"};
-static const unsigned convention_numbers[] = {
-    LLVMCCallConv, LLVMFastCallConv, LLVMPreserveMostCallConv, LLVMPreserveAllCallConv, 21};
+static const unsigned convention_numbers[] = {LLVMCCallConv, LLVMFastCallConv,
+                                              LLVMPreserveMostCallConv, LLVMPreserveAllCallConv,
+                                              PRESERVE_NONE};
 
 static const char *name_of(LLVMValueRef value) {
   size_t length = 0;
@@ -119,15 +121,16 @@ static bool has_assignment(LLVMValueRef function) {
   return false;
 }
 
-// How the back end splits these depends on the CPU's features.
-static bool is_irregular(const placer *call, LLVMTypeRef type) {
+// Whether the registers for a value of this type depend on the CPU's features.
+static bool has_variable_placement(const placer *call, LLVMTypeRef type) {
   switch (LLVMGetTypeKind(type)) {
   case LLVMScalableVectorTypeKind:
   case LLVMTargetExtTypeKind:
   case LLVMStructTypeKind: return true;
   case LLVMArrayTypeKind:
-    return engine_target_is_x86(call->tables) || LLVMGetArrayLength2(type) > MAX_VALUE_REGISTERS ||
-           is_irregular(call, LLVMGetElementType(type));
+    return !convention_of(call->tables)->splits_arrays ||
+           LLVMGetArrayLength2(type) > MAX_VALUE_REGISTERS ||
+           has_variable_placement(call, LLVMGetElementType(type));
   case LLVMVectorTypeKind: {
     unsigned long long bits = LLVMSizeOfTypeInBits(call->layout, type);
     return (bits != 64 && bits != 128) || LLVMGetVectorSize(type) == 1 ||
@@ -148,7 +151,7 @@ static NevercStatus place_parameters(LLVMValueRef function, placer *call, placem
                 name_of(function));
   for (unsigned i = 0; i < LLVMCountParams(function); i++) {
     LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, i));
-    if (is_irregular(call, type) || attribute_at(function, i + 1, "nest"))
+    if (has_variable_placement(call, type) || attribute_at(function, i + 1, "nest"))
       return fail(NEVERC_STATUS_INVALID_ARGUMENT,
                   "the registers of parameter %u of '%s' are not fixed by its type", i,
                   name_of(function));
@@ -158,17 +161,6 @@ static NevercStatus place_parameters(LLVMValueRef function, placer *call, placem
       places[i] = place_argument(call, type);
   }
   return OK;
-}
-
-// Calls may overwrite these, and neither prologues nor the linker's stubs do.
-static bool can_carry_arguments(const target_tables *tables, unsigned reg) {
-  static const char *const names[2] = {
-      " X0 X1 X2 X3 X4 X5 X6 X7 X8 X10 X11 X12 X13 X14 X15 Q0 Q1 Q2 Q3 Q4 Q5 Q6 Q7 Q16 Q17 Q18 Q19"
-      " Q20 Q21 Q22 Q23 Q24 Q25 Q26 Q27 Q28 Q29 Q30 Q31 ",
-      " RAX RCX RDX RSI RDI R8 R9 R10 R11 XMM0 XMM1 XMM2 XMM3 XMM4 XMM5 XMM6 XMM7 XMM8 XMM9 XMM10"
-      " XMM11 XMM12 XMM13 XMM14 XMM15 "};
-  const char *word = result_printf(" %s ", engine_target_register_name(tables, reg));
-  return strstr(names[engine_target_is_x86(tables)], word) != NULL;
 }
 
 static const char *obstacle_to_registers(LLVMValueRef function) {
@@ -200,16 +192,16 @@ static NevercStatus check_register(const target_tables *tables, LLVMValueRef fun
   if (register_width_of(tables, reg).bank != width.bank)
     return refuse(function, result_printf("parameter %u needs a %s register, not %s", index,
                                           width.bank == BANK_GENERAL ? "general" : "vector", name));
-  const char *whole = width.bank == BANK_GENERAL ? (engine_target_is_x86(tables) ? "RAX" : "X0")
-                                                 : (engine_target_is_x86(tables) ? "XMM0" : "Q0");
+  const convention_description *convention = convention_of(tables);
+  const char *whole = convention->whole[width.bank];
   reg = register_in_width(tables, reg, register_width_of(tables, register_named(tables, whole)));
-  if (!reg || !can_carry_arguments(tables, reg))
+  if (!reg || !name_matches(engine_target_register_name(tables, reg), convention->assignable))
     return refuse(function, result_printf("%s is callee-saved, reserved, or used by prologues or "
                                           "the linker",
                                           name));
-  if (g_str_equal(engine_target_register_name(tables, reg), "R11") &&
+  if (g_strcmp0(engine_target_register_name(tables, reg), convention->probe_register) == 0 &&
       has_attribute(function, "probe-stack"))
-    return refuse(function, "its stack probes use R11");
+    return refuse(function, result_printf("its stack probes use %s", convention->probe_register));
   return OK;
 }
 
@@ -330,8 +322,7 @@ bool conventions_in_use(void) {
 }
 
 static void add_moves(GHashTable *table, LLVMValueRef function) {
-  const target_tables *tables =
-      engine_target_tables_for(LLVMGetTarget(LLVMGetGlobalParent(function)));
+  const target_tables *tables = target_tables_for(LLVMGetTarget(LLVMGetGlobalParent(function)));
   size_t mark = results_mark();
   unsigned *wanted = result_alloc(LLVMCountParams(function) * sizeof *wanted);
   for (unsigned i = 0; i < LLVMCountParams(function); i++)

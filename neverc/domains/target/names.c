@@ -14,8 +14,7 @@ typedef struct name_space {
   const char *what;
   unsigned (*count)(const target_tables *tables);
   const char *(*name)(const target_tables *tables, unsigned number);
-  // For x86 and for AArch64.
-  name_index indices[2];
+  name_index indices[ARCHITECTURE_COUNT];
 } name_space;
 
 static name_space opcodes = {"opcode", engine_target_opcode_count, engine_target_opcode_name, {}};
@@ -25,7 +24,7 @@ static name_space classes = {
     "register class", engine_target_class_count, engine_target_class_name, {}};
 
 static const name_index *index_of(name_space *space, const target_tables *tables) {
-  name_index *index = &space->indices[!engine_target_is_x86(tables)];
+  name_index *index = &space->indices[architecture_index(architecture_of(tables))];
   if (g_once_init_enter(&index->names)) {
     const char **names = g_new(const char *, space->count(tables));
     index->numbers = g_hash_table_new(g_str_hash, g_str_equal);
@@ -57,10 +56,9 @@ NevercStatus target_current(const target_tables **tables) {
   const char *triple = target_route()->triple;
   if (!triple)
     return fail(NEVERC_STATUS_INVALID_STATE, "the target is not known yet");
-  *tables = engine_target_tables_for(triple);
+  *tables = target_tables_for(triple);
   if (!*tables)
-    return fail(NEVERC_STATUS_INVALID_STATE, "'%s' is neither an x86 nor an AArch64 target",
-                triple);
+    return fail(NEVERC_STATUS_INVALID_STATE, "the architecture of '%s' is not supported", triple);
   return OK;
 }
 
@@ -79,11 +77,13 @@ NevercStatus target_find_class(const target_tables *tables, const char *name,
 }
 
 NevercStatus target_check_opcode_name(const char *name) {
-  const name_index *arm = index_of(&opcodes, engine_target_tables_for("aarch64"));
+  for (size_t i = 0; i < ARCHITECTURE_COUNT; i++) {
+    const target_tables *tables = target_tables_for(architectures[i]->names[0]);
+    if (g_hash_table_contains(index_of(&opcodes, tables)->numbers, name))
+      return OK;
+  }
   unsigned opcode = 0;
-  if (g_hash_table_contains(arm->numbers, name))
-    return OK;
-  return target_find_opcode(engine_target_tables_for("x86_64"), name, &opcode);
+  return target_find_opcode(target_tables_for(architectures[0]->names[0]), name, &opcode);
 }
 
 NevercNameList target_opcode_flags(const target_tables *tables, unsigned opcode) {

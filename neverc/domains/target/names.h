@@ -1,7 +1,7 @@
 // Opcodes, registers and register classes by name, in LLVM's spelling.
 #pragma once
 
-#include "engine/target.h"
+#include "domains/architecture/architecture.h"
 #include "host/errors.h"
 #include "host/task.h"
 
@@ -16,7 +16,7 @@ NevercStatus target_find_register(const target_tables *tables, const char *name,
 NevercStatus target_find_class(const target_tables *tables, const char *name,
                                unsigned *register_class);
 
-// For a schema's `check_only`: whether either target has the opcode.
+// For a schema's `check_only`: whether any architecture has the opcode.
 NevercStatus target_check_opcode_name(const char *name);
 
 // Such as "call" and "may_load", in result memory.

@@ -1,7 +1,7 @@
-// Where the x86-64 and AArch64 C ABIs put the values of a call, one after another.
+// Where the target's C ABI puts the values of a call, one after another.
 #pragma once
 
-#include "engine/target.h"
+#include "domains/architecture/architecture.h"
 #include "host/errors.h"
 
 #include <llvm-c/Target.h>
@@ -23,8 +23,12 @@ typedef struct placement {
   int64_t stack_offset;
 } placement;
 
-// The current target's tables, if its ABI is one of the two.
+// The current target's tables, if its ABI is known.
 NevercStatus placement_target(const target_tables **tables);
+
+static inline const convention_description *convention_of(const target_tables *tables) {
+  return architecture_of(tables)->convention;
+}
 
 // Each takes a value as LLVM passes it, after Clang has lowered the C type.
 placement place_argument(placer *self, LLVMTypeRef type);

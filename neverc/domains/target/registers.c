@@ -2,36 +2,17 @@
 
 #include "domains/target/names.h"
 
-static const struct {
-  register_bank bank;
-  const char *class;
-} widths[2][8] = {
-    {{BANK_GENERAL, "GPR64"},
-     {BANK_GENERAL, "GPR32"},
-     {BANK_VECTOR, "FPR128"},
-     {BANK_VECTOR, "FPR64"},
-     {BANK_VECTOR, "FPR32"},
-     {BANK_VECTOR, "FPR16"},
-     {BANK_VECTOR, "FPR8"}},
-    {{BANK_GENERAL, "GR64"},
-     {BANK_GENERAL, "GR32"},
-     {BANK_GENERAL, "GR16"},
-     {BANK_GENERAL, "GR8"},
-     {BANK_VECTOR, "VR128"},
-     {BANK_VECTOR, "VR256"},
-     {BANK_VECTOR, "VR512"}},
-};
-
-static bool is_peculiar(const target_tables *tables, unsigned reg) {
-  const char *name = engine_target_register_name(tables, reg);
-  return engine_target_is_x86(tables) && (g_str_has_suffix(name, "H") || g_str_equal(name, "RIP"));
+static bool is_special(const target_tables *tables, unsigned reg) {
+  return name_matches(engine_target_register_name(tables, reg),
+                      architecture_of(tables)->registers->special);
 }
 
 register_width register_width_of(const target_tables *tables, unsigned reg) {
-  for (auto each = widths[engine_target_is_x86(tables)]; each->class && !is_peculiar(tables, reg);
-       each++) {
+  if (is_special(tables, reg))
+    return (register_width){};
+  for (const bank_class *each = architecture_of(tables)->registers->widths; each->name; each++) {
     unsigned class = 0;
-    if (target_find_class(tables, each->class, &class) == OK &&
+    if (target_find_class(tables, each->name, &class) == OK &&
         engine_target_class_contains(tables, class, reg))
       return (register_width){each->bank, class};
   }
@@ -42,8 +23,7 @@ unsigned register_in_width(const target_tables *tables, unsigned reg, register_w
   unsigned count = 0;
   const uint16_t *members = engine_target_class_members(tables, width.register_class, &count);
   for (unsigned i = 0; i < count; i++)
-    if (engine_target_registers_overlap(tables, members[i], reg) &&
-        !is_peculiar(tables, members[i]))
+    if (engine_target_registers_overlap(tables, members[i], reg) && !is_special(tables, members[i]))
       return members[i];
   return 0;
 }

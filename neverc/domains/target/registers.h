@@ -1,9 +1,7 @@
 // The ordinary registers: general and vector ones, each of which comes in several widths.
 #pragma once
 
-#include "engine/target.h"
-
-typedef enum register_bank { BANK_NONE, BANK_GENERAL, BANK_VECTOR } register_bank;
+#include "domains/architecture/architecture.h"
 
 typedef struct register_width {
   register_bank bank;

@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "780156ae0420a862"
+DIGEST = "4572f5f1b217ed33"

@@ -2205,6 +2205,9 @@ class MachineFunction(Object):
         """The function as LLVM prints it."""
     def edit(self) -> MachineBuilder:
         """Begins a transaction. One inside another is checked when the outermost commits."""
+    @builtins.property
+    def location(self) -> IRLocation | None:
+        """Where the function is in the source."""
 
 class MachineBlock(Object):
     """A basic block of a machine function."""
@@ -2233,6 +2236,16 @@ class MachineBlock(Object):
         """The blocks that can run just after it."""
     def __str__(self) -> str:
         """The block as LLVM prints it."""
+    @builtins.property
+    def terminator(self) -> MachineInstruction | None:
+        """The block's last instruction, if that is a terminator. A block that only falls through has
+        none, and a conditional branch may stand before it."""
+    @builtins.property
+    def function(self) -> MachineFunction:
+        """The function that the block is in."""
+    @builtins.property
+    def location(self) -> IRLocation | None:
+        """The location of the block's first instruction that has a line."""
 
 class MachineInstruction(Object):
     """A machine instruction."""
@@ -2270,6 +2283,21 @@ class MachineInstruction(Object):
         """The symbol that a call names, or none."""
     def __str__(self) -> str:
         """The instruction as LLVM prints it."""
+    @builtins.property
+    def next(self) -> MachineInstruction | None:
+        """The following instruction of the block."""
+    @builtins.property
+    def previous(self) -> MachineInstruction | None:
+        """The preceding instruction of the block."""
+    @builtins.property
+    def is_terminator(self) -> bool:
+        """Whether it is one of the branches or the return that end a block."""
+    @builtins.property
+    def function(self) -> MachineFunction:
+        """The function that the instruction is in."""
+    @builtins.property
+    def location(self) -> IRLocation | None:
+        """Where the instruction is in the source. It needs `-g` or `-gline-tables-only`."""
 
 class MachineOperand(Object):
     """An operand. Python also takes an `int` for an immediate and a `str` for a register."""

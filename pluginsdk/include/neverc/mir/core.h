@@ -6,7 +6,7 @@
 #ifndef NEVERC_MIR_CORE_H
 #define NEVERC_MIR_CORE_H
 
-#include "neverc/ir/objects.h"
+#include "neverc/ir/core.h"
 #include "neverc/mir/objects.h"
 
 /// A transaction on a machine function, and the position at which it inserts.
@@ -227,6 +227,42 @@ NEVERC_TABLE(NevercMIRAPI, MIR, mir.CORE, 1) {
   NEVERC_METHOD(undefined)
   NevercStatus (*MakeUndefined)(NevercMachineBuilder builder, const char *name,
                                 NevercMachineOperand *operand);
+
+  /// The following instruction of the block.
+  NEVERC_PROPERTY(next)
+  NevercStatus (*GetNext)(NevercMachineInstruction instruction,
+                          NEVERC_OPTIONAL NevercMachineInstruction *next);
+  /// The preceding instruction of the block.
+  NEVERC_PROPERTY(previous)
+  NevercStatus (*GetPrevious)(NevercMachineInstruction instruction,
+                              NEVERC_OPTIONAL NevercMachineInstruction *previous);
+  /// Whether it is one of the branches or the return that end a block.
+  NEVERC_PROPERTY(is_terminator)
+  NevercStatus (*IsTerminator)(NevercMachineInstruction instruction, bool *terminator);
+  /// The block's last instruction, if that is a terminator. A block that only falls through has
+  /// none, and a conditional branch may stand before it.
+  NEVERC_PROPERTY(terminator)
+  NevercStatus (*GetTerminator)(NevercMachineBlock block,
+                                NEVERC_OPTIONAL NevercMachineInstruction *terminator);
+  /// The function that the instruction is in.
+  NEVERC_PROPERTY(function)
+  NevercStatus (*GetInstructionFunction)(NevercMachineInstruction instruction,
+                                         NevercMachineFunction *function);
+  /// The function that the block is in.
+  NEVERC_PROPERTY(function)
+  NevercStatus (*GetBlockFunction)(NevercMachineBlock block, NevercMachineFunction *function);
+  /// Where the instruction is in the source. It needs `-g` or `-gline-tables-only`.
+  NEVERC_PROPERTY(location)
+  NevercStatus (*GetInstructionLocation)(NevercMachineInstruction instruction,
+                                         NEVERC_OPTIONAL NevercIRLocation *location);
+  /// The location of the block's first instruction that has a line.
+  NEVERC_PROPERTY(location)
+  NevercStatus (*GetBlockLocation)(NevercMachineBlock block,
+                                   NEVERC_OPTIONAL NevercIRLocation *location);
+  /// Where the function is in the source.
+  NEVERC_PROPERTY(location)
+  NevercStatus (*GetFunctionLocation)(NevercMachineFunction function,
+                                      NEVERC_OPTIONAL NevercIRLocation *location);
 };
 
 #endif

@@ -14,7 +14,7 @@ typedef struct NevercMachinePassDescriptor {
   /// One of the `mir.pass` phases.
   NevercPhase Phase;
   NevercMachineCallback Callback;
-  /// Limits the calls to the functions of these names.
+  /// Limits the calls to the functions of these names, and to LLVM's copies of them.
   NEVERC_OPTIONAL NevercStringList Only;
   void *UserData;
 } NevercMachinePassDescriptor;

@@ -1,4 +1,4 @@
-#include "domains/mc/reach.h"
+#include "domains/mc/jobs.h"
 
 #include "domains/lto/marks.h"
 #include "engine/assembly.h"
@@ -18,7 +18,7 @@ static bool has_outside_assembler(const struct job *job) {
   return options_have(job->options, "-fno-integrated-as");
 }
 
-bool reach_text_is_assembled_here(void) {
+bool job_text_is_assembled_later(void) {
   const struct job *job = job_current();
   return job && !job->is_final && !has_outside_assembler(job);
 }
@@ -30,7 +30,7 @@ static bool reads_compiled_code(const struct job *job) {
   return false;
 }
 
-bool reach_input_was_compiled_here(void) {
+bool job_input_was_compiled_here(void) {
   return job_current() && reads_compiled_code(job_current());
 }
 
@@ -88,7 +88,7 @@ static void refuse_outside_lto(const struct job *job) {
                    plugin_at(i)->descriptor.Id, job->command.arguments[0]);
 }
 
-void reach_warn(const struct job *job) {
+void job_warn_of_skipped_edits(const struct job *job) {
   if (job->kind == JOB_COMMAND && job->command.links)
     refuse_outside_lto(job);
   if (job->kind == JOB_COMMAND && job->command.assembles)
