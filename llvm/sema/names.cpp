@@ -150,6 +150,27 @@ ast_node *engine_sema_new_object(const char *Text, raw_location Raw, ast_type *O
   return declareAtFileScope(D);
 }
 
+uint64_t engine_sema_requested_alignment(const ast_node *Node) {
+  return asDecl(Node)->getMaxAlignment() / CHAR_BIT;
+}
+
+sema_field_alignment engine_sema_alignment_of_field(const ast_node *Node) {
+  const auto *Field = cast<FieldDecl>(asDecl(Node));
+  const RecordDecl *Record = Field->getParent();
+  const ASTContext &C = astContext();
+  TypeInfo Type = C.getTypeInfo(Field->getType());
+  const bool IsPacked = Field->hasAttr<PackedAttr>() || Record->hasAttr<PackedAttr>();
+  const uint64_t Requested = engine_sema_requested_alignment(Node);
+  uint64_t Usual = std::max<uint64_t>(IsPacked ? 1 : Type.Align / CHAR_BIT, Requested);
+  if (const auto *Pragma = Record->getAttr<MaxFieldAlignmentAttr>())
+    Usual = std::min<uint64_t>(Usual, Pragma->getAlignment() / CHAR_BIT);
+  else if (const unsigned Limit = C.getLangOpts().PackStruct)
+    Usual = std::min<uint64_t>(Usual, Limit);
+  const QualType Element = C.getBaseElementType(Field->getType());
+  return {Usual, Requested,
+          Type.isAlignRequired() || Element->isAtomicType() || Element->isVectorType()};
+}
+
 bool engine_sema_reorder_fields(ast_node *Node, ast_node *const *Fields) {
   auto *Record = cast<RecordDecl>(asDecl(Node));
   if (Record->isFromASTFile())

@@ -51,6 +51,18 @@ ast_node *engine_sema_new_constant(const char *name, raw_location at, int64_t va
 // A function or a variable. `symbol` may be null.
 ast_node *engine_sema_new_object(const char *name, raw_location at, ast_type *type, bool is_static,
                                  const char *symbol);
+// The alignments of a field in bytes, as its source gives them.
+typedef struct sema_field_alignment {
+  // What Clang's own layout respects, after any packing.
+  uint64_t usual;
+  // What the field's own attributes ask for, or 0.
+  uint64_t requested;
+  // Whether its type is atomic, a vector, or aligned by an attribute; or is an array of such.
+  bool is_type_strict;
+} sema_field_alignment;
+sema_field_alignment engine_sema_alignment_of_field(const ast_node *field);
+// What the attributes of a struct or union ask for, or 0.
+uint64_t engine_sema_requested_alignment(const ast_node *record);
 // It fails once the compiler has relied on the order of the fields.
 bool engine_sema_reorder_fields(ast_node *record, ast_node *const *fields);
 

@@ -111,3 +111,75 @@ def test_the_members_of_a_union_stay_at_its_start(work):
     work.write("in.c", "union s { int a; char b; };")
     errors = work.neverc_error(provider(work, "frame.set_layout([0, 8], 4, 4)"), "-c", "in.c")
     assert "is not at the start of its union" in errors
+
+
+TYPES = """
+    typedef int wide __attribute__((aligned(8)));
+    typedef int loose __attribute__((aligned(1)));
+    typedef float pair __attribute__((vector_size(8)));
+    struct counted { char c; _Atomic int count; };
+    struct plain { int x; };
+"""
+# A field that follows `char c`, and its alignment.
+STRICT_FIELDS = {
+    "_Alignas(4) char field": 4,
+    "_Alignas(16) float field[4]": 16,
+    "int field : 3 __attribute__((aligned(4)))": 4,
+    "wide field": 8,
+    "_Atomic int field": 4,
+    "_Atomic short field[2][2]": 2,
+    "pair field": 8,
+    "pair field[]": 8,
+    "__int128 field": 16,
+    "struct counted field[2]": 4,
+    "union { struct counted inner; }": 4,
+    "struct __attribute__((aligned(4))) { char c; } field": 4,
+}
+
+
+def outcomes(work, records, *flags):
+    """Tries each (source of `struct NAME`, offset of its second field, alignment) in one run."""
+    sources = [source.replace("NAME", f"s{i}") for i, (source, *_) in enumerate(records)]
+    work.write("in.c", TYPES + "\n".join(sources))
+    plugin = work.plugin(
+        f"ctx.provider(phases.SEMA_RECORD_LAYOUT, only={[f's{i}' for i in range(len(records))]},"
+        " fn=self.lay_out)",
+        f"""
+        def lay_out(self, frame):
+            offset, alignment = {[record[1:] for record in records]}[int(frame.node.name[1:])]
+            try:
+                frame.set_layout([0, 8 * offset], 64, alignment)
+                print("accepted")
+            except RuntimeError as error:
+                print(error)
+        """,
+    )
+    return work.neverc(plugin, *flags, "-fsyntax-only", "in.c").stdout.splitlines()
+
+
+def test_a_layout_keeps_the_alignment_that_code_relies_on(work, target):
+    records, expected = [], []
+    for field, alignment in STRICT_FIELDS.items():
+        source = f"struct NAME {{ char c; {field}; }};"
+        half = alignment // 2
+        records += [(source, alignment, alignment), (source, half, half), (source, alignment, half)]
+        expected += ["accepted", f"must be aligned to {alignment} ", f"to {alignment} bytes, not"]
+    for outcome, words in zip(outcomes(work, records, target), expected, strict=True):
+        assert words in outcome
+
+
+def test_what_a_layout_may_pack(work):
+    cases = {
+        ("struct NAME { char c; long field; };", 2, 2): "accepted",
+        ("struct NAME { char c; long field; };", 2, 8): "must be aligned to 8 bytes",
+        ("struct NAME { char c; struct plain field[2]; };", 1, 1): "accepted",
+        ("struct NAME { char c; double field[]; };", 4, 8): "must be aligned to 8 bytes",
+        ("struct NAME { char c; loose field; };", 1, 4): "accepted",
+        ("struct NAME { char c; pair field __attribute__((packed)); };", 1, 4): "accepted",
+        ("struct __attribute__((packed)) NAME { char c; pair field; };", 1, 1): "accepted",
+        ("struct __attribute__((aligned(32))) NAME { char c, field; };", 1, 16): "at least the 32",
+        ("union NAME { char c; pair field; };", 0, 4): "aligned to 8 bytes, not 4",
+        ("#pragma pack(2)\nstruct NAME { char c; pair field; };", 2, 2): "accepted",
+    }
+    for outcome, words in zip(outcomes(work, list(cases)), cases.values(), strict=True):
+        assert words in outcome

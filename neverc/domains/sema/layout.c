@@ -14,12 +14,16 @@
 
 static const uint64_t MAX_SIZE = UINT64_C(1) << 48;
 static const uint64_t MAX_ALIGNMENT = UINT64_C(1) << 28;
+// Code reaches more widely aligned objects with vector instructions, which trap on a bad address.
+static const uint64_t MAX_PACKABLE_ALIGNMENT = 8;
 
 typedef struct record_state {
   // Its offsets are null while the usual layout stands.
   sema_layout provided;
   // Its provider has yet to answer. Asking for its size now would fix the usual layout.
   bool undecided;
+  // Whether one of its fields cannot be packed, found at first need.
+  enum { PACKING_UNKNOWN, PACKING_ALLOWED, PACKING_FORBIDDEN } packing;
 } record_state;
 
 typedef struct placed_field {
@@ -168,9 +172,54 @@ static NevercStatus check_struct(const placed_field *fields, size_t count) {
   return OK;
 }
 
-static NevercStatus check_extent(uint64_t size, uint64_t alignment) {
+static bool holds_strict_field(ast_node *record);
+
+// Whether code may trap, or stop being atomic, if the field is less aligned than usual.
+static bool is_strict(ast_node *field) {
+  sema_field_alignment alignment = engine_sema_alignment_of_field(field);
+  if (alignment.requested || node_flag(field, AST_IS_BIT_FIELD))
+    return alignment.requested;
+  return alignment.is_type_strict || alignment.usual > MAX_PACKABLE_ALIGNMENT ||
+         holds_strict_field(record_in(node_type(field)));
+}
+
+static bool holds_strict_field(ast_node *record) {
+  record_state *state = g_hash_table_lookup(task_records(), record);
+  if (state && state->packing == PACKING_UNKNOWN) {
+    state->packing = PACKING_ALLOWED;
+    ast_values fields = node_values(record, AST_FIELDS);
+    for (size_t i = 0; i < fields.count; i++)
+      if (is_strict(fields.items[i].node))
+        state->packing = PACKING_FORBIDDEN;
+  }
+  return state && state->packing == PACKING_FORBIDDEN;
+}
+
+// A record that is less aligned than a plain field packs it, as `#pragma pack` does.
+static NevercStatus check_alignment(const placed_field *placed, uint64_t record_alignment) {
+  sema_field_alignment alignment = engine_sema_alignment_of_field(placed->field);
+  uint64_t needed = alignment.usual;
+  if (node_flag(placed->field, AST_IS_BIT_FIELD))
+    needed = MIN(needed, alignment.requested);
+  if (!is_strict(placed->field))
+    needed = MIN(needed, record_alignment);
+  if (needed && placed->offset % (needed * CHAR_BIT) != 0)
+    return misplaced(placed, result_printf("must be aligned to %" PRIu64 " bytes", needed));
+  if (needed > record_alignment)
+    return misplaced(placed, result_printf("needs a record that is aligned to %" PRIu64
+                                           " bytes, not %" PRIu64,
+                                           needed, record_alignment));
+  return OK;
+}
+
+static NevercStatus check_extent(const ast_node *record, uint64_t size, uint64_t alignment) {
   if (alignment == 0 || alignment > MAX_ALIGNMENT || (alignment & (alignment - 1)) != 0)
     return bad_argument("alignment", "a power of two, at most 2**28", "%" PRIu64, alignment);
+  uint64_t requested = engine_sema_requested_alignment(record);
+  if (alignment < requested)
+    return bad_argument("alignment",
+                        result_printf("at least the %" PRIu64 " of its attribute", requested),
+                        "%" PRIu64, alignment);
   if (size > MAX_SIZE || size % alignment != 0)
     return bad_argument("size", "a multiple of the alignment, at most 2**48", "%" PRIu64, size);
   return OK;
@@ -202,7 +251,7 @@ NevercStatus sema_set_layout(scope_ref frame, bit_offset_list bit_offsets, uint6
   if (bit_offsets.count != count)
     return bad_argument("bit_offsets", result_printf("one offset for each of %zu fields", count),
                         "%zu", bit_offsets.count);
-  TRY(check_extent(size, alignment));
+  TRY(check_extent(record, size, alignment));
   bool is_union = g_str_equal(node_value(record, AST_TAG).text, "union");
   placed_field *fields = result_alloc(count * sizeof *fields);
   for (size_t i = 0; i < count; i++) {
@@ -216,6 +265,8 @@ NevercStatus sema_set_layout(scope_ref frame, bit_offset_list bit_offsets, uint6
   qsort(fields, count, sizeof *fields, compare_places);
   if (!is_union)
     TRY(check_struct(fields, count));
+  for (size_t i = 0; i < count; i++)
+    TRY(check_alignment(&fields[i], alignment));
   TRY(follow_offsets(record, fields, count));
   *layout = (sema_layout){size, alignment, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
   for (size_t i = 0; i < count; i++)

@@ -67,7 +67,8 @@ NEVERC_TABLE(NevercSemaAPI, SEMA, sema.SEMA, 1) {
   NEVERC_PROPERTY(bit_width)
   NevercStatus (*GetFieldWidth)(NevercASTNode field, uint64_t *bits);
   /// Provides `sema.record_layout`: each field's offset in bits, in the order of declaration, and
-  /// the record's size and alignment in bytes.
+  /// the record's size and alignment in bytes. Fields stay aligned, though a lower `alignment`
+  /// packs plain ones of up to 8 bytes, as `#pragma pack` does.
   NEVERC_METHOD(set_layout)
   NEVERC_EDITS
   NevercStatus (*SetLayout)(NevercFrame frame, NevercBitOffsetList bit_offsets, uint64_t size,
