@@ -50,16 +50,9 @@ static NevercStatus open_additions(link_state *link) {
 
 static void add_global(link_state *link, const char *name, GElf_Sym entry, object_section *in) {
   entry.st_info = GELF_ST_INFO(STB_GLOBAL, in ? STT_OBJECT : STT_NOTYPE);
-  model_add_symbol(link->additions, (object_symbol){.name = name, .entry = entry, .section = in});
-}
-
-static object_section *add_section(link_state *link, const char *name, GElf_Shdr header,
-                                   const void *data) {
-  object_section *section = model_add_section(link->additions, name, header);
-  section->data = model_allocate(link->additions, header.sh_size);
-  if (header.sh_size)
-    memcpy(section->data, data, header.sh_size);
-  return section;
+  model_add_symbol(
+      link->additions,
+      (object_symbol){.name = name, .entry = entry, .section = in, .is_new_entry = true});
 }
 
 static NevercStatus check_new_symbol(link_state *link, const char *argument, const char *name) {
@@ -94,43 +87,17 @@ NevercStatus link_phase_add_section(link_ref link, const char *name, NevercBytes
                                   (symbol ? SHF_ALLOC : 0),
                       .sh_size = data.Size,
                       .sh_addralign = MAX(alignment, 1)};
-  object_section *section = add_section(link, name, header, data.Data);
+  object_section *section = model_add_section(link->additions, name, header);
+  model_copy_contents(section, data.Data);
   if (symbol)
     add_global(link, symbol, (GElf_Sym){.st_size = data.Size}, section);
   return OK;
-}
-
-// An image keeps branch protection only if all of its objects claim it. One without code can.
-static void claim_protection(link_state *link) {
-  const GElf_Ehdr *header = &link->additions->header;
-  EACH_LIVE (object_section, section, link->additions->sections)
-    if (section->header.sh_flags & SHF_EXECINSTR)
-      return;
-  bool is_wide = header->e_ident[EI_CLASS] == ELFCLASS64;
-  const struct {
-    Elf32_Nhdr header;
-    char owner[4];
-    uint32_t type, size, features, padding;
-  } note = {.header = {sizeof ELF_NOTE_GNU, is_wide ? 16 : 12, NT_GNU_PROPERTY_TYPE_0},
-            .owner = ELF_NOTE_GNU,
-            .type = header->e_machine == EM_AARCH64 ? GNU_PROPERTY_AARCH64_FEATURE_1_AND
-                                                    : GNU_PROPERTY_X86_FEATURE_1_AND,
-            .size = sizeof note.features,
-            .features = UINT32_MAX};
-  add_section(link, ".note.gnu.property",
-              (GElf_Shdr){.sh_type = SHT_NOTE,
-                          .sh_flags = SHF_ALLOC,
-                          .sh_size = sizeof note - (is_wide ? 0 : sizeof note.padding),
-                          .sh_addralign = is_wide ? 8 : 4},
-              &note);
 }
 
 static NevercStatus settle_additions(link_state *link) {
   // LLD reports a shared library's symbol only if an object names it.
   for (size_t i = 0; i < link->required->len; i++)
     add_global(link, link->required->pdata[i], (GElf_Sym){}, NULL);
-  claim_protection(link);
-  add_section(link, ".note.GNU-stack", (GElf_Shdr){.sh_type = SHT_PROGBITS}, NULL);
   g_autoptr(GBytes) bytes = NULL;
   TRY(model_write(link->additions, &bytes));
   NevercBytes data = {g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};

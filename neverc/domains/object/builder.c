@@ -119,7 +119,8 @@ static NevercStatus verify_section(const object_section *section) {
 }
 
 static NevercStatus verify(transaction *base) {
-  const object_builder *self = (object_builder *)base;
+  object_builder *self = (object_builder *)base;
+  builder_follow_removals(self);
   for (size_t i = 0; i < self->symbols->len; i++)
     TRY(verify_symbol(self->symbols->pdata[i]));
   for (size_t i = 0; i < self->sections->len; i++)
@@ -131,6 +132,7 @@ static void ended(transaction *base, bool) {
   object_builder *self = (object_builder *)base;
   g_ptr_array_unref(self->sections);
   g_ptr_array_unref(self->symbols);
+  g_ptr_array_unref(self->removed_relocations);
 }
 
 static const transaction_type OBJECT_TRANSACTION = {sizeof(object_builder), verify, ended};
@@ -143,6 +145,7 @@ NevercStatus object_edit(object_file_ref file, object_builder_ref *builder) {
   self->file = file;
   self->sections = g_ptr_array_new();
   self->symbols = g_ptr_array_new();
+  self->removed_relocations = g_ptr_array_new();
   *builder = self;
   return OK;
 }

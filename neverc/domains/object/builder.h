@@ -8,7 +8,7 @@ typedef struct object_builder {
   transaction base;
   object_file *file;
   // What the commit has to look at.
-  GPtrArray *sections, *symbols;
+  GPtrArray *sections, *symbols, *removed_relocations;
 } object_builder;
 
 // Fails unless the builder is the innermost open one, and `owner` is its file.
@@ -28,4 +28,9 @@ void builder_added(void *part, bool *removed);
 void builder_restructure(object_builder *builder);
 
 void builder_drop_symbol(object_builder *builder, object_symbol *symbol);
-void builder_drop_relocation(object_relocation *relocation);
+void builder_drop_relocation(object_builder *builder, object_relocation *relocation);
+// With its symbols, its relocations and the sections that are ordered after it.
+void builder_drop_section(object_builder *builder, object_section *section);
+// Removes the records and tables that have lost what they were for. That waits for the commit, so
+// that the plugin can still retarget or remove them itself.
+void builder_follow_removals(object_builder *builder);

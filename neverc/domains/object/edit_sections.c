@@ -121,25 +121,6 @@ NevercStatus object_rename_section(object_builder_ref builder, object_section_re
   return OK;
 }
 
-// Takes a section out of the file and its group, and queues what cannot stay without it.
-static void drop_section(object_builder *builder, object_section *section, GPtrArray *queue) {
-  builder_remove(section, &section->removed);
-  g_ptr_array_add(builder->sections, section);
-  EACH_LIVE (object_relocation, relocation, section->relocations)
-    builder_drop_relocation(relocation);
-  EACH_LIVE (object_symbol, symbol, section->symbols)
-    builder_drop_symbol(builder, symbol);
-  EACH_LIVE (object_section, dependent, section->dependents)
-    if (dependent == section->relocation_table ||
-        ((dependent->header.sh_flags & SHF_LINK_ORDER) && !model_is_table(dependent)))
-      g_ptr_array_add(queue, dependent);
-  if (section->signature)
-    BUILDER_SET(section->signature->uses, section->signature->uses - 1);
-  object_section *group = section->group;
-  if (group && BUILDER_SET(group->member_count, group->member_count - 1) == 0)
-    g_ptr_array_add(queue, group);
-}
-
 // Dynamic symbols are loaded, and hold the indexes of sections.
 static NevercStatus check_indexes_stay(const object_section *removed) {
   const GPtrArray *sections = removed->file->sections;
@@ -158,10 +139,7 @@ NevercStatus object_remove_section(object_builder_ref builder, object_section_re
   if (model_is_linked(section->file))
     TRY(check_indexes_stay(section));
   builder_restructure(builder);
-  g_autoptr(GPtrArray) queue = g_ptr_array_new();
-  g_ptr_array_add(queue, section);
-  EACH_LIVE (object_section, next, queue)
-    drop_section(builder, next, queue);
+  builder_drop_section(builder, section);
   return OK;
 }
 
@@ -218,6 +196,7 @@ NevercStatus object_set_data(object_builder_ref builder, object_section_ref sect
     return object_patch(builder, section, 0, data);
   if (model_is_fixed(section))
     return refuse_move(section->name);
+  BUILDER_SET(section->has_new_contents, true);
   builder_restructure(builder);
   if (data.Size < section->header.sh_size)
     g_ptr_array_add(builder->sections, section);

@@ -1,6 +1,7 @@
 // The slots that add, change and remove symbols and relocations.
 #include "domains/object/builder.h"
 #include "domains/object/names.h"
+#include "domains/object/targets.h"
 #include "slots/object.h"
 
 #include <inttypes.h>
@@ -50,6 +51,12 @@ static NevercStatus find_symbol_type(NevercSymbolType type, const object_section
   return OK;
 }
 
+// Notes that the symbol's address can now reach an indirect call.
+static void expose(object_symbol *symbol) {
+  if (GELF_ST_TYPE(symbol->entry.st_info) != STT_OBJECT)
+    BUILDER_SET(symbol->is_new_entry, true);
+}
+
 NevercStatus object_add_symbol(object_builder_ref builder, const char *name,
                                object_section_ref section, uint64_t offset, uint64_t size,
                                NevercSymbolType type, NevercSymbolBinding binding,
@@ -69,11 +76,16 @@ NevercStatus object_add_symbol(object_builder_ref builder, const char *name,
                     .st_value = section ? model_symbol_base(section, number) + offset : 0,
                     .st_size = size};
   // Nothing says that its address is never compared.
-  object_symbol *added = *symbol = model_add_symbol(
-      builder->file,
-      (object_symbol){
-          .name = name, .entry = entry, .section = section, .address_significant = true});
+  object_symbol *added = *symbol =
+      model_add_symbol(builder->file, (object_symbol){.name = name,
+                                                      .entry = entry,
+                                                      .section = section,
+                                                      .address_significant = true,
+                                                      .is_rolled_back = true});
   builder_added(added, &added->removed);
+  BUILDER_SET(added->is_rolled_back, false);
+  if (binding != NEVERC_BINDING_LOCAL)
+    expose(added);
   g_ptr_array_add(builder->symbols, added);
   return OK;
 }
@@ -86,11 +98,6 @@ NevercStatus object_rename_symbol(object_builder_ref builder, object_symbol_ref 
   BUILDER_SET(symbol->name, model_keep_string(symbol->file, name));
   model_index_name(symbol->file->symbols_by_name, symbol->name, symbol);
   return OK;
-}
-
-void builder_drop_symbol(object_builder *builder, object_symbol *symbol) {
-  builder_remove(symbol, &symbol->removed);
-  g_ptr_array_add(builder->symbols, symbol);
 }
 
 NevercStatus object_remove_symbol(object_builder_ref builder, object_symbol_ref symbol) {
@@ -108,6 +115,8 @@ NevercStatus object_set_binding(object_builder_ref builder, object_symbol_ref sy
   if (type == STT_FILE)
     return bad_argument("symbol", "a symbol that can be global", "a file's name");
   builder_restructure(builder);
+  if (binding != NEVERC_BINDING_LOCAL && GELF_ST_BIND(symbol->entry.st_info) == STB_LOCAL)
+    expose(symbol);
   BUILDER_SET(symbol->entry.st_info, GELF_ST_INFO(object_binding_to_elf(binding), type));
   return OK;
 }
@@ -129,14 +138,12 @@ static NevercStatus require_relocatable(const object_builder *builder, const obj
 }
 
 // The new reference may take the symbol's address, so the linker must not fold it with another.
-static void use_symbol(object_symbol *symbol) {
+static void use_symbol(const object_relocation *relocation) {
+  object_symbol *symbol = relocation->symbol;
   BUILDER_SET(symbol->uses, symbol->uses + 1);
   BUILDER_SET(symbol->address_significant, true);
-}
-
-static void release_symbol(object_symbol *symbol) {
-  if (symbol)
-    BUILDER_SET(symbol->uses, symbol->uses - 1);
+  if (!model_is_section_symbol(symbol) && relocation_takes_address(relocation))
+    expose(symbol);
 }
 
 NevercStatus object_add_relocation(object_builder_ref builder, object_section_ref section,
@@ -156,33 +163,58 @@ NevercStatus object_add_relocation(object_builder_ref builder, object_section_re
 
   builder_restructure(builder);
   BUILDER_SET(section->has_new_relocations, true);
-  use_symbol(symbol);
   object_relocation *added = *relocation = model_add_relocation((object_relocation){
       .section = section, .symbol = symbol, .offset = offset, .addend = addend, .type = number});
   builder_added(added, &added->removed);
+  use_symbol(added);
   return OK;
+}
+
+// Takes the old target's offset in its section out of the addend.
+static NevercStatus rebase_addend(object_builder *builder, object_relocation *relocation) {
+  uint64_t start = 0;
+  TRY(relocation_target_start(relocation, &start));
+  if (!start)
+    return OK;
+  int64_t addend = 0;
+  TRY(relocation_addend(relocation, &addend));
+  addend = (int64_t)(addend - start);
+  if (relocation_has_implicit_addend(relocation))
+    return object_patch(builder, relocation->section, relocation->offset,
+                        (NevercBytes){(const uint8_t *)&(int32_t){addend}, sizeof(int32_t)});
+  BUILDER_SET(relocation->addend, addend);
+  return OK;
+}
+
+// Through the symbol of a merged section, the addend would select another string or constant.
+static NevercStatus label_first_entry(object_builder *builder, object_section *section,
+                                      object_symbol **label) {
+  return object_add_symbol(builder, ".Lstart", section, 0, 0, NEVERC_SYMBOL_TYPE_UNTYPED,
+                           NEVERC_BINDING_LOCAL, label);
 }
 
 NevercStatus object_retarget(object_builder_ref builder, object_relocation_ref relocation,
                              object_symbol_ref symbol) {
   TRY(require_relocatable(builder, relocation->section->file));
   TRY(builder_require(builder, symbol->file));
+  object_symbol *old = relocation->symbol;
+  if (!model_is_section_symbol(symbol))
+    TRY(rebase_addend(builder, relocation));
+  else if (old && !model_is_section_symbol(old) && (symbol->section->header.sh_flags & SHF_MERGE))
+    TRY(label_first_entry(builder, symbol->section, &symbol));
   builder_restructure(builder);
-  release_symbol(relocation->symbol);
-  use_symbol(symbol);
+  if (old)
+    BUILDER_SET(old->uses, old->uses - 1);
   BUILDER_SET(relocation->symbol, symbol);
+  model_index_relocation(relocation);
+  use_symbol(relocation);
   return OK;
-}
-
-void builder_drop_relocation(object_relocation *relocation) {
-  release_symbol(relocation->symbol);
-  builder_remove(relocation, &relocation->removed);
 }
 
 NevercStatus object_remove_relocation(object_builder_ref builder,
                                       object_relocation_ref relocation) {
   TRY(require_relocatable(builder, relocation->section->file));
   builder_restructure(builder);
-  builder_drop_relocation(relocation);
+  builder_drop_relocation(builder, relocation);
   return OK;
 }

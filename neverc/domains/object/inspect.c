@@ -1,5 +1,6 @@
 // The slots that read an object file.
 #include "domains/object/names.h"
+#include "domains/object/targets.h"
 #include "host/results.h"
 #include "slots/object.h"
 
@@ -192,6 +193,13 @@ NevercStatus object_get_relocation_type(object_relocation_ref relocation, Neverc
 NevercStatus object_get_relocation_symbol(object_relocation_ref relocation,
                                           object_symbol_ref *symbol) {
   *symbol = relocation->symbol;
+  return OK;
+}
+
+NevercStatus object_get_relocation_target(object_relocation_ref relocation,
+                                          object_symbol_ref *symbol) {
+  object_symbol *target = relocation_target(relocation);
+  *symbol = target && !target->removed ? target : NULL;
   return OK;
 }
 

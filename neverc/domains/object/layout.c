@@ -1,6 +1,9 @@
 // Numbers the sections and symbols of an edited file, rebuilds its tables and assigns file offsets.
 #include "domains/object/layout.h"
 
+#include "domains/object/notes.h"
+#include "domains/object/records.h"
+
 #include <string.h>
 
 static bool is_64_bit(const object_file *file) {
@@ -110,17 +113,11 @@ static void write_symbols(object_file *file, GHashTable *drafts) {
   }
 }
 
-static int by_offset(const void *left, const void *right) {
-  uint64_t a = (*(object_relocation *const *)left)->offset;
-  uint64_t b = (*(object_relocation *const *)right)->offset;
-  return (a > b) - (a < b);
-}
-
-static void write_relocations(const object_section *target, GByteArray *table) {
+static void write_relocations(object_section *target, GByteArray *table) {
   const object_file *file = target->file;
   bool has_addend = target->relocation_table->header.sh_type == SHT_RELA;
   if (target->has_new_relocations)
-    g_ptr_array_sort(target->relocations, by_offset);
+    model_sort_relocations(target);
   EACH_LIVE (object_relocation, relocation, target->relocations) {
     size_t symbol = relocation->symbol ? relocation->symbol->index : 0;
     uint64_t place = relocation->offset + model_symbol_base(target, STT_NOTYPE);
@@ -196,6 +193,10 @@ static void assign_offsets(object_file *file) {
 void model_lay_out(object_file *file) {
   if (file->source && !file->restructured)
     return;
+  if (!model_is_linked(file)) {
+    records_sweep(file);
+    notes_update(file);
+  }
   add_missing_tables(file);
   size_t count = 1;
   EACH_LIVE (object_section, section, file->sections)

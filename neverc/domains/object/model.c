@@ -1,5 +1,10 @@
 #include "domains/object/model.h"
 
+#include "domains/object/records.h"
+#include "engine/mc.h"
+
+#include <string.h>
+
 static GHashTable *new_name_index(void) {
   return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
 }
@@ -9,7 +14,13 @@ static void free_section(void *pointer) {
   g_ptr_array_unref(section->symbols);
   g_ptr_array_unref(section->relocations);
   g_ptr_array_unref(section->dependents);
+  g_clear_pointer(&section->sorted_symbols, g_tree_unref);
   g_free(section);
+}
+
+static void free_symbol(void *symbol) {
+  g_slist_free(((object_symbol *)symbol)->records);
+  g_free(symbol);
 }
 
 object_file *model_new(const GElf_Ehdr *header) {
@@ -17,8 +28,8 @@ object_file *model_new(const GElf_Ehdr *header) {
   *file = (object_file){.header = *header,
                         .segments = g_array_new(false, false, sizeof(GElf_Phdr)),
                         .sections = g_ptr_array_new_with_free_func(free_section),
-                        .symbols = g_ptr_array_new_with_free_func(g_free),
-                        .dynamic_symbols = g_ptr_array_new_with_free_func(g_free),
+                        .symbols = g_ptr_array_new_with_free_func(free_symbol),
+                        .dynamic_symbols = g_ptr_array_new_with_free_func(free_symbol),
                         .sections_by_name = new_name_index(),
                         .symbols_by_name = new_name_index(),
                         .memory = g_ptr_array_new_with_free_func(g_free)};
@@ -33,6 +44,7 @@ void model_free(object_file *file) {
   g_ptr_array_unref(file->symbols);
   g_ptr_array_unref(file->dynamic_symbols);
   g_ptr_array_unref(file->memory);
+  g_clear_pointer(&file->decoder, engine_mc_toolkit_free);
   g_bytes_unref(file->source);
   g_free(file);
 }
@@ -71,6 +83,7 @@ object_section *model_add_section(object_file *file, const char *name, GElf_Shdr
 
 object_symbol *model_add_symbol(object_file *file, object_symbol symbol) {
   symbol.file = file;
+  symbol.serial = file->symbols->len;
   symbol.name = model_keep_string(file, symbol.name);
   object_symbol *added = g_memdup2(&symbol, sizeof symbol);
   g_ptr_array_add(symbol.dynamic ? file->dynamic_symbols : file->symbols, added);
@@ -84,7 +97,53 @@ object_symbol *model_add_symbol(object_file *file, object_symbol symbol) {
 object_relocation *model_add_relocation(object_relocation relocation) {
   object_relocation *added = g_memdup2(&relocation, sizeof relocation);
   g_ptr_array_add(relocation.section->relocations, added);
+  model_index_relocation(added);
   return added;
+}
+
+void model_index_relocation(object_relocation *relocation) {
+  if (relocation->symbol && section_has_records(relocation->section))
+    relocation->symbol->records = g_slist_prepend(relocation->symbol->records, relocation);
+}
+
+void model_copy_contents(object_section *section, const void *data) {
+  size_t size = section->header.sh_size;
+  section->data = model_allocate(section->file, size);
+  section->capacity = MAX(size, 1);
+  if (size)
+    memcpy(section->data, data, size);
+}
+
+bool model_has_bytes(const object_section *section, uint64_t offset, uint64_t size) {
+  const GElf_Shdr *header = &section->header;
+  return section->data && !(header->sh_flags & SHF_COMPRESSED) && offset <= header->sh_size &&
+         size <= header->sh_size - offset;
+}
+
+uint32_t model_word_at(const object_section *section, uint64_t offset) {
+  uint32_t word = 0;
+  if (model_has_bytes(section, offset, sizeof word))
+    memcpy(&word, section->data + offset, sizeof word);
+  return word;
+}
+
+static int by_offset(const void *left, const void *right) {
+  uint64_t a = (*(object_relocation *const *)left)->offset;
+  uint64_t b = (*(object_relocation *const *)right)->offset;
+  return (a > b) - (a < b);
+}
+
+void model_sort_relocations(object_section *section) {
+  if (section->sorted_relocation_count != section->relocations->len)
+    g_ptr_array_sort(section->relocations, by_offset);
+  section->sorted_relocation_count = section->relocations->len;
+}
+
+GPtrArray *model_relocations_by_offset(const object_section *section) {
+  GPtrArray *copy = g_ptr_array_new();
+  g_ptr_array_extend(copy, section->relocations, NULL, NULL);
+  g_ptr_array_sort(copy, by_offset);
+  return copy;
 }
 
 object_section *model_find_section(const object_file *file, const char *name) {
@@ -113,8 +172,7 @@ object_symbol *model_find_symbol(const object_file *file, const char *name) {
 }
 
 const char *model_symbol_name(const object_symbol *symbol) {
-  bool is_section = GELF_ST_TYPE(symbol->entry.st_info) == STT_SECTION && symbol->section;
-  return is_section ? symbol->section->name : symbol->name;
+  return model_is_section_symbol(symbol) ? symbol->section->name : symbol->name;
 }
 
 uint64_t model_symbol_base(const object_section *section, unsigned symbol_type) {

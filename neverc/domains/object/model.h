@@ -8,7 +8,11 @@
 #include <gelf.h>
 #include <glib.h>
 
-enum { SECTION_TYPE_ADDRSIG = 0x6fff4c03, SECTION_TYPE_CREL = 0x40000014 };
+enum {
+  SECTION_TYPE_ADDRSIG = 0x6fff4c03,
+  SECTION_TYPE_CALL_GRAPH = 0x6fff4c09,
+  SECTION_TYPE_CREL = 0x40000014,
+};
 
 typedef struct object_file object_file;
 typedef struct object_section object_section;
@@ -28,10 +32,13 @@ struct object_section {
   // Of a group.
   object_symbol *signature;
   size_t member_count;
-  // What is defined in it, applies to it, and names it as its `link` or `info`.
+  // What is defined in it, applies to it, and names it as its `link`, `info` or `group`.
   GPtrArray *symbols, *relocations, *dependents;
+  // Made at first need. The counts say how many of the symbols and relocations have been sorted.
+  GTree *sorted_symbols;
+  size_t sorted_symbol_count, sorted_relocation_count;
   size_t index;
-  bool removed, has_new_relocations;
+  bool removed, has_new_relocations, has_lost_relocations, has_new_contents;
 };
 
 struct object_symbol {
@@ -41,8 +48,13 @@ struct object_symbol {
   object_section *section;
   // How many relocations and groups refer to it.
   size_t uses;
-  size_t index;
-  bool removed, dynamic, address_significant;
+  // The relocations of debug, unwind and call graph records that refer to it, or once did.
+  GSList *records;
+  // Its place in the written table, and in the order in which symbols were added.
+  size_t index, serial;
+  bool removed, is_rolled_back, dynamic, address_significant;
+  // An edit has let its address out, so it may be called indirectly.
+  bool is_new_entry;
 };
 
 struct object_relocation {
@@ -50,8 +62,10 @@ struct object_relocation {
   object_symbol *symbol;
   uint64_t offset;
   int64_t addend;
+  // The offset that a distance counts from, found at first need.
+  uint64_t origin;
   uint32_t type;
-  bool removed, dynamic;
+  bool removed, dynamic, has_origin;
 };
 
 struct object_file {
@@ -64,6 +78,8 @@ struct object_file {
   // From a name to an array of all that ever had it.
   GHashTable *sections_by_name, *symbols_by_name;
   GPtrArray *memory;
+  // For its code, made at first need.
+  struct mc_toolkit *decoder;
   // Whoever hands the file to a plugin sets this.
   bool editable;
   // Whether anything has changed, and whether it was more than bytes overwritten in place.
@@ -89,7 +105,20 @@ const char *model_keep_string(object_file *file, const char *text);
 object_section *model_add_section(object_file *file, const char *name, GElf_Shdr header);
 object_symbol *model_add_symbol(object_file *file, object_symbol symbol);
 object_relocation *model_add_relocation(object_relocation relocation);
+// Enters the relocation in the `records` of its symbol, if it is part of one.
+void model_index_relocation(object_relocation *relocation);
 void model_index_name(GHashTable *index, const char *name, void *part);
+
+// Gives the section a copy of as many bytes as its header says. It cannot be undone.
+void model_copy_contents(object_section *section, const void *data);
+// Whether the range lies in the section, and can be read as it is.
+bool model_has_bytes(const object_section *section, uint64_t offset, uint64_t size);
+// The 32 bits there, or 0 if it has none.
+uint32_t model_word_at(const object_section *section, uint64_t offset);
+
+// Both sort by offset, the removed relocations included. The second gives a sorted copy.
+void model_sort_relocations(object_section *section);
+GPtrArray *model_relocations_by_offset(const object_section *section);
 
 object_section *model_find_section(const object_file *file, const char *name);
 object_symbol *model_find_symbol(const object_file *file, const char *name);
@@ -99,6 +128,14 @@ uint64_t model_symbol_base(const object_section *section, unsigned symbol_type);
 
 // Whether the section is one of the tables that are written from the model.
 bool model_is_table(const object_section *section);
+
+static inline bool model_is_code(const object_section *section) {
+  return section->header.sh_flags & SHF_EXECINSTR;
+}
+
+static inline bool model_is_section_symbol(const object_symbol *symbol) {
+  return GELF_ST_TYPE(symbol->entry.st_info) == STT_SECTION && symbol->section;
+}
 
 static inline bool model_is_linked(const object_file *file) {
   return file->header.e_type != ET_REL;

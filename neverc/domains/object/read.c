@@ -249,6 +249,7 @@ static NevercStatus read_group(const reader *self, object_section *group) {
       return malformed_section(group, "has an impossible member");
     member->group = group;
     group->member_count++;
+    g_ptr_array_add(group->dependents, member);
   }
   return OK;
 }

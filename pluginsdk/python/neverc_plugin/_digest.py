@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "4572f5f1b217ed33"
+DIGEST = "50eba40b21ad4a71"

@@ -126,7 +126,8 @@ class CallScope(Object):
     def read_object(self, data: bytes) -> ObjectFile:
         """Reads ELF, or any format that has a reader, into a file of the plugin's own."""
     def new_object(self) -> ObjectFile:
-        """An empty relocatable object for the current target."""
+        """An empty relocatable object for the current target. It is written with a stack note, and
+        with a branch protection note if all of its functions start with landing pads."""
     @builtins.property
     def lto_inputs(self) -> Collection[LTOInput]:
         """The inputs that the linker has handed over so far, in its order."""
@@ -501,7 +502,8 @@ class Frame(CallScope):
         """The node that the phase is about."""
     def set_layout(self, bit_offsets: Iterable[int], size: int, alignment: int) -> None:
         """Provides `sema.record_layout`: each field's offset in bits, in the order of declaration, and
-        the record's size and alignment in bytes."""
+        the record's size and alignment in bytes. Fields stay aligned, though a lower `alignment`
+        packs plain ones of up to 8 bytes, as `#pragma pack` does."""
     @builtins.property
     def unknown_name(self) -> str:
         """The identifier that nothing declares."""
@@ -2512,6 +2514,10 @@ class ObjectRelocation(Object):
     @builtins.property
     def addend(self) -> int:
         """What is added to the symbol's address. It is 0 where the section's bytes hold the addend."""
+    @builtins.property
+    def target(self) -> ObjectSymbol | None:
+        """What the relocation refers to: its `symbol`, or if that stands for a section, the symbol that
+        it reaches there. Literals and other unnamed data have none."""
 
 class ObjectBuilder(Object):
     """A transaction on an object file."""
@@ -2527,7 +2533,8 @@ class ObjectBuilder(Object):
     def rename_section(self, section: ObjectSection, name: str) -> None:
         """Renames a section, and its relocation table with it."""
     def remove_section(self, section: ObjectSection) -> None:
-        """Removes a section with its symbols, its relocations and the sections that only describe it."""
+        """Removes a section with its symbols, its relocations and the sections that only describe it.
+        The commit removes its debug, unwind and call graph records, and its jump tables."""
     def patch(self, section: ObjectSection, offset: int, data: bytes) -> None:
         """Overwrites bytes of a section. Its relocations are still applied on top of them."""
     def append(self, section: ObjectSection, data: bytes) -> int:
@@ -2547,7 +2554,8 @@ class ObjectBuilder(Object):
     def add_relocation(self, section: ObjectSection, offset: int, type: str, symbol: ObjectSymbol, addend: int | None = ...) -> ObjectRelocation:
         """Adds a relocation, of a type such as \"R_AARCH64_ABS64\", to a 64-bit relocatable object."""
     def retarget(self, relocation: ObjectRelocation, symbol: ObjectSymbol) -> None:
-        """Makes a relocation refer to another symbol."""
+        """Makes a relocation refer to another symbol, as far into it as it was into its `target`. From
+        one section's symbol to another's, it keeps its offset in the section."""
     def remove_relocation(self, relocation: ObjectRelocation) -> None:
         """Removes a relocation."""
     def __enter__(self) -> Self: ...

@@ -16,7 +16,8 @@ NEVERC_TABLE(NevercObjectAPI, OBJECT, object.CORE, 1) {
   NEVERC_METHOD(read_object)
   NEVERC_BLOCKS
   NevercStatus (*Read)(NevercScope scope, NevercBytes data, NevercObjectFile *file);
-  /// An empty relocatable object for the current target.
+  /// An empty relocatable object for the current target. It is written with a stack note, and
+  /// with a branch protection note if all of its functions start with landing pads.
   NEVERC_METHOD(new_object)
   NevercStatus (*Create)(NevercScope scope, NevercObjectFile *file);
   /// The file as ELF, with the edits so far. No transaction may be open.
@@ -163,6 +164,7 @@ NEVERC_TABLE(NevercObjectAPI, OBJECT, object.CORE, 1) {
   NevercStatus (*RenameSection)(NevercObjectBuilder builder, NevercObjectSection section,
                                 const char *name);
   /// Removes a section with its symbols, its relocations and the sections that only describe it.
+  /// The commit removes its debug, unwind and call graph records, and its jump tables.
   NEVERC_METHOD(remove_section)
   NevercStatus (*RemoveSection)(NevercObjectBuilder builder, NevercObjectSection section);
   /// Overwrites bytes of a section. Its relocations are still applied on top of them.
@@ -206,13 +208,20 @@ NEVERC_TABLE(NevercObjectAPI, OBJECT, object.CORE, 1) {
   NevercStatus (*AddRelocation)(NevercObjectBuilder builder, NevercObjectSection section,
                                 uint64_t offset, const char *type, NevercObjectSymbol symbol,
                                 NEVERC_OPTIONAL int64_t addend, NevercObjectRelocation *relocation);
-  /// Makes a relocation refer to another symbol.
+  /// Makes a relocation refer to another symbol, as far into it as it was into its `target`. From
+  /// one section's symbol to another's, it keeps its offset in the section.
   NEVERC_METHOD(retarget)
   NevercStatus (*Retarget)(NevercObjectBuilder builder, NevercObjectRelocation relocation,
                            NevercObjectSymbol symbol);
   /// Removes a relocation.
   NEVERC_METHOD(remove_relocation)
   NevercStatus (*RemoveRelocation)(NevercObjectBuilder builder, NevercObjectRelocation relocation);
+
+  /// What the relocation refers to: its `symbol`, or if that stands for a section, the symbol that
+  /// it reaches there. Literals and other unnamed data have none.
+  NEVERC_PROPERTY(target)
+  NevercStatus (*GetRelocationTarget)(NevercObjectRelocation relocation,
+                                      NEVERC_OPTIONAL NevercObjectSymbol *symbol);
 };
 
 #endif

@@ -1,0 +1,217 @@
+#include "domains/object/targets.h"
+
+#include "domains/object/names.h"
+#include "domains/object/records.h"
+#include "engine/mc.h"
+
+#include <inttypes.h>
+
+static GElf_Half machine_of(const object_relocation *relocation) {
+  return relocation->section->file->header.e_machine;
+}
+
+static const char *type_of(const object_relocation *relocation) {
+  return object_name_of_relocation(machine_of(relocation), relocation->type);
+}
+
+static unsigned width_of(const object_relocation *relocation) {
+  return object_relocation_width(machine_of(relocation), relocation->type);
+}
+
+bool relocation_has_implicit_addend(const object_relocation *relocation) {
+  const object_section *table = relocation->section->relocation_table;
+  return table && table->header.sh_type == SHT_REL;
+}
+
+NevercStatus relocation_addend(const object_relocation *relocation, int64_t *addend) {
+  const object_section *section = relocation->section;
+  *addend = relocation->addend;
+  if (!relocation_has_implicit_addend(relocation))
+    return OK;
+  if (machine_of(relocation) != EM_386 || width_of(relocation) != sizeof(int32_t) ||
+      !model_has_bytes(section, relocation->offset, sizeof(int32_t)))
+    return fail(NEVERC_STATUS_INVALID_ARGUMENT,
+                "the addend of the %s at %s+0x%" PRIx64 " cannot be read", type_of(relocation),
+                section->name, relocation->offset);
+  *addend = (int32_t)model_word_at(section, relocation->offset);
+  return OK;
+}
+
+static bool type_is_one_of(const object_relocation *relocation, const char *const *suffixes) {
+  for (const char *type = type_of(relocation); *suffixes; suffixes++)
+    if (g_str_has_suffix(type, *suffixes))
+      return true;
+  return false;
+}
+
+bool relocation_takes_address(const object_relocation *relocation) {
+  static const char *const BRANCHES[] = {"_PLT32",    "_386_PC32", "_CALL26", "_JUMP26",
+                                         "_CONDBR19", "_TSTBR14",  NULL};
+  const object_section *section = relocation->section;
+  return (section->header.sh_flags & SHF_ALLOC) && !section_has_records(section) &&
+         !(model_is_code(section) && type_is_one_of(relocation, BRANCHES));
+}
+
+// Whether the field holds a plain distance. AArch64's instructions count from themselves, so the
+// addends of their relocations need no correction.
+static bool is_distance(const object_relocation *relocation) {
+  static const char *const DISTANCES[] = {"_PC8",    "_PC16",   "_PC32",   "_PC64", "_PLT32",
+                                          "_PREL16", "_PREL32", "_PREL64", NULL};
+  return type_is_one_of(relocation, DISTANCES);
+}
+
+// The symbols of a section, by offset.
+
+static int by_value_then_size(const void *left, const void *right) {
+  const GElf_Sym *a = &((const object_symbol *)left)->entry;
+  const GElf_Sym *b = &((const object_symbol *)right)->entry;
+  if (a->st_value != b->st_value)
+    return a->st_value < b->st_value ? -1 : 1;
+  if (a->st_size != b->st_size)
+    return a->st_size < b->st_size ? -1 : 1;
+  // Of two aliases, the one that was added first is found.
+  size_t i = ((const object_symbol *)left)->serial;
+  size_t j = ((const object_symbol *)right)->serial;
+  return (i < j) - (i > j);
+}
+
+static bool is_mapping_symbol(const object_symbol *symbol) {
+  return *symbol->name == '$' && GELF_ST_TYPE(symbol->entry.st_info) == STT_NOTYPE;
+}
+
+// Removed symbols stay in it, since a plugin may remove a function before it retargets the calls.
+static GTree *sorted_symbols(object_section *section) {
+  if (!section->sorted_symbols)
+    section->sorted_symbols = g_tree_new(by_value_then_size);
+  while (section->sorted_symbol_count < section->symbols->len) {
+    object_symbol *symbol = section->symbols->pdata[section->sorted_symbol_count++];
+    if (!model_is_section_symbol(symbol) && !is_mapping_symbol(symbol))
+      g_tree_insert(section->sorted_symbols, symbol, symbol);
+  }
+  return section->sorted_symbols;
+}
+
+// The last symbol that starts at or before the offset.
+static object_symbol *symbol_before(object_section *section, uint64_t offset) {
+  GTree *tree = sorted_symbols(section);
+  const object_symbol key = {.entry = {.st_value = offset, .st_size = UINT64_MAX}};
+  GTreeNode *after = g_tree_upper_bound(tree, &key);
+  for (GTreeNode *node = after ? g_tree_node_previous(after) : g_tree_node_last(tree); node;
+       node = g_tree_node_previous(node))
+    if (!((object_symbol *)g_tree_node_key(node))->is_rolled_back)
+      return g_tree_node_key(node);
+  return NULL;
+}
+
+// An offset outside the section, as for `array[i - 1]` or a pointer past an array's end, belongs to
+// what lies at that edge. A label without a size reaches to the next symbol.
+static object_symbol *symbol_at(object_section *section, int64_t offset) {
+  uint64_t inside = MIN((uint64_t)MAX(offset, 0), MAX(section->header.sh_size, 1) - 1);
+  object_symbol *symbol = symbol_before(section, inside);
+  if (symbol && symbol->entry.st_size && inside - symbol->entry.st_value >= symbol->entry.st_size)
+    return NULL;
+  return symbol;
+}
+
+// The origin of a distance: the place that it counts from. The assembler has added the difference
+// between the field and its origin to the addend.
+
+// Decodes from `*start`, and leaves that at the instruction which holds the offset.
+static bool find_instruction_end(object_section *section, uint64_t offset, uint64_t *start,
+                                 uint64_t *end) {
+  object_file *file = section->file;
+  if (!file->decoder)
+    file->decoder = engine_mc_toolkit_new(object_name_of_machine(file->header.e_machine), "", "");
+  const object_symbol *function = symbol_before(section, offset);
+  *start = MAX(*start, function ? function->entry.st_value : 0);
+  while (model_has_bytes(section, *start, 1)) {
+    size_t length = engine_mc_toolkit_decode(file->decoder, section->data + *start,
+                                             section->header.sh_size - *start, &(mc_code){});
+    if ((*end = *start + length) > offset)
+      return length > 0;
+    *start += MAX(length, 1);
+  }
+  return false;
+}
+
+// x86 code counts from the end of the instruction, and a table of distances from its own start.
+static void find_origins(object_section *section) {
+  bool is_x86_code = model_is_code(section) && section->file->header.e_machine != EM_AARCH64;
+  g_autoptr(GPtrArray) relocations = model_relocations_by_offset(section);
+  const object_relocation *previous = NULL;
+  uint64_t instruction = 0;
+  for (size_t i = 0; i < relocations->len; i++) {
+    object_relocation *relocation = relocations->pdata[i];
+    if (!is_distance(relocation))
+      continue;
+    uint64_t origin = relocation->offset;
+    if (is_x86_code && !find_instruction_end(section, origin, &instruction, &origin))
+      origin = relocation->offset + width_of(relocation);
+    if (!is_x86_code && previous && previous->offset + width_of(previous) == relocation->offset)
+      origin = previous->origin;
+    if (!relocation->has_origin)
+      relocation->origin = origin;
+    relocation->has_origin = true;
+    previous = relocation;
+  }
+}
+
+static bool starts_at(const object_symbol *symbol, int64_t offset) {
+  return symbol && symbol->entry.st_value == (uint64_t)offset;
+}
+
+// Sets `offset` to the place in the section that the relocation points at.
+static object_symbol *find_target(object_relocation *relocation, int64_t addend, int64_t *offset) {
+  object_section *section = relocation->symbol->section;
+  *offset = addend;
+  if (!is_distance(relocation))
+    return symbol_at(section, addend);
+  if (!relocation->has_origin)
+    find_origins(relocation->section);
+  *offset = (int64_t)((uint64_t)addend + relocation->origin - relocation->offset);
+  object_symbol *target = symbol_at(section, *offset);
+  if (model_is_code(relocation->section))
+    return target;
+  // The entries of a table may just as well each count from themselves.
+  object_symbol *other = symbol_at(section, addend);
+  if (other == target)
+    return target;
+  if (starts_at(other, addend) == starts_at(target, *offset))
+    return NULL;
+  return starts_at(other, addend) ? other : target;
+}
+
+object_symbol *relocation_target(object_relocation *relocation) {
+  object_symbol *symbol = relocation->symbol;
+  if (!symbol || !model_is_section_symbol(symbol))
+    return symbol;
+  int64_t addend = 0;
+  if (model_is_linked(symbol->file) || relocation_addend(relocation, &addend) != OK)
+    return NULL;
+  return find_target(relocation, addend, &(int64_t){0});
+}
+
+NevercStatus relocation_target_start(object_relocation *relocation, uint64_t *start) {
+  *start = 0;
+  if (!relocation->symbol || !model_is_section_symbol(relocation->symbol))
+    return OK;
+  const object_section *section = relocation->symbol->section;
+  int64_t addend = 0;
+  TRY(relocation_addend(relocation, &addend));
+  // The linker finds a merged string or constant by the addend alone, so that holds nothing else.
+  if (section->header.sh_flags & SHF_MERGE) {
+    *start = addend;
+    return OK;
+  }
+  int64_t offset = 0;
+  const object_symbol *target = find_target(relocation, addend, &offset);
+  if (target)
+    *start = target->entry.st_value;
+  else if (offset != 0)
+    return fail(NEVERC_STATUS_INVALID_ARGUMENT,
+                "the relocation at %s+0x%" PRIx64 " refers to %s%+" PRId64
+                ", and no symbol tells where its target starts; add a local symbol there, or "
+                "replace the relocation with add_relocation",
+                relocation->section->name, relocation->offset, section->name, offset);
+  return OK;
+}
