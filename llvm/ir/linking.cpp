@@ -7,6 +7,7 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/SourceMgr.h"
@@ -76,6 +77,16 @@ struct MessageCollector final : DiagnosticHandler {
 };
 
 } // namespace
+
+bool engine_ir_is_same_operation(LLVMValueRef A, LLVMValueRef B) {
+  if (const auto *I = dyn_cast<Instruction>(unwrap(A)))
+    return I->isSameOperationAs(unwrap<Instruction>(B), Instruction::CompareUsingIntersectedAttrs);
+  if (const auto *Address = dyn_cast<GEPOperator>(unwrap(A))) {
+    const auto *Other = dyn_cast<GEPOperator>(unwrap(B));
+    return Other && Other->getSourceElementType() == Address->getSourceElementType();
+  }
+  return Operator::getOpcode(unwrap(A)) == Operator::getOpcode(unwrap(B));
+}
 
 bool engine_ir_link(LLVMModuleRef Destination, LLVMModuleRef Source, char **Error) {
   std::unique_ptr<Module> M(unwrap(Source));

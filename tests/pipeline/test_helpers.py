@@ -60,9 +60,114 @@ def test_translation_units_share_one_copy_of_a_helper(work, point, flags):
 
 
 def test_each_unit_has_its_own_private_helper(work):
-    write_program(work)
-    work.neverc(linking_plugin(work, sharing="private"), "-O2", "main.c", "other.c")
-    assert work.execute() == "begin\nbegin\n10 10\nend 1\nend 1\n"
+    plugin = work.plugin(f"""
+        @ctx.module_pass(phases.IR_PASS_PRE_OPT)
+        def link(frame, module):
+            with module.functions[0].edit() as b:
+                b.call(b.declare_function("count", "i32 ()"))
+            module.link_c({HELPER!r}, sharing="private", flags=["-DSTEP=10"])
+    """)
+    work.write("main.c", "void other(void); int main(void) { other(); }")
+    work.write("other.c", "void other(void) {}")
+    work.neverc(plugin, "-O2", "main.c", "other.c")
+    assert work.execute() == "begin\nbegin\nend 1\nend 1\n"
+
+
+def helper_plugin(work, text, sharing="shared", phase="IR_PASS_PRE_OPT", name="plugin"):
+    register = f"ctx.module_pass(phases.{phase}, fn=lambda _, m: m.link_c({text!r}, {sharing!r}))"
+    return work.plugin(register, name=name)
+
+
+@pytest.mark.parametrize(
+    ("program", "helper"),
+    [
+        ("int hash(int); int f(void) { return hash(1); }", "int hash(int x) { return 0; }"),
+        ("inline int hash(void) { return 1; } int f(void) { return hash(); }", "void hash() {}"),
+        ("extern int hash; int *p = &hash;", "int hash;"),
+    ],
+)
+def test_a_private_helper_cannot_take_the_programs_reference(work, program, helper):
+    work.write("main.c", program)
+    result = work.neverc(helper_plugin(work, helper, "private"), "-O2", "-c", "main.c", status=1)
+    assert "the program itself refers to 'hash'" in result.stderr
+
+
+def test_a_private_helper_does_not_take_the_back_ends_calls(work):
+    helper = """
+        __attribute__((used)) void *memset(void *to, int byte, unsigned long size) { return to; }
+    """
+    source = """
+        int printf(const char *, ...);
+        char text[9];
+        int main(int n, char **v) { __builtin_memset(text, 'a', n); printf("%s", text); }
+    """
+    assert work.compile_and_run(source, helper_plugin(work, helper, "private")) == "a"
+
+
+SAYS = 'int puts(const char *); void it(void) {{ puts("{}"); }}'
+COUNTS = "static int n; int it(void) {{ return ++n; }} int {}(void) {{ return n; }}"
+DIFFERENT = [
+    (SAYS.format("one"), SAYS.format("two"), "shared", "shared"),
+    (SAYS.format("one"), SAYS.format("two"), "private", "private"),
+    (SAYS.format("one"), SAYS.format("two"), "private", "shared"),
+    (SAYS.format("one"), SAYS.format("two"), "shared", "as_written"),
+    (COUNTS.format("one"), COUNTS.format("two"), "shared", "shared"),
+    ("int it = 1;", "int it = 2;", "shared", "shared"),
+    ("int it;", "_Thread_local int it;", "shared", "shared"),
+]
+
+
+@pytest.mark.parametrize(("first", "second", "sharing", "other_sharing"), DIFFERENT)
+def test_two_plugins_cannot_define_a_name_differently(work, first, second, sharing, other_sharing):
+    work.write("main.c", "int main(void) {}")
+    plugins = (
+        helper_plugin(work, first, sharing),
+        helper_plugin(work, second, other_sharing, name="b"),
+    )
+    result = work.neverc(*plugins, "-c", "main.c", status=1)
+    assert "another helper already defines 'it' differently" in result.stderr
+
+
+def test_two_helpers_may_have_the_same_definition(work):
+    common = SAYS.format("same") + "long total;"
+    plugins = [
+        helper_plugin(
+            work, f"void {name}(void); {common} void {name}(void) {{ total++; }}", name=name
+        )
+        for name in "ab"
+    ]
+    source = """
+        void a(void), b(void), it(void);
+        extern long total;
+        int main(void) { a(); b(); it(); return total != 2; }
+    """
+    work.write("other.c", "int other;")
+    assert work.compile_and_run(source, *plugins, "other.c") == "same\n"
+
+
+@pytest.mark.parametrize("flags", ["-O0", "-fuse-ld=bfd", "-flto", "-flto=thin"])
+def test_the_link_refuses_units_whose_helpers_differ(work, flags):
+    work.write("main.c", "void it(void); int main(void) { it(); }")
+    work.write("other.c", "int other;")
+    one, two = (helper_plugin(work, SAYS.format(name), name=name) for name in ("one", "two"))
+    work.neverc(one, flags, "-c", "main.c")
+    work.neverc(one, flags, "-O2", "-fstack-protector-all", "-c", "other.c")
+    work.neverc(flags, "main.o", "other.o")
+    assert work.execute() == "one\n"
+    work.neverc(two, flags, "-c", "other.c")
+    assert "helpers_must_agree_on.it" in work.neverc(flags, "main.o", "other.o", status=1).stderr
+
+
+def test_thin_modules_cannot_get_helpers_that_differ(work):
+    plugin = work.plugin("""
+        @ctx.module_pass(phases.LTO_PRE_OPT)
+        def link(frame, module):
+            module.link_c(f"int it = {len(module.functions)};")
+    """)
+    work.write("main.c", "int main(void) {}")
+    work.write("other.c", "void a(void) {} void b(void) {}")
+    result = work.neverc(plugin, "-flto=thin", "main.c", "other.c", status=1)
+    assert "another helper already defines 'it' differently" in result.stderr
 
 
 def test_a_helper_keeps_the_units_protection(work):
@@ -96,7 +201,7 @@ def test_ir_text_and_bitcode_are_linked(work):
         @ctx.module_pass(phases.IR_PASS_PRE_OPT)
         def link(frame, module):
             module.link_ir("define i32 @twice(i32 %x) { %y = add i32 %x, %x  ret i32 %y }")
-            module.link_bitcode(open("library.bc", "rb").read(), sharing="private")
+            module.link_bitcode(open("library.bc", "rb").read(), sharing="as_written")
     """)
     source = """
         int printf(const char *, ...), twice(int), third(void);

@@ -2,6 +2,8 @@
 
 #include "domains/ir/builder.h"
 
+#include "domains/ir/attribute_lists.h"
+
 static NevercStatus verify(transaction *self) {
   size_t mark = ((ir_builder *)self)->mark;
   if (ir_journal_get()->subject->keep_control_flow &&
@@ -43,6 +45,12 @@ static NevercStatus begin(LLVMModuleRef module, LLVMValueRef function, ir_builde
 
 NevercStatus ir_builder_edit_function(ir_operand_ref function, ir_builder_ref *builder) {
   return begin(LLVMGetGlobalParent(function), function, builder);
+}
+
+NevercStatus ir_builder_edit_naked(ir_operand_ref function, ir_builder_ref *builder) {
+  TRY(ir_builder_edit_function(function, builder));
+  (*builder)->open_if_naked = function;
+  return OK;
 }
 
 NevercStatus ir_builder_edit_module(ir_module_ref module, ir_builder_ref *builder) {
@@ -99,6 +107,11 @@ NevercStatus ir_check_position(ir_builder *builder, LLVMValueRef *function) {
   if (scope_is_erased(position->before ? (void *)position->before : (void *)position->block))
     return fail(NEVERC_STATUS_INVALID_STATE, "the builder's position has been erased");
   *function = LLVMGetBasicBlockParent(ir_position_block(position));
+  if (*function != builder->open_if_naked && ir_is_naked(*function))
+    return fail(NEVERC_STATUS_INVALID_STATE,
+                "'%s' is naked, so new code would overwrite its arguments and has no frame; leave "
+                "it out, or use `edit_naked` to change its assembly",
+                ir_name(*function));
   return OK;
 }
 

@@ -14,6 +14,8 @@ typedef struct ir_builder {
   LLVMValueRef limit;
   size_t mark;
   ir_position position;
+  // A naked function that takes code all the same: one that it was begun for, or has added.
+  LLVMValueRef open_if_naked;
 } ir_builder;
 
 static inline NevercStatus ir_check_open(const ir_builder *builder) {

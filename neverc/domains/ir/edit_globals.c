@@ -1,26 +1,17 @@
 // Declaring and defining functions and variables, and changing how they link.
 
 #include "domains/architecture/architecture.h"
+#include "domains/ir/attribute_lists.h"
+#include "domains/ir/linking.h"
 #include "domains/ir/operands.h"
+#include "domains/ir/unit_defaults.h"
 
 #include <llvm-c/Comdat.h>
-
-static LLVMValueRef find_symbol(LLVMModuleRef module, const char *name) {
-  LLVMValueRef found = LLVMGetNamedFunction(module, name);
-  found = found ? found : LLVMGetNamedGlobal(module, name);
-  found = found ? found : LLVMGetNamedGlobalAlias(module, name, strlen(name));
-  return found ? found : LLVMGetNamedGlobalIFunc(module, name, strlen(name));
-}
 
 static NevercStatus check_symbol_name(const char *name) {
   if (!*name || g_str_has_prefix(name, "llvm."))
     return bad_argument("name", "a symbol's name, and none of LLVM's own", "'%s'", name);
   return OK;
-}
-
-static NevercStatus name_is_taken(LLVMValueRef holder) {
-  return fail(NEVERC_STATUS_CONFLICT, "the name is taken by %s, of type %s", ir_describe(holder),
-              ir_type_text(ir_value_type(holder)));
 }
 
 static bool is_local(LLVMLinkage linkage) {
@@ -61,12 +52,16 @@ static bool is_tied_to_others(LLVMValueRef symbol) {
   return false;
 }
 
-static void bind(LLVMValueRef symbol, LLVMLinkage linkage, LLVMVisibility visibility) {
+static void save_binding(LLVMValueRef symbol) {
   binding old = {LLVMGetLinkage(symbol), LLVMGetVisibility(symbol), engine_ir_is_dso_local(symbol)};
-  if (old.linkage == linkage && old.visibility == visibility)
-    return;
   unsigned bits = IR_CHANGED_MODULE | (is_tied_to_others(symbol) ? IR_CHECK_MODULE : 0);
   memcpy(&ir_log(restore_binding, symbol, bits)->word, &old, sizeof old);
+}
+
+static void bind(LLVMValueRef symbol, LLVMLinkage linkage, LLVMVisibility visibility) {
+  if (LLVMGetLinkage(symbol) == linkage && LLVMGetVisibility(symbol) == visibility)
+    return;
+  save_binding(symbol);
   // The last setter marks the symbol as local to its image again, if the two together imply it.
   LLVMSetLinkage(symbol, linkage);
   engine_ir_set_dso_local(symbol, false);
@@ -100,9 +95,9 @@ NevercStatus ir_builder_set_name(ir_builder_ref builder, ir_operand_ref value, c
     return ir_wrong_type("value", "one with a result", value);
   if (LLVMIsAGlobalValue(value)) {
     TRY(check_symbol_name(name));
-    LLVMValueRef holder = find_symbol(builder->module, name);
+    LLVMValueRef holder = ir_find_symbol(builder->module, name);
     if (holder)
-      return holder == value ? OK : name_is_taken(holder);
+      return holder == value ? OK : ir_name_is_taken(holder);
   }
   ir_set_name(value, name);
   return OK;
@@ -113,11 +108,15 @@ NevercStatus ir_builder_declare_function(ir_builder_ref builder, const char *nam
   TRY(ir_check_open(builder));
   TRY(check_symbol_name(name));
   TRY(ir_check_function_type(builder, type));
-  if ((*function = find_symbol(builder->module, name)))
+  if ((*function = ir_find_symbol(builder->module, name)))
     return LLVMIsAFunction(*function) && ir_value_type(*function) == type
                ? OK
-               : name_is_taken(*function);
-  *function = ir_adopt_global(engine_ir_add_function(builder->module, name, type));
+               : ir_name_is_taken(*function);
+  ir_function_model model;
+  TRY(ir_find_function_model(builder->module, type, &model));
+  *function = ir_adopt_global(LLVMAddFunction(builder->module, name, type));
+  ir_declare_as_in_c(*function, &model);
+  ir_note_plugins_declaration(name);
   return OK;
 }
 
@@ -159,18 +158,39 @@ NevercStatus ir_builder_intrinsic(ir_builder_ref builder, const char *name, ir_t
   return OK;
 }
 
+static NevercStatus define_as_in_c(ir_builder *builder, LLVMValueRef function, LLVMLinkage linkage,
+                                   const ir_function_model *model) {
+  ir_save_attributes(function);
+  ir_define_as_in_c(function, model);
+  bind(function, linkage, LLVMGetVisibility(function));
+  // The program's own declaration may have asked for the visibility that it has.
+  if (!is_local(linkage) && LLVMGetVisibility(function) == LLVMDefaultVisibility &&
+      ir_is_plugins_declaration(ir_name(function))) {
+    save_binding(function);
+    ir_bind_like(function, model->definition);
+  }
+  unsigned alignment = LLVMGetAlignment(model->definition);
+  return alignment > LLVMGetAlignment(function)
+             ? ir_builder_set_alignment(builder, function, alignment)
+             : OK;
+}
+
 NevercStatus ir_builder_add_function(ir_builder_ref builder, const char *name, ir_type_ref type,
                                      const char *linkage, ir_operand_ref *function) {
   TRY(ir_check_unlimited(builder, "define a function"));
   unsigned number;
-  const char *usual = find_symbol(builder->module, name) ? "external" : "internal";
+  const char *usual = ir_find_symbol(builder->module, name) ? "external" : "internal";
   TRY(parse_linkage(linkage ? linkage : usual, false, &number));
+  TRY(ir_check_function_type(builder, type));
+  ir_function_model model;
+  TRY(ir_find_function_model(builder->module, type, &model));
   TRY(ir_builder_declare_function(builder, name, type, function));
   if (!LLVMIsDeclaration(*function))
-    return name_is_taken(*function);
+    return ir_name_is_taken(*function);
   // A declaration's debug information cannot describe a body.
   ir_set_metadata(*function, IR_MD_dbg, NULL);
-  bind(*function, number, LLVMGetVisibility(*function));
+  TRY(define_as_in_c(builder, *function, number, &model));
+  builder->open_if_naked = *function;
   builder->position = ir_position_at_end(ir_insert_block(*function, NULL, "entry"));
   return OK;
 }
@@ -190,8 +210,12 @@ NevercStatus ir_builder_clone_function(ir_builder_ref builder, ir_operand_ref fu
     if (ir_is_address_taken(block))
       return bad_argument("function", "one without computed gotos",
                           "one whose copy could jump into the original");
+  ir_function_model model;
+  TRY(ir_find_function_model(builder->module, ir_value_type(function), &model));
   ir_save_name_counter(NULL);
   *copy = engine_ir_clone_function(function);
+  // Clang leaves it off a static function whose address the program does not take.
+  ir_copy_call_type(model.definition, *copy);
   LLVMSetLinkage(*copy, LLVMInternalLinkage);
   LLVMSetValueName2(*copy, name, strlen(name));
   ir_adopt_global(*copy);
@@ -214,17 +238,32 @@ static LLVMValueRef new_variable(const ir_builder *builder, const char *name, LL
   return ir_adopt_global(variable);
 }
 
+static NevercStatus new_variable_as_in_c(const ir_builder *builder, const char *name,
+                                         LLVMTypeRef type, LLVMValueRef initializer,
+                                         LLVMLinkage linkage, bool is_thread_local,
+                                         LLVMValueRef *variable) {
+  LLVMValueRef model = NULL;
+  if (is_thread_local || !is_local(linkage))
+    TRY(ir_find_variable_model(builder->module, initializer != NULL, is_thread_local, &model));
+  *variable = new_variable(builder, name, type, initializer, linkage);
+  if (is_thread_local)
+    LLVMSetThreadLocalMode(*variable, LLVMGetThreadLocalMode(model));
+  if (!is_local(linkage))
+    ir_bind_like(*variable, model);
+  return OK;
+}
+
 NevercStatus ir_builder_declare_variable(ir_builder_ref builder, const char *name, ir_type_ref type,
                                          bool is_thread_local, ir_operand_ref *variable) {
   TRY(check_variable(builder, name, type));
-  if ((*variable = find_symbol(builder->module, name))) {
+  if ((*variable = ir_find_symbol(builder->module, name))) {
     bool agrees = LLVMIsAGlobalVariable(*variable) && ir_value_type(*variable) == type &&
                   LLVMIsThreadLocal(*variable) == is_thread_local;
-    return agrees ? OK : name_is_taken(*variable);
+    return agrees ? OK : ir_name_is_taken(*variable);
   }
-  *variable = new_variable(builder, name, type, NULL, LLVMExternalLinkage);
-  LLVMSetThreadLocal(*variable, is_thread_local);
-  return OK;
+  ir_note_plugins_declaration(name);
+  return new_variable_as_in_c(builder, name, type, NULL, LLVMExternalLinkage, is_thread_local,
+                              variable);
 }
 
 NevercStatus ir_builder_add_variable(ir_builder_ref builder, const char *name, ir_type_ref type,
@@ -236,11 +275,10 @@ NevercStatus ir_builder_add_variable(ir_builder_ref builder, const char *name, i
   TRY(parse_linkage(linkage ? linkage : "internal", false, &number));
   initializer = initializer ? initializer : LLVMConstNull(type);
   TRY(ir_take(builder, NULL, "initializer", &initializer, type));
-  if (!is_local(number) && find_symbol(builder->module, name))
-    return name_is_taken(find_symbol(builder->module, name));
-  *variable = new_variable(builder, name, type, initializer, number);
+  if (!is_local(number) && ir_find_symbol(builder->module, name))
+    return ir_name_is_taken(ir_find_symbol(builder->module, name));
+  TRY(new_variable_as_in_c(builder, name, type, initializer, number, is_thread_local, variable));
   LLVMSetGlobalConstant(*variable, is_constant);
-  LLVMSetThreadLocal(*variable, is_thread_local);
   return OK;
 }
 

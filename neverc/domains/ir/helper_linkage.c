@@ -59,15 +59,6 @@ static void share_symbol(LLVMValueRef symbol, const char *digest, guint index) {
     LLVMSetComdat(symbol, LLVMGetOrInsertComdat(LLVMGetGlobalParent(symbol), ir_name(symbol)));
 }
 
-static void copy_string_attributes(LLVMValueRef from, LLVMValueRef to) {
-  unsigned count = LLVMGetAttributeCountAtIndex(from, LLVMAttributeFunctionIndex);
-  LLVMAttributeRef *attributes = (LLVMAttributeRef *)result_alloc(count * sizeof(LLVMAttributeRef));
-  LLVMGetAttributesAtIndex(from, LLVMAttributeFunctionIndex, attributes);
-  for (unsigned i = 0; i < count; i++)
-    if (LLVMIsStringAttribute(attributes[i]))
-      LLVMAddAttributeAtIndex(to, LLVMAttributeFunctionIndex, attributes[i]);
-}
-
 // A new function that passes its first call on to `function`, and ignores the rest.
 static LLVMValueRef guard_to_run_once(LLVMValueRef function) {
   LLVMModuleRef module = LLVMGetGlobalParent(function);
@@ -83,7 +74,7 @@ static LLVMValueRef guard_to_run_once(LLVMValueRef function) {
   LLVMValueRef guard = LLVMAddFunction(
       module, "run_once", LLVMFunctionType(LLVMVoidTypeInContext(context), types, count, false));
   LLVMSetLinkage(guard, LLVMInternalLinkage);
-  copy_string_attributes(function, guard);
+  LLVMAddTargetDependentFunctionAttr(guard, HELPER, "");
   LLVMValueRef *arguments = (LLVMValueRef *)result_alloc(count * sizeof(LLVMValueRef));
   LLVMGetParams(guard, arguments);
 

@@ -14,12 +14,21 @@ bool ir_link_or_report(LLVMModuleRef destination, LLVMModuleRef source);
 // The functions, variables and aliases that the module defines, without LLVM's own lists.
 GPtrArray *ir_defined_symbols(LLVMModuleRef module);
 LLVMValueRef ir_find_symbol(LLVMModuleRef module, const char *name);
+NevercStatus ir_name_is_taken(LLVMValueRef holder);
 bool ir_is_local(LLVMValueRef symbol);
 void ir_mark_helpers(LLVMModuleRef helper);
 // Arranges that one copy of everything in `helper` survives the final link. `digest` tells its
 // static symbols from those of other helpers.
 void ir_share_definitions(LLVMModuleRef helper, const char *digest);
 
-// The null-terminated driver command that compiles `file` to fit into `module`.
-NevercStatus ir_helper_command(LLVMModuleRef module, const char *file, NevercStringList flags,
-                               GPtrArray *command);
+// A declaration, or a copy of a definition that is only there to be inlined.
+bool ir_is_defined_elsewhere(LLVMValueRef symbol);
+// Has each name that the helper exports remember which helper it is from.
+void ir_mark_origin(LLVMModuleRef helper, const char *digest);
+// The module lacked the name, so a reference to it is a plugin's and not the program's.
+void ir_note_plugins_declaration(const char *name);
+bool ir_is_plugins_declaration(const char *name);
+// Whether a definition that is about to be linked in can have its name.
+NevercStatus ir_check_export(LLVMModuleRef module, LLVMValueRef added, NevercIRSharing sharing);
+// Arranges for an error if a different shared helper, in any unit, defines the name too.
+NevercStatus ir_claim_shared_name(LLVMModuleRef module, LLVMValueRef added, const char *digest);

@@ -1,5 +1,6 @@
 // IR_PASS: passes are editors that call the plugin once for each unit of their kind.
 #include "domains/ir/analysis_cache.h"
+#include "domains/ir/attribute_lists.h"
 #include "domains/ir/linking.h"
 #include "domains/ir/points.h"
 #include "domains/ir/values.h"
@@ -33,9 +34,11 @@ static bool run_module_pass(const subscription *pass, phase_event *event) {
                          pass->user_data, seal_scope(&call), seal_ir_module(subject->module)));
 }
 
+// A naked function has only assembly, so a pass gets one only by naming it.
 static bool is_visited(const pass_call *self, LLVMValueRef function) {
+  char *const *filter = self->pass->pass_filter;
   return !ir_is_helper(function) &&
-         filter_wants_function(self->pass->pass_filter, ir_name(function));
+         (filter ? filter_wants_function(filter, ir_name(function)) : !ir_is_naked(function));
 }
 
 // Calls a loop pass if there is a header, and else a function pass.

@@ -4,6 +4,8 @@
 #include "domains/ir/firing.h"
 #include "domains/ir/linking.h"
 #include "domains/ir/points.h"
+#include "domains/ir/unit_defaults.h"
+#include "domains/ir/unit_options.h"
 #include "domains/lto/marks.h"
 #include "host/diagnostics.h"
 #include "slots/ir.h"
@@ -35,7 +37,7 @@ static bool has_failed(void) {
 
 bool ir_compile_wanted(void) {
   return current_task &&
-         (phase_group_active(GROUP_IR) || ir_pass_events_wanted() || lto_marks_wanted());
+         (phase_group_active(GROUP_IR) || ir_pass_events_wanted() || lto_edits_wanted());
 }
 
 static bool take_generated_module(phase_event *event) {
@@ -88,6 +90,8 @@ static bool verify(phase_event *event) {
 }
 
 static void verify_if_edited(LLVMModuleRef module) {
+  if (!has_failed())
+    ir_settle_unknown_signs(module);
   if (!has_failed() && (ir_was_edited() || phase_active(PHASE_IR_FINAL_VERIFY)))
     ir_fire(
         &(phase_event){.phase = PHASE_IR_FINAL_VERIFY, .subject = &(ir_subject){.module = module}},
@@ -100,13 +104,18 @@ void ir_leave_middle_end(LLVMModuleRef module, bool runs_back_end) {
   verify_if_edited(module);
 }
 
+static void leave_notes_for_link(LLVMModuleRef module) {
+  ir_record_unit_options(module);
+  lto_add_marks(module);
+}
+
 static bool write_ir(phase_event *event) {
   stage *self = event->subject;
   ir_hand_over(&self->subject);
-  bool marks = *awaits_lto() && lto_marks_wanted();
-  if (marks)
-    lto_add_marks(self->subject.module);
-  engine_ir_write(self->compile, marks || ir_was_edited());
+  bool notes = *awaits_lto() && (lto_edits_wanted() || ir_was_edited());
+  if (notes)
+    leave_notes_for_link(self->subject.module);
+  engine_ir_write(self->compile, notes || ir_was_edited());
   return true;
 }
 
@@ -139,7 +148,7 @@ void ir_compile_run(ir_compile *compile) {
 }
 
 bool ir_compile_finishes_copy(void) {
-  return phase_has(PHASE_IR_PASS_POST_OPT, ROLE_EDITOR) || lto_marks_wanted();
+  return phase_has(PHASE_IR_PASS_POST_OPT, ROLE_EDITOR) || lto_edits_wanted();
 }
 
 bool ir_compile_finish_copy(LLVMModuleRef copy) {
@@ -148,6 +157,7 @@ bool ir_compile_finish_copy(LLVMModuleRef copy) {
   ir_fire_module(PHASE_IR_PASS_POST_OPT, copy);
   *awaits_lto() = awaited;
   verify_if_edited(copy);
-  lto_add_marks(copy);
+  if (lto_edits_wanted() || ir_was_edited())
+    leave_notes_for_link(copy);
   return !has_failed();
 }

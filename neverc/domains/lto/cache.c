@@ -1,5 +1,6 @@
 #include "domains/lto/cache.h"
 
+#include "domains/ir/unit_options.h"
 #include "domains/lto/link.h"
 #include "host/plugin.h"
 #include "host/session.h"
@@ -33,6 +34,11 @@ static char *make_key(void) {
     g_ptr_array_sort(additions, compare_additions);
   for (size_t i = 0; additions && i < additions->len; i++)
     g_string_append(text, additions->pdata[i]);
+  // A plugin's new code may be compiled with these.
+  g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
+  ir_add_driver_arguments(arguments);
+  for (size_t i = 0; i < arguments->len; i++)
+    g_string_append_printf(text, " %s", (const char *)arguments->pdata[i]);
   return g_string_free(text, false);
 }
 

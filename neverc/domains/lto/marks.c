@@ -40,9 +40,9 @@ bool plugin_edits_in_lto(const plugin *candidate) {
          plugin_changes(candidate, "neverc.link.lto_");
 }
 
-bool lto_marks_wanted(void) {
+bool lto_edits_wanted(void) {
   for (size_t i = 0; i < plugin_count(); i++)
-    if (plugin_edits_back_end(plugin_at(i)))
+    if (plugin_edits_in_lto(plugin_at(i)))
       return true;
   return false;
 }

@@ -9,7 +9,9 @@
 // Whether it edits at any phase of link-time optimisation or of the back end.
 bool plugin_edits_in_lto(const plugin *candidate);
 
-bool lto_marks_wanted(void);
+// Whether any loaded plugin does.
+bool lto_edits_wanted(void);
+
 // Both concern the plugins that are loaded.
 void lto_add_marks(LLVMModuleRef module);
 void lto_remove_marks(LLVMModuleRef module);

@@ -35,8 +35,8 @@ class TraceFunctions:
         module.link_c(RUNTIME)
 
     def instrument(self, frame: Frame, function: IRFunction) -> None:
-        # The second kind are the inline functions of headers, which only optimised builds have.
-        if function.has_attribute("naked") or function.linkage == "available_externally":
+        # These are the inline functions of headers, which only optimised builds have.
+        if function.linkage == "available_externally":
             return
         with function.edit() as b:
             step = b.declare_function("__trace_step", "void (ptr, i32)")

@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "50eba40b21ad4a71"
+DIGEST = "4103f722fe4d03a7"

@@ -257,11 +257,11 @@ class Context(CallScope):
     @overload
     def function_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRFunction], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back with each function that is defined when the pass starts, in the module's order.
-        Plugins' run-time helpers are left out."""
+        Plugins' run-time helpers are left out, and so are naked functions unless `Only` names them."""
     @overload
     def function_pass(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back with each function that is defined when the pass starts, in the module's order.
-        Plugins' run-time helpers are left out."""
+        Plugins' run-time helpers are left out, and so are naked functions unless `Only` names them."""
     @overload
     def loop_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRLoop], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back with each loop of those functions, inner loops first."""
@@ -1496,8 +1496,8 @@ class IRModule(Object):
     def edit(self) -> IRBuilder:
         """Begins a transaction on everything that the callback may change."""
     def link_c(self, text: str, sharing: Literal['shared', 'private', 'as_written'] | None = ..., flags: Iterable[str] | None = ...) -> None:
-        """Compiles C text at -O2 for the module's target and links it in. It sees the system's headers,
-        but not the user's macros, sanitizers or plugins. `flags` takes -D, -U, -I and -std=."""
+        """Compiles C text at -O2 with the unit's options and links it in. It sees the system's headers,
+        but not the user's macros, instrumentation or plugins. `flags` takes -D, -U, -I and -std=."""
     def link_ir(self, text: str, sharing: Literal['shared', 'private', 'as_written'] | None = ...) -> None:
         """Parses and verifies LLVM's text, and links it in. It need not name a target."""
     def link_bitcode(self, bitcode: bytes, sharing: Literal['shared', 'private', 'as_written'] | None = ...) -> None:
@@ -1818,6 +1818,9 @@ class IRFunction(IRGlobal):
     def edit(self) -> IRBuilder:
         """Begins a transaction on one function, positioned at the entry's first insertion point. It
         can also declare functions, and add or change variables. Transactions nest."""
+    def edit_naked(self) -> IRBuilder:
+        """As EditFunction, but it can also insert into a naked function, which other builders refuse.
+        Only assembly is safe there: the function has no frame, and its arguments are in registers."""
     @builtins.property
     def is_helper(self) -> bool:
         """Whether some plugin linked the function in as a run-time helper."""
@@ -2074,13 +2077,14 @@ class IRBuilder(Object):
         stored in a new block on each edge, which must stay the only way there. It fails if a token
         is used outside its block."""
     def declare_function(self, name: str, type: IRType | str) -> IRFunction:
-        """The function of that name and type, declared now if the module lacks it."""
+        """The function of that name and type, declared now if the module lacks it. An `i8` or `i16`
+        does not tell whether C's type is signed: use DeclareC, or add \"signext\" or \"zeroext\"."""
     def intrinsic(self, name: str, type: IRType | str | None = ...) -> IRFunction:
         """One of LLVM's functions, such as \"llvm.trap\". An overloaded one needs the function type that
         you want: \"llvm.ctpop\" with \"i32 (i32)\"."""
     def add_function(self, name: str, type: IRType | str, linkage: str | None = ...) -> IRFunction:
         """Defines a function, or gives a declared one its body, and moves the position to its empty
-        entry block. The default linkage is \"internal\" for a new one."""
+        entry block. The default linkage is \"internal\" for a new one. It follows the unit's options."""
     def clone_function(self, function: IRFunction, name: str) -> IRFunction:
         """An internal copy of a function. A name that is taken gets a number."""
     def declare_variable(self, name: str, type: IRType | str, is_thread_local: bool | None = ...) -> IRVariable:
@@ -2128,6 +2132,10 @@ class IRBuilder(Object):
         """Sets a variable's initial value, which makes it a definition."""
     def set_constant(self, variable: IRVariable, is_constant: bool) -> None:
         """Says whether the program never writes the variable."""
+    def declare_c(self, prototype: str, name: str | None = ...) -> IRFunction:
+        """The function that C text declares, as Clang would declare it in this unit: the last that the
+        text itself declares, or the one called `name`, which may come from a header that it includes.
+        If the module has the function already, it is returned as it is."""
     def __enter__(self) -> Self: ...
     def __exit__(self, *exception: object) -> None: ...
 

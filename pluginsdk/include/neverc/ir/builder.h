@@ -378,7 +378,8 @@ NEVERC_TABLE(NevercIRBuilderAPI, IR_BUILDER, ir.BUILDER, 1) {
   NevercStatus (*DemoteAll)(NevercIRBuilder builder, NevercIRFunction function,
                             NEVERC_OPTIONAL bool keep_entry);
 
-  /// The function of that name and type, declared now if the module lacks it.
+  /// The function of that name and type, declared now if the module lacks it. An `i8` or `i16`
+  /// does not tell whether C's type is signed: use DeclareC, or add "signext" or "zeroext".
   NEVERC_METHOD(declare_function)
   NevercStatus (*DeclareFunction)(NevercIRBuilder builder, const char *name, NevercIRType type,
                                   NevercIRFunction *function);
@@ -388,7 +389,7 @@ NEVERC_TABLE(NevercIRBuilderAPI, IR_BUILDER, ir.BUILDER, 1) {
   NevercStatus (*Intrinsic)(NevercIRBuilder builder, const char *name,
                             NEVERC_OPTIONAL NevercIRType type, NevercIRFunction *function);
   /// Defines a function, or gives a declared one its body, and moves the position to its empty
-  /// entry block. The default linkage is "internal" for a new one.
+  /// entry block. The default linkage is "internal" for a new one. It follows the unit's options.
   NEVERC_METHOD(add_function)
   NevercStatus (*AddFunction)(NevercIRBuilder builder, const char *name, NevercIRType type,
                               NEVERC_OPTIONAL const char *linkage, NevercIRFunction *function);
@@ -476,6 +477,18 @@ NEVERC_TABLE(NevercIRBuilderAPI, IR_BUILDER, ir.BUILDER, 1) {
   /// Says whether the program never writes the variable.
   NEVERC_METHOD(set_constant)
   NevercStatus (*SetConstant)(NevercIRBuilder builder, NevercIRVariable variable, bool is_constant);
+
+  /// The function that C text declares, as Clang would declare it in this unit: the last that the
+  /// text itself declares, or the one called `name`, which may come from a header that it includes.
+  /// If the module has the function already, it is returned as it is.
+  NEVERC_METHOD(declare_c)
+  NevercStatus (*DeclareC)(NevercIRBuilder builder, const char *prototype,
+                           NEVERC_OPTIONAL const char *name, NevercIRFunction *function);
+  /// As EditFunction, but it can also insert into a naked function, which other builders refuse.
+  /// Only assembly is safe there: the function has no frame, and its arguments are in registers.
+  NEVERC_METHOD(edit_naked)
+  NEVERC_EDITS
+  NevercStatus (*EditNaked)(NevercIRFunction function, NevercIRBuilder *builder);
 };
 
 #endif

@@ -2,7 +2,8 @@
 //
 // Linking needs a phase that can edit the whole module. It cannot be rolled back, is refused inside
 // a transaction, and ends all IR handles but the module's. The module's declarations are resolved
-// by the new definitions; a name that both define is an error.
+// by the new definitions; a name that both define is an error, as is one that two helpers define
+// differently.
 #ifndef NEVERC_IR_GEN_H
 #define NEVERC_IR_GEN_H
 
@@ -14,7 +15,8 @@ NEVERC_ENUM(NevercIRSharing){
     /// A run-time helper of which a program or shared library has one copy, however many of its
     /// translation units link the same text. That goes for `static` variables and constructors too.
     NEVERC_IR_SHARING_SHARED = 0,
-    /// A run-time helper of this module alone. The optimiser removes what is unused.
+    /// A run-time helper of this module alone. The optimiser removes what is unused. It cannot
+    /// define a name that the program itself refers to.
     NEVERC_IR_SHARING_PRIVATE = 1,
     /// Ordinary code of the program, with the linkage that it was written with.
     NEVERC_IR_SHARING_AS_WRITTEN = 2,
@@ -24,8 +26,8 @@ NEVERC_ENUM(NevercIRSharing){
 NEVERC_TABLE(NevercIRGenAPI, IR_GEN, ir.GEN, 1) {
   NevercTableHeader Header;
 
-  /// Compiles C text at -O2 for the module's target and links it in. It sees the system's headers,
-  /// but not the user's macros, sanitizers or plugins. `flags` takes -D, -U, -I and -std=.
+  /// Compiles C text at -O2 with the unit's options and links it in. It sees the system's headers,
+  /// but not the user's macros, instrumentation or plugins. `flags` takes -D, -U, -I and -std=.
   NEVERC_METHOD(link_c)
   NEVERC_EDITS
   NEVERC_BLOCKS
