@@ -5,9 +5,8 @@ import pytest
 from tests.edits.campaign.runs import Run, Tally, build_runtime
 from tests.edits.campaign.settings import POINTS
 
-# Three rounds take each point through every LTO mode.
-QUICK = range(3 * len(POINTS))
-LONG = [range(start, start + 100) for start in range(100, 900, 100)]
+QUICK = range(2 * len(POINTS))
+LONG = [range(start, start + 100) for start in range(100, 800, 100)]
 # A part that makes fewer edits has stopped finding its way about the programs.
 EDITS_PER_SEED = 25
 

@@ -48,7 +48,9 @@ class Case:
 
     def plan(self, kind, host, **details):
         name = f"{self.number}{'abc'[len(self.edits)]}"
-        self.edits.append({"name": name, "kind": kind, "host": host, **details})
+        self.edits.append(
+            {"name": name, "prefix": self.name(""), "kind": kind, "host": host, **details}
+        )
 
 
 def case_number(symbol):

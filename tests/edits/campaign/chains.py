@@ -25,6 +25,7 @@ SCALAR_LEAVES = (
     (IMPURE, "$state = x & 1 ? 2 : 4; return 1;"),
     (IMPURE, "$state += x; return $state & 3;"),
     (IMPURE, "*(vector *)$wide += *(vector *)$wide + (unsigned)x; return $wide[1];"),
+    (IMPURE, "*(vector *)$wide ^= (unsigned)x; return $wide[2] & 7;"),
     (IMPURE, "show(x + 32u); return x;"),
 )
 READING_LEAVES = (
@@ -144,7 +145,7 @@ class Chain:
 
     def define_run(self):
         chance = self.chance
-        steps = ["LOOP tick();"] * self.has_loop() + ["counter = 0;"]
+        steps = ["LOOP tick();"] * self.has_loop() + ["counter += 100;"]
         buffer = "buffer"
         if self.has_buffer:
             if chance.random() < 0.6 and (self.setting.is_early or not self.overwrites):
@@ -169,7 +170,9 @@ class Chain:
 
     def kinds_for(self, host):
         kinds = ["count"] + ["swap_variable"] * 2 * bool(self.variables[host])
+        kinds += ["swap_variable"] * 4 * ("wide" in self.variables[host])
         if host != "run":
+            kinds += ["read_parameter"] * 4 * self.overwrites
             kinds += ["count", "log_argument", "replace_result", "replace_result"]
             kinds += ["write_parameter", "read_parameter", "leak_parameter"] * self.has_buffer
         if host != "leaf":
@@ -180,7 +183,7 @@ class Chain:
         return kinds
 
     def plan_edits(self):
-        """A case's edits are made in one callback for each module."""
+        """The optimiser must not run between a case's edits, so they may have to share a host."""
         chance = self.chance
         host = chance.choice(self.functions)
         for _ in range(chance.choice((1, 2, 2, 3))):

@@ -5,7 +5,7 @@ An edit returns False, having changed nothing, if the optimiser has left it noth
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
 
@@ -43,9 +43,9 @@ def first(values):
 class Edit:
     """One planned edit of the function `host`. Each public method is a kind of edit."""
 
-    def __init__(self, b, host, prefix, details):
-        self.b, self.host, self.prefix, self.details = b, host, prefix, details
-        self.number = details["number"]
+    def __init__(self, b, host, details):
+        self.b, self.host, self.details = b, host, details
+        self.prefix, self.number = details["prefix"], details["number"]
         b.position_at_start(host.blocks[0])
 
     def _show(self, value):
@@ -201,6 +201,10 @@ class Edit:
             values = [self.number >> i for i in range(4)]
             value = b.aggregate(BUFFER, values) if str(old.value_type) == BUFFER else self.number
             name = f"{self.prefix}new_{self.details['name']}"
+            # This leaves the new variable no more aligned than it asks to be.
+            padding = b.add_variable(f"{name}_padding", "i32", 1)
+            b.set_alignment(padding, 16)
+            b.keep(padding)
             return b.replace_uses(old, b.add_variable(name, old.value_type, value))
         uses = self._uses_in_host(old)
         for user, index in uses:
@@ -251,6 +255,9 @@ class Edit:
     def log_unused_argument(self):
         return len(self.host.arguments) == 2 and self._show(self.host.arguments[0])
 
+    def read_old_value(self):
+        return self.read_parameter()
+
     def write_variable(self):
         variable = self._variable("state")
         if variable is None:
@@ -263,6 +270,19 @@ class Edit:
             return False
         self.b.position_before(self.host.find("ret")[0])
         return self._show(self.b.load("i32", self._touched(variable)))
+
+
+class Task:
+    def __init__(self, unit, in_link):
+        self.unit, self.in_link = unit, in_link
+        self.functions = None
+        # The edit that awaits the compiler's verdict.
+        self.edit = None
+        self.has_changed = False
+
+    def note(self, outcome, edit):
+        with Path("dumps", "outcomes").open("a") as log:
+            print(edit["name"], self.unit, outcome, file=log)
 
 
 @Plugin(id="test.campaign", name="Campaign", version="1.0.0")
@@ -278,53 +298,57 @@ class Campaign:
             ctx.observer(phases.IR_PASS_PRE_OPT, when="before", fn=self.dump_unedited)
         elif plan["unit"] == "module":
             ctx.observer(phase, when="before", fn=self.dump_unedited)
+        # Each edit has a callback of its own, so that a refusal falls on that edit alone.
         if plan["unit"] == "module":
-            for prefix in plan["cases"]:
-                ctx.module_pass(phase, fn=partial(self.visit_module, prefix))
-        elif plan["unit"] == "function":
-            ctx.function_pass(phase, fn=self.visit_function)
-        else:
-            ctx.loop_pass(phase, fn=lambda frame, loop: self.visit_function(frame, frame.function))
+            for edit in plan["edits"]:
+                ctx.module_pass(phase, fn=partial(self.visit_module, edit))
+                ctx.module_pass(phase, fn=self.confirm)
+            return
+        add_pass = ctx.function_pass if plan["unit"] == "function" else ctx.loop_pass
+        self.edits_of = defaultdict(list)
+        for edit in plan["edits"]:
+            self.edits_of[edit["prefix"] + edit["host"]].append(edit)
+        for turn in range(max(map(len, self.edits_of.values()))):
+            add_pass(phase, fn=partial(self.visit_function, turn))
+            add_pass(phase, fn=self.confirm)
 
     def on_task_begin(self, ctx):
-        return {"in_link": ctx.kind == "lto", "unit": Path(ctx.task_name).stem}
+        return Task(unit=Path(ctx.task_name).stem, in_link=ctx.kind == "lto")
 
     def dump(self, frame, label):
-        Path("dumps", f"{label}.{frame.task_state['unit']}.ll").write_text(str(frame.module))
+        Path("dumps", f"{label}.{frame.task_state.unit}.ll").write_text(str(frame.module))
 
     def dump_unedited(self, frame):
         self.dump(frame, "unedited")
 
-    def visit_module(self, prefix, frame, module):
-        functions = frame.task_state.get("functions")
-        if functions is None:
-            functions = {source_name(each): each.name for each in module.functions if each.blocks}
-            frame.task_state["functions"] = functions
-        edits = self.plan["cases"][prefix]
-        hosts = [(functions.get(prefix + edit["host"]), edit) for edit in edits]
-        self.apply(frame, prefix, [(module.function(name), edit) for name, edit in hosts if name])
+    def visit_module(self, edit, frame, module):
+        task = frame.task_state
+        if task.functions is None:
+            defined = (each for each in module.functions if each.blocks)
+            task.functions = {source_name(each): each.name for each in defined}
+        if name := task.functions.get(edit["prefix"] + edit["host"]):
+            self.apply(task, module, module.function(name), edit)
 
-    def visit_function(self, frame, function):
-        prefix, separator, word = function.name.partition("_")
-        prefix += separator
-        edits = self.plan["cases"].get(prefix)
-        if (
-            edits
-            and edits[0]["host"] == word
-            and frame.task_state["in_link"] == self.plan["in_link"]
-        ):
-            self.firings[prefix] += 1
-            if self.firings[prefix] == edits[0]["firing"]:
-                self.apply(frame, prefix, [(function, edit) for edit in edits])
+    def visit_function(self, turn, frame, _):
+        task, function = frame.task_state, frame.function
+        edits = self.edits_of.get(function.name, ())
+        if turn < len(edits) and task.in_link == self.plan["in_link"]:
+            edit = edits[turn]
+            self.firings[edit["name"]] += 1
+            if self.firings[edit["name"]] == edit["firing"]:
+                self.apply(task, function, function, edit)
 
-    def apply(self, frame, prefix, edits):
-        applied = []
-        for host, details in edits:
-            with (frame.module if self.plan["unit"] == "module" else host).edit() as b:
-                # The check may come as early as the commit.
-                if getattr(Edit(b, host, prefix, details), details["kind"])() is not False:
-                    applied.append(details["name"])
-                    with Path("dumps", "applied").open("a") as log:
-                        print(details["name"], file=log)
-        if applied:
-            self.dump(frame, prefix)
+    def apply(self, task, subject, host, edit):
+        task.note("tried", edit)
+        with subject.edit() as b:
+            task.edit = edit
+            task.has_changed = getattr(Edit(b, host, edit), edit["kind"])() is not False
+
+    def confirm(self, frame, _):
+        """Runs only if the compiler has accepted the callback before."""
+        task = frame.task_state
+        if task.edit:
+            task.note("applied" if task.has_changed else "skipped", task.edit)
+            if task.has_changed:
+                self.dump(frame, task.edit["prefix"])
+            task.edit = None

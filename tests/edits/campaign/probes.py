@@ -24,7 +24,12 @@ class Probe:
 
     def generate(self):
         probes = [self.new_call, self.new_argument, self.null_argument, self.log_unused_argument]
-        probes += [self.write_variable, self.write_variable, self.read_variable]
+        probes += [
+            self.write_variable,
+            self.write_variable,
+            self.read_variable,
+            self.read_old_value,
+        ]
         if self.setting.edits_whole_module:
             probes.append(self.call_clone)
             probes += [self.export_function] * (not self.setting.in_link)
@@ -76,6 +81,13 @@ class Probe:
         self.define("NOINLINE void $leaf(unsigned x, unsigned y)", f" {{ {self.loop}show(y); }}")
         self.define_run("$leaf(seed * 1001, seed);")
         self.plan("log_unused_argument", [SEED * 1001, SEED], host="leaf")
+
+    def read_old_value(self):
+        """The callee overwrites what the caller has just stored."""
+        self.case.add(self.unit, "unsigned $cells[2];")
+        self.define("NOINLINE void $leaf(unsigned *p, unsigned x)", f" {{ *p = x; {self.loop}}}")
+        self.define_run("$cells[0] = 41; $leaf($cells, seed); $leaf($cells + 1, seed + 1);")
+        self.plan("read_old_value", [41, 0], host="leaf")
 
     def define_variable(self, is_array):
         """Defines `state`, and sometimes a use that keeps it from being deleted."""

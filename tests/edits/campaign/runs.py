@@ -31,7 +31,7 @@ class Difference:
 
 @dataclass
 class Tally:
-    """Edits by kind. A case's edits are refused, or differ, together."""
+    """Edits by kind. If a case differs, all of its edits count as differing."""
 
     applied: Counter = field(default_factory=Counter)
     refused: Counter = field(default_factory=Counter)
@@ -83,11 +83,18 @@ class Run:
         self.tally = Tally()
         self.setting = setting_of(seed, may_keep_open)
         self.options = "" if may_keep_open else " --never-keep-open"
-        self.cases = generate(seed, self.setting)
-        for case in self.cases:
-            case.edits = [edit for edit in case.edits if not only or edit["name"] in only]
-        self.cases = [case for case in self.cases if case.edits]
         self.flags = (self.setting.level, self.setting.lto, "-o", "edited")
+        self.cases = generate(seed, self.setting)
+        self.drop([edit for edit in self.edits if only and edit["name"] not in only])
+
+    @property
+    def edits(self):
+        return [edit for case in self.cases for edit in case.edits]
+
+    def drop(self, edits):
+        for case in self.cases:
+            case.edits = [edit for edit in case.edits if edit not in edits]
+        self.cases = [case for case in self.cases if case.edits]
 
     def check(self):
         if self.build_without_refused():
@@ -95,7 +102,7 @@ class Run:
         return self.tally
 
     def compare(self):
-        applied = {case.number: self.applied_edits(case) for case in self.cases}
+        applied = {case.number: self.edits_that_were("applied", case.edits) for case in self.cases}
         cases = [case for case in self.cases if applied[case.number]]
         printed = self.output("edited")
         references = self.references(cases)
@@ -103,8 +110,8 @@ class Run:
             edits, got = applied[case.number], printed[case.number]
             self.tally.applied.update(edit["kind"] for edit in edits)
             for name, lines in references.items():
-                wanted = lines.get(case.number, got)
-                if wanted != got or "died" in wanted:
+                wanted = lines.get(case.number)
+                if wanted is not None and (wanted != got or "died" in wanted):
                     self.tally.differing.update(edit["kind"] for edit in edits)
                     self.report(f"printed:{got}\n  {name}:{wanted}", edits)
                     break
@@ -114,7 +121,7 @@ class Run:
 
     def compile(self, *flags):
         shutil.rmtree(self.work / "dumps", ignore_errors=True)
-        self.work.write("dumps/applied", "")
+        self.work.write("dumps/outcomes", "")
         return self.work.neverc(*self.arguments(flags), status=None)
 
     def write_inputs(self):
@@ -123,35 +130,39 @@ class Run:
         plan = {
             key: getattr(self.setting, key) for key in ("point", "unit", "in_link", "keeps_open")
         }
-        plan["cases"] = {case.name(""): case.edits for case in self.cases}
+        plan["edits"] = self.edits
         self.work.write("plan.json", json.dumps(plan, indent=1))
 
     def build_without_refused(self):
-        """A refusal fails the whole build, so it is tried again without that case."""
+        """A refusal fails the whole build, so it is tried again without the refused edit."""
         while self.cases:
             self.write_inputs()
             result = self.compile(*self.flags)
             if result.returncode == 0:
                 return True
-            refused = self.refused_cases(result)
+            refused = self.refused_edits(result)
             if not refused:
                 self.report(f"the build exited with {result.returncode}:\n{result.stderr}", [])
                 return False
-            for case in refused:
-                self.tally.refused.update(edit["kind"] for edit in self.applied_edits(case))
-                self.cases.remove(case)
+            self.tally.refused.update(edit["kind"] for edit in refused)
+            self.drop(refused)
         return False
 
-    def refused_cases(self, result):
+    def refused_edits(self, result):
+        """The edits at which a module stopped, if the error names a symbol of their case."""
         if result.returncode != 1 or not self.setting.may_refuse:
             return []
         symbols = re.findall(r"'([\w.]+)'", "\n".join(REFUSAL.findall(result.stderr)))
         numbers = set(map(case_number, symbols))
-        return [case for case in self.cases if case.number in numbers and self.applied_edits(case)]
+        stopped = self.edits_that_were("tried", self.edits)
+        return [edit for edit in stopped if case_number(edit["prefix"]) in numbers]
 
-    def applied_edits(self, case):
-        names = self.work.read("dumps/applied").split()
-        return [edit for edit in case.edits if edit["name"] in names]
+    def edits_that_were(self, outcome, edits):
+        """Those of the edits for which this is the last word of some module."""
+        notes = map(str.split, self.work.read("dumps/outcomes").splitlines())
+        last = {(name, unit): word for name, unit, word in notes}
+        names = {name for (name, _), word in last.items() if word == outcome}
+        return [edit for edit in edits if edit["name"] in names]
 
     def output(self, program):
         lines = (line.partition(":") for line in self.work.execute(program).splitlines())
@@ -171,7 +182,7 @@ class Run:
         assert stripped.keys() == {case.number for case in chains}
         references = {"known result": known, "stripped IR": stripped}
         if self.setting.is_early:
-            # Even at -O0, a call that promises to have no effect is dropped if its result is unused.
+            # Even at -O0, a call that promises no effect is dropped if its result is unused.
             result = self.compile("-O0", "-DNO_PROMISES", "-o", "unoptimised")
             assert result.returncode == 0, f"seed {self.seed} at -O0:\n{result.stderr}"
             references["at -O0"] = self.output("unoptimised")
@@ -186,5 +197,5 @@ class Run:
             f"seed {self.seed} ({self.setting}){described}\n  {problem}\n  command: {command}\n"
             f"  again: {COMMAND} {self.seed}{selection}{self.options} --keep FOLDER"
         )
-        planned = [edit["name"] for case in self.cases for edit in case.edits]
+        planned = [edit["name"] for edit in self.edits]
         self.tally.differences.append(Difference(text, names or planned))

@@ -61,7 +61,7 @@ class Setting:
 
 
 def setting_of(seed, may_keep_open=True):
-    """Consecutive seeds go through the points, and each round gives a point its next LTO mode."""
+    """Consecutive seeds go through the points, and each lap gives a point its next LTO mode."""
     chance = random.Random(f"setting {seed}")
     lap, index = divmod(seed, len(POINTS))
     point = POINTS[index]
