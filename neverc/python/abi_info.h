@@ -85,7 +85,7 @@ typedef struct slot_info {
   member_list inputs, results;
   // Whether the call takes memory from the host's results.
   bool borrows;
-  bool blocks, ends_transaction;
+  bool blocks, ends_transaction, is_property;
   // Whether it also takes `enabled_by=`.
   bool can_wait_for_option;
 } slot_info;
@@ -135,6 +135,8 @@ extern const char abi_digest[];
 extern const NevercCoreAPI *core;
 // Raises NevercError from the host's last error, and returns null.
 PyObject *raise_last_error(void);
+// For a property, which raises an AttributeError too if it does not apply to the object.
+PyObject *raise_property_error(void);
 // None for the null handle.
 PyObject *wrap_handle(NevercHandle handle);
 PyObject *make_collection(const void *handles, size_t count);
@@ -155,7 +157,8 @@ bool is_absent(const void *value, size_t size);
       core->MarkResults(&mark);                                                                    \
     Value value;                                                                                   \
     Receiver receiver = {handle_of(self).Object, handle_of(self).Seal};                            \
-    PyObject *result = slot(receiver, &value) == NEVERC_STATUS_OK ? (object) : raise_last_error(); \
+    PyObject *result =                                                                             \
+        slot(receiver, &value) == NEVERC_STATUS_OK ? (object) : raise_property_error();            \
     if (borrows)                                                                                   \
       core->ReleaseResults(mark);                                                                  \
     return result;                                                                                 \

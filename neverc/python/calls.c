@@ -12,7 +12,8 @@ static bool invoke(const slot_info *slot, void *arguments) {
   NevercStatus status = slot->invoke(arguments);
   if (state)
     PyEval_RestoreThread(state);
-  return status == NEVERC_STATUS_OK || raise_last_error();
+  return status == NEVERC_STATUS_OK ||
+         (slot->is_property ? raise_property_error() : raise_last_error());
 }
 
 static bool store_inputs(const slot_info *slot, PyObject *const *given, void *arguments) {

@@ -16,15 +16,22 @@ PyObject *sdk_call(const char *module, const char *name, const char *format, ...
   return function ? PyObject_CallObject(function, arguments) : NULL;
 }
 
-PyObject *raise_last_error(void) {
+static PyObject *raise_made_by(const char *maker) {
   NevercErrorRecord error;
   core->GetLastError(&error);
-  OWNED PyObject *exception =
-      sdk_call("_errors", "from_record", "(Iyyyyy)", error.Status, error.Message, error.Slot,
-               error.Argument, error.Expected, error.Found);
+  OWNED PyObject *exception = sdk_call("_errors", maker, "(Iyyyyy)", error.Status, error.Message,
+                                       error.Slot, error.Argument, error.Expected, error.Found);
   if (exception)
     PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
   return NULL;
+}
+
+PyObject *raise_last_error(void) {
+  return raise_made_by("from_record");
+}
+
+PyObject *raise_property_error(void) {
+  return raise_made_by("from_property_record");
 }
 
 NevercStatus fail_with_exception(void) {

@@ -71,15 +71,24 @@ static const slot_info *text_slot(PyObject *self) {
   return info ? info->str : NULL;
 }
 
+// For an object that has no text of its own.
+static PyObject *describe(PyObject *self) {
+  return sdk_call("_descriptions", "describe", "(Oi)", self,
+                  ((handle_object *)self)->transaction_ended);
+}
+
+static PyObject *text_or_description(PyObject *self) {
+  OWNED PyObject *text = text_slot(self) ? PyObject_Str(self) : PyUnicode_New(0, 0);
+  return text && !PyUnicode_GET_LENGTH(text) ? describe(self) : Py_XNewRef(text);
+}
+
 static PyObject *object_repr(PyObject *self) {
   OWNED PyObject *name = PyType_GetName(Py_TYPE(self));
   NevercStatus status = core->CheckHandle(handle_of(self));
   if (status != NEVERC_STATUS_OK)
     return PyUnicode_FromFormat("<%S, %s>", name,
                                 status == NEVERC_STATUS_ERASED_HANDLE ? "erased" : "expired");
-  if (!text_slot(self))
-    return PyUnicode_FromFormat("<%S>", name);
-  OWNED PyObject *text = PyObject_Str(self);
+  OWNED PyObject *text = text_or_description(self);
   OWNED PyObject *words = text ? PyUnicode_Split(text, NULL, -1) : NULL;
   OWNED PyObject *line = words ? PyUnicode_Join(NULL, words) : NULL;
   OWNED PyObject *start = line ? PyUnicode_Substring(line, 0, REPR_LENGTH) : NULL;
@@ -91,7 +100,10 @@ static PyObject *object_repr(PyObject *self) {
 
 static PyObject *object_str(PyObject *self) {
   const slot_info *slot = text_slot(self);
-  return slot ? call_method(slot, self, NULL, 0, NULL) : object_repr(self);
+  if (slot)
+    return call_method(slot, self, NULL, 0, NULL);
+  return core->CheckHandle(handle_of(self)) == NEVERC_STATUS_OK ? describe(self)
+                                                                : object_repr(self);
 }
 
 static PyObject *call_object(PyObject *self, PyObject *arguments, PyObject *keywords) {

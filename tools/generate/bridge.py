@@ -145,6 +145,7 @@ def slot_definition(slot: Slot) -> list[str]:
         plain_members(struct, slot.results),
         f".borrows = {borrows(slot)}, .blocks = {str('blocks' in slot.flags).lower()}",
         f".ends_transaction = {str(slot.python_name in ('commit', 'rollback')).lower()}",
+        f".is_property = {str(slot.python_role == 'property').lower()}",
         f".can_wait_for_option = {str(slot.can_wait_for_option).lower()}",
     )
     lines = [f"static const slot_info slot_{slot.function} = {{{', '.join(fields)}}};"]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from neverc_plugin._descriptors import Interface
     from neverc_plugin._errors import NevercError as NevercError
+    from neverc_plugin._errors import NotApplicableError as NotApplicableError
     from neverc_plugin.objects import *  # noqa: F403
 
     _Class = TypeVar("_Class", bound=type)
@@ -72,5 +73,5 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> type:
         if not name[:1].isupper():
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        source = "_errors" if name == "NevercError" else "objects"
+        source = "_errors" if name in ("NevercError", "NotApplicableError") else "objects"
         return getattr(__import__(f"{__name__}.{source}", fromlist=[name]), name)

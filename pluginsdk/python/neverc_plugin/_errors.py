@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 
+# Invalid argument, wrong kind, invalid state and not found. A stale or erased object is none.
+_NOT_APPLICABLE = (1, 4, 5, 6)
 _CANCELLED = 10
 _PLUGIN_EXCEPTION = 11
 _HIDDEN_FRAMES = (__file__.rpartition("/")[0] + "/", "<frozen importlib", "<frozen neverc_plugin")
@@ -25,21 +27,37 @@ class NevercError(RuntimeError):
     found: str | None = None
 
 
-NevercError.__module__ = "neverc_plugin"
+class NotApplicableError(NevercError, AttributeError):
+    """A property does not apply to this object, or not at this phase. `hasattr` then says no."""
+
+    def __init__(self, message: str | None) -> None:
+        # The name is spelt right. Were it left unset, Python would suggest another.
+        AttributeError.__init__(self, message, name=None)
+
+
+NevercError.__module__ = NotApplicableError.__module__ = "neverc_plugin"
 
 
 class LoadError(Exception):
     """A mistake in a script that its message explains without a traceback."""
 
 
-def from_record(status: int, *fields: bytes | None) -> NevercError:
+def from_record(
+    status: int, *fields: bytes | None, kind: type[NevercError] = NevercError
+) -> NevercError:
     message, *details = (
         (each and each.decode(errors="surrogateescape")) or None for each in fields
     )
-    error = NevercError(message)
+    error = kind(message)
     error.status = status
     error.slot, error.argument, error.expected, error.found = details
     return error
+
+
+def from_property_record(status: int, *fields: bytes | None) -> NevercError:
+    if status not in _NOT_APPLICABLE:
+        return from_record(status, *fields)
+    return from_record(status, *fields, kind=NotApplicableError)
 
 
 def _format(exception: BaseException) -> str:
