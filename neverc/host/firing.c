@@ -65,6 +65,12 @@ bool phase_after(phase_event *event) {
          call_all(event, ROLE_OBSERVER, NEVERC_WHEN_AFTER_COMMIT);
 }
 
+static bool count_success(bool succeeded, const phase_event *event, role used) {
+  if (succeeded)
+    usage_note_power(event->phase, used);
+  return succeeded;
+}
+
 // A provider that asked for this label wins over one that takes everything.
 bool phase_provide(phase_event *event) {
   const subscription *chosen = NULL;
@@ -73,9 +79,9 @@ bool phase_provide(phase_event *event) {
     if (!chosen || each->only)
       chosen = each;
   event->provided = chosen != NULL;
-  if (chosen)
-    usage_note_power(event->phase, ROLE_PROVIDER);
-  return chosen ? call(chosen, event) : !scope_halted();
+  if (!chosen)
+    return !scope_halted();
+  return count_success(call(chosen, event), event, ROLE_PROVIDER);
 }
 
 static bool run_innermost(phase_event *event, bool (*builtin)(phase_event *event)) {
@@ -91,7 +97,6 @@ static bool run_from(phase_event *event, bool (*builtin)(phase_event *event), si
   const subscription *interceptor = next_subscriber(event, ROLE_INTERCEPTOR, &next);
   if (!interceptor)
     return run_innermost(event, builtin);
-  usage_note_power(event->phase, ROLE_INTERCEPTOR);
   struct continuation rest = {event, builtin, next, .succeeded = true};
   scope frame;
   if (!scope_open(&frame, interceptor, event))
@@ -99,7 +104,7 @@ static bool run_from(phase_event *event, bool (*builtin)(phase_event *event), si
   typeof(((NevercInterceptorDescriptor *)NULL)->Callback) callback = (void *)interceptor->callback;
   NevercStatus status =
       callback(interceptor->user_data, seal_scope(&frame), seal_continuation(&rest));
-  return scope_close(&frame, status) && rest.succeeded;
+  return count_success(scope_close(&frame, status), event, ROLE_INTERCEPTOR) && rest.succeeded;
 }
 
 NevercStatus phase_proceed(struct continuation *rest, bool *succeeded) {

@@ -6,7 +6,6 @@
 #include "host/plugin.h"
 #include "host/session.h"
 #include "host/transaction.h"
-#include "host/usage.h"
 #include "slots/base.h"
 
 // Plugins that allow reentry can nest callbacks; real ones stay far below this.
@@ -284,8 +283,6 @@ void scope_trade_names(void *one, void *other) {
 }
 
 NevercStatus scope_require_edit(void) {
-  if (current_scope->role == ROLE_EDITOR)
-    usage_note_power(current_scope->event->phase, ROLE_EDITOR);
   if (current_scope->role != ROLE_OBSERVER)
     return OK;
   return fail(

@@ -1,6 +1,7 @@
 #include "host/transaction.h"
 
 #include "host/scope.h"
+#include "host/usage.h"
 
 typedef struct undo_entry {
   void (*undo)(void *record);
@@ -79,9 +80,16 @@ static void end(transaction *self, bool committed) {
     self->type->ended(self, committed);
 }
 
+static bool has_changes(const transaction *self) {
+  return self->type->has_changes ? self->type->has_changes(self)
+                                 : current_journal()->entries->len > self->first_record;
+}
+
 NevercStatus transaction_commit(transaction *self) {
   TRY(transaction_require(self));
   NevercStatus status = self->type->verify ? self->type->verify(self) : OK;
+  if (status == OK && !self->outer && has_changes(self))
+    usage_note_change();
   end(self, status == OK);
   return status;
 }

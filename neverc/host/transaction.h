@@ -13,6 +13,8 @@ typedef struct transaction_type {
   NevercStatus (*verify)(transaction *self);
   // Runs once the transaction has committed or rolled back. It may be null.
   void (*ended)(transaction *self, bool committed);
+  // For a domain with a journal of its own: whether that has grown. Null asks the undo log.
+  bool (*has_changes)(const transaction *self);
 } transaction_type;
 
 struct transaction {

@@ -11,6 +11,26 @@ void usage_note_power(phase_id phase, role used) {
   note_call(&powers_used[phase][used]);
 }
 
+void usage_note_change(void) {
+  if (current_scope->role == ROLE_EDITOR)
+    usage_note_power(current_scope->event->phase, ROLE_EDITOR);
+}
+
+static thread_local bool edit_is_idle;
+
+void usage_begin_edit(void) {
+  edit_is_idle = false;
+}
+
+void usage_compare_edit(const void *old, size_t old_size, const void *data, size_t size) {
+  edit_is_idle = size == old_size && (!size || memcmp(old, data, size) == 0);
+}
+
+void usage_end_edit(void) {
+  if (!edit_is_idle)
+    usage_note_change();
+}
+
 void usage_log(void) {
   const char *path = g_getenv("NEVERC_SLOT_LOG");
   FILE *log = path ? fopen(path, "ae") : NULL;

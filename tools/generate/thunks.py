@@ -205,8 +205,21 @@ def give_result(member: Member) -> list[str]:
     return [f"*{name} = {name}_;"]
 
 
-def thunk(slot: Slot, index: int) -> list[str]:
-    body = [f"note_call(&called_{slot.table}[{index}]);", "NevercStatus status_;"]
+def counted_call(abi: Abi, slot: Slot, index: int, arguments: list[str]) -> list[str]:
+    """The call of the slot's function, and what tells the conformance tests that it had effect."""
+    call = f"CHECK({slot.function}({', '.join(arguments)}));"
+    note = f"note_call(&called_{slot.table}[{index}]);"
+    # This one slot does its work by failing.
+    if slot.label == "CORE.Fail":
+        return [note, call]
+    made = [each.type for each in slot.results if isinstance(each.type, Handle)]
+    if "edits" in slot.flags and not any(map(abi.is_transaction, made)):
+        return ["usage_begin_edit();", call, "usage_end_edit();", note]
+    return [call, note]
+
+
+def thunk(abi: Abi, slot: Slot, index: int) -> list[str]:
+    body = ["NevercStatus status_;"]
     checks_scope = any(is_sealed(each.type) and not each.optional for each in slot.inputs)
     if slot.table != "CORE" and not checks_scope:
         body.append("CHECK(check_in_callback());")
@@ -224,7 +237,7 @@ def thunk(slot: Slot, index: int) -> list[str]:
         body.append("CHECK(scope_require_registration());")
     if "edits" in slot.flags:
         body.append("CHECK(scope_require_edit());")
-    body.append(f"CHECK({slot.function}({', '.join(arguments)}));")
+    body += counted_call(abi, slot, index, arguments)
     body += [line for member in slot.results for line in give_result(member)]
     return [
         f"static NevercStatus thunk_{slot.function}({slot.c_parameters()}) {{",
@@ -236,10 +249,10 @@ def thunk(slot: Slot, index: int) -> list[str]:
     ]
 
 
-def table_definition(table: Table) -> list[str]:
+def table_definition(abi: Abi, table: Table) -> list[str]:
     lines = [f"static atomic_bool called_{table.name}[{len(table.slots)}];"]
     for index, slot in enumerate(table.slots):
-        lines += thunk(slot, index)
+        lines += thunk(abi, slot, index)
     thunks = ", ".join(f"thunk_{slot.function}" for slot in table.slots)
     names = " ".join(slot.name for slot in table.slots)
     summary = c_string(re.split(r"(?<=\.)\s", " ".join(table.doc.split()))[0])
@@ -258,7 +271,8 @@ def locator(handle: Handle) -> str:
 
 
 def thunks_source(abi: Abi, header: str) -> str:
-    lines = [f"// {NOTICE}", '#include "host/interfaces.h"', f'#include "slots/{header}"']
+    lines = [f"// {NOTICE}", '#include "host/interfaces.h"', '#include "host/usage.h"']
+    lines.append(f'#include "slots/{header}"')
     lines.append("#define CHECK(call) if ((status_ = (call)) != OK) goto failed")
     for declared in abi.types.values():
         if declared.header == header and has_checker(declared):
@@ -267,7 +281,7 @@ def thunks_source(abi: Abi, header: str) -> str:
             lines.append(f"{locator(declared)} {{ {snake(declared.name)}_locate(object, place); }}")
     for table in abi.tables:
         if table.header == header:
-            lines += table_definition(table)
+            lines += table_definition(abi, table)
     return "\n".join([*lines, ""])
 
 

@@ -4,6 +4,7 @@
 #include "domains/ast/values.h"
 #include "domains/diagnostics/fixes.h"
 #include "host/plugin.h"
+#include "host/usage.h"
 #include "slots/ast.h"
 #include "slots/source.h"
 
@@ -102,6 +103,7 @@ NevercStatus rewrite_set_edit_text(source_edit_ref edit, NevercText text) {
     return fail(NEVERC_STATUS_INVALID_STATE, "'%s' cannot be edited: %s", edit->path,
                 edit->refusal);
   const GString *source = source_of(edit);
+  usage_compare_edit(edit->text->str, edit->text->len, text.Data, text.Size);
   g_string_free(edit->text, true);
   edit->text = text_for_source(text.Data, text.Size, source->str, source->len, edit->offset);
   return OK;

@@ -19,12 +19,16 @@ static void ended(transaction *self, bool committed) {
         ir_journal_bits_since(((ir_builder *)self)->mark) & IR_CHANGE_BITS;
 }
 
+static bool has_changes(const transaction *self) {
+  return ir_journal_bits_since(((const ir_builder *)self)->mark) & IR_CHANGE_BITS;
+}
+
 static void rewind_journal(void *mark) {
   ir_journal_rewind(*(size_t *)mark);
 }
 
 static NevercStatus begin(LLVMModuleRef module, LLVMValueRef function, ir_builder **result) {
-  static const transaction_type type = {sizeof(ir_builder), verify, ended};
+  static const transaction_type type = {sizeof(ir_builder), verify, ended, has_changes};
   ir_subject *subject;
   if (frame_subject(current_scope, &ir_subject_type, &subject) != OK || !subject->editable ||
       subject->module != module)

@@ -2,6 +2,7 @@
 
 #include "host/diagnostics.h"
 #include "host/transaction.h"
+#include "host/usage.h"
 #include "slots/link.h"
 
 #include <unistd.h>
@@ -158,6 +159,9 @@ NevercStatus link_phase_set_image_bytes(link_ref link, NevercBytes data) {
     return fail(NEVERC_STATUS_INVALID_STATE,
                 "the image can be set only at link.full, link.object_merge and link.post_emit");
   TRY(require_no_transaction());
+  if (link->image_bytes)
+    usage_compare_edit(g_bytes_get_data(link->image_bytes, NULL),
+                       g_bytes_get_size(link->image_bytes), data.Data, data.Size);
   return write_image(link, data.Data, data.Size);
 }
 

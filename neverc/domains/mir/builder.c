@@ -17,9 +17,13 @@ struct machine_builder {
   machine_instruction *before;
 };
 
+static bool has_changes(const transaction *base) {
+  return mir_step_count() != ((const struct machine_builder *)base)->first_step;
+}
+
 static NevercStatus verify(transaction *base) {
   const struct machine_builder *self = (struct machine_builder *)base;
-  if (base->outer || mir_step_count() == self->first_step)
+  if (base->outer || !has_changes(base))
     return OK;
   TRY(mir_settle(self->first_step));
   return mir_verify_commit();
@@ -31,7 +35,7 @@ static void ended(transaction *base, bool committed) {
 }
 
 NevercStatus mir_edit(machine_function_ref, machine_builder_ref *builder) {
-  static const transaction_type type = {sizeof(struct machine_builder), verify, ended};
+  static const transaction_type type = {sizeof(struct machine_builder), verify, ended, has_changes};
   *builder = transaction_begin(&type);
   (*builder)->first_step = mir_step_count();
   return OK;

@@ -135,7 +135,8 @@ static void ended(transaction *base, bool) {
   g_ptr_array_unref(self->removed_relocations);
 }
 
-static const transaction_type OBJECT_TRANSACTION = {sizeof(object_builder), verify, ended};
+static const transaction_type OBJECT_TRANSACTION = {
+    .size = sizeof(object_builder), .verify = verify, .ended = ended};
 
 NevercStatus object_edit(object_file_ref file, object_builder_ref *builder) {
   if (!file->editable)

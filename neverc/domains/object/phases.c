@@ -4,6 +4,7 @@
 #include "host/pass_filter.h"
 #include "host/results.h"
 #include "host/scope.h"
+#include "host/usage.h"
 #include "slots/object.h"
 
 const subject_type object_subject_type = {"an object file"};
@@ -168,6 +169,9 @@ NevercStatus object_phase_set_bytes(scope_ref frame, NevercBytes data) {
   if (frame->event->phase != PHASE_OBJECT_WRITE && frame->event->phase != PHASE_OBJECT_POST_WRITE)
     return fail(NEVERC_STATUS_INVALID_STATE,
                 "the bytes can be set only at object.write and object.post_write");
+  if (subject->bytes)
+    usage_compare_edit(g_bytes_get_data(subject->bytes, NULL), g_bytes_get_size(subject->bytes),
+                       data.Data, data.Size);
   take_bytes(subject, g_bytes_new(data.Data, data.Size));
   return OK;
 }

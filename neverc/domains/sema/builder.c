@@ -94,7 +94,7 @@ NevercStatus sema_is_replaceable(ast_node_ref node, bool *result) {
 }
 
 NevercStatus sema_begin_edit(ast_node_ref node, ast_builder_ref *builder) {
-  static const transaction_type type = {sizeof(ast_builder), verify_edits, NULL};
+  static const transaction_type type = {.size = sizeof(ast_builder), .verify = verify_edits};
   draft *owner;
   TRY(editable_draft(&owner));
   if (!draft_place(owner, node))

@@ -2,6 +2,7 @@
 
 #include "domains/prep/unit.h"
 #include "domains/source/virtual_files.h"
+#include "host/usage.h"
 #include "slots/source.h"
 
 typedef struct source_file {
@@ -118,6 +119,8 @@ NevercStatus io_get_file_text(source_file_ref self, NevercText *text) {
 }
 
 NevercStatus io_replace_file_text(source_file_ref self, NevercText text) {
+  if (self->text)
+    usage_compare_edit(self->text->str, self->text->len, text.Data, text.Size);
   prep_free_text(self->text);
   self->text = prep_copy_text(text);
   self->is_replaced = true;
