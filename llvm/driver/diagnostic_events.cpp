@@ -48,7 +48,7 @@ struct Described {
     Report.details = {Ranges.data(), Ranges.size(), Fixits.data(), Fixits.size()};
     Report.option = Option.empty() ? nullptr : Option.c_str();
     Report.from_clang = true;
-    Report.is_firm = Level >= SEVERITY_ERROR && !Table.isWarningOrExtension(Info.getID());
+    Report.is_hard_error = Level >= SEVERITY_ERROR && !Table.isWarningOrExtension(Info.getID());
   }
 
   static fixit describe(const FixItHint &Hint) {
@@ -69,21 +69,21 @@ struct Described {
 };
 } // namespace
 
-/// Emits a twin of the diagnostic, in the same group, whose message is plain text.
+/// Emits a copy of the diagnostic, in the same group, whose message is plain text.
 static void emitReworded(DiagnosticsEngine &Engine, const Diagnostic &Info,
                          const diagnostic &Report) {
   DiagnosticIDs &Table = *Engine.getDiagnosticIDs();
   const unsigned ID =
-      Report.is_firm || Report.level == SEVERITY_NOTE
+      Report.is_hard_error || Report.level == SEVERITY_NOTE
           ? Engine.getCustomDiagID(static_cast<DiagnosticsEngine::Level>(Report.level), "%0")
           : Table.getCustomDiagID({diag::Severity::Warning, "%0", DiagnosticIDs::CLASS_WARNING,
                                    true, true, Table.getGroupForDiag(Info.getID())});
   const llvm::SaveAndRestore Level(Reviewed, {ID, Report.level});
-  const DiagnosticBuilder Twin = Engine.Report(Info.getLocation(), ID);
-  Twin << StringRef(Report.message) << Info.getFixItHints();
+  const DiagnosticBuilder Copy = Engine.Report(Info.getLocation(), ID);
+  Copy << StringRef(Report.message) << Info.getFixItHints();
   for (const CharSourceRange &Range : Info.getRanges())
-    Twin << Range;
-  Twin.addFlagValue(Info.getFlagValue());
+    Copy << Range;
+  Copy.addFlagValue(Info.getFlagValue());
 }
 
 static bool isSilenced(DiagnosticsEngine &Engine, severity Level) {
@@ -91,7 +91,8 @@ static bool isSilenced(DiagnosticsEngine &Engine, severity Level) {
     return true;
   if (Level == SEVERITY_NOTE)
     return Engine.isLastDiagnosticIgnored() || Engine.hasFatalErrorOccurred();
-  // A fatal error takes effect only once its notes are over, which this tells the engine.
+  // Clang counts a fatal error only at the next diagnostic that is no note. This call stands for
+  // it.
   Engine.setLastDiagnosticIgnored(false);
   return Engine.hasFatalErrorOccurred();
 }

@@ -11,7 +11,7 @@
 
 using namespace clang;
 
-/// Plugins go on reporting, with places, after the source file has ended.
+/// Stays able to print source locations after the file has ended, since plugins still report then.
 class neverc::PlacePrinter final : public TextDiagnosticPrinter {
 public:
   using TextDiagnosticPrinter::TextDiagnosticPrinter;
@@ -80,7 +80,7 @@ bool engine_compiler_report(compiler *Self, const diagnostic *Report, severity *
   *Level = diagnostic_level(Report, Engine.getIgnoreAllWarnings(), Engine.getWarningsAsErrors());
   if (*Level == SEVERITY_IGNORED)
     return true;
-  // The note's own warning was shown, if not necessarily by this engine.
+  // Clang drops the notes of an ignored diagnostic, but this note belongs to one that was shown.
   if (*Level == SEVERITY_NOTE && Engine.isLastDiagnosticIgnored())
     Engine.setLastDiagnosticIgnored(false);
 

@@ -31,7 +31,7 @@ OMIT_TARGET(SystemZ) OMIT_TARGET(VE) OMIT_TARGET(WebAssembly) OMIT_TARGET(XCore)
 NEVERC_WRAP(SMTSolverRef, CreateZ3Solver, "_ZN4llvm14CreateZ3SolverEv") {
   reportFatalUsageError("neverc is built without Z3");
 }
-// A debugging aid that the linker may not discard refers to this.
+// A dump function that the linker must keep refers to this.
 extern "C" void Z3_model_to_string() {}
 
 // Near 8 MiB of stack Clang would carry on in a new thread, which knows nothing of the running job.

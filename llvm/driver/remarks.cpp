@@ -87,7 +87,7 @@ NEVERC_WRAP(void, SetDiagnosticHandler,
   realSetDiagnosticHandler(Context, std::move(Handler), RespectFilters);
 }
 
-// The lines leave no trace in machine code, as they would in IR.
+// Line tracking does not change machine code. It would show in IR output, so that gets none.
 void neverc::locateRemarks(clang::CodeGenOptions &Options, bool WritesMachineCode) {
   if (WritesMachineCode && !Options.FatLTO && remarks_are_wanted(nullptr) &&
       Options.getEmbedBitcode() == clang::CodeGenOptions::Embed_Off &&

@@ -80,7 +80,8 @@ NevercStatus driver_replace_argument([[maybe_unused]] scope_ref frame, uint32_t 
   return edit_raw(index, 1, values);
 }
 
-// -fplugin= would be Clang's option by now, and an incomplete one would swallow what is added next.
+// Plugins are loaded by now, so -fplugin= would reach Clang. An option that lacks its value would
+// take the next added argument for it.
 static NevercStatus check_compiler_options(string_list values) {
   static const char *const REFUSED[] = {OPTION_UNKNOWN, OPTION_INCOMPLETE,
                                         "-fplugin=", "--config=", NULL};
@@ -122,7 +123,7 @@ NevercStatus driver_get_compiler_options(scope_ref frame, compiler_option_list *
   return OK;
 }
 
-static bool goes_by(const struct parsed_option *option, const void *name) {
+static bool has_spelling(const struct parsed_option *option, const void *name) {
   size_t length = strlen(name);
   return strncmp(option->name, name, length) == 0 &&
          (!option->name[length] || g_str_equal(option->name + length, "="));
@@ -133,7 +134,7 @@ NevercStatus driver_get_compiler_option_values(scope_ref frame, const char *name
   TRY(require_parsed(frame));
   g_autoptr(GArray) parsed = arguments_parse(invocation.compiler_arguments);
   for (size_t i = 0; i < parsed->len; i++)
-    if (goes_by(option_at(parsed, i), name))
+    if (has_spelling(option_at(parsed, i), name))
       for (char **value = option_at(parsed, i)->values; *value; value++)
         list_add(values, result_string(*value));
   return OK;
@@ -145,8 +146,8 @@ NevercStatus driver_remove_compiler_option([[maybe_unused]] scope_ref frame, con
   g_autoptr(GArray) before = invocation.compiler_arguments;
   g_autoptr(GArray) parsed = arguments_parse(before);
   for (size_t i = 0; i < parsed->len; i++)
-    *count += goes_by(option_at(parsed, i), name);
-  invocation.compiler_arguments = arguments_without(before, goes_by, name);
+    *count += has_spelling(option_at(parsed, i), name);
+  invocation.compiler_arguments = arguments_without(before, has_spelling, name);
   invocation_update_target();
   return OK;
 }

@@ -43,12 +43,12 @@ static bool each_output(const struct job *job, bool (*step)(const struct output 
   return true;
 }
 
-static bool plugins_object(const struct job *job) {
+static bool has_reported_error(const struct job *job) {
   return session_failed() || (job->engine.task && job->engine.task->failed);
 }
 
 static bool commit_outputs(struct job *job) {
-  if (plugins_object(job) || !dependencies_refresh(job))
+  if (has_reported_error(job) || !dependencies_refresh(job))
     return false;
   // The product goes last: once make sees it, its depfile has to be there too.
   for (size_t i = job->outputs->len; i-- > 0;)
@@ -83,11 +83,11 @@ static bool on_built_in_work(phase_event *event) {
 
 static bool on_commit(phase_event *event) {
   struct job *job = event->subject;
-  return !plugins_object(job) && work_is_done(job) && finish_product(job);
+  return !has_reported_error(job) && work_is_done(job) && finish_product(job);
 }
 
-// A plugin that stands in for the job needs real files to write and to read back.
-static void prepare_for_stand_ins(struct job *job) {
+// A plugin that provides or intercepts the job needs real files to write and to read back.
+static void spool_for_providers(struct job *job) {
   if (!phase_has(PHASE_DRIVER_EXECUTE_JOB, ROLE_PROVIDER) &&
       !phase_has(PHASE_DRIVER_EXECUTE_JOB, ROLE_INTERCEPTOR))
     return;
@@ -99,14 +99,14 @@ static bool produce(struct job *job) {
   phase_event event = driver_job_event(PHASE_DRIVER_EXECUTE_JOB, job);
   event.commit = on_commit;
   if (job->engine.task) {
-    job->engine.keeps_ast = task_may_hear_of_compile();
+    job->engine.keeps_ast = task_may_need_ast();
     dependencies_prepare(job);
     product_prepare(job);
   }
   if (!phase_active(event.phase))
     return on_built_in_work(&event) && on_commit(&event);
   job->engine.records_files = true;
-  prepare_for_stand_ins(job);
+  spool_for_providers(job);
   return phase_run(&event, on_built_in_work);
 }
 

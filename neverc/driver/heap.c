@@ -16,7 +16,7 @@ enum { RESERVATION = 16 * HUGE_PAGE, AHEAD = 2 * HUGE_PAGE };
 static char *_Atomic unused;
 static char *unused_end;
 static sem_t grown;
-static atomic_bool is_preparing;
+static atomic_bool is_prefaulting;
 
 static bool reserve(size_t size) {
   char *memory = engine_system_memory(size, &size, HUGE_PAGE);
@@ -37,20 +37,20 @@ void *heap_grow(size_t size, size_t *given) {
     return NULL;
   char *memory = unused;
   unused = memory + size;
-  if (is_preparing)
+  if (is_prefaulting)
     sem_post(&grown);
   *given = size;
   return memory;
 }
 
-static void *prepare([[maybe_unused]] void *nothing) {
+static void *prefault([[maybe_unused]] void *nothing) {
   while (sem_wait(&grown) == 0)
     madvise(unused, AHEAD, MADV_POPULATE_WRITE);
   return NULL;
 }
 
-void heap_prepare_ahead(void) {
-  if (is_preparing)
+void heap_start_prefaulting(void) {
+  if (is_prefaulting)
     return;
   sem_init(&grown, 0, 0);
   sigset_t all;
@@ -60,7 +60,7 @@ void heap_prepare_ahead(void) {
   pthread_attr_setsigmask_np(&attributes, &all);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_t thread;
-  is_preparing = pthread_create(&thread, &attributes, prepare, NULL) == 0;
+  is_prefaulting = pthread_create(&thread, &attributes, prefault, NULL) == 0;
   pthread_attr_destroy(&attributes);
 }
 

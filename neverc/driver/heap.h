@@ -4,6 +4,6 @@
 enum { HUGE_PAGE = 2 << 20 };
 
 void heap_limit_caches(void);
-// From now on another thread has the kernel clear the heap's next pages before they are needed. In
-// a virtual machine whose host takes free memory back, each can take milliseconds.
-void heap_prepare_ahead(void);
+// From now on another thread pre-faults the heap's next pages. In a virtual machine whose host
+// reclaims free memory, each fault can take milliseconds.
+void heap_start_prefaulting(void);

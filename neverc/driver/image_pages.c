@@ -10,8 +10,8 @@ extern char constants_start[], constants_end[], zeroed_start[], zeroed_end[];
 // Where BOLT has gathered the code that runs. Null in the default build.
 [[gnu::weak]] extern char hot_start[] asm("__hot_start"), hot_end[] asm("__hot_end");
 
-// This gathers the pages of the file itself, so the first run does the work for all others.
-static void gather(char *start, const char *end) {
+// This collapses the page cache of the executable, so later runs find the huge pages ready.
+static void collapse(char *start, const char *end) {
   start = __builtin_align_down(start, HUGE_PAGE);
   madvise(start, __builtin_align_down(end, HUGE_PAGE) - start, MADV_COLLAPSE);
 }
@@ -21,8 +21,8 @@ static void advise(void) {
   // The default build's code is too scattered: mapping all of it would take more memory than Clang.
   if (!hot_start)
     return;
-  gather(hot_start, __builtin_align_up((char *)hot_end, HUGE_PAGE));
-  gather(constants_start, constants_end);
+  collapse(hot_start, __builtin_align_up((char *)hot_end, HUGE_PAGE));
+  collapse(constants_start, constants_end);
 }
 
 // It has to run before the libraries' constructors touch their variables.

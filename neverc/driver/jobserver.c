@@ -10,7 +10,7 @@
 static bool under_jobserver;
 static int pipe_end = -1;
 
-// The protocol asks for the very bytes that were taken.
+// make's protocol requires each token to be returned as the same byte that was read.
 static char tokens[1024];
 static atomic_int token_count;
 

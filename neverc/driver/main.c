@@ -4,6 +4,8 @@
 #include "driver/plugins.h"
 #include "driver/run.h"
 #include "driver/termination.h"
+#include "engine/diagnostic_events.h"
+#include "host/diagnostics.h"
 #include "job/arguments.h"
 #include "job/paths.h"
 
@@ -25,7 +27,7 @@ static bool run_tool(const char *program, GArray *arguments) {
   struct job *job = job_new((struct planned_command){
       .arguments = (char **)arguments_values(arguments), .inputs = no_files, .outputs = no_files});
   job->engine.ends_process = true;
-  return plugins_refuse_clangs(job->options) && job_run(job, STDERR_FILENO);
+  return plugins_refuse_cxx_plugins(job->options) && job_run(job, STDERR_FILENO);
 }
 
 static bool names_a_tool(const GArray *arguments) {
@@ -60,6 +62,7 @@ static bool run(int argc, char **argv) {
 int main(int argc, char **argv) {
   heap_limit_caches();
   open_standard_descriptors();
+  diagnostics_set_hooks((diagnostic_hooks){.review = diagnostic_review, .record = findings_add});
   termination_install();
   termination_exit(run(argc, argv));
 }

@@ -1,11 +1,9 @@
 #include "driver/planning.h"
 
 #include "job/arguments.h"
+#include "job/file_identity.h"
 #include "job/job.h"
 #include "job/paths.h"
-
-#include <stdint.h>
-#include <sys/stat.h>
 
 // A configuration file serves every kind of invocation, as do a plugin's additions, and the
 // built-in linker does not look at -fuse-ld.
@@ -26,7 +24,7 @@ static GPtrArray *line_for_clang(const GArray *arguments, const GArray *options)
   g_ptr_array_add(line, (char *)paths_program());
   g_ptr_array_add(line, "--start-no-unused-arguments");
   g_ptr_array_add(line, "--no-default-config");
-  bool excused = true;
+  bool may_be_unused = true;
   size_t inputs_end = count_to_last_input(options);
   for (size_t i = 0; i < options->len; i++) {
     const struct parsed_option *option = option_at(options, i);
@@ -34,9 +32,10 @@ static GPtrArray *line_for_clang(const GArray *arguments, const GArray *options)
     // Setting an input's language leaves a -x behind it, of which Clang warns if no input follows.
     if (i >= inputs_end && first->origin == ORIGIN_PLUGIN && option_is_named(option, "-x"))
       continue;
-    if (excused != may_go_unused(first)) {
-      excused = !excused;
-      g_ptr_array_add(line, excused ? "--start-no-unused-arguments" : "--end-no-unused-arguments");
+    if (may_be_unused != may_go_unused(first)) {
+      may_be_unused = !may_be_unused;
+      g_ptr_array_add(line,
+                      may_be_unused ? "--start-no-unused-arguments" : "--end-no-unused-arguments");
     }
     for (size_t j = 0; j < option->span; j++)
       g_ptr_array_add(line, (char *)first[j].value);
@@ -96,31 +95,21 @@ GPtrArray *plan_jobs(const struct plan *plan) {
   return jobs;
 }
 
-// Equal for all names of one regular file, and empty for anything else.
-static char *file_identity(const char *path) {
-  struct stat status;
-  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-    return g_strdup("");
-  return g_strdup_printf("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
-}
-
 const char *plan_overwritten_source(const GPtrArray *jobs) {
-  g_autoptr(GHashTable) sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(file_set) sources = file_set_new();
   g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
   for (size_t i = 0; i < jobs->len; i++) {
     const struct job *job = jobs->pdata[i];
     for (char **input = job->command.inputs; job_is_clangs(job) && *input; input++)
-      if (!g_hash_table_contains(written, *input))
-        g_hash_table_add(sources, file_identity(*input));
+      if (!g_hash_table_contains(written, *input) && g_file_test(*input, G_FILE_TEST_IS_REGULAR))
+        file_set_add(sources, *input);
     for (size_t j = 0; j < job->planned_outputs->len; j++)
       g_hash_table_add(written, (char *)job_planned_output(job, j)->path);
   }
   GHashTableIter each;
   g_hash_table_iter_init(&each, written);
-  for (void *path = NULL; g_hash_table_iter_next(&each, &path, NULL);) {
-    g_autofree char *identity = file_identity(path);
-    if (*identity && g_hash_table_contains(sources, identity))
+  for (void *path = NULL; g_hash_table_iter_next(&each, &path, NULL);)
+    if (file_set_contains(sources, path))
       return path;
-  }
   return NULL;
 }

@@ -7,21 +7,15 @@
 #include "host/options.h"
 #include "host/session.h"
 #include "job/arguments.h"
+#include "job/file_identity.h"
 #include "job/paths.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
-// The real paths of the plugins.
-static GHashTable *loaded;
+static file_set *loaded;
 
 // The arguments that the host took for itself, such as --trace-phases.
 static GHashTable *host_options;
-
-static char *identity_of(const char *path) {
-  char *real = realpath(path, NULL);
-  return real ? real : g_strdup(path);
-}
 
 static bool is_compiler_option(const char *argument) {
   struct parsed_option option = engine_parse_option(&argument, 1, OPTIONS_DRIVER);
@@ -56,7 +50,7 @@ static void offer_to_host(const GArray *options) {
 bool plugins_load(const GArray *arguments) {
   g_autoptr(GArray) options = arguments_parse(arguments);
   g_autoptr(GPtrArray) paths = options_all_values(options, "-fplugin=");
-  loaded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  loaded = file_set_new();
   offer_to_host(options);
   if (paths->len == 0)
     return true;
@@ -65,7 +59,7 @@ bool plugins_load(const GArray *arguments) {
     session_reserve_stdout();
   const char *prefix = g_path_get_dirname(paths_program_folder());
   for (size_t i = 0; i < paths->len; i++) {
-    g_hash_table_add(loaded, identity_of(paths->pdata[i]));
+    file_set_add(loaded, paths->pdata[i]);
     if (!session_load_plugin(prefix, paths->pdata[i]))
       return false;
   }
@@ -73,8 +67,7 @@ bool plugins_load(const GArray *arguments) {
 }
 
 static bool check_loaded(const char *path) {
-  g_autofree char *identity = identity_of(path);
-  return g_hash_table_contains(loaded, identity) ||
+  return file_set_contains(loaded, path) ||
          report_error("-fplugin=%s comes too late: a plugin cannot add another plugin", path);
 }
 
@@ -142,7 +135,7 @@ void plugins_print_help(void) {
     options_print_help();
 }
 
-bool plugins_refuse_clangs(const GArray *options) {
+bool plugins_refuse_cxx_plugins(const GArray *options) {
   const char *pass_plugin = options_value(options, "-fpass-plugin=");
   const char *path = pass_plugin ? pass_plugin : options_value(options, "-load");
   return !path ||

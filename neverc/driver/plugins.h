@@ -17,4 +17,4 @@ bool plugins_answer_listing(const GArray *options);
 void plugins_print_help(void);
 
 // Fails, saying why, if the options ask for a plugin of Clang's or LLVM's own kind.
-bool plugins_refuse_clangs(const GArray *options);
+bool plugins_refuse_cxx_plugins(const GArray *options);

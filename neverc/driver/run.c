@@ -27,7 +27,7 @@ static bool warnings_are_errors(const GArray *options) {
   return errors;
 }
 
-static void follow_options(const GArray *arguments) {
+static void apply_session_options(const GArray *arguments) {
   g_autoptr(GArray) options = arguments_parse(arguments);
   g_autofree char *triple = engine_normal_target(options_value(options, "--target="));
   session_route.triple = g_intern_string(triple);
@@ -35,7 +35,7 @@ static void follow_options(const GArray *arguments) {
 }
 
 void invocation_update_target(void) {
-  follow_options(invocation.compiler_arguments);
+  apply_session_options(invocation.compiler_arguments);
 }
 
 static bool take_plugin_options(bool complete) {
@@ -64,7 +64,7 @@ static void adopt_route(const struct plan *plan) {
 
 static bool build_jobs([[maybe_unused]] phase_event *event) {
   g_autoptr(GArray) options = arguments_parse(invocation.compiler_arguments);
-  if (!plugins_refuse_clangs(options))
+  if (!plugins_refuse_cxx_plugins(options))
     return false;
   struct plan *plan = plan_make(invocation.compiler_arguments);
   invocation.jobs = plan_jobs(plan);
@@ -76,7 +76,7 @@ static bool build_jobs([[maybe_unused]] phase_event *event) {
   return !failed;
 }
 
-static bool steer(bool has_inputs) {
+static bool fire_argument_phases(bool has_inputs) {
   if (!session_has_plugins())
     return true;
   if (!session_begin() || !fire(PHASE_DRIVER_RAW_ARGUMENTS, NULL))
@@ -94,7 +94,7 @@ static bool is_dry_run(const GArray *options) {
 
 static bool check_jobs(void) {
   for (size_t i = 0; i < invocation.jobs->len; i++)
-    if (!plugins_refuse_clangs(job_at(i)->options))
+    if (!plugins_refuse_cxx_plugins(job_at(i)->options))
       return false;
   const char *source = plan_overwritten_source(invocation.jobs);
   return !source || report_error("the output '%s' would replace a source file", source);
@@ -136,7 +136,7 @@ static bool print_help(void) {
 
 static bool compile(void) {
   g_autoptr(GArray) options = arguments_parse(invocation.arguments);
-  follow_options(invocation.arguments);
+  apply_session_options(invocation.arguments);
   bool helps = options_have_any(options, (const char *[]){"-help", "--help-hidden", NULL});
   // Questions such as `$CC $CFLAGS --version` must not fail for want of a plugin's option.
   bool has_inputs = options_have(options, OPTION_INPUT) && !helps;
@@ -147,9 +147,10 @@ static bool compile(void) {
   if (helps)
     return ready && print_help();
   ready = finding_options_prepare(ready);
-  if (finding_options_load_fixes() && !has_inputs)
+  if (finding_options_have_saved_fixes() && !has_inputs)
     return ready && session_begin();
-  if (ready && steer(has_inputs) && fire(PHASE_DRIVER_BUILD_JOBS, build_jobs) && check_jobs())
+  if (ready && fire_argument_phases(has_inputs) && fire(PHASE_DRIVER_BUILD_JOBS, build_jobs) &&
+      check_jobs())
     return run_jobs();
   remove_stale_outputs();
   return false;

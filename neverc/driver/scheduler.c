@@ -28,7 +28,8 @@ struct pool {
   unsigned spare_processors;
 };
 
-// Options that print past the job's console, or that use state of the whole process.
+// Options whose output bypasses the job's console, or that use process-wide state. A job with one
+// of them never runs beside another.
 static const char *const SERIAL_OPTIONS[] = {
     "-v",
     "-H",
@@ -85,7 +86,7 @@ static bool claim_outputs(const struct job *job, GHashTable *claimed) {
   return true;
 }
 
-// Covers the longest run of jobs, from the first, that cannot disturb each other.
+// Splits the leading jobs into chains that can run in parallel, up to the first job that cannot.
 static GArray *find_chains(const GPtrArray *jobs) {
   GArray *chains = g_array_new(false, false, sizeof(struct chain));
   g_autoptr(GHashTable) claimed = g_hash_table_new(g_str_hash, g_str_equal);
@@ -121,16 +122,16 @@ static void print_finished_chains(struct pool *pool) {
   }
 }
 
-static void *help(void *pool);
+static void *worker_main(void *pool);
 
-static void hire_helper(struct pool *pool) {
+static void spawn_worker(struct pool *pool) {
   if (pool->started == pool->chains->len || pool->spare_processors == 0 || !jobserver_acquire())
     return;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, JOB_STACK_SIZE);
   pthread_t thread;
-  if (pthread_create(&thread, &attributes, help, pool) == 0) {
+  if (pthread_create(&thread, &attributes, worker_main, pool) == 0) {
     g_array_append_val(pool->threads, thread);
     pool->spare_processors--;
   } else {
@@ -139,26 +140,27 @@ static void hire_helper(struct pool *pool) {
   pthread_attr_destroy(&attributes);
 }
 
-// Each thread that takes a chain tries to hire one more, so tokens that come free later are used.
-static void work(struct pool *pool) {
+// Each thread that takes a chain tries to start another worker, so that jobserver tokens which
+// become free later are used too.
+static void run_chains(struct pool *pool) {
   g_mutex_lock(&pool->lock);
   while (pool->started < pool->chains->len) {
     struct chain *chain = chain_at(pool, pool->started++);
-    hire_helper(pool);
+    spawn_worker(pool);
     g_mutex_unlock(&pool->lock);
     GString *diagnostics = run_chain(pool, chain);
     g_mutex_lock(&pool->lock);
     chain->diagnostics = diagnostics;
     print_finished_chains(pool);
   }
-  // One thread fewer needs one token fewer, whichever thread took it.
+  // This thread is done, so one token goes back. It does not matter which thread acquired it.
   jobserver_release();
   g_mutex_unlock(&pool->lock);
 }
 
-static void *help(void *pool) {
+static void *worker_main(void *pool) {
   g_autofree void *signal_stack = termination_guard_thread();
-  work(pool);
+  run_chains(pool);
   termination_release_thread();
   return NULL;
 }
@@ -182,7 +184,7 @@ static size_t run_on_threads(GPtrArray *jobs) {
   }
   g_autoptr(GArray) threads = pool.threads = g_array_new(false, false, sizeof(pthread_t));
   jobserver_connect();
-  work(&pool);
+  run_chains(&pool);
   for (size_t i = 0; i < threads->len; i++)
     pthread_join(g_array_index(threads, pthread_t, i), NULL);
   return end;
@@ -200,7 +202,7 @@ bool scheduler_run(GPtrArray *jobs, bool may_use_threads) {
   for (size_t i = may_use_threads ? run_on_threads(jobs) : 0; i < jobs->len; i++) {
     job_at(jobs, i)->engine.ends_process = i + 1 == jobs->len;
     if (has_large_input(job_at(jobs, i)) && processor_count() > 1)
-      heap_prepare_ahead();
+      heap_start_prefaulting();
     job_run(job_at(jobs, i), STDERR_FILENO);
   }
   for (size_t i = 0; i < jobs->len; i++)

@@ -27,10 +27,10 @@ static const int CRASH_SIGNALS[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SI
 enum { GRACE_SECONDS = 2, CRASH_REPORT_SECONDS = 10 };
 
 // A process that a plugin forks inherits the handlers, but the outputs are not its own.
-static pid_t owner;
+static pid_t compiler_pid;
 
-static void abandon_work(void) {
-  if (getpid() != owner)
+static void clean_up(void) {
+  if (getpid() != compiler_pid)
     return;
   command_stop();
   engine_remove_temporary_files();
@@ -38,29 +38,29 @@ static void abandon_work(void) {
   jobserver_release_all();
 }
 
-static void die_of(int number) {
+static void reraise(int number) {
   signal(number, SIG_DFL);
   raise(number);
 }
 
 static void on_stop(int number) {
-  abandon_work();
-  die_of(number);
+  clean_up();
+  reraise(number);
 }
 
-// The first Ctrl-C cancels the session, so that plugins can end in order. The timer stands in for
-// a second one, for when the compiler is busy between callbacks or a plugin does not stop.
-static timer_t impatience;
+// The first Ctrl-C cancels the session, so that plugins can end in order. If the process is
+// still running after the grace period, the timer sends a second SIGINT, which ends it.
+static timer_t grace_timer;
 static atomic_bool interrupted;
 
 static void on_interrupt(int number) {
-  if (getpid() != owner || atomic_exchange(&interrupted, true)) {
+  if (getpid() != compiler_pid || atomic_exchange(&interrupted, true)) {
     on_stop(number);
     return;
   }
   int saved = errno;
   session_interrupt();
-  timer_settime(impatience, 0, &(struct itimerspec){.it_value.tv_sec = GRACE_SECONDS}, NULL);
+  timer_settime(grace_timer, 0, &(struct itimerspec){.it_value.tv_sec = GRACE_SECONDS}, NULL);
   errno = saved;
 }
 
@@ -72,7 +72,7 @@ static void on_broken_pipe(int number) {
     on_stop(number);
 }
 
-static void say(const char *text) {
+static void write_stderr(const char *text) {
   write(STDERR_FILENO, text, strlen(text));
 }
 
@@ -86,60 +86,61 @@ static void show_held_diagnostics(const struct job *job) {
     write(STDERR_FILENO, bytes, size);
 }
 
-static void blame_running_plugin(void) {
+static void note_running_plugin(void) {
   const char *plugin = NULL;
   const char *place = NULL;
   if (!session_running_callback(&plugin, &place))
     return;
-  say("neverc: note: this happened inside plugin '");
-  say(plugin);
-  say("', at ");
-  say(place);
-  say("\n");
+  write_stderr("neverc: note: this happened inside plugin '");
+  write_stderr(plugin);
+  write_stderr("', at ");
+  write_stderr(place);
+  write_stderr("\n");
 }
 
 static void on_crash(int number) {
-  abandon_work();
+  clean_up();
   const struct job *job = job_current();
   show_held_diagnostics(job);
-  say("neverc: error: the compiler crashed: ");
-  say(sigdescr_np(number));
-  say("\n");
-  blame_running_plugin();
+  write_stderr("neverc: error: the compiler crashed: ");
+  write_stderr(sigdescr_np(number));
+  write_stderr("\n");
+  note_running_plugin();
   if (job) {
-    say("neverc: note: the job was:");
+    write_stderr("neverc: note: the job was:");
     for (char **argument = job->command.arguments; *argument; argument++) {
-      say(" ");
-      say(*argument);
+      write_stderr(" ");
+      write_stderr(*argument);
     }
-    say("\n");
+    write_stderr("\n");
   }
   // The rest is not safe in a damaged process, so it gets a deadline.
   alarm(CRASH_REPORT_SECONDS);
   engine_print_crash_context();
-  die_of(number);
+  reraise(number);
 }
 
 static void on_fatal_error(const char *reason) {
   show_held_diagnostics(job_current());
   print_error(STDERR_FILENO, "%s", reason);
-  blame_running_plugin();
-  if (getpid() == owner) {
+  note_running_plugin();
+  if (getpid() == compiler_pid) {
     abandon_session();
     fflush(NULL);
   }
-  abandon_work();
-  if (getpid() == owner && !finding_options_write_sarif(false))
+  clean_up();
+  if (getpid() == compiler_pid && !finding_options_write_sarif(false))
     outputs_discard_all();
   _exit(EXIT_FAILURE);
 }
 
-// Only someone else calls exit(), and then the work is unfinished, whatever status they give.
+// The compiler itself ends with _exit(). So exit() comes from a plugin or a library, and leaves the
+// work unfinished whatever its status.
 static void on_foreign_exit(int status, [[maybe_unused]] void *data) {
-  abandon_work();
+  clean_up();
   const char *plugin = NULL;
   const char *place = NULL;
-  if (getpid() == owner && session_running_callback(&plugin, &place)) {
+  if (getpid() == compiler_pid && session_running_callback(&plugin, &place)) {
     print_error(STDERR_FILENO, "plugin '%s' called exit(%d) at %s", plugin, status, place);
     fflush(NULL);
     _exit(EXIT_FAILURE);
@@ -160,7 +161,7 @@ static void enlarge_stack(void) {
 }
 
 void termination_install(void) {
-  owner = getpid();
+  compiler_pid = getpid();
   enlarge_stack();
   // What the parent ignores stays ignored, as under nohup.
   struct sigaction inherited[G_N_ELEMENTS(STOP_SIGNALS)];
@@ -184,7 +185,7 @@ static void handle_unless_ignored(int number, void (*handler)(int)) {
 
 void termination_defer_to_plugins(void) {
   struct sigevent expiry = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGINT};
-  if (timer_create(CLOCK_MONOTONIC, &expiry, &impatience) == 0)
+  if (timer_create(CLOCK_MONOTONIC, &expiry, &grace_timer) == 0)
     handle_unless_ignored(SIGINT, on_interrupt);
   handle_unless_ignored(SIGPIPE, on_broken_pipe);
 }

@@ -7,7 +7,8 @@ void termination_install(void);
 // From now on Ctrl-C cancels the session, and the process ends of it in termination_exit.
 void termination_defer_to_plugins(void);
 
-// Lets a new thread report the overflow of its own stack. Free the result after releasing it.
+// Gives a new thread an alternate signal stack, so that a stack overflow can be reported. Free the
+// result after termination_release_thread.
 void *termination_guard_thread(void);
 void termination_release_thread(void);
 

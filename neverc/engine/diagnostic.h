@@ -49,10 +49,10 @@ typedef struct diagnostic {
   const char *option;
   bool from_clang;
   // An error that no option could lower: the work that reported it has not been done.
-  bool is_firm;
-  // A plugin has chosen the level, so `-w` and `-Werror` have had their say.
+  bool is_hard_error;
+  // A plugin has chosen the level, so `-w` and `-Werror` no longer apply.
   bool level_is_final;
-  // It tells of a callback that has failed.
+  // It reports that a callback has failed.
   bool is_failure;
 } diagnostic;
 

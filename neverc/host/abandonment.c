@@ -27,7 +27,8 @@ void abandonment_forget(task *ended) {
   g_cond_broadcast(&task_ended);
 }
 
-// Unlike task_end, this releases nothing, and keeps the hooks away from what LLVM was working on.
+// Unlike task_end, this frees nothing. It expires the handles first, since LLVM's objects may be
+// half changed.
 static void abandon_task(task *self) {
   current_task = self;
   self->failed = true;
@@ -46,9 +47,9 @@ static bool is_inside_callback(void) {
   return false;
 }
 
-// A link waits for its workers, so the tasks on its thread cannot end by themselves. Others do.
-// Returns the newest task that cannot, or null once none is open.
-static task *await_stuck_task(void) {
+// A link's thread is blocked waiting for its LTO workers, so its tasks will never end. The tasks of
+// other threads do. Waits for those, and returns the newest blocked task, or null if none is open.
+static task *wait_for_blocked_task(void) {
   [[maybe_unused]] g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
   for (task *newest; (newest = g_queue_peek_tail(&open_tasks)); g_cond_wait(&task_ended, &lock)) {
     const task *oldest = g_queue_peek_head(&open_tasks);
@@ -59,8 +60,9 @@ static task *await_stuck_task(void) {
   return NULL;
 }
 
-// A thread that Clang started for itself, to build a module, does not know which task waits for it.
-static bool is_stranger(void) {
+// Clang builds a module on a thread of its own, which has no task. The task that waits for it
+// cannot be ended from here.
+static bool is_module_build_thread(void) {
   [[maybe_unused]] g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
   const task *oldest = g_queue_peek_head(&open_tasks);
   return !current_task && oldest && oldest->kind != TASK_LINK;
@@ -68,7 +70,7 @@ static bool is_stranger(void) {
 
 void abandon_session(void) {
   static atomic_bool claimed;
-  if (!session_has_plugins() || is_inside_callback() || is_stranger())
+  if (!session_has_plugins() || is_inside_callback() || is_module_build_thread())
     return;
   session_cancel();
   while (current_task)
@@ -76,7 +78,7 @@ void abandon_session(void) {
   // The first thread to come here ends the process.
   while (atomic_exchange(&claimed, true))
     pause();
-  for (task *stuck; (stuck = await_stuck_task());)
-    abandon_task(stuck);
+  for (task *blocked; (blocked = wait_for_blocked_task());)
+    abandon_task(blocked);
   session_end();
 }

@@ -1,4 +1,4 @@
-// Running the end hooks when LLVM has given up, on a thread that will never return to its work.
+// Running the end hooks after a fatal error in LLVM, which never returns to its caller.
 #pragma once
 
 #include "host/task.h"

@@ -11,9 +11,18 @@
 // For each task, and for the session outside its tasks.
 enum { MAX_DIAGNOSTICS = 100000 };
 
+static diagnostic_hooks hooks;
 static bool ignoring_warnings, warnings_fail;
 static atomic_bool failed;
 static size_t session_diagnostic_count;
+
+void diagnostics_set_hooks(diagnostic_hooks given) {
+  hooks = given;
+}
+
+void diagnostics_record(const diagnostic *report) {
+  hooks.record(report);
+}
 
 void diagnostics_configure(bool ignore_warnings, bool warnings_are_errors) {
   ignoring_warnings = ignore_warnings;
@@ -56,11 +65,11 @@ static char *tagged(const diagnostic *report) {
                          message + first_line);
 }
 
-// Plugins see the level that the options give, and have the last word on it.
+// Plugins see the level after `-w` and `-Werror`. If they change it, those do not apply again.
 static char *review(diagnostic *report) {
   diagnostic seen = *report;
   severity offered = seen.level = diagnostic_level(report, ignoring_warnings, warnings_fail);
-  char *reworded = offered == SEVERITY_IGNORED ? NULL : diagnostic_review(&seen);
+  char *reworded = offered == SEVERITY_IGNORED ? NULL : hooks.review(&seen);
   if (seen.level != offered) {
     report->level = seen.level;
     report->level_is_final = true;
@@ -70,7 +79,7 @@ static char *review(diagnostic *report) {
 }
 
 static bool deliver(diagnostic report) {
-  report.is_firm = report.level >= SEVERITY_ERROR;
+  report.is_hard_error = report.level >= SEVERITY_ERROR;
   g_autofree char *reworded = review(&report);
   if (report.level == SEVERITY_IGNORED)
     return false;
@@ -90,7 +99,7 @@ static bool deliver(diagnostic report) {
     session_cancel();
   report.level = level;
   if (level != SEVERITY_IGNORED)
-    findings_add(&report);
+    diagnostics_record(&report);
   return level != SEVERITY_IGNORED;
 }
 

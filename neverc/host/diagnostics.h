@@ -6,6 +6,18 @@
 
 typedef struct plugin plugin;
 
+// What the diagnostics domain does with a diagnostic before and after it is shown.
+typedef struct diagnostic_hooks {
+  // May change the level and the message. Returns a new message for the caller to g_free, or null.
+  char *(*review)(diagnostic *report);
+  void (*record)(const diagnostic *report);
+} diagnostic_hooks;
+
+// Call it before anything can be reported.
+void diagnostics_set_hooks(diagnostic_hooks given);
+// For a diagnostic that its caller has printed.
+void diagnostics_record(const diagnostic *report);
+
 // `-w` and `-Werror` for diagnostics that no task's sink takes.
 void diagnostics_configure(bool ignore_warnings, bool warnings_are_errors);
 

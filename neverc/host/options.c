@@ -121,7 +121,7 @@ size_t options_take(const char *const *arguments, size_t count) {
   return wanted + 1;
 }
 
-static void check_company(const option *self) {
+static void check_conflicts_and_needs(const option *self) {
   const char *name = self->spellings[0];
   if (self->required && !self->values->len)
     valid = report_error("plugin '%s' needs the option '%s'", self->owner->descriptor.Id, name);
@@ -135,7 +135,7 @@ static void check_company(const option *self) {
 
 bool options_finish(void) {
   for (size_t i = 0; valid && i < option_count(); i++)
-    check_company(option_at(i));
+    check_conflicts_and_needs(option_at(i));
   return valid;
 }
 

@@ -49,9 +49,9 @@ typedef struct phase_event {
   NevercHandle (*handle)(const struct phase_event *event, bool output);
   // Makes the result final, between the `after` and `after_commit` observers. It may be null.
   bool (*commit)(struct phase_event *event);
-  // For phases that a plugin's own slot calls set off: skips the plugins that are mid-callback
-  // here, where otherwise entering one again is an error unless it is reentrant. Hooks can set
-  // these off too, so it also skips the plugins that have not begun or have ended.
+  // For phases that a plugin's own slot call can fire, such as diagnostic.emit. Plugins that are
+  // already in a callback on this thread are skipped, not entered again. So are those whose begin
+  // hook has not run or whose end hook has, since a hook can make such a call too.
   bool skip_callers;
   // Set by the graph.
   bool provided, builtin_ran;

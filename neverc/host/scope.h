@@ -1,4 +1,5 @@
-// A scope is one call into a plugin. It keys the handles issued during the call, and ends them.
+// A scope is one call into a plugin. It holds the keys that seal the handles issued during the
+// call, so those handles expire with it.
 #pragma once
 
 #include "host/phases.h"
@@ -9,6 +10,7 @@ typedef enum lifetime {
   LIFETIME_SESSION,
   LIFETIME_TASK,
   LIFETIME_CALLBACK,
+  // Until the callback returns or lets the compiler work, which may free the objects.
   LIFETIME_EDITION,
   LIFETIME_COUNT
 } lifetime;
@@ -26,7 +28,8 @@ typedef enum hook {
 typedef struct scope {
   uint64_t keys[LIFETIME_COUNT];
   GHashTable *erased;
-  // From objects to their names and back, for those that have traded. Null while none has.
+  // A handle holds a name, which is its object's address unless scope_trade_names has swapped it.
+  // These map swapped objects to their names and back. Null while there is none.
   GHashTable *names, *objects;
   struct scope *outer;
   struct plugin *plugin;
@@ -86,7 +89,7 @@ static inline bool scope_is_erased(const void *object) {
   return current_scope->erased && g_hash_table_contains(current_scope->erased, object);
 }
 
-// From now on such handles to one object mean the other. Trading again undoes it.
+// Swaps two objects: EDITION handles to each now refer to the other. A second call undoes it.
 void scope_trade_names(void *one, void *other);
 void *scope_name_of(const void *object);
 void *scope_object_of(const void *name);

@@ -55,7 +55,7 @@ void task_expire_handles(void) {
   current_task->key = scope_fresh_key();
 }
 
-bool task_may_hear_of_compile(void) {
+bool task_may_need_ast(void) {
   for (size_t i = 0; i < plugin_count(); i++)
     if (plugin_at(i)->descriptor.OnTaskEnd)
       return true;

@@ -43,8 +43,9 @@ extern _Thread_local task *current_task;
 // Call task_end whatever it returns. Both return false once the task has failed.
 bool task_begin(task *self);
 bool task_end(task *self);
-// Whether any plugin can be called between the start of a compile and the end of its task.
-bool task_may_hear_of_compile(void);
+// Whether any plugin can be called between the start of a compile and the end of its task, and so
+// could ask for the syntax tree.
+bool task_may_need_ast(void);
 
 // Per-task state of one domain: zeroed at first use, and released after the end hooks.
 typedef struct task_local_type {

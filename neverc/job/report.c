@@ -1,6 +1,6 @@
 #include "job/report.h"
 
-#include "engine/diagnostic_events.h"
+#include "host/diagnostics.h"
 
 #include <stdio.h>
 
@@ -10,6 +10,7 @@ bool print_error(int console, const char *format, ...) {
   g_autofree char *message = g_strdup_vprintf(format, values);
   va_end(values);
   dprintf(console, "neverc: error: %s\n", message);
-  findings_add(&(diagnostic){.level = SEVERITY_ERROR, .message = message, .is_firm = true});
+  diagnostics_record(
+      &(diagnostic){.level = SEVERITY_ERROR, .message = message, .is_hard_error = true});
   return false;
 }

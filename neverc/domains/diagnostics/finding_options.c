@@ -89,7 +89,7 @@ bool finding_options_prepare(bool ready) {
   return is_prepared;
 }
 
-bool finding_options_load_fixes(void) {
+bool finding_options_have_saved_fixes(void) {
   return given[FIXES_FROM] != NULL;
 }
 

@@ -22,7 +22,7 @@ bool findings_are_kept(void) {
   return findings != NULL;
 }
 
-static struct finding *finding_alone(severity level, const char *rule, const char *message) {
+static struct finding *finding_unlisted(severity level, const char *rule, const char *message) {
   struct finding *self = g_new(struct finding, 1);
   *self = (struct finding){.level = level,
                            .rule = g_intern_string(rule),
@@ -30,12 +30,12 @@ static struct finding *finding_alone(severity level, const char *rule, const cha
                            .edits = g_ptr_array_new(),
                            .notes = g_ptr_array_new(),
                            .job = job_current(),
-                           .worker_turn = lto_worker_turn()};
+                           .worker_number = lto_worker_number()};
   return self;
 }
 
 struct finding *finding_new(severity level, const char *rule, const char *message) {
-  struct finding *self = finding_alone(level, rule, message);
+  struct finding *self = finding_unlisted(level, rule, message);
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
   g_ptr_array_add(findings, self);
   return self;
@@ -60,13 +60,13 @@ const char *source_real_path(const char *path) {
   return g_intern_string(real ?: path);
 }
 
-static size_t mark_size(const char *text, size_t size) {
+static size_t bom_size(const char *text, size_t size) {
   return size - source_without_bom((NevercText){text, size}).Size;
 }
 
 static unsigned character_column(raw_location location) {
   source_position at = engine_source_position_of(location);
-  size_t start = mark_size(at.text, at.size);
+  size_t start = bom_size(at.text, at.size);
   unsigned column = 1;
   for (size_t i = at.offset; i > start && at.text[i - 1] != '\n' && at.text[i - 1] != '\r'; i--)
     column += (at.text[i - 1] & 0xc0) != 0x80;
@@ -166,7 +166,7 @@ static void add_fixits(struct finding *self, const fixit *given, size_t count) {
     return;
   for (size_t i = 0; i < count; i++) {
     source_position at = engine_source_position_of(fixits[i].range.begin);
-    size_t start = mark_size(at.text, at.size);
+    size_t start = bom_size(at.text, at.size);
     struct source_edit edit = edit_in(at);
     edit.offset = MAX(at.offset, start);
     edit.length = MAX(engine_source_position_of(fixits[i].range.end).offset, start) - edit.offset;
@@ -181,10 +181,11 @@ static char *rule_of(const diagnostic *report) {
   return g_strdup(report->plugin_id ?: report->option ?: "compiler");
 }
 
-// Clang recovers from an error with a fix-it as if the fix had been made.
+// An error may hide code from the checkers, unless it has a fix-it: Clang then goes on as if the
+// fix had been made.
 static bool blocks_fixes(const diagnostic *report, const struct finding *finding) {
   return report->is_failure || report->level == SEVERITY_FATAL ||
-         (report->is_firm && !report->plugin_id && finding->edits->len == 0);
+         (report->is_hard_error && !report->plugin_id && finding->edits->len == 0);
 }
 
 void findings_add(const diagnostic *report) {
@@ -196,7 +197,7 @@ void findings_add(const diagnostic *report) {
   g_autofree char *rule = rule_of(report);
   struct finding *self = NULL;
   if (report->level == SEVERITY_NOTE && *owner && (*owner)->job == job_current())
-    g_ptr_array_add((*owner)->notes, self = finding_alone(report->level, rule, report->message));
+    g_ptr_array_add((*owner)->notes, self = finding_unlisted(report->level, rule, report->message));
   else
     self = *owner = finding_new(report->level, rule, report->message);
   self->span = span_of(&report->place);
@@ -223,19 +224,20 @@ static int compare_ranks(const void *left, const void *right, void *ranks) {
   return a - GPOINTER_TO_INT(g_hash_table_lookup(ranks, *(void *const *)right));
 }
 
-static int compare_turns(const void *left, const void *right, void *) {
-  return (int)(*(struct finding *const *)left)->worker_turn -
-         (int)(*(struct finding *const *)right)->worker_turn;
+static int compare_workers(const void *left, const void *right, void *) {
+  return (int)(*(struct finding *const *)left)->worker_number -
+         (int)(*(struct finding *const *)right)->worker_number;
 }
 
-// The link's own thread waits while its workers run, so their findings stand together.
+// The link's own thread waits while its workers run, so their findings are consecutive. Sorts each
+// such run by worker.
 static void order_workers(void) {
   struct finding **all = (struct finding **)findings->pdata;
   for (guint first = 0, end = 0; first < findings->len; first = ++end) {
-    while (end < findings->len && all[end]->worker_turn)
+    while (end < findings->len && all[end]->worker_number)
       end++;
     g_qsort_with_data((const void *)(all + first), (int)(end - first), sizeof(void *),
-                      compare_turns, NULL);
+                      compare_workers, NULL);
   }
 }
 
@@ -244,7 +246,7 @@ const GPtrArray *findings_in_order(void) {
   g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
   for (guint i = 0; invocation.jobs && i < invocation.jobs->len; i++)
     g_hash_table_insert(ranks, invocation.jobs->pdata[i], GINT_TO_POINTER(i));
-  // One from outside the jobs stays behind all that came before it.
+  // A finding that belongs to no job sorts after every finding that was reported before it.
   int highest = 0;
   for (guint i = 0; i < findings->len; i++) {
     struct finding *each = findings->pdata[i];

@@ -29,7 +29,7 @@ struct finding {
   bool blocks_fixes;
   bool is_dropped;
   const struct job *job;
-  unsigned worker_turn; // See lto_worker_turn.
+  unsigned worker_number; // See lto_worker_number.
 };
 
 // Until this is called, nothing is kept.

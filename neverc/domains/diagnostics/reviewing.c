@@ -25,8 +25,8 @@ static NevercHandle seal_subject(const phase_event *event, bool) {
 }
 
 char *diagnostic_review(diagnostic *report) {
-  // Each plugin can report once from within a review. Beyond that, the host is reporting that it
-  // cannot call one, and must not try again.
+  // Each plugin can report once from within a review. Deeper nesting is the host's error that it
+  // cannot enter a plugin again, and reviewing that would recurse without end.
   static thread_local size_t depth;
   if (!phase_active(PHASE_DIAGNOSTIC_EMIT) || scope_halted() || depth > plugin_count())
     return NULL;
@@ -109,12 +109,12 @@ NevercStatus diagnostics_get_fix_its(diagnostic_ref self, fix_it_list *fixits) {
 }
 
 NevercStatus diagnostics_is_suppressible(diagnostic_ref self, bool *result) {
-  *result = !self->report->is_firm;
+  *result = !self->report->is_hard_error;
   return OK;
 }
 
 NevercStatus diagnostics_set_severity(diagnostic_ref self, NevercSeverity level) {
-  if (self->report->is_firm && level < MAX(self->report->level, SEVERITY_ERROR))
+  if (self->report->is_hard_error && level < MAX(self->report->level, SEVERITY_ERROR))
     return fail(NEVERC_STATUS_INVALID_STATE,
                 "the error \"%s\" cannot be lowered, since no correct output can follow it; see "
                 "`is_suppressible`",

@@ -16,7 +16,7 @@ static bool refuse(const struct fixed_file *file, const char *reason) {
   return report_error("cannot fix '%s': %s", file->path, reason);
 }
 
-// A new file has its folder's default list, which the old one may not have had.
+// A new file has its folder's default access control list, which the old one may not have had.
 static bool copy_access_list(const char *from, int to) {
   static const char NAME[] = "system.posix_acl_access";
   g_autofree char *list = g_malloc(XATTR_SIZE_MAX);
@@ -27,14 +27,14 @@ static bool copy_access_list(const char *from, int to) {
   return true;
 }
 
-// Only root can give a file away, but a member of its group can still keep that.
+// Only root can set the owner, but any member of the file's group can still set the group.
 static bool copy_permissions(const struct fixed_file *file, int to) {
   return (fchown(to, file->status.st_uid, file->status.st_gid) == 0 ||
           fchown(to, -1, file->status.st_gid) == 0 || errno == EPERM || errno == EINVAL) &&
          copy_access_list(file->path, to) && fchmod(to, file->status.st_mode & ALLPERMS) == 0;
 }
 
-// Writes a twin of the file beside it. Returns its path, or null after an error.
+// Writes the new text to a temporary file beside it. Returns its path, or null after an error.
 static const char *stage(const struct fixed_file *file, const GString *text) {
   g_autofree char *folder = g_path_get_dirname(file->path);
   g_autofree char *name = g_build_filename(folder, ".neverc-XXXXXX.tmp", NULL);

@@ -10,6 +10,7 @@
 #include "host/pass_filter.h"
 #include "host/plugin.h"
 #include "job/command.h"
+#include "job/file_identity.h"
 #include "slots/link.h"
 
 #include <string.h>
@@ -182,8 +183,7 @@ static bool verify_side_outputs(phase_event *event) {
   g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (size_t i = 0; i < job->outputs->len; i++) {
     const struct output *output = job->outputs->pdata[i];
-    if (output->mode != OUTPUT_STREAM &&
-        !g_hash_table_add(paths, g_canonicalize_filename(output->path, NULL)))
+    if (output->mode != OUTPUT_STREAM && !g_hash_table_add(paths, file_entry(output->path)))
       return report_error("two outputs of the link are named '%s'", output->path);
     if (!output_check_writable(output, job->engine.console))
       return false;

@@ -26,7 +26,7 @@ typedef struct lto_module {
 extern thread_local lto_module *lto_current_module;
 
 // On one of the link's workers, the place of its task in the order of diagnostics, from 1. Else 0.
-unsigned lto_worker_turn(void);
+unsigned lto_worker_number(void);
 
 // Once LLVM has finished: prints the workers' diagnostics, and fails the link if a module failed.
 void lto_collect_modules(void);

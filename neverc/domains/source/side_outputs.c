@@ -3,13 +3,13 @@
 #include "host/scope.h"
 #include "host/session.h"
 #include "job/arguments.h"
+#include "job/file_identity.h"
 #include "job/invocation.h"
 #include "job/job.h"
 #include "slots/source.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 typedef struct side_output {
@@ -20,36 +20,21 @@ typedef struct side_output {
 } side_output;
 
 static GMutex lock;
-// By the real path of their entry.
+// By their file_entry.
 static GHashTable *side_outputs;
-// The real paths of the invocation's inputs and outputs. A failure removes every side output, so
+// The invocation's inputs and outputs. A failure removes every side output, so
 // none may be one of these.
 static struct {
-  GHashTable *paths;
+  file_set *paths;
   size_t dependencies_seen;
   bool has_jobs;
 } reserved;
 
-// The file need not exist.
-static char *real_entry(const char *path) {
-  g_autofree char *folder = g_path_get_dirname(path);
-  g_autofree char *name = g_path_get_basename(path);
-  g_autofree char *real_folder = realpath(folder, NULL);
-  return g_build_filename(real_folder ? real_folder : folder, name, NULL);
-}
-
-static void reserve(const char *path) {
-  g_hash_table_add(reserved.paths, real_entry(path));
-  char *target = realpath(path, NULL);
-  if (target)
-    g_hash_table_add(reserved.paths, target);
-}
-
 static void reserve_job(const struct job *job) {
   for (size_t i = 0; i < job->planned_outputs->len; i++)
-    reserve(job_planned_output(job, i)->path);
+    file_set_add(reserved.paths, job_planned_output(job, i)->path);
   for (char **input = job->command.inputs; *input; input++)
-    reserve(*input);
+    file_set_add(reserved.paths, *input);
 }
 
 // Until the jobs are planned, the arguments tell what the inputs are.
@@ -58,12 +43,12 @@ static void reserve_inputs(void) {
       invocation.compiler_arguments ? invocation.compiler_arguments : invocation.arguments);
   g_autoptr(GPtrArray) inputs = options_all_values(options, OPTION_INPUT);
   for (size_t i = 0; i < inputs->len; i++)
-    reserve(inputs->pdata[i]);
+    file_set_add(reserved.paths, inputs->pdata[i]);
 }
 
 static void update_reserved(void) {
   if (!reserved.paths) {
-    reserved.paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    reserved.paths = file_set_new();
     reserve_inputs();
   }
   for (size_t i = 0; invocation.jobs && !reserved.has_jobs && i < invocation.jobs->len; i++)
@@ -71,23 +56,23 @@ static void update_reserved(void) {
   reserved.has_jobs = invocation.jobs;
   g_auto(GStrv) dependencies = session_dependencies();
   for (; dependencies[reserved.dependencies_seen]; reserved.dependencies_seen++)
-    reserve(dependencies[reserved.dependencies_seen]);
+    file_set_add(reserved.paths, dependencies[reserved.dependencies_seen]);
 }
 
-static NevercStatus check_free(const char *path, const char *entry) {
+static NevercStatus check_free(const char *path) {
   if (g_file_test(path, G_FILE_TEST_IS_DIR))
     return fail(NEVERC_STATUS_INVALID_ARGUMENT, "'%s' is a folder", path);
   update_reserved();
   bool is_device =
       g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
-  if (!is_device && g_hash_table_contains(reserved.paths, entry))
+  if (!is_device && file_set_contains(reserved.paths, path))
     return fail(NEVERC_STATUS_CONFLICT, "'%s' is an input or an output of the compiler", path);
   return OK;
 }
 
 static NevercStatus claim(const char *path, struct output **output) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-  g_autofree char *entry = real_entry(path);
+  g_autofree char *entry = file_entry(path);
   if (!side_outputs)
     side_outputs = g_hash_table_new(g_str_hash, g_str_equal);
   struct job *job = job_current();
@@ -100,7 +85,7 @@ static NevercStatus claim(const char *path, struct output **output) {
                 "on_session_end",
                 path);
   if (!known) {
-    TRY(check_free(path, entry));
+    TRY(check_free(path));
     side_output self = {job ? job_add_output(job, path, OUTPUT_STAGED)
                             : output_declare(path, OUTPUT_STAGED),
                         job, current_scope->plugin};
