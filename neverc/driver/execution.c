@@ -1,9 +1,9 @@
 #include "driver/execution.h"
 
 #include "domains/link/run.h"
-#include "domains/object/product.h"
 #include "driver/dependencies.h"
 #include "driver/frames.h"
+#include "driver/product.h"
 #include "engine/compiler.h"
 #include "host/diagnostics.h"
 #include "host/session.h"

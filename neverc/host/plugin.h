@@ -25,6 +25,9 @@ static inline size_t plugin_count(void) {
 static inline plugin *plugin_at(size_t index) {
   return plugins->pdata[index];
 }
+static inline bool plugin_edits_in_lto(const plugin *self) {
+  return self->edits_back_end || self->edits_lto;
+}
 plugin *plugin_find(const char *id);
 
 // Checks a descriptor and adds its plugin. The last error says why not.

@@ -125,14 +125,14 @@ def test_slots_refuse_the_wrong_phase(work):
         """,
         """
         def misuse(self, frame):
-            note(refusal(frame.drop_instruction), "no instruction to replace")
-            note(refusal(frame.set_encoding, b"x"), "no encoding")
-            note(refusal(frame.force_long_form), "no relaxation decision")
+            note(refusal(frame.drop_instruction), "only at neverc.mc.emission.pre_instruction")
+            note(refusal(frame.set_encoding, b"x"), "only at neverc.mc.encode and")
+            note(refusal(frame.force_long_form), "only at neverc.mc.emission.relaxation_round")
             note(refusal(frame.insert_code, 5), "instructions or assembly text")
         def too_early(self, frame):
             for name in ("mc_instruction can_insert encoding fixup takes_long_form "
                          "decoded_instructions emitted_sections").split():
-                note(refusal(getattr, frame, name), "unit_begin has no")
+                note(refusal(getattr, frame, name), "neverc.mc.emission.unit_begin")
         """,
     )
     assert_refusals(work.neverc(plugin, "-c", "in.s"))

@@ -75,7 +75,7 @@ def test_mistakes_in_replacing_passes(work):
     methods = """
         def run(self, frame, function):
             refused("does not replace", frame.keep_machine_pass)
-            refused("is set at codegen.coarse_lower", frame.set_product, b"")
+            refused("only at neverc.codegen.coarse_lower", frame.set_product, b"")
             print("ran")
     """
     work.write("main.c", "void f(void) {}")

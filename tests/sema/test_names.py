@@ -125,7 +125,7 @@ def test_a_name_that_nobody_supplies_is_still_an_error(work):
             "in.c:1:22: error: in a plugin's declaration: use of undeclared identifier 'y'",
         ),
         ("frame.declare('int y;')", "only by the editors"),
-        ("frame.set_layout([], 0, 1)", "only a provider of sema.record_layout"),
+        ("frame.set_layout([], 0, 1)", "only at neverc.sema.record_layout"),
     ],
 )
 def test_a_bad_supply_is_refused(work, action, message):

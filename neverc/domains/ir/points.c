@@ -3,6 +3,7 @@
 #include "domains/ir/analysis_cache.h"
 #include "domains/ir/firing.h"
 #include "domains/ir/values.h"
+#include "engine/lto.h"
 #include "host/diagnostics.h"
 
 #include <llvm-c/Core.h>
@@ -45,15 +46,9 @@ void ir_points_forget_claims(void) {
   ((progress *)task_local(&progress_type))->claimed = 0;
 }
 
-static thread_local bool is_in_lto;
-
-void ir_points_set_in_lto(bool value) {
-  is_in_lto = value;
-}
-
 bool ir_point_claim(ir_point point) {
   // The compile has fired every point. Only this one promises to see the same code again.
-  if (is_in_lto && point != IR_POINT_PEEPHOLE)
+  if (lto_in_module() && point != IR_POINT_PEEPHOLE)
     return false;
   // A module-wide point also stands in for the points before it.
   bool wanted = POINTS[point].unit == UNIT_MODULE ? phase_group_active(GROUP_IR_PASS)

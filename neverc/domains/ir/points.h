@@ -18,6 +18,3 @@ LLVMValueRef ir_event_loop(const phase_event *event);
 void ir_points_fire_in_order(void);
 // The pipeline that has claimed its points is not going to run.
 void ir_points_forget_claims(void);
-
-// Says whether this thread is working on a module of link-time optimisation.
-void ir_points_set_in_lto(bool value);

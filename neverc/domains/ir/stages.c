@@ -3,10 +3,11 @@
 
 #include "domains/ir/firing.h"
 #include "domains/ir/linking.h"
+#include "domains/ir/lto_marks.h"
 #include "domains/ir/points.h"
 #include "domains/ir/unit_defaults.h"
 #include "domains/ir/unit_options.h"
-#include "domains/lto/marks.h"
+#include "engine/lto.h"
 #include "host/diagnostics.h"
 #include "slots/ir.h"
 
@@ -17,6 +18,16 @@ typedef struct stage {
   ir_subject subject;
   ir_compile *compile;
 } stage;
+
+static thread_local bool is_in_lto_module;
+
+void ir_set_in_lto_module(bool value) {
+  is_in_lto_module = value;
+}
+
+bool lto_in_module(void) {
+  return is_in_lto_module;
+}
 
 static const task_local_type awaits_lto_type = {sizeof(bool), NULL};
 

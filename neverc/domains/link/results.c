@@ -27,12 +27,11 @@ static link_facts facts_of(phase_id stage) {
 
 link_facts link_subscribed_facts(void) {
   link_facts facts = 0;
-  for (phase_id stage = PHASE_LINK_RESOLVE_SYMBOLS; link_is_stage(stage); stage++)
-    for (size_t i = 0; phase_active(stage) && i < phase_subscriptions[stage]->len; i++) {
-      const subscription *each = phase_subscriptions[stage]->pdata[i];
-      if (each->role == ROLE_OBSERVER && (each->when & ~NEVERC_WHEN_BEFORE))
+  EACH_PHASE (stage)
+    EACH_SUBSCRIPTION (each, stage)
+      if (phase_is_in(stage, GROUP_LINK_STAGE) && each->role == ROLE_OBSERVER &&
+          (each->when & ~NEVERC_WHEN_BEFORE))
         facts |= facts_of(stage);
-    }
   return facts;
 }
 

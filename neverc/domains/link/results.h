@@ -3,10 +3,6 @@
 
 #include "domains/link/state.h"
 
-static inline bool link_is_stage(phase_id phase) {
-  return phase >= PHASE_LINK_RESOLVE_SYMBOLS && phase <= PHASE_LINK_RELOCATE;
-}
-
 // What the stages' subscribers will want to read.
 link_facts link_subscribed_facts(void);
 // Fails unless LLD has told these facts, which are among the results of `stage`.

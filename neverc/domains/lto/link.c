@@ -2,10 +2,10 @@
 #include "domains/lto/link.h"
 
 #include "domains/lto/cache.h"
-#include "domains/lto/marks.h"
 #include "domains/lto/modules.h"
 #include "host/diagnostics.h"
 #include "host/pass_filter.h"
+#include "host/plugin.h"
 #include "host/session.h"
 #include "slots/ir.h"
 #include "slots/lto.h"

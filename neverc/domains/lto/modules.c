@@ -1,9 +1,8 @@
 #include "domains/lto/modules.h"
 
 #include "domains/ir/firing.h"
-#include "domains/ir/points.h"
+#include "domains/ir/lto_marks.h"
 #include "domains/ir/stages.h"
-#include "domains/lto/marks.h"
 #include "domains/object/phases.h"
 #include "engine/ir_pipeline.h"
 #include "host/diagnostics.h"
@@ -23,10 +22,6 @@ static struct {
   bool any_failed;
 } finished;
 
-bool lto_in_module(void) {
-  return lto_current_module;
-}
-
 unsigned lto_worker_number(void) {
   const lto_module *self = lto_current_module;
   return self && self->has_own_task && !self->task.outer ? self->number + 1 : 0;
@@ -40,7 +35,7 @@ static severity hold_diagnostic(void *data, const diagnostic *report) {
 }
 
 static lto_module *enter_module(bool is_thin, const lto_settings *settings) {
-  ir_points_set_in_lto(true);
+  ir_set_in_lto_module(true);
   lto_current_module = g_new(lto_module, 1);
   *lto_current_module =
       (lto_module){.is_thin = is_thin, .settings = *settings, .held_diagnostics = -1};
@@ -117,7 +112,7 @@ static bool end_module(void) {
   g_free(self->triple);
   g_clear_pointer(&self->merged_sources, g_ptr_array_unref);
   g_clear_pointer(&lto_current_module, g_free);
-  ir_points_set_in_lto(false);
+  ir_set_in_lto_module(false);
   return succeeded;
 }
 

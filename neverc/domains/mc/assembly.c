@@ -116,12 +116,9 @@ static bool await_directive(const subscription *, phase_event *) {
 }
 
 static const subscription *find_directive(const char *name) {
-  const GPtrArray *all = phase_subscriptions[PHASE_ASSEMBLY_PARSE];
-  for (size_t i = 0; all && i < all->len; i++) {
-    const subscription *each = all->pdata[i];
+  EACH_SUBSCRIPTION (each, PHASE_ASSEMBLY_PARSE)
     if (each->run == await_directive && g_str_equal(each->data, name))
       return each;
-  }
   return NULL;
 }
 
@@ -154,9 +151,7 @@ static void refuse_built_in_names(void) {
     return;
   *checked = true;
   mc_toolkit *toolkit = machine_new_toolkit();
-  const GPtrArray *all = phase_subscriptions[PHASE_ASSEMBLY_PARSE];
-  for (size_t i = 0; i < all->len; i++) {
-    const subscription *each = all->pdata[i];
+  EACH_SUBSCRIPTION (each, PHASE_ASSEMBLY_PARSE) {
     if (each->run == await_directive && is_built_in(toolkit, each->data))
       report_error("plugin '%s' adds the directive '%s', which the assembler for %s has already; "
                    "give it another name",
@@ -166,9 +161,9 @@ static void refuse_built_in_names(void) {
 }
 
 const char *assembly_next_directive(size_t *cursor) {
-  const GPtrArray *all = phase_subscriptions[PHASE_ASSEMBLY_PARSE];
-  while (*cursor < all->len) {
-    const subscription *each = all->pdata[(*cursor)++];
+  const subscription *const *all = subscriptions_of(PHASE_ASSEMBLY_PARSE);
+  while (all[*cursor]) {
+    const subscription *each = all[(*cursor)++];
     if (each->run != await_directive)
       continue;
     refuse_built_in_names();

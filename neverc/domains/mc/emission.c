@@ -65,7 +65,7 @@ emission_hooks emission_wanted(bool is_text) {
       !is_text && (phase_active(PHASE_MC_ENCODE) || phase_active(PHASE_MC_EMISSION_POST_ENCODE));
   bool instructions = relaxation || phase_active(PHASE_MC_EMISSION_PRE_INSTRUCTION) ||
                       phase_active(PHASE_MC_EMISSION_POST_INSTRUCTION);
-  bool stream = phase_any_active("neverc.mc.");
+  bool stream = phase_group_active(GROUP_MC);
   return (emission_hooks){.stream = stream && !(is_text && job_text_is_assembled_later()),
                           .instructions = instructions,
                           .encoding = encoding,

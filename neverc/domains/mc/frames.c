@@ -21,12 +21,6 @@ static NevercStatus stream_of(const scope *frame, emission **stream) {
   return *stream ? OK : lacks(frame, "stream");
 }
 
-static NevercStatus subject_at(const scope *frame, phase_id first, phase_id second,
-                               const char *what, mc_subject **subject) {
-  TRY(subject_of(frame, subject));
-  return frame->event->phase == first || frame->event->phase == second ? OK : lacks(frame, what);
-}
-
 static const char *result_name(mc_name name) {
   return result_text(name.data ?: "", name.size);
 }
@@ -112,8 +106,8 @@ static NevercStatus add_code(emission *stream, variant_list code, GArray **desti
 }
 
 static NevercStatus insertion_point(const scope *frame, mc_subject **subject) {
-  return subject_at(frame, PHASE_MC_EMISSION_PRE_INSTRUCTION, PHASE_MC_EMISSION_POST_INSTRUCTION,
-                    "place to insert code", subject);
+  TRY(require_phase(PHASES_WITH_INSERT_CODE));
+  return subject_of(frame, subject);
 }
 
 NevercStatus mc_emission_can_insert(scope_ref frame, bool *can) {
@@ -138,8 +132,8 @@ NevercStatus mc_emission_insert(scope_ref frame, variant_list code) {
 
 NevercStatus mc_emission_replace(scope_ref frame, variant_list code) {
   mc_subject *subject = NULL;
-  TRY(subject_at(frame, PHASE_MC_EMISSION_PRE_INSTRUCTION, PHASE_COUNT, "instruction to replace",
-                 &subject));
+  TRY(require_phase(PHASES_WITH_REPLACE_INSTRUCTION));
+  TRY(subject_of(frame, &subject));
   if (subject->replacement)
     return fail(NEVERC_STATUS_CONFLICT, "the instruction has been replaced or dropped already");
   g_autoptr(GArray) codes = NULL;
@@ -167,7 +161,8 @@ NevercStatus mc_emission_get_encoding(scope_ref frame, NevercBytes *data) {
 
 NevercStatus mc_emission_set_encoding(scope_ref frame, NevercBytes data) {
   mc_subject *subject = NULL;
-  TRY(subject_at(frame, PHASE_MC_ENCODE, PHASE_MC_EMISSION_POST_ENCODE, "encoding", &subject));
+  TRY(require_phase(PHASES_WITH_SET_ENCODING));
+  TRY(subject_of(frame, &subject));
   GByteArray *bytes = subject->encoding;
   if (subject->has_fixups && data.Size != bytes->len)
     return fail(NEVERC_STATUS_INVALID_ARGUMENT,
@@ -207,15 +202,16 @@ NevercStatus mc_provider_register_encoder(scope_ref, const NevercEncoderDescript
 
 NevercStatus mc_emission_get_decoded(scope_ref frame, mc_instruction_list *instructions) {
   mc_subject *subject = NULL;
-  TRY(subject_at(frame, PHASE_MC_DECODE, PHASE_COUNT, "decoded instructions", &subject));
+  TRY(require_phase(PHASES_WITH_DECODED_INSTRUCTIONS));
+  TRY(subject_of(frame, &subject));
   for (size_t i = 0; i < subject->decoded_count; i++)
     list_add(instructions, subject->decoded[i]);
   return OK;
 }
 
 static NevercStatus decision_of(const scope *frame, mc_subject **subject) {
-  return subject_at(frame, PHASE_MC_EMISSION_RELAXATION_ROUND, PHASE_COUNT, "relaxation decision",
-                    subject);
+  TRY(require_phase(PHASES_WITH_TAKES_LONG_FORM));
+  return subject_of(frame, subject);
 }
 
 NevercStatus mc_emission_takes_long_form(scope_ref frame, bool *is_long) {
@@ -234,7 +230,8 @@ NevercStatus mc_emission_force_long_form(scope_ref frame) {
 
 NevercStatus mc_emission_get_fixup(scope_ref frame, NevercMCFixup *fixup) {
   mc_subject *subject = NULL;
-  TRY(subject_at(frame, PHASE_MC_EMISSION_FIXUP, PHASE_COUNT, "fixup", &subject));
+  TRY(require_phase(PHASES_WITH_FIXUP));
+  TRY(subject_of(frame, &subject));
   const mc_fixup *found = subject->fixup;
   *fixup = (NevercMCFixup){.Kind = subject->fixup_kind,
                            .Section = result_name(found->section),

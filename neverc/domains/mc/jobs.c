@@ -1,10 +1,10 @@
 #include "domains/mc/jobs.h"
 
-#include "domains/lto/marks.h"
 #include "engine/assembly.h"
 #include "engine/emission.h"
 #include "host/diagnostics.h"
 #include "host/phases.h"
+#include "host/plugin.h"
 #include "host/task.h"
 #include "job/options.h"
 
@@ -34,47 +34,39 @@ bool job_input_was_compiled_here(void) {
   return job_current() && reads_compiled_code(job_current());
 }
 
-// What a phase needs in order to fire.
-typedef enum need { NEEDS_PARSER = 1, NEEDS_STREAM = 2, NEEDS_ENCODER = 4 } need;
-
-static const struct {
-  phase_id phase;
-  need needs;
-} EDITING_PHASES[] = {
-    {PHASE_ASSEMBLY_PARSE, NEEDS_PARSER},
-    {PHASE_MC_EMISSION_PRE_INSTRUCTION, NEEDS_STREAM},
-    {PHASE_MC_EMISSION_POST_INSTRUCTION, NEEDS_STREAM},
-    {PHASE_MC_ENCODE, NEEDS_ENCODER},
-    {PHASE_MC_EMISSION_POST_ENCODE, NEEDS_ENCODER},
-    {PHASE_MC_EMISSION_RELAXATION_ROUND, NEEDS_ENCODER},
+// The steps of the assembler, as bits.
+enum {
+  NEEDS_PARSER = 1 << STEP_PARSE_ASSEMBLY,
+  NEEDS_STREAM = 1 << STEP_EMIT,
+  NEEDS_ENCODER = 1 << STEP_ENCODE,
 };
 
 bool emission_may_grow(void) {
-  for (size_t i = 0; i < G_N_ELEMENTS(EDITING_PHASES); i++) {
-    phase_id phase = EDITING_PHASES[i].phase;
-    if ((EDITING_PHASES[i].needs & (NEEDS_STREAM | NEEDS_ENCODER)) &&
-        (phase_has(phase, ROLE_EDITOR) || phase_has(phase, ROLE_PROVIDER) ||
-         phase_has(phase, ROLE_INTERCEPTOR)))
-      return true;
-  }
+  EACH_PHASE (phase)
+    EACH_SUBSCRIPTION (each, phase)
+      if (each->role != ROLE_OBSERVER && phase_is_in(phase, GROUP_MC))
+        return true;
   return false;
 }
 
-// Each plugin is told once, of the first such phase.
+static void warn_of_step(phase_step step, const char *reason, GHashTable *told) {
+  EACH_PHASE (phase)
+    EACH_SUBSCRIPTION (each, phase) {
+      if (phase_infos[phase].step != step || each->role == ROLE_OBSERVER ||
+          !g_hash_table_add(told, each->plugin))
+        continue;
+      g_autofree char *message =
+          g_strdup_printf("edits at %s cannot be applied %s", phase_infos[phase].name, reason);
+      report_diagnostic(SEVERITY_WARNING, each->plugin, 0, message, NULL, NULL);
+    }
+}
+
+// Each plugin is told once, of the earliest of the missing steps at which it edits.
 static void warn(unsigned missing, const char *reason) {
   g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
-  for (size_t i = 0; i < G_N_ELEMENTS(EDITING_PHASES); i++) {
-    phase_id phase = EDITING_PHASES[i].phase;
-    if (!(EDITING_PHASES[i].needs & missing) || !phase_active(phase))
-      continue;
-    g_autofree char *message =
-        g_strdup_printf("edits at %s cannot be applied %s", phase_infos[phase].name, reason);
-    for (size_t j = 0; j < phase_subscriptions[phase]->len; j++) {
-      const subscription *each = phase_subscriptions[phase]->pdata[j];
-      if (each->role != ROLE_OBSERVER && g_hash_table_add(told, each->plugin))
-        report_diagnostic(SEVERITY_WARNING, each->plugin, 0, message, NULL, NULL);
-    }
-  }
+  for (phase_step step = 0; missing >> step; step++)
+    if (missing & (1U << step))
+      warn_of_step(step, reason, told);
 }
 
 static void refuse_outside_lto(const struct job *job) {

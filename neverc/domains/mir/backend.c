@@ -8,8 +8,8 @@
 #include <gelf.h>
 
 bool backend_wanted(void) {
-  return current_task && (phase_any_active("neverc.mir.") || phase_any_active("neverc.codegen.") ||
-                          replacements_exist() || conventions_in_use());
+  return current_task && (phase_group_active(GROUP_MIR | GROUP_CODEGEN) || replacements_exist() ||
+                          conventions_in_use());
 }
 
 backend *backend_new(codegen_pipeline *pipeline, const backend_settings *settings) {
@@ -151,9 +151,7 @@ NevercStatus mir_provider_get_product(scope_ref frame, NevercBytes *product) {
 }
 
 NevercStatus mir_provider_set_product(scope_ref frame, NevercBytes product) {
-  if (frame->event->phase != PHASE_CODEGEN_COARSE_LOWER)
-    return fail(NEVERC_STATUS_INVALID_STATE,
-                "the product is set at codegen.coarse_lower, not at %s", scope_place(frame));
+  TRY(require_phase(PHASES_WITH_SET_PRODUCT));
   backend *self = frame->event->subject;
   g_bytes_unref(self->product);
   self->product = g_bytes_new(product.Data, product.Size);

@@ -35,7 +35,6 @@ void backend_report_missing_points(const backend *self);
 
 // Replacements of built-in passes. `phase` is the last point before the pass.
 bool replacements_exist(void);
-bool replacements_made_by(const struct plugin *maker);
 void replacements_before_pass(backend *self, const char *name, phase_id phase);
 void replacements_after_pass(backend *self, const char *name);
 void replacements_report_missing(const backend *self);

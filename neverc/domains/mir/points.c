@@ -85,8 +85,7 @@ static void fire_after(const backend_hook *hook, mir_subject *subject) {
 
 // With a function's name, only about the passes that would have been given it.
 static void warn_of_passes(phase_id phase, const char *function, const char *reason) {
-  for (unsigned i = 0; phase_active(phase) && i < phase_subscriptions[phase]->len; i++) {
-    const subscription *each = phase_subscriptions[phase]->pdata[i];
+  EACH_SUBSCRIPTION (each, phase) {
     if (each->role != ROLE_EDITOR ||
         (function && !filter_wants_function(each->pass_filter, function)))
       continue;
@@ -180,7 +179,7 @@ bool mir_call_with_function(const subscription *callee, phase_event *event) {
 NevercStatus mir_pass_register(scope_ref, const NevercMachinePassDescriptor *pass) {
   phase_id phase = 0;
   TRY(phase_find(pass->Phase, &phase));
-  if (!g_str_has_prefix(pass->Phase, "neverc.mir.pass."))
+  if (!phase_is_in(phase, GROUP_MIR_PASS))
     return bad_argument("phase", "one of the mir.pass phases", "%s", pass->Phase);
   subscription model = {ROLE_EDITOR, .run = mir_call_with_function,
                         .callback = (void (*)(void))pass->Callback, .user_data = pass->UserData};

@@ -43,14 +43,6 @@ static const subscription *replacement_of(const char *name) {
   return replacements ? g_hash_table_lookup(replacements, name) : NULL;
 }
 
-bool replacements_made_by(const plugin *maker) {
-  g_autoptr(GList) all = replacements ? g_hash_table_get_values(replacements) : NULL;
-  for (const GList *each = all; each; each = each->next)
-    if (((const subscription *)each->data)->plugin == maker)
-      return true;
-  return false;
-}
-
 static NevercStatus take_pass(const char *name, subscription model) {
   g_autoptr(GPtrArray) passes = list_optional_passes();
   unsigned index = 0;
@@ -61,6 +53,7 @@ static NevercStatus take_pass(const char *name, subscription model) {
   if (other && (other->callback || model.callback))
     return fail(NEVERC_STATUS_CONFLICT, "both '%s' and '%s' replace the machine pass '%s'",
                 other->plugin->descriptor.Id, model.plugin->descriptor.Id, name);
+  model.plugin->edits_back_end = true;
   if (!replacements)
     replacements = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
   g_hash_table_insert(replacements, passes->pdata[index], g_memdup2(&model, sizeof model));

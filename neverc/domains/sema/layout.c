@@ -240,8 +240,7 @@ static NevercStatus follow_offsets(ast_node *record, const placed_field *fields,
 
 NevercStatus sema_set_layout(scope_ref frame, bit_offset_list bit_offsets, uint64_t size,
                              uint64_t alignment) {
-  if (frame->event->phase != PHASE_SEMA_RECORD_LAYOUT)
-    return fail(NEVERC_STATUS_INVALID_STATE, "only a provider of sema.record_layout sets a layout");
+  TRY(require_phase(PHASES_WITH_SET_LAYOUT));
   ast_node *record = frame->event->subject;
   sema_layout *layout = &((record_state *)g_hash_table_lookup(task_records(), record))->provided;
   if (layout->offsets)

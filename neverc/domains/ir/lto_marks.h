@@ -2,14 +2,9 @@
 // mark, which a later step removes only if it has that plugin too.
 #pragma once
 
-#include "host/plugin.h"
-
 #include <llvm-c/Types.h>
 
-// Whether it edits at any phase of link-time optimisation or of the back end.
-bool plugin_edits_in_lto(const plugin *candidate);
-
-// Whether any loaded plugin does.
+// Whether any plugin edits in link-time optimisation or in the back end.
 bool lto_edits_wanted(void);
 
 // Both concern the plugins that are loaded.

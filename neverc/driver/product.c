@@ -1,4 +1,4 @@
-#include "domains/object/product.h"
+#include "driver/product.h"
 
 #include "domains/mc/assembly.h"
 #include "domains/mc/jobs.h"
@@ -48,10 +48,9 @@ static product_kind wanted_of(const struct job *job) {
   if (job->kind == JOB_COMMAND && output->mode == OUTPUT_STREAM)
     return PRODUCT_UNWANTED;
   product_kind kind = made_by(job);
-  bool is_wanted =
-      kind == PRODUCT_IMAGE
-          ? !g_str_equal(object_format_of_path(output->path), FORMAT_ELF)
-          : phase_any_active(kind == PRODUCT_OBJECT ? "neverc.object." : "neverc.assembly.");
+  bool is_wanted = kind == PRODUCT_IMAGE
+                       ? !g_str_equal(object_format_of_path(output->path), FORMAT_ELF)
+                       : phase_group_active(kind == PRODUCT_OBJECT ? GROUP_OBJECT : GROUP_ASSEMBLY);
   return is_wanted ? kind : PRODUCT_UNWANTED;
 }
 
