@@ -4,8 +4,11 @@
 #include "frontend/current_compiler.h"
 
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/GlobalDecl.h"
 #include "clang/AST/Mangle.h"
+#include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
+#include "llvm/IR/Module.h"
 
 using namespace clang;
 
@@ -35,4 +38,26 @@ void engine_ir_index_declarations(GHashTable *Index) {
   for (const Decl *D : Compiler->getASTContext().getTranslationUnitDecl()->decls())
     if (char *Name = symbolName(Names, D))
       g_hash_table_insert(Index, Name, neverc::wrap(definitionOf(D) ? definitionOf(D) : D));
+}
+
+LLVMModuleRef engine_ir_declare_from_source(LLVMContextRef Context, const char *Name) {
+  CompilerInstance *Compiler = neverc::currentCompiler();
+  if (!Compiler || !Compiler->hasASTContext())
+    return nullptr;
+  ASTContext &AST = Compiler->getASTContext();
+  const auto *Function =
+      AST.getTranslationUnitDecl()->lookup(&AST.Idents.get(Name)).find_first<FunctionDecl>();
+  if (!Function || Function->isDefined() || !Function->isExternallyVisible())
+    return nullptr;
+  CodeGenOptions Options = Compiler->getCodeGenOpts();
+  Options.setDebugInfo(llvm::codegenoptions::NoDebugInfo);
+  Options.setProfileUse(llvm::driver::ProfileNone);
+  Options.CoverageMapping = false;
+  const std::unique_ptr<CodeGenerator> Generator =
+      CreateLLVMCodeGen(Compiler->getDiagnostics(), Name, Compiler->getVirtualFileSystemPtr(),
+                        Compiler->getHeaderSearchOpts(), Compiler->getPreprocessorOpts(), Options,
+                        *llvm::unwrap(Context));
+  Generator->Initialize(AST);
+  Generator->GetAddrOfGlobal(Function->getMostRecentDecl(), false);
+  return llvm::wrap(Generator->ReleaseModule().release());
 }

@@ -4,6 +4,7 @@
 #include "engine/ast.h"
 
 #include <glib.h>
+#include <llvm-c/Types.h>
 
 G_BEGIN_DECLS
 
@@ -13,5 +14,9 @@ char *engine_ir_symbol_name(const ast_node *declaration);
 // Maps the name of each symbol that the current translation unit declares at file scope, which the
 // table takes over, to its definition or else its last declaration.
 void engine_ir_index_declarations(GHashTable *index);
+
+// A new module in which Clang has declared the function that the current translation unit declares
+// by that name, and does not define. Null if there is none.
+LLVMModuleRef engine_ir_declare_from_source(LLVMContextRef context, const char *name);
 
 G_END_DECLS

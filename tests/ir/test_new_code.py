@@ -59,7 +59,17 @@ def describe(text, name, ignored):
 
 def assert_as_clang(work, flags, names=DEFINITIONS + DECLARATIONS, ignored=()):
     work.write("oracle.c", HELPER + IN_C)
-    work.clang("-O2", *flags, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "oracle.c", "-o", "oracle.ll")
+    work.clang(
+        "-O2",
+        *flags,
+        "-S",
+        "-emit-llvm",
+        "-Xclang",
+        "-disable-llvm-passes",
+        "oracle.c",
+        "-o",
+        "oracle.ll",
+    )
     for name in names:
         # IR text says for itself how a symbol binds and how arguments are passed.
         words = [*ignored, *["dso_local|hidden|inreg"] * (name == "from_ir")]
@@ -88,7 +98,9 @@ OTHERS = (
 @pytest.mark.parametrize("flags", ["", KERNEL, LIBRARY, *OTHERS])
 def test_a_unit_with_no_function_gives_its_options(work, flags):
     work.write("unit.c", "int nothing;")
-    work.neverc(adding_plugin(work), *flags.split(), "-c", "unit.c", *["-O2"] * ("-Os" not in flags))
+    work.neverc(
+        adding_plugin(work), *flags.split(), "-c", "unit.c", *["-O2"] * ("-Os" not in flags)
+    )
     assert_as_clang(work, flags.split())
 
 
@@ -244,6 +256,38 @@ def test_unclear_declarations_are_refused(work, line, message):
     assert message in work.neverc(plugin, f"--target={X86_64}", "-c", "main.c", status=1).stderr
 
 
+@pytest.mark.parametrize("flags", ["-O2", "-g -fprofile-instr-generate -fcoverage-mapping"])
+def test_an_unused_prototype_of_the_program_is_followed(work, flags):
+    prototype = "__attribute__((ms_abi)) void far(int); void near(unsigned char);"
+    bodies = """
+        int printf(const char *, ...);
+        __attribute__((ms_abi)) void far(int x) { printf("%d ", x); }
+        void near(unsigned char c) { printf("%d", c); }
+    """
+    work.write("show.c", bodies)
+    plugin = editing_main(
+        work,
+        BYTE,
+        'b.call(b.declare_function("far", "void (i32)"), 5)',
+        'b.call(b.declare_function("near", "void (i8)"), byte)',
+    )
+    options = (plugin, f"--target={X86_64}", *flags.split(), "show.c")
+    assert work.compile_and_run(prototype + MAIN, *options) == "5 200"
+
+
+def test_a_helper_that_comes_later_settles_the_sign(work):
+    plugin = work.plugin(f"""
+        @ctx.module_pass(phases.IR_PASS_PRE_OPT)
+        def edit(frame, module):
+            function = module.function("main")
+            with function.edit() as b:
+                {BYTE}
+                b.call(b.declare_function("show", "void (i8)"), byte)
+            module.link_c('#include <stdio.h>\\nvoid show(signed char c) {{ printf("%d", c); }}')
+    """)
+    assert work.compile_and_run(MAIN, plugin) == "-56"
+
+
 def test_no_sign_is_needed_where_the_callee_extends(work):
     work.write("main.c", MAIN)
     plugin = editing_main(work, BYTE, 'b.call(b.declare_function("show", "void (i8)"), byte)')
@@ -256,7 +300,7 @@ def test_setjmp_returns_twice_however_it_is_declared(work):
         work,
         'assert b.declare_function("setjmp", "i32 (ptr)").has_attribute("returns_twice")',
         'assert b.declare_c("#include <setjmp.h>", "_setjmp").has_attribute("returns_twice")',
-        'print(b.declare_c(\'void stop(void) __asm__("halt")\').name)',
+        "print(b.declare_c('void stop(void) __asm__(\"halt\")').name)",
     )
     work.write("main.c", MAIN)
     assert work.neverc(plugin, "-c", "main.c").stdout == "halt\n"

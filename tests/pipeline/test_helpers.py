@@ -92,6 +92,25 @@ def test_a_private_helper_cannot_take_the_programs_reference(work, program, help
     assert "the program itself refers to 'hash'" in result.stderr
 
 
+def test_a_helper_gets_the_macros_that_configure_the_library(work):
+    helper = """
+        #include <string.h>
+        char text[4];
+        void copy(const char *from) { strcpy(text, from); }
+    """
+    work.write("main.c", "int unit;")
+    work.neverc(helper_plugin(work, helper), "-O2", "-D_FORTIFY_SOURCE=2", "-S", "main.c")
+    assert "__strcpy_chk" in work.read("main.s")
+
+
+def test_a_shared_helper_is_weak_on_apples_targets(work):
+    work.write("main.c", "int unit;")
+    work.neverc(
+        helper_plugin(work, "void it(void) {}"), "--target=arm64-apple-macos11", "-S", "main.c"
+    )
+    assert ".weak_definition\t_it" in work.read("main.s")
+
+
 def test_a_private_helper_does_not_take_the_back_ends_calls(work):
     helper = """
         __attribute__((used)) void *memset(void *to, int byte, unsigned long size) { return to; }

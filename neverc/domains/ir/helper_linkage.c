@@ -2,6 +2,7 @@
 #include "domains/ir/linking.h"
 
 #include "domains/ir/values.h"
+#include "engine/host.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/Core.h>
@@ -55,8 +56,11 @@ static void share_symbol(LLVMValueRef symbol, const char *digest, guint index) {
   if (LLVMGetLinkage(symbol) != LLVMWeakAnyLinkage)
     LLVMSetLinkage(symbol, LLVMWeakODRLinkage);
   LLVMSetVisibility(symbol, LLVMHiddenVisibility);
-  if (!LLVMIsAGlobalAlias(symbol))
-    LLVMSetComdat(symbol, LLVMGetOrInsertComdat(LLVMGetGlobalParent(symbol), ir_name(symbol)));
+  LLVMModuleRef helper = LLVMGetGlobalParent(symbol);
+  // Mach-O has no groups: its linker keeps one copy of each weak symbol.
+  if (!LLVMIsAGlobalAlias(symbol) &&
+      !g_str_equal(engine_object_format(LLVMGetTarget(helper)), "macho"))
+    LLVMSetComdat(symbol, LLVMGetOrInsertComdat(helper, ir_name(symbol)));
 }
 
 // A new function that passes its first call on to `function`, and ignores the rest.

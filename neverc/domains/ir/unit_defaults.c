@@ -4,6 +4,7 @@
 #include "domains/ir/c_text.h"
 #include "domains/ir/steps.h"
 #include "domains/ir/types.h"
+#include "engine/ir_declarations.h"
 #include "engine/lto.h"
 
 // Null for a type that is no C scalar.
@@ -156,10 +157,34 @@ static void add_missing_attributes(LLVMValueRef function, LLVMValueRef model) {
       ir_add_attribute(function, LLVMAttributeFunctionIndex, all.items[i]);
 }
 
+// The program's headers may declare a function that the program does not use. Such a prototype
+// knows more than a type: signs, the calling convention, and whether it returns twice.
+static bool follow_programs_prototype(LLVMValueRef function) {
+  static const char *const ABI[] = {"signext", "zeroext", "inreg",         "alignstack",
+                                    "sret",    "byval",   "returns_twice", "align"};
+  LLVMModuleRef sample =
+      engine_ir_declare_from_source(LLVMGetValueContext(function), ir_name(function));
+  if (!sample)
+    return false;
+  LLVMValueRef prototype = LLVMGetNamedFunction(sample, ir_name(function));
+  bool fits = prototype && ir_value_type(prototype) == ir_value_type(function);
+  if (fits) {
+    LLVMSetFunctionCallConv(function, LLVMGetFunctionCallConv(prototype));
+    for (int index = LLVMAttributeFunctionIndex; index <= (int)LLVMCountParams(function); index++)
+      for (size_t i = 0; i < G_N_ELEMENTS(ABI); i++)
+        if (ir_find_attribute(prototype, index, ABI[i]))
+          ir_add_attribute(function, index, ir_find_attribute(prototype, index, ABI[i]));
+    ir_copy_call_type(prototype, function);
+  }
+  LLVMDisposeModule(sample);
+  return fits;
+}
+
 void ir_declare_as_in_c(LLVMValueRef function, const ir_function_model *model) {
   static const char *const RETURN_TWICE[] = {"setjmp",  "_setjmp", "sigsetjmp",  "__sigsetjmp",
                                              "savectx", "vfork",   "getcontext", NULL};
-  ir_pass_as_in_c(function, model);
+  if (!follow_programs_prototype(function))
+    ir_pass_as_in_c(function, model);
   add_missing_attributes(function, model->declaration);
   if (g_strv_contains(RETURN_TWICE, ir_name(function)))
     ir_add_named_attribute(function, LLVMAttributeFunctionIndex, "returns_twice");

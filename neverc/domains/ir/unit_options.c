@@ -76,6 +76,19 @@ static void add_hardening(GPtrArray *options, char *const *sanitizers) {
       g_ptr_array_add(options, g_strconcat("-fsanitize=", *sanitizers, NULL));
 }
 
+// These macros choose the C library's ABI or harden its functions.
+static bool configures_library(const struct parsed_option *option) {
+  static const char *const MACROS[] = {"_FILE_OFFSET_BITS*", "_TIME_BITS*", "_FORTIFY_SOURCE*",
+                                       NULL};
+  return (option_is_named(option, "-D") || option_is_named(option, "-U")) &&
+         matches(MACROS, option->values[0]);
+}
+
+static bool is_inherited(const struct parsed_option *option) {
+  return configures_library(option) ||
+         !(matches(NOT_INHERITED, option->name) || matches(HEADER_SEARCH, option->name));
+}
+
 static void inherit(GPtrArray *options, const char *const *arguments, size_t count) {
   g_autoptr(GArray) parsed = options_parse(arguments, count, OPTIONS_COMPILER);
   const char *level = "-O2";
@@ -85,7 +98,7 @@ static void inherit(GPtrArray *options, const char *const *arguments, size_t cou
       add_hardening(options, option->values);
     else if (option_is_named(option, "-O"))
       level = strpbrk(option->values[0], "sz") ? arguments[option->first] : "-O2";
-    else if (!matches(NOT_INHERITED, option->name) && !matches(HEADER_SEARCH, option->name))
+    else if (is_inherited(option))
       add_all(options, arguments + option->first, option->span);
   }
   ir_add_option(options, level);
@@ -95,7 +108,7 @@ static bool is_about_the_job(const struct parsed_option *option, const void *) {
   static const char *const ABOUT_CODE[] = {
       "-f*",      "-m*",        "-O*",        "-Xclang",   "--gcc-*",
       "-isystem", "-idirafter", "--sysroot=", "-isysroot", NULL};
-  return !matches(ABOUT_CODE, option->name);
+  return !matches(ABOUT_CODE, option->name) && !configures_library(option);
 }
 
 void ir_add_driver_arguments(GPtrArray *arguments) {
