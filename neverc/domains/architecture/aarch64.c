@@ -139,11 +139,29 @@ static const back_end_description back_end = {
     .takes_stack_slot = takes_stack_slot,
 };
 
+// The guarded control stack, which older versions of elf.h lack.
+enum { FEATURE_GCS = 1U << 2 };
+
+static const elf_description elf = {
+    .machine = EM_AARCH64,
+    .class = ELFCLASS64,
+    .relocations = relocations,
+    .relocation_count = G_N_ELEMENTS(relocations),
+    .relative_relocation = R_AARCH64_RELATIVE,
+    .protection = {"BTI", GNU_PROPERTY_AARCH64_FEATURE_1_AND,
+                   GNU_PROPERTY_AARCH64_FEATURE_1_BTI | GNU_PROPERTY_AARCH64_FEATURE_1_PAC |
+                       FEATURE_GCS,
+                   GNU_PROPERTY_AARCH64_FEATURE_1_BTI,
+                   // bti c, bti jc, paciasp and pacibsp.
+                   (const uint32_t[]){0xd503245f, 0xd50324df, 0xd503233f, 0xd503237f, 0}},
+    .mapping_symbols = NAMES("$[xd]", "$[xd].*"),
+    .distances = NAMES("R_AARCH64_PREL*", "*_PLT32"),
+    .branches = NAMES("*_CALL26", "*_JUMP26", "*_CONDBR19", "*_TSTBR14"),
+};
+
 const architecture aarch64_architecture = {
     .names = NAMES("aarch64", "aarch64_be", "aarch64_32"),
-    .elf = &(const elf_description){EM_AARCH64, ELFCLASS64, relocations, G_N_ELEMENTS(relocations),
-                                    R_AARCH64_RELATIVE, GNU_PROPERTY_AARCH64_FEATURE_1_AND,
-                                    .mapping_symbols = NAMES("$[xd]", "$[xd].*")},
+    .elf = &elf,
     .ir = &(const ir_description){.intrinsic_prefix = "llvm.aarch64."},
     .registers = &(const register_description){widths, .special = NAMES(), .stack_pointer = "SP",
                                                .link = "LR", .unread = "XZR"},

@@ -12,6 +12,16 @@ typedef struct named_number {
   uint32_t number;
 } named_number;
 
+// What an object claims in its GNU property note.
+typedef struct branch_protection {
+  // Of the feature that wants a landing pad wherever an indirect call arrives.
+  const char *name;
+  // The property, all of its features, and that one.
+  uint32_t property, features, landing_pad_feature;
+  // The first four bytes of each landing pad for calls. The list ends in 0.
+  const uint32_t *landing_pads;
+} branch_protection;
+
 typedef struct elf_description {
   // As in the header: EM_* and ELFCLASS*.
   uint16_t machine;
@@ -20,10 +30,15 @@ typedef struct elf_description {
   size_t relocation_count;
   // The relocation that adds the load address.
   uint32_t relative_relocation;
-  // The GNU property in which an object claims branch protection.
-  uint32_t feature_property;
+  branch_protection protection;
   // Patterns of the symbols that only mark where code or data begins.
   const char *const *mapping_symbols;
+  // Patterns of the relocations that hold a plain distance, and of those that branch in code.
+  const char *const *distances, *const *branches;
+  // Whether a distance in code counts from the end of its instruction.
+  bool counts_from_next_instruction;
+  // Whether a relocation of four bytes that has no addend finds it there as a plain number.
+  bool has_plain_implicit_addends;
 } elf_description;
 
 typedef struct ir_description {

@@ -228,11 +228,40 @@ static const back_end_description back_end = {
     .takes_stack_slot = takes_stack_slot,
 };
 
+enum { CET_FEATURES = GNU_PROPERTY_X86_FEATURE_1_IBT | GNU_PROPERTY_X86_FEATURE_1_SHSTK };
+
+static const elf_description elf_64 = {
+    .machine = EM_X86_64,
+    .class = ELFCLASS64,
+    .relocations = relocations_64,
+    .relocation_count = G_N_ELEMENTS(relocations_64),
+    .relative_relocation = R_X86_64_RELATIVE,
+    .protection = {"IBT", GNU_PROPERTY_X86_FEATURE_1_AND, CET_FEATURES,
+                   GNU_PROPERTY_X86_FEATURE_1_IBT, (const uint32_t[]){0xfa1e0ff3 /* endbr64 */, 0}},
+    .mapping_symbols = NAMES(),
+    .distances = NAMES("*_PC[0-9]*", "*_PLT32"),
+    .branches = NAMES("*_PLT32"),
+    .counts_from_next_instruction = true,
+};
+
+static const elf_description elf_32 = {
+    .machine = EM_386,
+    .class = ELFCLASS32,
+    .relocations = relocations_32,
+    .relocation_count = G_N_ELEMENTS(relocations_32),
+    .relative_relocation = R_386_RELATIVE,
+    .protection = {"IBT", GNU_PROPERTY_X86_FEATURE_1_AND, CET_FEATURES,
+                   GNU_PROPERTY_X86_FEATURE_1_IBT, (const uint32_t[]){0xfb1e0ff3 /* endbr32 */, 0}},
+    .mapping_symbols = NAMES(),
+    .distances = NAMES("*_PC[0-9]*", "*_PLT32"),
+    .branches = NAMES("*_PLT32", "*_PC32"),
+    .counts_from_next_instruction = true,
+    .has_plain_implicit_addends = true,
+};
+
 const architecture x86_64_architecture = {
     .names = NAMES("x86_64"),
-    .elf = &(const elf_description){EM_X86_64, ELFCLASS64, relocations_64,
-                                    G_N_ELEMENTS(relocations_64), R_X86_64_RELATIVE,
-                                    GNU_PROPERTY_X86_FEATURE_1_AND, .mapping_symbols = NAMES()},
+    .elf = &elf_64,
     .ir = &(const ir_description){"llvm.x86.", .has_fp80 = true},
     .registers = &(const register_description){widths, special_registers, .stack_pointer = "RSP",
                                                .unread = "SSP"},
@@ -249,9 +278,7 @@ const architecture x86_64_architecture = {
 
 const architecture i386_architecture = {
     .names = NAMES("i386"),
-    .elf = &(const elf_description){EM_386, ELFCLASS32, relocations_32,
-                                    G_N_ELEMENTS(relocations_32), R_386_RELATIVE,
-                                    GNU_PROPERTY_X86_FEATURE_1_AND, .mapping_symbols = NAMES()},
+    .elf = &elf_32,
     .ir = &(const ir_description){"llvm.x86.", .has_fp80 = true},
     .registers = &(const register_description){widths, special_registers, .stack_pointer = "ESP",
                                                .unread = "SSP"},

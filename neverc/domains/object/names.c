@@ -102,6 +102,11 @@ unsigned object_binding_to_elf(NevercSymbolBinding binding) {
   return BINDINGS[binding];
 }
 
+const elf_description *object_description(const object_file *file) {
+  const architecture *found = architecture_for_elf(file->header.e_machine);
+  return found ? found->elf : NULL;
+}
+
 const char *object_name_of_machine(GElf_Half machine) {
   const architecture *found = architecture_for_elf(machine);
   return found ? found->names[0] : "unknown";

@@ -1,6 +1,7 @@
 // ELF's numbers, and what plugins call them.
 #pragma once
 
+#include "domains/architecture/architecture.h"
 #include "domains/object/model.h"
 #include "neverc/object/objects.h"
 
@@ -13,6 +14,8 @@ uint64_t object_flags_to_elf(NevercSectionFlags flags);
 NevercSymbolBinding object_binding_from_elf(unsigned binding);
 unsigned object_binding_to_elf(NevercSymbolBinding binding);
 
+// Null for a machine without a description.
+const elf_description *object_description(const object_file *file);
 const char *object_name_of_machine(GElf_Half machine);
 // The header of an empty relocatable object for a target.
 NevercStatus object_header_for_triple(const char *triple, GElf_Ehdr *header);

@@ -1,5 +1,6 @@
 #include "domains/object/notes.h"
 
+#include "domains/object/names.h"
 #include "host/diagnostics.h"
 
 #include <string.h>
@@ -7,52 +8,14 @@
 #define STACK_NOTE ".note.GNU-stack"
 #define PROPERTY_NOTE ".note.gnu.property"
 
-enum { MOST_LANDING_PADS = 4, ARM_FEATURE_GUARDED_STACK = 1U << 2 };
-
-// A machine's branch protection.
-typedef struct protection {
-  GElf_Half machine;
-  const char *name;
-  // The property, all of its features, and the one that wants landing pads.
-  uint32_t property, features, landing_pad_feature;
-  // The instructions at which an indirect call may arrive.
-  uint32_t landing_pads[MOST_LANDING_PADS];
-} protection;
-
-#define X86_PROTECTION                                                                             \
-  "IBT", GNU_PROPERTY_X86_FEATURE_1_AND,                                                           \
-      GNU_PROPERTY_X86_FEATURE_1_IBT | GNU_PROPERTY_X86_FEATURE_1_SHSTK,                           \
-      GNU_PROPERTY_X86_FEATURE_1_IBT
-
-static const protection PROTECTIONS[] = {
-    {EM_X86_64, X86_PROTECTION, {0xfa1e0ff3 /* endbr64 */}},
-    {EM_386, X86_PROTECTION, {0xfb1e0ff3 /* endbr32 */}},
-    {EM_AARCH64,
-     "BTI",
-     GNU_PROPERTY_AARCH64_FEATURE_1_AND,
-     GNU_PROPERTY_AARCH64_FEATURE_1_BTI | GNU_PROPERTY_AARCH64_FEATURE_1_PAC |
-         ARM_FEATURE_GUARDED_STACK,
-     GNU_PROPERTY_AARCH64_FEATURE_1_BTI,
-     {0xd503245f /* bti c */, 0xd50324df /* bti jc */, 0xd503233f /* paciasp */,
-      0xd503237f /* pacibsp */}},
-};
-
-static const protection *protection_of(const object_file *file) {
-  for (size_t i = 0; i < G_N_ELEMENTS(PROTECTIONS); i++)
-    if (PROTECTIONS[i].machine == file->header.e_machine)
-      return &PROTECTIONS[i];
-  return NULL;
-}
-
 static size_t note_alignment(const object_file *file) {
   return file->header.e_ident[EI_CLASS] == ELFCLASS64 ? sizeof(Elf64_Addr) : sizeof(Elf32_Addr);
 }
 
 static bool has_landing_pad(const object_section *section, uint64_t offset) {
-  const uint32_t *pads = protection_of(section->file)->landing_pads;
-  uint32_t instruction = model_word_at(section, offset);
-  for (size_t i = 0; instruction && i < MOST_LANDING_PADS; i++)
-    if (instruction == pads[i])
+  const uint32_t *pad = object_description(section->file)->protection.landing_pads;
+  for (uint32_t instruction = model_word_at(section, offset); *pad; pad++)
+    if (instruction == *pad)
       return true;
   return false;
 }
@@ -74,7 +37,7 @@ static const char *find_unprotected_entry(const object_file *file) {
   return NULL;
 }
 
-static void claim_protection(object_file *file, const protection *target) {
+static void claim_protection(object_file *file, const branch_protection *target) {
   size_t alignment = note_alignment(file);
   const struct {
     Elf32_Nhdr header;
@@ -108,7 +71,8 @@ static uint64_t find_features(const object_section *notes, uint32_t property) {
   return 0;
 }
 
-static void withdraw_claim(object_section *notes, const protection *target, const char *entry) {
+static void withdraw_claim(object_section *notes, const branch_protection *target,
+                           const char *entry) {
   uint64_t offset = find_features(notes, target->property);
   if (!offset || !(model_word_at(notes, offset) & target->landing_pad_feature))
     return;
@@ -124,9 +88,10 @@ void notes_update(object_file *file) {
   if (!file->source && !model_find_section(file, STACK_NOTE))
     model_copy_contents(model_add_section(file, STACK_NOTE, (GElf_Shdr){.sh_type = SHT_PROGBITS}),
                         NULL);
-  const protection *target = protection_of(file);
-  if (!target)
+  const elf_description *machine = object_description(file);
+  if (!machine)
     return;
+  const branch_protection *target = &machine->protection;
   object_section *notes = model_find_section(file, PROPERTY_NOTE);
   const char *unprotected = find_unprotected_entry(file);
   if (notes && unprotected)

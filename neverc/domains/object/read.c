@@ -1,5 +1,6 @@
 // From the bytes of an ELF file to its model. Any bytes may come, so every index is checked.
 #include "domains/object/model.h"
+#include "domains/object/names.h"
 
 #include <string.h>
 
@@ -219,8 +220,8 @@ static NevercStatus read_relocations(const reader *self, object_section *table) 
 
 // An even entry is an address, and an odd one a bitmap of the words that follow the last.
 static NevercStatus read_packed_relocations(const reader *self, const object_section *table) {
-  uint32_t type =
-      self->file->header.e_machine == EM_AARCH64 ? R_AARCH64_RELATIVE : R_X86_64_RELATIVE;
+  const elf_description *machine = object_description(self->file);
+  uint32_t type = machine ? machine->relative_relocation : 0;
   if (!model_is_fixed(table) || gelf_getclass(self->elf) != ELFCLASS64)
     return OK;
   uint64_t next = 0;

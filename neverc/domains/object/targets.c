@@ -25,10 +25,11 @@ bool relocation_has_implicit_addend(const object_relocation *relocation) {
 
 NevercStatus relocation_addend(const object_relocation *relocation, int64_t *addend) {
   const object_section *section = relocation->section;
+  const elf_description *machine = object_description(section->file);
   *addend = relocation->addend;
-  if (!relocation_has_implicit_addend(relocation))
+  if (machine && !relocation_has_implicit_addend(relocation))
     return OK;
-  if (machine_of(relocation) != EM_386 || width_of(relocation) != sizeof(int32_t) ||
+  if (!machine || !machine->has_plain_implicit_addends || width_of(relocation) != sizeof(int32_t) ||
       !model_has_bytes(section, relocation->offset, sizeof(int32_t)))
     return fail(NEVERC_STATUS_INVALID_ARGUMENT,
                 "the addend of the %s at %s+0x%" PRIx64 " cannot be read", type_of(relocation),
@@ -37,27 +38,18 @@ NevercStatus relocation_addend(const object_relocation *relocation, int64_t *add
   return OK;
 }
 
-static bool type_is_one_of(const object_relocation *relocation, const char *const *suffixes) {
-  for (const char *type = type_of(relocation); *suffixes; suffixes++)
-    if (g_str_has_suffix(type, *suffixes))
-      return true;
-  return false;
-}
-
 bool relocation_takes_address(const object_relocation *relocation) {
-  static const char *const BRANCHES[] = {"_PLT32",    "_386_PC32", "_CALL26", "_JUMP26",
-                                         "_CONDBR19", "_TSTBR14",  NULL};
   const object_section *section = relocation->section;
-  return (section->header.sh_flags & SHF_ALLOC) && !section_has_records(section) &&
-         !(model_is_code(section) && type_is_one_of(relocation, BRANCHES));
+  const elf_description *machine = object_description(section->file);
+  bool is_branch =
+      machine && model_is_code(section) && name_matches(type_of(relocation), machine->branches);
+  return (section->header.sh_flags & SHF_ALLOC) && !section_has_records(section) && !is_branch;
 }
 
-// Whether the field holds a plain distance. AArch64's instructions count from themselves, so the
-// addends of their relocations need no correction.
+// From here on the machine has a description, since the addend could be read.
 static bool is_distance(const object_relocation *relocation) {
-  static const char *const DISTANCES[] = {"_PC8",    "_PC16",   "_PC32",   "_PC64", "_PLT32",
-                                          "_PREL16", "_PREL32", "_PREL64", NULL};
-  return type_is_one_of(relocation, DISTANCES);
+  return name_matches(type_of(relocation),
+                      object_description(relocation->section->file)->distances);
 }
 
 // The symbols of a section, by offset.
@@ -76,7 +68,7 @@ static int by_value_then_size(const void *left, const void *right) {
 }
 
 static bool is_mapping_symbol(const object_symbol *symbol) {
-  return *symbol->name == '$' && GELF_ST_TYPE(symbol->entry.st_info) == STT_NOTYPE;
+  return name_matches(symbol->name, object_description(symbol->file)->mapping_symbols);
 }
 
 // Removed symbols stay in it, since a plugin may remove a function before it retargets the calls.
@@ -136,7 +128,8 @@ static bool find_instruction_end(object_section *section, uint64_t offset, uint6
 
 // x86 code counts from the end of the instruction, and a table of distances from its own start.
 static void find_origins(object_section *section) {
-  bool is_x86_code = model_is_code(section) && section->file->header.e_machine != EM_AARCH64;
+  bool follows_instruction =
+      model_is_code(section) && object_description(section->file)->counts_from_next_instruction;
   g_autoptr(GPtrArray) relocations = model_relocations_by_offset(section);
   const object_relocation *previous = NULL;
   uint64_t instruction = 0;
@@ -145,9 +138,10 @@ static void find_origins(object_section *section) {
     if (!is_distance(relocation))
       continue;
     uint64_t origin = relocation->offset;
-    if (is_x86_code && !find_instruction_end(section, origin, &instruction, &origin))
+    if (follows_instruction && !find_instruction_end(section, origin, &instruction, &origin))
       origin = relocation->offset + width_of(relocation);
-    if (!is_x86_code && previous && previous->offset + width_of(previous) == relocation->offset)
+    if (!follows_instruction && previous &&
+        previous->offset + width_of(previous) == relocation->offset)
       origin = previous->origin;
     if (!relocation->has_origin)
       relocation->origin = origin;
