@@ -10,6 +10,7 @@ PYTEST = NEVERC_BUILD_DIR="$(abspath $(BUILD))" $(PYTHON) -m pytest
 .NOTPARALLEL:
 
 all: configure
+	@[ ! -f "$(BUILD)/untested-llvm" ] || tools/install-packages conformance
 	@cmake --build "$(BUILD)" --parallel $(JOBS)
 
 configure:

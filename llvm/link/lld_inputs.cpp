@@ -2,6 +2,7 @@
 #include "driver/strings.h"
 #include "engine/link.h"
 #include "engine/options.h"
+#include "link/opaque_class.h"
 
 #include "llvm/Object/IRObjectFile.h"
 #include "llvm/Option/ArgList.h"
@@ -11,13 +12,16 @@
 using namespace llvm;
 using namespace neverc;
 
-// The library has this class, but its header is not installed.
-namespace lld::elf {
-class ELFOptTable : public opt::GenericOptTable {
-public:
-  ELFOptTable();
-};
-} // namespace lld::elf
+// A seam: the library has LLD's table of options, but its header is not installed.
+void constructELFOptTable(void *Self) asm("_ZN3lld3elf11ELFOptTableC1Ev");
+
+static const opt::OptTable &optionTable() {
+  static const OpaqueObject<opt::GenericOptTable> Object(constructELFOptTable);
+  const opt::OptTable *Table = Object.get();
+  if (!Table)
+    reportFatalInternalError("this LLD's ELFOptTable is more than a GenericOptTable");
+  return *Table;
+}
 
 void engine_parse_link_options(const engine_job *Job, GArray *Options) {
   SmallVector<const char *> Words(Job->arguments, Job->arguments + Job->argument_count);
@@ -27,7 +31,7 @@ void engine_parse_link_options(const engine_job *Job, GArray *Options) {
                                                   : cl::TokenizeGNUCommandLine);
   consumeError(Expansion.expandResponseFiles(Words)); // LLD reports it.
 
-  const lld::elf::ELFOptTable Table;
+  const opt::OptTable &Table = optionTable();
   const opt::InputArgList List(Words.begin(), Words.end());
   for (unsigned Next = 0; Next < Words.size();) {
     const unsigned First = Next;

@@ -65,13 +65,7 @@ target_link_options(neverc PRIVATE -no-pie -static-libstdc++ -static-libgcc
   "LINKER:--script=${CMAKE_CURRENT_LIST_DIR}/image_pages.ld")
 set_property(TARGET neverc APPEND PROPERTY LINK_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/image_pages.ld")
 
-# A source that defines __wrap_SYMBOL takes over the calls to SYMBOL inside the archives.
-set(wrap_options "${CMAKE_BINARY_DIR}/wrap-options.txt")
-add_custom_command(TARGET neverc PRE_LINK
-  COMMAND "${NEVERC_LLVM_ROOT}/bin/llvm-nm" --defined-only --just-symbol-name
-    "$<TARGET_OBJECTS:neverc-engine>" | sed -n "s/^__wrap_/-Wl,--wrap=/p" > "${wrap_options}"
-  COMMAND_EXPAND_LISTS VERBATIM)
-target_link_options(neverc PRIVATE "@${wrap_options}")
+neverc_link_wrappers(neverc neverc-engine)
 
 # The build folder has the layout of an installation.
 file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/lib/clang" "${CMAKE_BINARY_DIR}/lib/neverc")
