@@ -14,9 +14,9 @@ struct continuation {
 
 // The next subscription in this role that the event is for, from `*index` on.
 static const subscription *next_subscriber(const phase_event *event, role wanted, size_t *index) {
-  const GPtrArray *all = phase_subscriptions[event->phase];
-  while (all && *index < all->len) {
-    const subscription *each = all->pdata[(*index)++];
+  const subscription *const *all = subscriptions_of(event->phase);
+  while (all[*index]) {
+    const subscription *each = all[(*index)++];
     if (each->role == wanted && subscription_wants(each, event->label) &&
         !(event->skip_callers &&
           (scope_is_calling(each->plugin) || !session_has_begun(each->plugin))))

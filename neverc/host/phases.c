@@ -118,13 +118,6 @@ bool phase_group_active(unsigned groups) {
   return false;
 }
 
-bool phase_any_active(const char *prefix) {
-  for (phase_id phase = 0; phase < PHASE_COUNT; phase++)
-    if (phase_active(phase) && g_str_has_prefix(phase_infos[phase].name, prefix))
-      return true;
-  return false;
-}
-
 NevercStatus require_one_of_phases(const phase_id *phases) {
   const phase_event *event = current_scope->event;
   for (const phase_id *each = phases; event && *each != PHASE_COUNT; each++)

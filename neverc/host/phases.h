@@ -113,8 +113,6 @@ static inline const subscription *const *subscriptions_of(phase_id phase) {
 bool phase_has(phase_id phase, role wanted);
 // Whether any phase in one of these groups has a subscription.
 bool phase_group_active(unsigned groups);
-// Whether any phase whose name starts so, such as "neverc.mir.", has a subscription.
-bool phase_any_active(const char *prefix);
 // Whether any subscription would be called for this label.
 bool phase_wants(phase_id phase, const char *label);
 bool subscription_wants(const subscription *self, const char *label);

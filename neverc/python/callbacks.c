@@ -110,9 +110,9 @@ NevercStatus run_callback(void *user_data, const type_info *callback, void *argu
   if (!callee)
     return core->Fail(NEVERC_STATUS_INVALID_ARGUMENT,
                       "the descriptor's UserData was changed after its callbacks were bound");
-  visit stay;
-  enter_python(&stay);
+  python_entry entry;
+  enter_python(&entry);
   NevercStatus status = call(callee, arguments);
-  leave_python(&stay);
+  leave_python(&entry);
   return status;
 }

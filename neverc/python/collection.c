@@ -13,7 +13,8 @@ typedef struct iterator {
   Py_ssize_t next, step;
 } iterator;
 
-// An inner loop drops one short collection and one iterator, and at once needs the next.
+// A free list of one collection and one iterator: an inner loop frees each just before it needs
+// the next.
 enum { SHORT_COLLECTION = 16 };
 static PyObject *spare_collection, *spare_iterator;
 

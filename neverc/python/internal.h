@@ -58,16 +58,16 @@ void release_callbacks(void);
 
 // threads.c
 bool prepare_threads(void);
-// A stay of one of the compiler's threads in Python.
-typedef struct visit {
+// One of the compiler's threads between enter_python and leave_python.
+typedef struct python_entry {
   PyGILState_STATE state;
   unsigned long thread;
-  unsigned generation;
-  struct visit *next;
-} visit;
-void enter_python(visit *self);
-void leave_python(visit *self);
-// Ends a process that was forked during the visit. `exception` is what left it.
+  unsigned fork_depth;
+  struct python_entry *next;
+} python_entry;
+void enter_python(python_entry *self);
+void leave_python(python_entry *self);
+// Ends a process that was forked inside a callback. `exception` is what the callback raised.
 void end_if_forked(PyObject *exception);
 void interrupt_python(void);
 void wait_outside_python(void (*wait)(void));

@@ -79,26 +79,26 @@ static PyStatus start_interpreter(const char *home, const char *prefix) {
 }
 
 static NevercStatus load(const char *path, const NevercPluginDescriptor **descriptor) {
-  visit stay;
-  enter_python(&stay);
+  python_entry entry;
+  enter_python(&entry);
   PyObject *fields = sdk_call("_loader", "load", "(N)", PyUnicode_DecodeFSDefault(path));
   NevercPluginDescriptor *loaded = PyMem_RawCalloc(1, sizeof *loaded);
   *descriptor = loaded;
   bool converted = fields && record_from_python(&type_NevercPluginDescriptor, fields, loaded);
   NevercStatus status = converted ? NEVERC_STATUS_OK : fail_with_exception();
   Py_XDECREF(fields);
-  leave_python(&stay);
+  leave_python(&entry);
   return status;
 }
 
 static NevercStatus finish(void) {
-  visit stay;
-  enter_python(&stay);
+  python_entry entry;
+  enter_python(&entry);
   release_callbacks();
   PyObject *result = sdk_call("_loader", "finish", "()");
   NevercStatus status = result ? NEVERC_STATUS_OK : fail_with_exception();
   Py_XDECREF(result);
-  leave_python(&stay);
+  leave_python(&entry);
   return status;
 }
 

@@ -19,8 +19,8 @@ static class_info **class_entry(NevercHandle handle) {
   return class_type(*each) ? (*class_entry(handle) = *each) : NULL;
 }
 
-// Most objects are dropped within a turn of a loop. A recent one that only its class still holds is
-// filled in again, which saves freeing one and making one.
+// Most objects are dropped within a turn of a loop. Each class keeps its recent objects, and
+// reuses one that nothing else refers to, which saves freeing one and making one.
 static handle_object *blank_object(class_info *info) {
   PyObject **object = &info->recent[info->turn++ % RECENT_OBJECTS];
   if (!*object || Py_REFCNT(*object) > 1 || !Py_IS_TYPE(*object, info->type))

@@ -7,15 +7,15 @@
 #include <stdatomic.h>
 
 // Guarded by the GIL.
-static visit *visits;
+static python_entry *active_entries;
 static pthread_key_t thread_state_key;
 static sem_t interrupt_wanted;
 static atomic_bool interrupted;
 // How many forks lie between the compiler and this process.
-static unsigned generation;
+static unsigned fork_depth;
 
 static void note_fork(void) {
-  generation++;
+  fork_depth++;
 }
 
 [[noreturn]] static void end_child(PyObject *exception) {
@@ -24,7 +24,7 @@ static void note_fork(void) {
 }
 
 void end_if_forked(PyObject *exception) {
-  if (visits && visits->generation != generation)
+  if (active_entries && active_entries->fork_depth != fork_depth)
     end_child(exception);
 }
 
@@ -33,21 +33,22 @@ static void delete_thread_state(void *state) {
   PyGILState_Release(PyGILState_UNLOCKED);
 }
 
-void enter_python(visit *self) {
-  // An extra hold keeps the thread's state between callbacks, where making one costs microseconds.
+void enter_python(python_entry *self) {
+  // An extra PyGILState_Ensure keeps the thread state alive between callbacks. Making a new one for
+  // each would cost microseconds.
   if (!PyGILState_GetThisThreadState()) {
     PyGILState_Ensure();
     pthread_setspecific(thread_state_key, PyEval_SaveThread());
   }
   PyGILState_STATE state = PyGILState_Ensure();
-  *self = (visit){state, (unsigned long)pthread_self(), generation, visits};
-  visits = self;
+  *self = (python_entry){state, (unsigned long)pthread_self(), fork_depth, active_entries};
+  active_entries = self;
 }
 
-void leave_python(visit *self) {
-  if (self->generation != generation)
+void leave_python(python_entry *self) {
+  if (self->fork_depth != fork_depth)
     end_child(Py_None);
-  visit **link = &visits;
+  python_entry **link = &active_entries;
   while (*link != self)
     link = &(*link)->next;
   *link = self->next;
@@ -57,13 +58,13 @@ void leave_python(visit *self) {
   PyGILState_Release(self->state);
 }
 
-// Python's own signal handling is off and serves only one thread, so a thread of ours does the
-// work.
+// Python's own signal handling is off and serves only one thread, so this thread waits for
+// Ctrl-C and raises KeyboardInterrupt in every running callback.
 static void *await_interrupt([[maybe_unused]] void *unused) {
   while (sem_wait(&interrupt_wanted) != 0)
     continue;
   PyGILState_STATE state = PyGILState_Ensure();
-  for (const visit *each = visits; each; each = each->next)
+  for (const python_entry *each = active_entries; each; each = each->next)
     PyThreadState_SetAsyncExc(each->thread, PyExc_KeyboardInterrupt);
   PyGILState_Release(state);
   return NULL;

@@ -273,7 +273,7 @@ def test_mistakes_are_refused(program):
                 ("has not linked", lambda: link.symbols),
                 ("has not been written", lambda: link.image),
                 ("only link.input_probe", lambda: frame.link_input),
-                ("only at link.full", lambda: link.set_image_bytes(b"")),
+                ("only at neverc.link.full", lambda: link.set_image_bytes(b"")),
                 ("an empty string", lambda: link.keep("")),
                 ("already", lambda: link.define("twice", 2)),
                 ("LLD's syntax", lambda: link.alias('a"b', "main")),

@@ -114,11 +114,11 @@ def test_each_power_is_kept_to_its_phase(work):
         """,
         """
         def early(self, frame):
-            note(refusal(frame.set_object_bytes, b""), "only at object.write")
+            note(refusal(frame.set_object_bytes, b""), "only at neverc.object.write")
             note(refusal(frame.set_file_format, "coff"), "no plugin writes the format 'coff'")
         def late(self, frame):
             note(refusal(frame.object_file.edit), "use an object pass")
-            note(refusal(frame.set_file_format, "elf"), "only at object.probe")
+            note(refusal(frame.set_file_format, "elf"), "only at neverc.object.probe")
         """,
     )
     assert_refusals(work.neverc(plugin, "-c", "main.c"))

@@ -155,9 +155,7 @@ NevercStatus link_phase_get_image_bytes(link_ref link, NevercBytes *data) {
 }
 
 NevercStatus link_phase_set_image_bytes(link_ref link, NevercBytes data) {
-  if (!is_at(PHASE_LINK_FULL) && !is_at(PHASE_LINK_OBJECT_MERGE) && !is_at(PHASE_LINK_POST_EMIT))
-    return fail(NEVERC_STATUS_INVALID_STATE,
-                "the image can be set only at link.full, link.object_merge and link.post_emit");
+  TRY(require_phase(PHASE_LINK_FULL, PHASE_LINK_OBJECT_MERGE, PHASE_LINK_POST_EMIT));
   TRY(require_no_transaction());
   if (link->image_bytes)
     usage_compare_edit(g_bytes_get_data(link->image_bytes, NULL),

@@ -12,7 +12,9 @@ const subject_type object_subject_type = {"an object file"};
 static NevercHandle seal_file(const phase_event *event, bool output) {
   const object_subject *subject = event->subject;
   bool is_made_here = event->phase == PHASE_OBJECT_READ;
-  if (!subject->file || (output ? event->phase > PHASE_OBJECT_POST_LAYOUT : is_made_here))
+  bool is_result = is_made_here || event->phase == PHASE_OBJECT_PRE_WRITE ||
+                   event->phase == PHASE_OBJECT_POST_LAYOUT;
+  if (!subject->file || (output ? !is_result : is_made_here))
     return NEVERC_NO_HANDLE;
   return NEVERC_ANY(seal_object_file(subject->file));
 }
@@ -166,9 +168,7 @@ NevercStatus object_phase_get_bytes(scope_ref frame, NevercBytes *data) {
 NevercStatus object_phase_set_bytes(scope_ref frame, NevercBytes data) {
   object_subject *subject = NULL;
   TRY(frame_subject(frame, &object_subject_type, &subject));
-  if (frame->event->phase != PHASE_OBJECT_WRITE && frame->event->phase != PHASE_OBJECT_POST_WRITE)
-    return fail(NEVERC_STATUS_INVALID_STATE,
-                "the bytes can be set only at object.write and object.post_write");
+  TRY(require_phase(PHASES_WITH_SET_OBJECT_BYTES));
   if (subject->bytes)
     usage_compare_edit(g_bytes_get_data(subject->bytes, NULL), g_bytes_get_size(subject->bytes),
                        data.Data, data.Size);
@@ -186,10 +186,9 @@ NevercStatus object_phase_get_format(scope_ref frame, NevercName *format) {
 NevercStatus object_phase_set_format(scope_ref frame, const char *format) {
   object_subject *subject = NULL;
   TRY(frame_subject(frame, &object_subject_type, &subject));
+  TRY(require_phase(PHASES_WITH_SET_FILE_FORMAT));
   bool is_input = frame->event->phase == PHASE_OBJECT_PROBE;
-  if (!is_input && frame->event->phase != PHASE_OBJECT_PRE_WRITE)
-    return fail(NEVERC_STATUS_INVALID_STATE,
-                "the format can be set only at object.probe and object.pre_write");
+
   if (!object_format_known(is_input ? PHASE_OBJECT_READ : PHASE_OBJECT_WRITE, format))
     return fail(NEVERC_STATUS_NOT_FOUND, "no plugin %s the format '%s'",
                 is_input ? "reads" : "writes", format);

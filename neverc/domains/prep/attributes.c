@@ -5,9 +5,9 @@
 #include "domains/prep/parser_extensions.h"
 #include "domains/prep/stream.h"
 #include "domains/prep/token_text.h"
-#include "domains/prep/unit.h"
 #include "domains/sema/draft.h"
 #include "domains/source/opened_files.h"
+#include "domains/source/unit.h"
 #include "engine/parser.h"
 #include "slots/ast.h"
 
@@ -67,8 +67,8 @@ static bool call_back(const subscription *self, phase_event *event) {
 
 NevercStatus parser_register_attribute([[maybe_unused]] scope_ref context,
                                        const NevercAttributeDescriptor *attribute) {
-  return prep_provide(PHASE_SYNTAX_EXTENSION_ATTRIBUTE, attribute->Name, call_back,
-                      (void (*)(void))attribute->Callback, attribute->UserData, NULL);
+  return subscribe_provider(PHASE_SYNTAX_EXTENSION_ATTRIBUTE, attribute->Name, call_back,
+                            (void (*)(void))attribute->Callback, attribute->UserData, NULL);
 }
 
 static void add_spelling(const char *spelling, bool is_bracketed, const char *name) {
@@ -84,7 +84,7 @@ static void add_spelling(const char *spelling, bool is_bracketed, const char *na
 static void *add_spellings([[maybe_unused]] void *unused) {
   for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
     spellings[i] = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GPtrArray) names = prep_provided_names(PHASE_SYNTAX_EXTENSION_ATTRIBUTE);
+  g_autoptr(GPtrArray) names = provided_names(PHASE_SYNTAX_EXTENSION_ATTRIBUTE);
   for (size_t i = 0; i < names->len; i++) {
     const char *name = names->pdata[i];
     add_spelling(name, true, name);
@@ -122,7 +122,7 @@ static void release_reader(void *state) {
 
 attribute_reader *parser_attribute_reader(void) {
   static const task_local_type type = {sizeof(attribute_reader), release_reader};
-  if (!prep_unit()->is_parsed || !phase_has(PHASE_SYNTAX_EXTENSION_ATTRIBUTE, ROLE_PROVIDER))
+  if (!current_unit()->is_parsed || !phase_has(PHASE_SYNTAX_EXTENSION_ATTRIBUTE, ROLE_PROVIDER))
     return NULL;
   attribute_reader *self = task_local(&type);
   if (!self->uses)
@@ -225,7 +225,7 @@ const char *parser_on_attribute(raw_location location, ast_node *target) {
   attribute_reader *self = parser_attribute_reader();
   attribute_use *use = g_hash_table_lookup(self->uses_by_location, GUINT_TO_POINTER(location));
   if (!use) {
-    prep_error(location, "the arguments of a plugin attribute cannot be read in this form");
+    unit_error(location, "the arguments of a plugin attribute cannot be read in this form");
     return NULL;
   }
   if (!use->annotation)
@@ -270,7 +270,7 @@ bool parser_on_declaration_end(const pp_token *lookahead) {
 }
 
 void parser_begin(void) {
-  if (prep_unit()->is_parsed)
+  if (current_unit()->is_parsed)
     opened_files_notify_main(PHASE_SYNTAX_PARSE, phase_before);
 }
 
@@ -278,7 +278,7 @@ static void report_unapplied(const GPtrArray *uses) {
   for (size_t i = 0; i < uses->len; i++) {
     const attribute_use *use = uses->pdata[i];
     if (!use->is_applied)
-      prep_error(use->word.location,
+      unit_error(use->word.location,
                  "the attribute '%s' is on no declaration or statement here; Clang has no hook for "
                  "attributes of types",
                  use->name);

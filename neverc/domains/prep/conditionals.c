@@ -1,6 +1,6 @@
 // Conditionals, the text that they skip, and comments.
 #include "domains/prep/token_text.h"
-#include "domains/prep/unit.h"
+#include "domains/source/unit.h"
 #include "slots/prep.h"
 #include "slots/source.h"
 
@@ -9,9 +9,9 @@ typedef struct conditional {
   condition_value value;
 } conditional;
 
-static const prep_subject conditional_subject = {.type = {"a conditional directive"}};
-static const prep_subject skipped_subject = {.type = {"a skipped range"}};
-static const prep_subject comment_subject = {.type = {"a comment"}};
+static const unit_subject conditional_subject = {.type = {"a conditional directive"}};
+static const unit_subject skipped_subject = {.type = {"a skipped range"}};
+static const unit_subject comment_subject = {.type = {"a comment"}};
 
 NevercStatus prep_check_conditional(const char *name) {
   static const char *const directives[] = {"if",       "ifdef", "ifndef", "elif", "elifdef",
@@ -26,8 +26,8 @@ void prep_on_conditional(raw_location directive, condition_value value) {
     return;
   g_autoptr(GArray) line = engine_lex_line(directive);
   conditional self = {line, value};
-  prep_notify(
-      prep_event(PHASE_PREP_CONDITIONAL, &conditional_subject, &self, token_at(line, 0)->word));
+  unit_notify(
+      unit_event(PHASE_PREP_CONDITIONAL, &conditional_subject, &self, token_at(line, 0)->word));
 }
 
 NevercStatus prep_get_conditional(scope_ref frame, NevercConditional *result) {
@@ -37,7 +37,7 @@ NevercStatus prep_get_conditional(scope_ref frame, NevercConditional *result) {
   g_autoptr(GString) condition = tokens_join(directive + 1, self->line->len - 1);
   *result = (NevercConditional){
       .Directive = g_intern_string(directive->word),
-      .Condition = prep_result_text(condition),
+      .Condition = text_as_result(condition),
       .Value = {.Kind = self->value == CONDITION_NONE ? NEVERC_VARIANT_NONE : NEVERC_VARIANT_BOOL,
                 .Bool = self->value == CONDITION_TRUE},
       .Location = seal_source_location(source_location_from_raw(directive->location))};
@@ -46,11 +46,11 @@ NevercStatus prep_get_conditional(scope_ref frame, NevercConditional *result) {
 
 void prep_on_skipped_range(raw_range range) {
   if (phase_active(PHASE_PREP_SKIPPED_RANGE))
-    prep_notify(prep_event(PHASE_PREP_SKIPPED_RANGE, &skipped_subject, &range, NULL));
+    unit_notify(unit_event(PHASE_PREP_SKIPPED_RANGE, &skipped_subject, &range, NULL));
 }
 
 void prep_on_comment(raw_range range) {
-  prep_notify(prep_event(PHASE_PREP_COMMENT, &comment_subject, &range, NULL));
+  unit_notify(unit_event(PHASE_PREP_COMMENT, &comment_subject, &range, NULL));
 }
 
 static NevercStatus get_range(scope_ref frame, const subject_type *type, source_range_ref *range) {

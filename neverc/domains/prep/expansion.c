@@ -1,36 +1,36 @@
 #include "domains/prep/expansion.h"
 
 #include "domains/prep/token_text.h"
-#include "domains/prep/unit.h"
+#include "domains/source/unit.h"
 #include "domains/source/virtual_files.h"
 #include "slots/core.h"
 #include "slots/prep.h"
 
-static const prep_subject expansion_subject = {{"a use of a macro, pragma, keyword or attribute"},
+static const unit_subject expansion_subject = {{"a use of a macro, pragma, keyword or attribute"},
                                                KIND_EXPANSION};
 
 void expansion_clear(expansion *self) {
   g_ptr_array_unref(self->arguments);
-  prep_free_text(self->text);
+  text_free(self->text);
   g_clear_pointer(&self->tokens, g_array_unref);
 }
 
 bool expansion_fire(expansion *self, phase_id phase, bool providers_run) {
   raw_location location = self->site.first.location;
-  phase_event event = prep_event(phase, &expansion_subject, self, self->name);
+  phase_event event = unit_event(phase, &expansion_subject, self, self->name);
   if (!phase_before(&event) || (providers_run && !phase_provide(&event))) {
-    prep_stop_at(location, self->name);
+    unit_stop_at(location, self->name);
     return false;
   }
   if (self->needs_text && !self->text) {
-    prep_stop(location, "its provider gave no text for '%s'", self->name);
+    unit_stop(location, "its provider gave no text for '%s'", self->name);
     return false;
   }
   if (self->text && !generated_text_allowed(location, self->name))
     return false;
   if (phase_after(&event))
     return true;
-  prep_stop_at(location, self->name);
+  unit_stop_at(location, self->name);
   return false;
 }
 
@@ -48,8 +48,8 @@ static NevercStatus provide(expansion *self, NevercText text) {
   g_string_append_len(whole, text.Size ? text.Data : "", text.Size);
   g_string_append(whole, self->suffix ? self->suffix : "");
   TRY(generated_text_lex((NevercText){whole->str, whole->len}, &self->site, &self->tokens));
-  prep_free_text(self->text);
-  self->text = prep_copy_text(text);
+  text_free(self->text);
+  self->text = text_copy(text);
   return OK;
 }
 
@@ -99,7 +99,7 @@ NevercStatus prep_get_expansion_location(expansion_ref self, source_location_ref
 
 NevercStatus prep_get_expansion_text(expansion_ref self, NevercText *text) {
   if (self->text)
-    *text = prep_result_text(self->text);
+    *text = text_as_result(self->text);
   return OK;
 }
 

@@ -1,7 +1,7 @@
 // __has_feature and its kin.
 #include "domains/prep/parser_extensions.h"
 #include "domains/prep/token_text.h"
-#include "domains/prep/unit.h"
+#include "domains/source/unit.h"
 #include "slots/prep.h"
 
 typedef struct feature_query {
@@ -11,7 +11,7 @@ typedef struct feature_query {
   bool is_provided;
 } feature_query;
 
-static const prep_subject query_subject = {{"a feature query"}, KIND_FEATURE_QUERY};
+static const unit_subject query_subject = {{"a feature query"}, KIND_FEATURE_QUERY};
 
 static bool asks_for_bracketed_attribute(const char *name) {
   return g_str_equal(name, "__has_c_attribute") || g_str_equal(name, "__has_cpp_attribute");
@@ -33,7 +33,7 @@ bool prep_on_feature_query(const pp_token *name, const GArray *tokens, const pp_
   if (asks_for_bracketed_attribute(name->word))
     self.is_provided =
         parser_answer_attribute_query(token_at(tokens, 1), tokens->len - 2, &self.value);
-  prep_run(prep_event(PHASE_PREP_FEATURE_QUERY, &query_subject, &self, self.argument), NULL);
+  unit_run_phase(unit_event(PHASE_PREP_FEATURE_QUERY, &query_subject, &self, self.argument), NULL);
   *value = self.value;
   return self.is_provided;
 }

@@ -1,7 +1,7 @@
 #include "domains/prep/generated_text.h"
 
 #include "domains/prep/token_text.h"
-#include "domains/prep/unit.h"
+#include "domains/source/unit.h"
 
 enum { MAX_DEPTH = 256, MAX_NESTED_MIB = 4, LEAST_COST = 16 };
 
@@ -15,8 +15,8 @@ typedef struct origin {
 } origin;
 
 static GHashTable *origins_by_start(void) {
-  static const task_local_type table = PREP_TABLE;
-  return prep_table(&table, g_free);
+  static const task_local_type table = UNIT_TABLE;
+  return unit_table(&table, g_free);
 }
 
 // The innermost generated text that the place comes from, perhaps through ordinary macros.
@@ -43,9 +43,9 @@ static void add_origin(raw_location start, const origin *outer, bool is_token_ed
 bool generated_text_allowed(raw_location location, const char *name) {
   const origin *outer = origin_of(location);
   if (outer && outer->depth >= MAX_DEPTH)
-    prep_stop(location, "plugin expansions nest more than %d deep at '%s'", MAX_DEPTH, name);
+    unit_stop(location, "plugin expansions nest more than %d deep at '%s'", MAX_DEPTH, name);
   else if (is_over_budget(outer))
-    prep_stop(location, "nested plugin expansions yield more than %d MiB at '%s'", MAX_NESTED_MIB,
+    unit_stop(location, "nested plugin expansions yield more than %d MiB at '%s'", MAX_NESTED_MIB,
               name);
   else
     return true;

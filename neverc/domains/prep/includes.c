@@ -1,13 +1,13 @@
-#include "domains/prep/includes.h"
+#include "domains/source/include.h"
 
-#include "domains/prep/unit.h"
+#include "domains/source/unit.h"
 #include "domains/source/virtual_files.h"
 #include "slots/prep.h"
 
-static const prep_subject include_subject = {{"a request for a file"}, KIND_INCLUDE};
+static const unit_subject include_subject = {{"a request for a file"}, KIND_INCLUDE};
 
 static phase_event include_event(phase_id phase, include *self) {
-  return prep_event(phase, &include_subject, self, self->request.name);
+  return unit_event(phase, &include_subject, self, self->request.name);
 }
 
 static const pp_file *search(const include *self) {
@@ -19,7 +19,7 @@ static const pp_file *search(const include *self) {
 
 static bool resolve(include *self) {
   phase_event event = include_event(PHASE_SOURCE_RESOLVE_INPUT, self);
-  bool is_editable = !prep_unit()->is_preprocessed;
+  bool is_editable = !current_unit()->is_preprocessed;
   if (!phase_before(&event) || (is_editable && !phase_provide(&event)))
     return false;
   if (!self->file)
@@ -43,7 +43,7 @@ static bool follow_redirection(include *self) {
   if (!resolve_name(self, name))
     return false;
   if (!self->file)
-    prep_stop(self->request.location, "'%s' file not found; a plugin redirected '%s' to it", name,
+    unit_stop(self->request.location, "'%s' file not found; a plugin redirected '%s' to it", name,
               self->request.name);
   return self->file;
 }
@@ -51,7 +51,7 @@ static bool follow_redirection(include *self) {
 static bool run_directive(include *self) {
   phase_event event = include_event(PHASE_PREP_INCLUDE, self);
   bool ok = phase_before(&event) && resolve_name(self, self->request.name) &&
-            (prep_unit()->is_preprocessed || phase_edit(&event)) && follow_redirection(self) &&
+            (current_unit()->is_preprocessed || phase_edit(&event)) && follow_redirection(self) &&
             phase_after(&event);
   g_free(self->redirection);
   return ok;
@@ -64,7 +64,7 @@ const pp_file *prep_on_search(file_request request, const pp_search *path, bool 
   include self = {.request = request, .search = path};
   if (is_directive ? run_directive(&self) : resolve_name(&self, request.name))
     return self.file;
-  prep_stop_at(request.location, request.name);
+  unit_stop_at(request.location, request.name);
   return NULL;
 }
 
@@ -72,12 +72,12 @@ const pp_file *prep_on_main_file(const pp_file *file) {
   include self = {.request.name = engine_file_path(file), .given = file};
   if (resolve(&self))
     return self.file;
-  prep_stop_at(0, self.request.name);
+  unit_stop_at(0, self.request.name);
   return file;
 }
 
 void prep_on_embed(file_request request, const pp_file *file) {
-  prep_notify(include_event(PHASE_PREP_EMBED, &(include){.request = request, .file = file}));
+  unit_notify(include_event(PHASE_PREP_EMBED, &(include){.request = request, .file = file}));
 }
 
 void include_locate(include_ref self, source_place *place) {
@@ -128,7 +128,7 @@ NevercStatus prep_resolve_include(include_ref self, NevercPath path) {
 }
 
 NevercStatus prep_provide_include(include_ref self, NevercText text) {
-  g_autoptr(GString) copy = prep_copy_text(text);
+  g_autoptr(GString) copy = text_copy(text);
   return answer(self, virtual_file_add(self->request.name, copy));
 }
 

@@ -2,7 +2,7 @@
 #include "domains/prep/expansion.h"
 #include "domains/prep/parser_extensions.h"
 #include "domains/prep/token_text.h"
-#include "domains/prep/unit.h"
+#include "domains/source/unit.h"
 #include "slots/ast.h"
 
 typedef struct keyword_role {
@@ -21,37 +21,37 @@ static const keyword_role roles[] = {
 
 NevercStatus parser_register_keyword([[maybe_unused]] scope_ref context,
                                      const NevercKeywordDescriptor *keyword) {
-  return prep_provide(roles[keyword->Role].phase, keyword->Name, expansion_call_as_written,
-                      (void (*)(void))keyword->Callback, keyword->UserData, NULL);
+  return subscribe_provider(roles[keyword->Role].phase, keyword->Name, expansion_call_as_written,
+                            (void (*)(void))keyword->Callback, keyword->UserData, NULL);
 }
 
 static void add_keywords(keyword_table *keywords, const keyword_role *role) {
-  g_autoptr(GPtrArray) names = prep_provided_names(role->phase);
+  g_autoptr(GPtrArray) names = provided_names(role->phase);
   for (size_t i = 0; i < names->len; i++) {
     const keyword_role *other = g_hash_table_lookup(keywords, names->pdata[i]);
     if (other && other != role)
-      prep_stop(0, "the keyword '%s' is provided at both %s and %s", (char *)names->pdata[i],
+      unit_stop(0, "the keyword '%s' is provided at both %s and %s", (char *)names->pdata[i],
                 phase_infos[other->phase].name, phase_infos[role->phase].name);
     g_hash_table_insert(keywords, names->pdata[i], (void *)role);
   }
 }
 
 keyword_table *parser_keywords(void) {
-  static const task_local_type type = PREP_TABLE;
+  static const task_local_type type = UNIT_TABLE;
   keyword_table **keywords = task_local(&type);
   *keywords = g_hash_table_new(g_str_hash, g_str_equal);
   for (size_t i = 0; i < G_N_ELEMENTS(roles); i++)
     add_keywords(*keywords, &roles[i]);
-  return g_hash_table_size(*keywords) > 0 && !prep_unit()->is_assembly ? *keywords : NULL;
+  return g_hash_table_size(*keywords) > 0 && !current_unit()->is_assembly ? *keywords : NULL;
 }
 
 reading parser_read_argument(parenthesized *self, const pp_token *token, const pp_token *name) {
   if (token->kind == TOKEN_eof) {
-    prep_stop(name->location, "the '(' after '%s' is never closed", name->word);
+    unit_stop(name->location, "the '(' after '%s' is never closed", name->word);
     return READING_FAILED;
   }
   if (token->is_annotation) {
-    prep_stop(token->location,
+    unit_stop(token->location,
               "the arguments of '%s' cannot hold a pragma or #embed, which Clang does not keep as "
               "text",
               name->word);
@@ -93,7 +93,7 @@ static bool read_arguments(expansion *use, pp_token *token) {
 
 // What -E has left of a keyword is an ordinary name, but attributes can still generate new uses.
 static bool is_ordinary_name(raw_location location) {
-  if (prep_unit()->is_preprocessed)
+  if (current_unit()->is_preprocessed)
     return !engine_leave_expansion(&location);
   return engine_spelled_in_system_header(location);
 }

@@ -3,7 +3,7 @@
 #include "domains/prep/expansion.h"
 #include "domains/prep/token_text.h"
 #include "domains/prep/tokens.h"
-#include "domains/prep/unit.h"
+#include "domains/source/unit.h"
 #include "slots/prep.h"
 
 enum { MAX_PARAMETERS = 1024 };
@@ -13,12 +13,12 @@ typedef struct macro {
   const pp_macro *definition;
 } macro;
 
-static const prep_subject macro_subject = {{"a macro"}, KIND_MACRO};
+static const unit_subject macro_subject = {{"a macro"}, KIND_MACRO};
 
 // One object for each definition, so that handles compare equal.
 static macro *intern(const char *name, const pp_macro *definition) {
-  static const task_local_type table = PREP_TABLE;
-  GHashTable *by_definition = prep_table(&table, g_free);
+  static const task_local_type table = UNIT_TABLE;
+  GHashTable *by_definition = unit_table(&table, g_free);
   macro *self = g_hash_table_lookup(by_definition, definition);
   if (!self) {
     self = g_memdup2(&(macro){name, definition}, sizeof *self);
@@ -62,7 +62,7 @@ bool prep_on_macro_use(const macro_use *use) {
                             .macro = use};
   self.site.arguments = self.arguments;
   bool providers_run =
-      !prep_unit()->is_preprocessed && !engine_describe_macro(use->macro).is_builtin;
+      !current_unit()->is_preprocessed && !engine_describe_macro(use->macro).is_builtin;
   if (!expansion_fire(&self, PHASE_PREP_MACRO, providers_run) || !self.text)
     return false;
   expansion_push(&self);
@@ -72,7 +72,7 @@ bool prep_on_macro_use(const macro_use *use) {
 void prep_on_macro_change(const char *name, const pp_macro *definition, bool is_defined) {
   phase_id phase = is_defined ? PHASE_PREP_MACRO_DEFINE : PHASE_PREP_MACRO_UNDEFINE;
   if (phase_wants(phase, name))
-    prep_notify(prep_event(phase, &macro_subject, intern(name, definition), name));
+    unit_notify(unit_event(phase, &macro_subject, intern(name, definition), name));
 }
 
 static char *format_parameters(int32_t count, bool is_variadic) {
@@ -92,8 +92,8 @@ NevercStatus prep_register_macro([[maybe_unused]] scope_ref context,
   if (macro->Parameters < NEVERC_OBJECT_LIKE_MACRO || macro->Parameters > MAX_PARAMETERS)
     return bad_argument("parameters", "0 to 1024", "%d", macro->Parameters);
   g_autofree char *parameters = format_parameters(macro->Parameters, macro->Variadic);
-  TRY(prep_provide(PHASE_PREP_MACRO, macro->Name, compute, (void (*)(void))macro->Callback,
-                   macro->UserData, parameters));
+  TRY(subscribe_provider(PHASE_PREP_MACRO, macro->Name, compute, (void (*)(void))macro->Callback,
+                         macro->UserData, parameters));
   g_steal_pointer(&parameters);
   return OK;
 }
@@ -124,7 +124,7 @@ static macro *find(const char *name) {
 }
 
 NevercStatus prep_find_macro([[maybe_unused]] scope_ref frame, const char *name, macro_ref *self) {
-  TRY(prep_require_unit());
+  TRY(require_unit());
   *self = find(name);
   return OK;
 }
@@ -134,7 +134,7 @@ static int compare_names(const void *left, const void *right) {
 }
 
 NevercStatus prep_get_macros([[maybe_unused]] scope_ref frame, macro_list *all) {
-  TRY(prep_require_unit());
+  TRY(require_unit());
   g_autoptr(GPtrArray) names = g_ptr_array_new();
   engine_macro_names(names);
   g_ptr_array_sort(names, compare_names);
@@ -176,7 +176,7 @@ NevercStatus prep_get_macro_parameters(macro_ref self, string_list *names) {
 NevercStatus prep_get_macro_body(macro_ref self, NevercText *body) {
   g_autoptr(GArray) tokens = engine_macro_tokens(self->definition);
   g_autoptr(GString) text = tokens_join(token_at(tokens, 0), tokens->len);
-  *body = prep_result_text(text);
+  *body = text_as_result(text);
   return OK;
 }
 

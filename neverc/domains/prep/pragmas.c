@@ -1,7 +1,7 @@
 // Pragmas.
 #include "domains/prep/expansion.h"
 #include "domains/prep/token_text.h"
-#include "domains/prep/unit.h"
+#include "domains/source/unit.h"
 #include "slots/prep.h"
 
 NevercStatus prep_check_pragma_name(const char *name) {
@@ -45,7 +45,7 @@ static bool lacks_its_file(const GArray *line) {
 void prep_on_pragma(raw_location location, raw_location rest) {
   g_autoptr(GArray) line = engine_lex_line(rest);
   if (lacks_its_file(line)) {
-    prep_stop(location, "this pragma is about the current file, but the last file has ended");
+    unit_stop(location, "this pragma is about the current file, but the last file has ended");
     engine_replace_pragma(g_array_set_size(line, 0));
     return;
   }
@@ -69,7 +69,7 @@ static bool handle(const subscription *self, phase_event *event) {
   if (!expansion_call_as_written(self, event))
     return false;
   // -E prints a pragma that gave no text, for the plugin to meet again when that is compiled.
-  if (!use->text && prep_unit()->is_parsed) {
+  if (!use->text && current_unit()->is_parsed) {
     use->text = g_string_new("");
     use->tokens = token_array_new();
   }
@@ -78,6 +78,6 @@ static bool handle(const subscription *self, phase_event *event) {
 
 NevercStatus prep_register_pragma([[maybe_unused]] scope_ref context,
                                   const NevercPragmaDescriptor *pragma) {
-  return prep_provide(PHASE_PREP_PRAGMA, pragma->Name, handle, (void (*)(void))pragma->Callback,
-                      pragma->UserData, NULL);
+  return subscribe_provider(PHASE_PREP_PRAGMA, pragma->Name, handle,
+                            (void (*)(void))pragma->Callback, pragma->UserData, NULL);
 }

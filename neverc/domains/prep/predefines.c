@@ -1,7 +1,8 @@
 // What comes ahead of a unit's main file: predefined macros and injected text.
 #include "domains/prep/macros.h"
 #include "domains/prep/parser_extensions.h"
-#include "domains/prep/unit.h"
+#include "domains/prep/token_text.h"
+#include "domains/source/unit.h"
 #include "domains/source/virtual_files.h"
 #include "slots/prep.h"
 
@@ -11,8 +12,8 @@ typedef struct predefines {
   size_t insertion;
 } predefines;
 
-static const prep_subject predefines_subject = {.type = {"the predefined macros"}};
-static const prep_subject injection_subject = {.type = {"the start of the token stream"}};
+static const unit_subject predefines_subject = {.type = {"the predefined macros"}};
+static const unit_subject injection_subject = {.type = {"the start of the token stream"}};
 
 static void insert(predefines *self, const char *directives) {
   g_string_insert(self->text, self->insertion, directives);
@@ -21,7 +22,7 @@ static void insert(predefines *self, const char *directives) {
 
 static bool define_computed_macros(phase_event *event) {
   g_autoptr(GString) directives = g_string_new("");
-  if (!prep_unit()->is_preprocessed)
+  if (!current_unit()->is_preprocessed)
     macros_declare_computed(directives);
   insert(event->subject, directives->str);
   return true;
@@ -31,17 +32,17 @@ static void fire_predefines(GString *text) {
   static const char command_line_end[] = "# 1 \"<built-in>\" 2\n";
   const char *marker = g_strrstr(text->str, command_line_end);
   predefines self = {text, marker ? marker + strlen(command_line_end) - text->str : 0};
-  prep_run(prep_event(PHASE_PREP_PREDEFINES, &predefines_subject, &self, NULL),
-           define_computed_macros);
+  unit_run_phase(unit_event(PHASE_PREP_PREDEFINES, &predefines_subject, &self, NULL),
+                 define_computed_macros);
 }
 
 // As a file, the text can hold directives and has lines for errors to point at.
 static void fire_injection(GString *predefined) {
   g_autoptr(GString) text = g_string_new("");
-  phase_event event = prep_event(PHASE_PREP_BUILD_TOKEN_STREAM, &injection_subject, text, NULL);
-  if (prep_unit()->is_assembly || prep_unit()->is_precompiled_header)
-    prep_notify(event);
-  else if (prep_run(event, NULL) && text->len > 0)
+  phase_event event = unit_event(PHASE_PREP_BUILD_TOKEN_STREAM, &injection_subject, text, NULL);
+  if (current_unit()->is_assembly || current_unit()->is_precompiled_header)
+    unit_notify(event);
+  else if (unit_run_phase(event, NULL) && text->len > 0)
     g_string_append_printf(predefined, "#include \"%s\"\n",
                            engine_file_path(virtual_file_add("(injected)", text)));
 }
@@ -55,7 +56,7 @@ void prep_on_start(GString *predefined) {
 NevercStatus prep_get_predefines(scope_ref frame, NevercText *text) {
   const predefines *self = NULL;
   TRY(frame_subject(frame, &predefines_subject.type, &self));
-  *text = prep_result_text(self->text);
+  *text = text_as_result(self->text);
   return OK;
 }
 
@@ -97,6 +98,6 @@ NevercStatus prep_inject(scope_ref frame, NevercText text) {
 NevercStatus prep_get_injected_text(scope_ref frame, NevercText *text) {
   const GString *injected = NULL;
   TRY(frame_subject(frame, &injection_subject.type, &injected));
-  *text = prep_result_text(injected);
+  *text = text_as_result(injected);
   return OK;
 }

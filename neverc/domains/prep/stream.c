@@ -4,7 +4,7 @@
 
 #include "domains/prep/parser_extensions.h"
 #include "domains/prep/tokens.h"
-#include "domains/prep/unit.h"
+#include "domains/source/unit.h"
 #include "engine/source_files.h"
 
 typedef struct stream {

@@ -1,7 +1,7 @@
 #include "domains/prep/token_text.h"
 
 #include "domains/prep/tokens.h"
-#include "domains/prep/unit.h"
+#include "domains/source/unit.h"
 #include "slots/prep.h"
 
 enum { MAX_TEXT_MIB = 64 };
@@ -49,7 +49,7 @@ NevercText *token_arrays_text(const GPtrArray *arrays) {
   for (size_t i = 0; i < arrays->len; i++) {
     const GArray *tokens = arrays->pdata[i];
     g_autoptr(GString) text = tokens_join(token_at(tokens, 0), tokens->len);
-    texts[i] = prep_result_text(text);
+    texts[i] = text_as_result(text);
   }
   return texts;
 }
@@ -61,7 +61,7 @@ NevercStatus token_text_check_size(NevercText text) {
 }
 
 static NevercStatus lex(NevercText text, GArray *tokens) {
-  TRY(prep_require_unit());
+  TRY(require_unit());
   TRY(token_text_check_size(text));
   engine_lex_text(text.Data, text.Size, 0, 0, tokens);
   return OK;
@@ -99,7 +99,7 @@ NevercStatus prep_get_string_value([[maybe_unused]] scope_ref frame, NevercText 
   TRY(lex(text, tokens));
   g_autoptr(GString) bytes = g_string_new("");
   if (are_narrow_strings(tokens) && engine_evaluate_strings(tokens, bytes))
-    *value = prep_result_bytes(bytes);
+    *value = bytes_as_result(bytes);
   return OK;
 }
 
@@ -118,4 +118,17 @@ NevercStatus prep_make_string_literal([[maybe_unused]] scope_ref scope, NevercTe
   }
   *literal = result_string(g_string_append_c(text, '"')->str);
   return OK;
+}
+
+bool prep_is_identifier(const char *text, size_t length) {
+  for (size_t i = 0; i < length; i++)
+    if (!g_ascii_isalnum(text[i]) && text[i] != '_' && text[i] != '$' && (guchar)text[i] < 0x80)
+      return false;
+  return length > 0 && !g_ascii_isdigit(text[0]);
+}
+
+NevercStatus prep_check_identifier(const char *name) {
+  return prep_is_identifier(name, strlen(name))
+             ? OK
+             : bad_argument("name", "an identifier", "'%s'", name);
 }

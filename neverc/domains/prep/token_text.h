@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/tokens.h"
+#include "host/errors.h"
 #include "neverc/base.h"
 
 // The spellings, with a space wherever there was a gap or the tokens would run together.
@@ -26,3 +27,6 @@ NevercText *token_arrays_text(const GPtrArray *arrays);
 
 // Fails unless the compiler can take a text of this size.
 NevercStatus token_text_check_size(NevercText text);
+
+bool prep_is_identifier(const char *text, size_t length);
+NevercStatus prep_check_identifier(const char *name);

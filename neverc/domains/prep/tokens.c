@@ -2,7 +2,7 @@
 
 #include "domains/prep/generated_text.h"
 #include "domains/prep/token_text.h"
-#include "domains/prep/unit.h"
+#include "domains/source/unit.h"
 
 typedef struct token {
   pp_token lexed;
@@ -10,7 +10,7 @@ typedef struct token {
   GArray *replacement;
 } token;
 
-static const prep_subject token_subject = {{"a token"}, KIND_TOKEN};
+static const unit_subject token_subject = {{"a token"}, KIND_TOKEN};
 
 NevercStatus prep_check_token_kind(const char *name) {
   const char *names[TOKEN_KIND_COUNT];
@@ -33,11 +33,11 @@ void tokens_list(const GArray *tokens, token_list *list) {
 GArray *tokens_fire(const pp_token *lexed) {
   token self = {.lexed = *lexed, .is_in_stream = true};
   phase_event event =
-      prep_event(PHASE_PREP_TOKEN, &token_subject, &self, engine_token_kind_name(lexed->kind));
-  bool ok =
-      generated_text_is_token_edit(lexed->location) ? prep_notify(event) : prep_run(event, NULL);
+      unit_event(PHASE_PREP_TOKEN, &token_subject, &self, engine_token_kind_name(lexed->kind));
+  bool ok = generated_text_is_token_edit(lexed->location) ? unit_notify(event)
+                                                          : unit_run_phase(event, NULL);
   if (!ok)
-    prep_stop_at(lexed->location, lexed->word ? lexed->word : event.label);
+    unit_stop_at(lexed->location, lexed->word ? lexed->word : event.label);
   return self.replacement;
 }
 
@@ -57,7 +57,7 @@ NevercStatus prep_get_token_kind(token_ref self, NevercName *kind) {
 
 NevercStatus prep_get_token_text(token_ref self, NevercText *text) {
   g_autoptr(GString) spelling = tokens_join(&self->lexed, 1);
-  *text = prep_result_text(spelling);
+  *text = text_as_result(spelling);
   return OK;
 }
 

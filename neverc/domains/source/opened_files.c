@@ -1,6 +1,6 @@
 #include "domains/source/opened_files.h"
 
-#include "domains/prep/unit.h"
+#include "domains/source/unit.h"
 #include "domains/source/virtual_files.h"
 #include "host/usage.h"
 #include "slots/source.h"
@@ -13,22 +13,22 @@ typedef struct source_file {
   bool is_replaced;
 } source_file;
 
-static const prep_subject file_subject = {{"a source file"}, KIND_SOURCE_FILE};
+static const unit_subject file_subject = {{"a source file"}, KIND_SOURCE_FILE};
 
 static void source_file_clear(source_file *self) {
-  prep_free_text(self->text);
+  text_free(self->text);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(source_file, source_file_clear)
 
 static phase_event file_event(phase_id phase, source_file *self) {
   const char *path = engine_file_path(self->file);
   const char *slash = strrchr(path, '/');
-  return prep_event(phase, &file_subject, self, slash ? slash + 1 : path);
+  return unit_event(phase, &file_subject, self, slash ? slash + 1 : path);
 }
 
 static bool is_first_opening(const pp_file *file) {
-  static const task_local_type opened = PREP_TABLE;
-  return g_hash_table_add(prep_table(&opened, NULL), (void *)engine_file_identity(file));
+  static const task_local_type opened = UNIT_TABLE;
+  return g_hash_table_add(unit_table(&opened, NULL), (void *)engine_file_identity(file));
 }
 
 static bool load(source_file *self) {
@@ -52,10 +52,10 @@ void io_on_open(const pp_file *file, bool is_system, raw_location include) {
   phase_event after_open = file_event(PHASE_SOURCE_AFTER_OPEN, &self);
   bool ok = virtual_file_compute(file, &open);
   // What the maker of a computed header did to the empty file is overtaken by its result.
-  prep_free_text(g_steal_pointer(&self.text));
+  text_free(g_steal_pointer(&self.text));
   self.is_replaced = false;
-  if (!ok || !prep_run(open, read_builtin) || !prep_run(after_open, NULL))
-    prep_stop_at(include, engine_file_path(file));
+  if (!ok || !unit_run_phase(open, read_builtin) || !unit_run_phase(after_open, NULL))
+    unit_stop_at(include, engine_file_path(file));
   else if (self.is_replaced)
     engine_override_file(file, self.text);
 }
@@ -70,7 +70,7 @@ static void notify(phase_id phase, const pp_file *file, bool is_system,
 }
 
 static bool both_moments(phase_event *event) {
-  return prep_notify(*event);
+  return unit_notify(*event);
 }
 
 void io_on_enter(const pp_file *file, bool is_system) {
@@ -107,7 +107,7 @@ NevercStatus io_is_virtual_file(source_file_ref self, bool *is_virtual) {
 NevercStatus io_get_file_data(source_file_ref self, NevercBytes *data) {
   if (!load(self))
     return fail(NEVERC_STATUS_FAILED, "cannot read '%s'", engine_file_path(self->file));
-  *data = prep_result_bytes(self->text);
+  *data = bytes_as_result(self->text);
   return OK;
 }
 
@@ -121,8 +121,8 @@ NevercStatus io_get_file_text(source_file_ref self, NevercText *text) {
 NevercStatus io_replace_file_text(source_file_ref self, NevercText text) {
   if (self->text)
     usage_compare_edit(self->text->str, self->text->len, text.Data, text.Size);
-  prep_free_text(self->text);
-  self->text = prep_copy_text(text);
+  text_free(self->text);
+  self->text = text_copy(text);
   self->is_replaced = true;
   return OK;
 }

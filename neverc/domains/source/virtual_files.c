@@ -1,7 +1,7 @@
 #include "domains/source/virtual_files.h"
 
-#include "domains/prep/includes.h"
-#include "domains/prep/unit.h"
+#include "domains/source/include.h"
+#include "domains/source/unit.h"
 #include "host/session.h"
 #include "slots/core.h"
 #include "slots/source.h"
@@ -36,7 +36,7 @@ static const virtual_header *find_header(const char *name) {
 }
 
 static void free_file(void *file) {
-  prep_free_text(((virtual_file *)file)->text);
+  text_free(((virtual_file *)file)->text);
   g_free(file);
 }
 
@@ -68,7 +68,7 @@ static virtual_file *invent(const char *name) {
 }
 
 static void fill(virtual_file *self, NevercText text) {
-  self->text = prep_copy_text(text);
+  self->text = text_copy(text);
   engine_override_file(self->file, self->text);
 }
 
@@ -158,10 +158,11 @@ static NevercStatus add_header(const char *name, const NevercText *text, void (*
                                void *user_data) {
   if (!*name || strpbrk(name, "\"\r\n"))
     return bad_argument("name", "a name that #include can ask for", "'%s'", name);
-  TRY(prep_provide(PHASE_SOURCE_RESOLVE_INPUT, name, resolve_header, callback, user_data, NULL));
+  TRY(subscribe_provider(PHASE_SOURCE_RESOLVE_INPUT, name, resolve_header, callback, user_data,
+                         NULL));
   if (!headers)
     headers = g_hash_table_new(g_str_hash, g_str_equal);
-  virtual_header header = {text ? prep_copy_text(*text) : NULL};
+  virtual_header header = {text ? text_copy(*text) : NULL};
   g_hash_table_insert(headers, g_strdup(name), g_memdup2(&header, sizeof header));
   return OK;
 }
@@ -205,7 +206,7 @@ NevercStatus io_read_file([[maybe_unused]] scope_ref scope, NevercPath path, Nev
   if (!text)
     return fail(NEVERC_STATUS_INVALID_STATE, "'%s' is computed when a unit first includes it",
                 path);
-  *data = prep_result_bytes(text);
+  *data = bytes_as_result(text);
   return OK;
 }
 
