@@ -1,4 +1,4 @@
-"""Runs clang-format, ruff, mypy and clang-tidy on the given files and folders, or on everything."""
+"""Runs clang-format, ruff, mypy, clang-tidy and the check of layers on files, or on everything."""
 
 import argparse
 import subprocess
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tools import conda
-from tools.lint import clang_tidy
+from tools.lint import clang_tidy, layers
 from tools.project import ROOT, run, run_tool
 
 TYPED_FOLDERS = ("tools", "bench", "pluginsdk")
@@ -23,6 +23,10 @@ def project_files(paths: list[Path]) -> list[Path]:
 
 def passes(command: Sequence[str | Path], files: list[Path]) -> bool:
     return not files or subprocess.run([*command, *files], cwd=ROOT, check=False).returncode == 0
+
+
+def is_in_compiler(path: Path) -> bool:
+    return path.parts[0] in ("neverc", "llvm")
 
 
 def typed_programs(python: list[Path]) -> list[list[Path]]:
@@ -42,7 +46,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python3 -m tools.lint", description=__doc__)
     parser.add_argument("paths", nargs="*", type=Path)
     parser.add_argument("--format", action="store_true", help="rewrite the files instead")
-    parser.add_argument("--build-dir", type=Path, default=ROOT / "build", help="for clang-tidy")
+    parser.add_argument("--build-dir", type=Path, default=ROOT / "build", help="a finished build")
     options = parser.parse_args()
     if missing := [str(path) for path in options.paths if not path.exists()]:
         parser.error(f"no such file: {', '.join(missing)}")
@@ -66,6 +70,7 @@ def main() -> None:
             passes([*ruff, "format", "--force-exclude", "--diff"], python),
             *(passes(mypy, program) for program in typed_programs(python)),
             clang_tidy.check([path for path in native if path.suffix != ".h"], options.build_dir),
+            not any(map(is_in_compiler, native)) or layers.check(options.build_dir),
         ]
     sys.exit(0 if all(results) else 1)
 
