@@ -1,20 +1,22 @@
 """What holds for every class of the object layer: `hasattr` answers, and printing says something."""
 
-import ast
 import re
 
 import pytest
 
+from neverc_plugin import names
 from tests.conformance import scenarios
 from tests.support import ROOT
 from tests.support.probes import notes, probe
+from tools.generate.headers import read_headers
+from tools.generate.names import assign_name_sets
 
 # From every frame, follows properties and a few methods to some objects of every class.
 CRAWLER = """
     from collections import Counter
     from neverc_plugin import Collection, Object
 
-    printed, visits = {}, Counter()
+    printed, answers, visits = {}, set(), Counter()
     ROOTS = {"module", "machine_function", "instruction", "include", "link"}
     CALLS = {
         "Frame": lambda frame: frame.phase == phases.SEMA_ANALYZE and frame.when == "after"
@@ -39,7 +41,10 @@ CRAWLER = """
         printed.setdefault(kind, set()).add((str(thing)[:200], repr(thing)))
         for name in dir(thing):
             if not name.startswith("_") and name != "ffi" and hasattr(thing, name):
-                crawl(getattr(thing, name), kind == "Frame" and name in ROOTS)
+                value = getattr(thing, name)
+                words = value if isinstance(value, tuple) else [value]
+                answers.update((kind, name, each) for each in words[:20] if isinstance(each, str))
+                crawl(value, kind == "Frame" and name in ROOTS)
         if kind in CALLS:
             crawl(CALLS[kind](thing))
 
@@ -82,8 +87,6 @@ MORE = """
 """
 # Every object is of one of their subclasses, and the compiler never hands out a literal.
 ABSTRACT = {
-    "Object",
-    "Collection",
     "CallScope",
     "Node",
     "IROperand",
@@ -94,25 +97,49 @@ ABSTRACT = {
 
 
 @pytest.fixture(scope="module")
-def printed(module_work):
-    """For each class, what `str` and `repr` gave. Any `hasattr` that raises fails the compile."""
+def crawled(module_work):
+    """What each class printed as, and the strings that properties gave. Any `hasattr` that raises fails the compile."""
     work = module_work
     commands = scenarios.prepare(work)
     work.write("more.c", MORE)
     commands[0] += ["more.c", "-Rpass=inline", "--apply-fixes"]
-    report = "def on_session_end(self, ctx): note(printed)"
+    report = "def on_session_end(self, ctx): note(printed, answers)"
     plugin = probe(work, REGISTER, report, CRAWLER, name="crawler")
-    found = {}
+    printed, answers = {}, set()
     for arguments in commands[::2]:
-        for kind, texts in notes(work.neverc(plugin, *arguments))[0].items():
-            found.setdefault(kind, set()).update(texts)
-    return found
+        [(texts_by_class, strings)] = notes(work.neverc(plugin, *arguments))
+        answers |= strings
+        for kind, texts in texts_by_class.items():
+            printed.setdefault(kind, set()).update(texts)
+    return printed, answers
 
 
-def test_every_class_prints_something_of_its_object(printed):
-    stubs = ast.parse((ROOT / "pluginsdk/python/neverc_plugin/objects.pyi").read_text())
-    classes = [each for each in stubs.body if isinstance(each, ast.ClassDef)]
-    wanted = {each.name for each in classes if "NamedTuple" not in map(ast.unparse, each.bases)}
+@pytest.fixture(scope="module")
+def printed(crawled):
+    return crawled[0]
+
+
+@pytest.fixture(scope="module")
+def abi():
+    return read_headers(ROOT / "pluginsdk/include")
+
+
+def test_every_answer_is_in_the_set_that_the_stubs_give(crawled, abi):
+    assign_name_sets(abi)
+    sets = {
+        (kind.python_class, slot.python_name): getattr(names, slot.results[0].name_set).__args__
+        for handle in abi.handles
+        for slot in abi.members_of(handle)
+        if slot.python_role == "property" and slot.results[0].name_set
+        for kind in handle.family()
+    }
+    closed = [answer for answer in crawled[1] if answer[:2] in sets]
+    assert len(closed) > 100
+    assert [answer for answer in closed if answer[2] not in sets[answer[:2]]] == []
+
+
+def test_every_class_prints_something_of_its_object(printed, abi):
+    wanted = {handle.python_class for handle in abi.handles}
     assert sorted(wanted - ABSTRACT - printed.keys()) == []
     for kind, texts in printed.items():
         assert any(text and text != "unnamed" for text, _ in texts), kind

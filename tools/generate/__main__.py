@@ -14,6 +14,7 @@ from .conveniences import check_python_names, read_conveniences
 from .headers import read_headers
 from .lock import abi_facts
 from .model import NOTICE, DeclarationError
+from .names import assign_name_sets, names_module
 from .reference import reference_pages
 from .sdk import sdk_files
 from .stubs import Stubs
@@ -54,9 +55,11 @@ def generate(build: Path | None, *, refresh: bool, lock: bool) -> None:
     schema.check_frames(abi, phases)
     facts = "".join(f"{fact}\n" for fact in abi_facts(abi, phases))
     digest = hashlib.sha256(facts.encode()).hexdigest()[:16]
-    python = {**sdk_files(abi, phases, digest), "objects.pyi": Stubs(abi).text()}
+    assign_name_sets(abi)
+    python = {**sdk_files(abi, phases, digest), "objects.pyi": Stubs(abi, phases).text()}
     if refresh:
-        write(PACKAGE, python)
+        # The names come from all over the sources, so a build takes them as they are checked in.
+        write(PACKAGE, {**python, "names.py": names_module(abi)})
     if lock:
         write(ROOT, {"pluginsdk/abi.lock": f"# {NOTICE}\n{facts}"})
     if not build:

@@ -92,6 +92,8 @@ class Member:
     spread: bool = False
     default: str | None = None
     doc: str = ""
+    # The closed set that its strings are from, if any. See names.py.
+    name_set: str = field(default="", init=False)
 
     @property
     def python_name(self) -> str:

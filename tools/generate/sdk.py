@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .frames import frame_class
 from .model import (
     DOMAINS,
     PYTHON_NOTICE,
@@ -86,6 +87,19 @@ def phases_module(phases: list[Phase]) -> str:
     return module("One constant for each phase of the compiler, in pipeline order.", lines)
 
 
+def phases_stub(phases: list[Phase]) -> str:
+    lines = [
+        "from neverc_plugin import objects",
+        "from neverc_plugin._descriptors import Phase as Phase",
+        "",
+    ]
+    for phase in phases:
+        lines.append(f"{phase.constant}: objects._PhaseOf[objects.{frame_class(phase.short_name)}]")
+        lines.append(f'"""{phase.summary}"""')
+    lines += ["", "ALL_PHASES: tuple[Phase, ...]", "_BY_NAME: dict[str, Phase]"]
+    return module("Each phase with the type of its frame.", lines)
+
+
 def domain_module(abi: Abi, phases: list[Phase], domain: str) -> str:
     tables = [table for table in abi.tables if table.module == domain]
     own = {p.constant.partition("_")[2]: p for p in phases if p.group == domain}
@@ -131,6 +145,7 @@ def sdk_files(abi: Abi, phases: list[Phase], digest: str) -> dict[str, str]:
         "_abi_data.py": abi_data(abi, phases),
         "_digest.py": module("Tells the compiler which ABI this is.", [f'DIGEST = "{digest}"']),
         "phases.py": phases_module(phases),
+        "phases.pyi": phases_stub(phases),
         "domains/__init__.py": domains_package(abi, names),
         **{f"domains/{name}.py": domain_module(abi, phases, name) for name in names},
     }

@@ -3,8 +3,23 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Iterable
 
-from .model import PYTHON_NOTICE, Abi, Callback, Enum, Handle, List, Member, Record, Slot, Type
+from .frames import PHASE_OF_REGISTRATION, frame_class, member_groups, phase_frame_classes
+from .model import (
+    PYTHON_NOTICE,
+    Abi,
+    Callback,
+    Convenience,
+    Enum,
+    Handle,
+    List,
+    Member,
+    Record,
+    Slot,
+    Type,
+)
+from .schema import Phase
 
 PLAIN = {
     "bool": "bool",
@@ -23,14 +38,19 @@ PRELUDE = f'''\
 import builtins
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from os import PathLike
-from typing import Any, Literal, NamedTuple, Self, TypeVar, overload
+from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar, overload
 
 from neverc_plugin import ffi as _ffi
+from neverc_plugin import names as _names
 from neverc_plugin._descriptors import Interface, Phase
 {{imports}}
 
 _Item = TypeVar("_Item", covariant=True)
 _Callback = TypeVar("_Callback", bound=Callable[..., object])
+_Frame = TypeVar("_Frame", covariant=True)
+
+class _PhaseOf(Phase, Generic[_Frame]):
+    """A phase whose frame is known to have this type."""
 
 class Object:
     """A checked reference to something in the compiler. It compares and hashes by that thing."""
@@ -66,10 +86,21 @@ def result_type(declared: Type) -> str:
     return "Phase" if declared.tag == "phase" else PLAIN[declared.tag]
 
 
+def with_names(annotation: str, member: Member) -> str:
+    """Narrows the `str` of a result whose strings are from a closed set."""
+    return annotation.replace("str", f"_names.{member.name_set}") if member.name_set else annotation
+
+
+def with_suggested_names(annotation: str, member: Member) -> str:
+    """An argument may be any `str`, as it often comes from a table. The compiler checks it."""
+    either = f"_names.{member.name_set} | str"
+    return annotation.replace("str", either) if member.name_set else annotation
+
+
 def result_annotation(member: Member) -> str:
     nullable = member.optional and member.type.tag not in ("bool", "signed", "unsigned", "real")
     nullable &= member.type.tag not in ("list", "enum", "flags", "variant")
-    return result_type(member.type) + (" | None" if nullable else "")
+    return with_names(result_type(member.type), member) + (" | None" if nullable else "")
 
 
 def returned(annotations: list[str]) -> str:
@@ -78,9 +109,24 @@ def returned(annotations: list[str]) -> str:
     return annotations[0] if annotations else "None"
 
 
+def class_lines(name: str, bases: str, doc: str, members: Iterable[list[str]]) -> list[str]:
+    body = [line for member in members for line in member]
+    return ["", f"class {name}({bases}):", *docstring(doc, " " * 4), *body]
+
+
+def convenience(member: Convenience) -> list[str]:
+    if member.attribute_type is None:
+        return [f"    {member.name} = _{member.module}_conveniences.{member.name}"]
+    if member.writable:
+        return [f"    {member.name}: {member.attribute_type}", *docstring(member.doc, " " * 4)]
+    getter = f"    def {member.name}(self) -> {member.attribute_type}:"
+    return ["    @builtins.property", getter, *docstring(member.doc or member.name, " " * 8)]
+
+
 class Stubs:
-    def __init__(self, abi: Abi) -> None:
+    def __init__(self, abi: Abi, phases: list[Phase]) -> None:
         self.abi = abi
+        self.phases = phases
 
     def input_type(self, declared: Type) -> str:
         if isinstance(declared, Handle):
@@ -112,11 +158,22 @@ class Stubs:
         spreads = any(each.spread for each in callback.inputs)
         return f"Callable[{'...' if spreads else inputs}, {returned(results)}]"
 
-    def parameters(self, slot: Slot, *, without: str = "") -> str:
+    def parameter_type(self, member: Member, frame: str) -> str:
+        """With a type for the frame, the phase and the callback must agree on it."""
+        annotation = self.input_type(member.type)
+        if frame and member.type.tag == "phase":
+            return f"_PhaseOf[{frame}]"
+        if frame and isinstance(member.type, Callback):
+            return annotation.replace("[[Frame", f"[[{frame}")
+        return with_suggested_names(annotation, member)
+
+    def parameters(self, slot: Slot, *, without: str = "", frame: str = "") -> str:
         found, keyword_only, defaults = ["self"], False, False
         for name, _, member in slot.python_parameters():
             if member.spread and isinstance(member.type, List):
-                found.append(f"*{name}: {self.input_type(member.type.item)}")
+                found.append(
+                    f"*{name}: {with_suggested_names(self.input_type(member.type.item), member)}"
+                )
                 keyword_only = True
                 continue
             if not keyword_only and (name == without or (defaults and not member.omittable)):
@@ -125,7 +182,7 @@ class Stubs:
             if name != without:
                 defaults |= member.omittable
                 suffix = " | None = ..." if member.omittable else ""
-                found.append(f"{name}: {self.input_type(member.type)}{suffix}")
+                found.append(f"{name}: {self.parameter_type(member, frame)}{suffix}")
         if slot.can_wait_for_option:
             found += ["*"] * (not keyword_only) + ["enabled_by: Iterable[str] | None = ..."]
         return ", ".join(found).removesuffix(", *")
@@ -141,27 +198,47 @@ class Stubs:
                 f"({self.parameters(slot, without='fn')}) -> Callable[[_Callback], _Callback]"
             )
             second = [f"    def {slot.python_name}{decorator}:", *body]
-            return ["    @overload", *lines, "    @overload", *second]
+            overloads = ["    @overload", *lines, "    @overload", *second]
+            return [*self.with_phase_frame(slot, result), *overloads]
         return lines
+
+    def with_phase_frame(self, slot: Slot, result: str) -> list[str]:
+        """The overload of a registration whose callback takes just the frame of its phase."""
+        if any(each.type.tag == "phase" for _, _, each in slot.python_parameters()):
+            frame = "_Frame"
+        elif slot.python_name in PHASE_OF_REGISTRATION:
+            frame = frame_class(PHASE_OF_REGISTRATION[slot.python_name])
+        else:
+            return []
+        parameters = self.parameters(slot, frame=frame)
+        if parameters == self.parameters(slot):
+            return []
+        signature = f"    def {slot.python_name}({parameters}) -> {result}:"
+        return ["    @overload", signature, *docstring(slot.doc, " " * 8)]
+
+    def members(self, handle: Handle) -> dict[str, list[str]]:
+        """The lines of each member that the class itself declares."""
+        found = {slot.python_name: self.member(slot) for slot in self.abi.members_of(handle)}
+        if self.abi.is_transaction(handle):
+            found["__enter__"] = ["    def __enter__(self) -> Self: ..."]
+            found["__exit__"] = ["    def __exit__(self, *exception: object) -> None: ..."]
+        return found | {each.name: convenience(each) for each in self.abi.conveniences_of(handle)}
 
     def handle_class(self, handle: Handle) -> list[str]:
         base = handle.base.python_class if handle.base else "Object"
-        lines = ["", f"class {handle.python_class}({base}):"]
-        lines += docstring(handle.doc or handle.name, " " * 4)
-        lines += [line for slot in self.abi.members_of(handle) for line in self.member(slot)]
-        if self.abi.is_transaction(handle):
-            lines += ["    def __enter__(self) -> Self: ..."]
-            lines += ["    def __exit__(self, *exception: object) -> None: ..."]
-        for each in self.abi.conveniences_of(handle):
-            if each.attribute_type is None:
-                lines.append(f"    {each.name} = _{each.module}_conveniences.{each.name}")
-            elif each.writable:
-                lines += [f"    {each.name}: {each.attribute_type}", *docstring(each.doc, " " * 4)]
-            else:
-                lines += ["    @builtins.property"]
-                lines += [f"    def {each.name}(self) -> {each.attribute_type}:"]
-                lines += docstring(each.doc or each.name, " " * 8)
-        return lines
+        members = self.members(handle)
+        if handle.python_class == "Frame":
+            return self.frame_classes(base, members)
+        return class_lines(handle.python_class, base, handle.doc or handle.name, members.values())
+
+    def frame_classes(self, base: str, members: dict[str, list[str]]) -> list[str]:
+        groups, lines = member_groups(self.phases), []
+        for group, names in groups.items():
+            lines += class_lines(group, "BaseFrame", "", [members.pop(name) for name in names])
+        lines += class_lines("BaseFrame", base, "What every phase's frame holds.", members.values())
+        everything = "The frame of any phase. A phase's own type has only what that phase holds."
+        lines += class_lines("Frame", ", ".join(groups), everything, [])
+        return lines + phase_frame_classes(self.phases)
 
     def record_class(self, record: Record) -> list[str]:
         lines = ["", f"class {record.python_class}(NamedTuple):", *docstring(record.doc, " " * 4)]

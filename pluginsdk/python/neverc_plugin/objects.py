@@ -13,7 +13,17 @@ def _stand_in(name: str) -> type | None:
     return type(name, (), members) if declared else None
 
 
+def _is_frame_type(name: str) -> bool:
+    """Only type checkers tell the frames of the phases apart."""
+    from neverc_plugin import phases
+
+    stems = {"BASE", *(constant.replace("_", "") for constant in vars(phases))}
+    return name.removesuffix("Frame").upper() in stems
+
+
 def __getattr__(name: str) -> type:
+    if name.endswith("Frame") and name != "Frame" and _is_frame_type(name):
+        return globals().get("Frame") or __getattr__("Frame")
     found: type | None = _native.find_class(name) if _native else _stand_in(name)
     if found is None:
         raise AttributeError(f"neverc_plugin has no class {name!r}")

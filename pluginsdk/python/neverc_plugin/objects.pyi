@@ -6,9 +6,10 @@
 import builtins
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from os import PathLike
-from typing import Any, Literal, NamedTuple, Self, TypeVar, overload
+from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar, overload
 
 from neverc_plugin import ffi as _ffi
+from neverc_plugin import names as _names
 from neverc_plugin._descriptors import Interface, Phase
 from neverc_plugin._conveniences import core as _core_conveniences
 from neverc_plugin._conveniences import ir_analysis as _ir_analysis_conveniences
@@ -17,6 +18,10 @@ from neverc_plugin._conveniences import language as _language_conveniences
 
 _Item = TypeVar("_Item", covariant=True)
 _Callback = TypeVar("_Callback", bound=Callable[..., object])
+_Frame = TypeVar("_Frame", covariant=True)
+
+class _PhaseOf(Phase, Generic[_Frame]):
+    """A phase whose frame is known to have this type."""
 
 class Object:
     """A checked reference to something in the compiler. It compares and hashes by that thing."""
@@ -42,7 +47,7 @@ class CallScope(Object):
     def plugin_id(self) -> str:
         """The ID of the plugin that is being called."""
     @builtins.property
-    def kind(self) -> str | None:
+    def kind(self) -> _names.TaskKind | None:
         """The kind of the current task: \"translation_unit\", \"assembly\", \"lto\" or \"link\"."""
     @builtins.property
     def task_name(self) -> str | None:
@@ -135,7 +140,7 @@ class CallScope(Object):
     def lto_input(self) -> LTOInput | None:
         """The input that is being resolved, or that the current ThinLTO task works on."""
     @builtins.property
-    def lto_mode(self) -> str | None:
+    def lto_mode(self) -> _names.LTOMode | None:
         """\"full\" or \"thin\" while a module is being worked on."""
     @builtins.property
     def lto_level(self) -> int:
@@ -165,11 +170,17 @@ class Context(CallScope):
     def option(self, spelling: str, kind: Literal['flag', 'joined', 'separate', 'multi_arg'] | None = ..., value_type: Literal['bool', 'int', 'uint', 'string', 'enum', 'path'] | None = ..., multiplicity: Literal['single', 'last_wins', 'append'] | None = ..., argument_count: int | None = ..., enum_values: Iterable[EnumValue | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ..., required: bool | None = ..., hidden: bool | None = ..., help: str | None = ..., metavar: str | None = ..., aliases: Iterable[str] | None = ..., conflicts: Iterable[str] | None = ..., requires: Iterable[str] | None = ...) -> None:
         """Adds a command-line option."""
     @overload
+    def observer(self, phase: _PhaseOf[_Frame], when: Literal['before', 'after', 'after_commit'] | Iterable[Literal['before', 'after', 'after_commit']] | None = ..., *, fn: Callable[[_Frame], None], only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> None:
+        """Calls back to read a phase."""
+    @overload
     def observer(self, phase: Phase | Interface | str, when: Literal['before', 'after', 'after_commit'] | Iterable[Literal['before', 'after', 'after_commit']] | None = ..., *, fn: Callable[[Frame], None], only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back to read a phase."""
     @overload
     def observer(self, phase: Phase | Interface | str, when: Literal['before', 'after', 'after_commit'] | Iterable[Literal['before', 'after', 'after_commit']] | None = ..., *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back to read a phase."""
+    @overload
+    def editor(self, phase: _PhaseOf[_Frame], fn: Callable[[_Frame], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Calls back to change a phase's product. The phase needs the `edit` or `steer` power."""
     @overload
     def editor(self, phase: Phase | Interface | str, fn: Callable[[Frame], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back to change a phase's product. The phase needs the `edit` or `steer` power."""
@@ -177,11 +188,18 @@ class Context(CallScope):
     def editor(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back to change a phase's product. The phase needs the `edit` or `steer` power."""
     @overload
+    def interceptor(self, phase: _PhaseOf[_Frame], fn: Callable[[_Frame, Continuation], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Calls back around a phase. The phase needs the `intercept` power."""
+    @overload
     def interceptor(self, phase: Phase | Interface | str, fn: Callable[[Frame, Continuation], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back around a phase. The phase needs the `intercept` power."""
     @overload
     def interceptor(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back around a phase. The phase needs the `intercept` power."""
+    @overload
+    def provider(self, phase: _PhaseOf[_Frame], fn: Callable[[_Frame], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Calls back in place of a phase's built-in work. The phase needs the `provide` power, and takes
+        one provider."""
     @overload
     def provider(self, phase: Phase | Interface | str, fn: Callable[[Frame], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back in place of a phase's built-in work. The phase needs the `provide` power, and takes
@@ -218,16 +236,22 @@ class Context(CallScope):
     def pragma(self, name: str, *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Handles a pragma, spelled `#pragma` or `_Pragma`, ahead of the compiler."""
     @overload
+    def match(self, pattern: str, fn: Callable[[SemaAnalyzeFrame, Match], None], system_headers: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Calls back for each match, in source order, once the unit has been checked."""
+    @overload
     def match(self, pattern: str, fn: Callable[[Frame, Match], None], system_headers: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back for each match, in source order, once the unit has been checked."""
     @overload
     def match(self, pattern: str, *, system_headers: bool | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back for each match, in source order, once the unit has been checked."""
     @overload
-    def ast_visitor(self, kinds: Iterable[str], fn: Callable[[Frame, Node], None], system_headers: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+    def ast_visitor(self, kinds: Iterable[_names.NodeClass | str], fn: Callable[[SemaAnalyzeFrame, Node], None], system_headers: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back for each node of some kinds, in source order, once the unit has been checked."""
     @overload
-    def ast_visitor(self, kinds: Iterable[str], *, system_headers: bool | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
+    def ast_visitor(self, kinds: Iterable[_names.NodeClass | str], fn: Callable[[Frame, Node], None], system_headers: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Calls back for each node of some kinds, in source order, once the unit has been checked."""
+    @overload
+    def ast_visitor(self, kinds: Iterable[_names.NodeClass | str], *, system_headers: bool | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back for each node of some kinds, in source order, once the unit has been checked."""
     @overload
     def keyword(self, name: str, role: Literal['declaration', 'statement', 'expression', 'type_name', 'keyword'], fn: Callable[..., str | bytes], *, enabled_by: Iterable[str] | None = ...) -> None:
@@ -241,19 +265,30 @@ class Context(CallScope):
         """Adds an attribute. Its arguments can be any balanced tokens. Each use stays on its target as
         `annotate(\"NAME\")` or `annotate(\"NAME(ARGUMENTS)\")`, and so reaches the IR."""
     @overload
-    def ast_editor(self, kinds: Iterable[str], fn: Callable[[Frame, Node], None], system_headers: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+    def ast_editor(self, kinds: Iterable[_names.NodeClass | str], fn: Callable[[SemaExtensionExpressionFrame, Node], None], system_headers: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back for each node of some kinds, children first, just before code generation. It leaves
         out statements and expressions that are not replaceable."""
     @overload
-    def ast_editor(self, kinds: Iterable[str], *, system_headers: bool | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
+    def ast_editor(self, kinds: Iterable[_names.NodeClass | str], fn: Callable[[Frame, Node], None], system_headers: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back for each node of some kinds, children first, just before code generation. It leaves
         out statements and expressions that are not replaceable."""
+    @overload
+    def ast_editor(self, kinds: Iterable[_names.NodeClass | str], *, system_headers: bool | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
+        """Calls back for each node of some kinds, children first, just before code generation. It leaves
+        out statements and expressions that are not replaceable."""
+    @overload
+    def module_pass(self, phase: _PhaseOf[_Frame], fn: Callable[[_Frame, IRModule], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Calls back with the module."""
     @overload
     def module_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRModule], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back with the module."""
     @overload
     def module_pass(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back with the module."""
+    @overload
+    def function_pass(self, phase: _PhaseOf[_Frame], fn: Callable[[_Frame, IRFunction], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Calls back with each function that is defined when the pass starts, in the module's order.
+        Plugins' run-time helpers are left out, and so are naked functions unless `Only` names them."""
     @overload
     def function_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRFunction], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back with each function that is defined when the pass starts, in the module's order.
@@ -263,11 +298,17 @@ class Context(CallScope):
         """Calls back with each function that is defined when the pass starts, in the module's order.
         Plugins' run-time helpers are left out, and so are naked functions unless `Only` names them."""
     @overload
+    def loop_pass(self, phase: _PhaseOf[_Frame], fn: Callable[[_Frame, IRLoop], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Calls back with each loop of those functions, inner loops first."""
+    @overload
     def loop_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRLoop], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back with each loop of those functions, inner loops first."""
     @overload
     def loop_pass(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back with each loop of those functions, inner loops first."""
+    @overload
+    def machine_pass(self, phase: _PhaseOf[_Frame], fn: Callable[[_Frame, MachineFunction], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Adds a machine pass. Where it cannot be run, the user gets a warning that says why."""
     @overload
     def machine_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, MachineFunction], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a machine pass. Where it cannot be run, the user gets a warning that says why."""
@@ -277,6 +318,10 @@ class Context(CallScope):
     def skip_machine_pass(self, name: str, *, enabled_by: Iterable[str] | None = ...) -> None:
         """Keeps a built-in pass from running."""
     @overload
+    def replace_machine_pass(self, name: str, fn: Callable[[MIRPassPostIselFrame, MachineFunction], None], *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Calls back wherever a built-in pass would run. A pass takes one replacement. If the target or
+        the optimisation level has no such pass, the user gets a warning."""
+    @overload
     def replace_machine_pass(self, name: str, fn: Callable[[Frame, MachineFunction], None], *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back wherever a built-in pass would run. A pass takes one replacement. If the target or
         the optimisation level has no such pass, the user gets a warning."""
@@ -285,11 +330,17 @@ class Context(CallScope):
         """Calls back wherever a built-in pass would run. A pass takes one replacement. If the target or
         the optimisation level has no such pass, the user gets a warning."""
     @overload
+    def assembly_directive(self, name: str, fn: Callable[[AssemblyParseFrame, str], str | None], *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Adds a directive. Its callback runs at `assembly.parse`."""
+    @overload
     def assembly_directive(self, name: str, fn: Callable[[Frame, str], str | None], *, enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a directive. Its callback runs at `assembly.parse`."""
     @overload
     def assembly_directive(self, name: str, *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Adds a directive. Its callback runs at `assembly.parse`."""
+    @overload
+    def assembly_filter(self, phase: _PhaseOf[_Frame], fn: Callable[[_Frame, str], str | bytes | None], *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Adds a filter."""
     @overload
     def assembly_filter(self, phase: Phase | Interface | str, fn: Callable[[Frame, str], str | bytes | None], *, enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a filter."""
@@ -297,11 +348,18 @@ class Context(CallScope):
     def assembly_filter(self, phase: Phase | Interface | str, *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Adds a filter."""
     @overload
+    def encoder(self, opcodes: Iterable[str], fn: Callable[[MCEncodeFrame, MCInstruction], bytes | None], *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Adds an encoder. An opcode can have only one."""
+    @overload
     def encoder(self, opcodes: Iterable[str], fn: Callable[[Frame, MCInstruction], bytes | None], *, enabled_by: Iterable[str] | None = ...) -> None:
         """Adds an encoder. An opcode can have only one."""
     @overload
     def encoder(self, opcodes: Iterable[str], *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Adds an encoder. An opcode can have only one."""
+    @overload
+    def object_reader(self, format: str, magic: bytes | None = ..., *, fn: Callable[[ObjectReadFrame, bytes, ObjectFile], None], enabled_by: Iterable[str] | None = ...) -> None:
+        """Adds a format that `read_object` understands, and that a replaced back end or an outside
+        assembler may produce. Such a product is converted to ELF."""
     @overload
     def object_reader(self, format: str, magic: bytes | None = ..., *, fn: Callable[[Frame, bytes, ObjectFile], None], enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a format that `read_object` understands, and that a replaced back end or an outside
@@ -311,11 +369,17 @@ class Context(CallScope):
         """Adds a format that `read_object` understands, and that a replaced back end or an outside
         assembler may produce. Such a product is converted to ELF."""
     @overload
+    def object_writer(self, format: str, suffix: str | None = ..., *, fn: Callable[[ObjectWriteFrame, ObjectFile], bytes], enabled_by: Iterable[str] | None = ...) -> None:
+        """Adds a format in which outputs can be written."""
+    @overload
     def object_writer(self, format: str, suffix: str | None = ..., *, fn: Callable[[Frame, ObjectFile], bytes], enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a format in which outputs can be written."""
     @overload
     def object_writer(self, format: str, suffix: str | None = ..., *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Adds a format in which outputs can be written."""
+    @overload
+    def object_pass(self, fn: Callable[[ObjectPreWriteFrame, ObjectFile], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Calls back as an editor of `object.pre_write`."""
     @overload
     def object_pass(self, fn: Callable[[Frame, ObjectFile], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back as an editor of `object.pre_write`."""
@@ -323,17 +387,26 @@ class Context(CallScope):
     def object_pass(self, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back as an editor of `object.pre_write`."""
     @overload
+    def link_pass(self, phase: _PhaseOf[_Frame], fn: Callable[[_Frame, Link], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Calls back as an editor of `link.read_inputs`, of a stage, or of `link.post_emit`."""
+    @overload
     def link_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, Link], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back as an editor of `link.read_inputs`, of a stage, or of `link.post_emit`."""
     @overload
     def link_pass(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back as an editor of `link.read_inputs`, of a stage, or of `link.post_emit`."""
     @overload
+    def input_converter(self, suffix: str, fn: Callable[[LinkInputProbeFrame, LinkInput], bytes], *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Provides `link.input_probe` for the files of one suffix."""
+    @overload
     def input_converter(self, suffix: str, fn: Callable[[Frame, LinkInput], bytes], *, enabled_by: Iterable[str] | None = ...) -> None:
         """Provides `link.input_probe` for the files of one suffix."""
     @overload
     def input_converter(self, suffix: str, *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Provides `link.input_probe` for the files of one suffix."""
+    @overload
+    def linker(self, fn: Callable[[LinkFullFrame, Link], None], *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Provides `link.full`."""
     @overload
     def linker(self, fn: Callable[[Frame, Link], None], *, enabled_by: Iterable[str] | None = ...) -> None:
         """Provides `link.full`."""
@@ -343,11 +416,18 @@ class Context(CallScope):
     def need_link_results(self, stage: Phase | Interface | str, *, enabled_by: Iterable[str] | None = ...) -> None:
         """Has a stage's results collected, for a plugin that reads them at another phase."""
     @overload
+    def lto_resolver(self, fn: Callable[[LinkLTOResolveFrame, LTOInput], None], *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Calls back as an editor of `link.lto_resolve`."""
+    @overload
     def lto_resolver(self, fn: Callable[[Frame, LTOInput], None], *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back as an editor of `link.lto_resolve`."""
     @overload
     def lto_resolver(self, *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back as an editor of `link.lto_resolve`."""
+    @overload
+    def whole_program_pass(self, phase: _PhaseOf[_Frame], fn: Callable[[_Frame, IRModule], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+        """As a module pass, for one that is right only if it sees all the bitcode at once. A link with a
+        ThinLTO input then fails, and says why."""
     @overload
     def whole_program_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRModule], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """As a module pass, for one that is right only if it sees all the bitcode at once. A link with a
@@ -362,48 +442,21 @@ class Context(CallScope):
     virtual_file = _language_conveniences.virtual_file
     attribute = _language_conveniences.attribute
 
-class Frame(CallScope):
-    """The scope of a callback at a phase. It gives the phase's objects."""
-    @builtins.property
-    def phase(self) -> Phase:
-        """The phase that is running."""
-    @builtins.property
-    def when(self) -> str:
-        """\"before\", \"after\" or \"after_commit\" for an observer, and \"during\" for the other roles."""
-    @builtins.property
-    def input_handle(self) -> Object | None:
-        """What the phase works on, where that is one object."""
-    @builtins.property
-    def output_handle(self) -> Object | None:
-        """What the phase has made, where that is one object."""
-    @builtins.property
-    def diagnostic(self) -> Diagnostic:
-        """The diagnostic at `diagnostic.emit`."""
-    @builtins.property
-    def remark(self) -> OptimizationRemark:
-        """The remark at `diagnostic.remark`."""
-    @builtins.property
-    def arguments(self) -> tuple[Argument, ...]:
-        """All arguments but the program's name, those of plugins included."""
+class _With_add_arguments(BaseFrame):
     def add_arguments(self, *values: str) -> None:
         """Appends arguments, in any phase before driver.build_jobs. At driver.raw_arguments they may be
         options of plugins too. Response files among them are not expanded."""
+
+class _With_insert_arguments(BaseFrame):
     def insert_arguments(self, index: int, *values: str) -> None:
         """Inserts arguments before the one at `index`, at driver.raw_arguments."""
     def replace_argument(self, index: int, *values: str) -> None:
         """Puts any number of arguments in the place of one, at driver.raw_arguments. None removes it."""
-    @builtins.property
-    def compiler_options(self) -> tuple[CompilerOption, ...]:
-        """The compiler's options and inputs in order, from driver.parsed_arguments on."""
-    def compiler_option_values(self, name: str) -> tuple[str, ...]:
-        """The values of every option of this name, such as \"-D\". A final `=` may be left out."""
+
+class _With_remove_compiler_option(BaseFrame):
     def remove_compiler_option(self, name: str) -> int:
         """Removes every option of this name, from driver.parsed_arguments to driver.build_actions, and
         says how many there were."""
-    @builtins.property
-    def toolchain(self) -> Toolchain:
-        """The toolchain for the arguments as they now are, from driver.parsed_arguments to
-        driver.build_jobs."""
     def set_target(self, triple: str) -> None:
         """Selects the target. This and the next three work wherever RemoveCompilerOption does."""
     def set_sysroot(self, path: str | PathLike[str]) -> None:
@@ -412,9 +465,6 @@ class Frame(CallScope):
         """Selects an outside linker, by its name or path."""
     def add_search_path(self, kind: Literal['include', 'system_include', 'library', 'program'], path: str | PathLike[str]) -> None:
         """Adds a folder to search after those of the command line."""
-    @builtins.property
-    def input_files(self) -> tuple[InputFile, ...]:
-        """The inputs that exist and the steps planned for each, wherever GetToolchain works."""
     def add_input_file(self, path: str | PathLike[str], language: str | None = ...) -> None:
         """Adds an input after the others. Without a language, its extension decides. This and the next
         two work wherever RemoveCompilerOption does."""
@@ -422,19 +472,23 @@ class Frame(CallScope):
         """Removes an input, and with it all its steps."""
     def set_input_language(self, path: str | PathLike[str], language: str) -> None:
         """Gives an input the steps of another language, as `-x` does."""
+
+class _With_toolchain(BaseFrame):
     @builtins.property
-    def jobs(self) -> Collection[Job]:
-        """The jobs in order, once driver.build_jobs has planned them."""
+    def toolchain(self) -> Toolchain:
+        """The toolchain for the arguments as they now are, from driver.parsed_arguments to
+        driver.build_jobs."""
     @builtins.property
-    def job(self) -> Job | None:
-        """The job that the frame belongs to, in any phase, or none."""
+    def input_files(self) -> tuple[InputFile, ...]:
+        """The inputs that exist and the steps planned for each, wherever GetToolchain works."""
+
+class _With_add_job(BaseFrame):
     def add_job(self, command: Iterable[str], inputs: Iterable[str] | None = ..., outputs: Iterable[str] | None = ..., before: Job | None = ...) -> Job:
         """Adds a job at driver.build_jobs, before another or else at the end. `command` starts with the
         program, and no shell reads it. The job is skipped if one that writes its inputs fails, and
         its outputs are removed if it does not succeed."""
-    @builtins.property
-    def plugin_fingerprint(self) -> str:
-        """A digest of the loaded plugins, their files so far and their options, for a cache's key."""
+
+class _With_dependencies(BaseFrame):
     @builtins.property
     def dependencies(self) -> tuple[str, ...]:
         """The files that the depfile will list, at driver.dependencies."""
@@ -442,38 +496,33 @@ class Frame(CallScope):
         """Adds a file to this job's depfile."""
     def remove_dependency(self, path: str | PathLike[str]) -> None:
         """Takes a file out of this job's depfile."""
+
+class _With_diagnostic(BaseFrame):
     @builtins.property
-    def source_edits(self) -> Collection[SourceEdit]:
-        """At `source.rewrite`, the edits of all fixes that have not been dropped, in the order given."""
+    def diagnostic(self) -> Diagnostic:
+        """The diagnostic at `diagnostic.emit`."""
+
+class _With_remark(BaseFrame):
+    @builtins.property
+    def remark(self) -> OptimizationRemark:
+        """The remark at `diagnostic.remark`."""
+
+class _With_include(BaseFrame):
+    @builtins.property
+    def include(self) -> Include:
+        """The request at `source.resolve_input`, `prep.include` or `prep.embed`."""
+
+class _With_source_file(BaseFrame):
     @builtins.property
     def source_file(self) -> SourceFile:
         """The file that is being opened, entered, left or parsed."""
+
+class _With_source_edits(BaseFrame):
     @builtins.property
-    def expansion(self) -> Expansion:
-        """The use of a macro, pragma, keyword or attribute that the phase is about."""
-    def tokenize(self, text: str | bytes) -> Collection[Token]:
-        """The tokens of a text, with macros not expanded."""
-    def split_arguments(self, text: str | bytes) -> tuple[str, ...]:
-        """Splits a text at the commas that are outside all brackets and literals."""
-    def string_value(self, text: str | bytes) -> bytes | None:
-        """The bytes that adjacent string literals stand for, without the final NUL. There are none if
-        the text is anything else, or a wide string."""
-    @builtins.property
-    def token(self) -> Token:
-        """The token at `prep.token`."""
-    def inject(self, text: str | bytes) -> None:
-        """Adds lines ahead of the main file, at `prep.build_token_stream`. They may hold directives."""
-    @builtins.property
-    def injected_text(self) -> str:
-        """The lines that have been injected so far."""
-    @builtins.property
-    def macro(self) -> Macro:
-        """The macro that is being defined, removed or expanded."""
-    def find_macro(self, name: str) -> Macro | None:
-        """The macro that has this name now, at any phase of a translation unit."""
-    @builtins.property
-    def macros(self) -> Collection[Macro]:
-        """All the macros that are defined now, sorted by name."""
+    def source_edits(self) -> Collection[SourceEdit]:
+        """At `source.rewrite`, the edits of all fixes that have not been dropped, in the order given."""
+
+class _With_predefines(BaseFrame):
     @builtins.property
     def predefines(self) -> str:
         """The directives that run ahead of every unit, at `prep.predefines`."""
@@ -482,36 +531,78 @@ class Frame(CallScope):
         by default \"1\"."""
     def undefine_macro(self, name: str) -> None:
         """Removes a macro there, after the command line's macros."""
+
+class _With_inject(BaseFrame):
+    def inject(self, text: str | bytes) -> None:
+        """Adds lines ahead of the main file, at `prep.build_token_stream`. They may hold directives."""
     @builtins.property
-    def include(self) -> Include:
-        """The request at `source.resolve_input`, `prep.include` or `prep.embed`."""
+    def injected_text(self) -> str:
+        """The lines that have been injected so far."""
+
+class _With_token(BaseFrame):
+    @builtins.property
+    def token(self) -> Token:
+        """The token at `prep.token`."""
+
+class _With_macro(BaseFrame):
+    @builtins.property
+    def macro(self) -> Macro:
+        """The macro that is being defined, removed or expanded."""
+
+class _With_expansion(BaseFrame):
+    @builtins.property
+    def expansion(self) -> Expansion:
+        """The use of a macro, pragma, keyword or attribute that the phase is about."""
+
+class _With_feature_query(BaseFrame):
     @builtins.property
     def feature_query(self) -> FeatureQuery:
         """The query at `prep.feature_query`."""
+
+class _With_conditional(BaseFrame):
     @builtins.property
     def conditional(self) -> Conditional:
         """The directive at `prep.conditional`."""
+
+class _With_skipped_range(BaseFrame):
     @builtins.property
     def skipped_range(self) -> SourceRange:
         """The text that is left out at `prep.skipped_range`, with the directives around it."""
+
+class _With_comment(BaseFrame):
     @builtins.property
     def comment(self) -> SourceRange:
         """The comment at `prep.comment`, with its delimiters."""
+
+class _With_node(BaseFrame):
     @builtins.property
     def node(self) -> Node:
         """The node that the phase is about."""
+
+class _With_declare(BaseFrame):
+    def declare(self, text: str, *operands: Any) -> Collection[Node]:
+        """Adds declarations at file scope, and gives them. They are no part of a transaction, and an
+        error in them fails the compile."""
+
+class _With_set_layout(BaseFrame):
     def set_layout(self, bit_offsets: Iterable[int], size: int, alignment: int) -> None:
         """Provides `sema.record_layout`: each field's offset in bits, in the order of declaration, and
         the record's size and alignment in bytes. Fields stay aligned, though a lower `alignment`
         packs plain ones of up to 8 bytes, as `#pragma pack` does."""
+
+class _With_unknown_name(BaseFrame):
     @builtins.property
     def unknown_name(self) -> str:
         """The identifier that nothing declares."""
     @builtins.property
     def unknown_location(self) -> SourceLocation:
         """Where it is used."""
+
+class _With_supply_type(BaseFrame):
     def supply_type(self, type: CType) -> None:
         """Makes the name a typedef."""
+
+class _With_supply_constant(BaseFrame):
     def supply_constant(self, value: int) -> None:
         """Makes the name an integer constant."""
     def supply_external(self, type: CType, symbol: str | None = ...) -> None:
@@ -519,35 +610,8 @@ class Frame(CallScope):
     def supply_function(self, type: CType, definition: str) -> None:
         """Makes the name a static function. `definition` is its C text, which is compiled after the
         top-level declaration that uses it."""
-    def declare(self, text: str, *operands: Any) -> Collection[Node]:
-        """Adds declarations at file scope, and gives them. They are no part of a transaction, and an
-        error in them fails the compile."""
-    @builtins.property
-    def pass_name(self) -> str:
-        """At `ir.run_pass`: the pass, by its name in a pipeline."""
-    @builtins.property
-    def pass_is_optional(self) -> bool:
-        """At `ir.run_pass`: whether an interceptor may skip the pass."""
-    @builtins.property
-    def pass_changed(self) -> bool:
-        """At `ir.run_pass`: whether the pass has run and says that it changed the IR."""
-    @builtins.property
-    def call(self) -> IRCall:
-        """At `ir.inline_decision`: the call."""
-    @builtins.property
-    def will_inline(self) -> bool:
-        """At `ir.inline_decision`: LLVM's decision, or the provider's once it has advised."""
-    @builtins.property
-    def inline_obstacle(self) -> str | None:
-        """At `ir.inline_decision`: why the call cannot be inlined, such as \"noinline function
-        attribute\"."""
-    @builtins.property
-    def inline_cost(self) -> IRInlineCost:
-        """At `ir.inline_decision`: LLVM's estimate. The cost of a call that it would never inline is the
-        greatest `int32_t`, and of one that it must, the least."""
-    def advise_inlining(self, inlined: bool) -> None:
-        """For the provider of `ir.inline_decision`: overrules LLVM's estimate, though not an obstacle or
-        `always_inline`. Without advice LLVM's decision stands."""
+
+class _With_module(BaseFrame):
     @builtins.property
     def module(self) -> IRModule:
         """The module that the phase works on."""
@@ -561,31 +625,63 @@ class Frame(CallScope):
     def awaits_lto(self) -> bool:
         """Whether the module is going to be written as bitcode for `-flto`, so that the linker optimises
         it again."""
+
+class _With_pass_name(BaseFrame):
     @builtins.property
-    def machine_function(self) -> MachineFunction:
-        """The function of a `mir` phase, of `codegen.ir_to_mir` or of `codegen.mir_to_mc`."""
+    def pass_name(self) -> str:
+        """At `ir.run_pass`: the pass, by its name in a pipeline."""
+    @builtins.property
+    def pass_is_optional(self) -> bool:
+        """At `ir.run_pass`: whether an interceptor may skip the pass."""
+    @builtins.property
+    def pass_changed(self) -> bool:
+        """At `ir.run_pass`: whether the pass has run and says that it changed the IR."""
+
+class _With_call(BaseFrame):
+    @builtins.property
+    def call(self) -> IRCall:
+        """At `ir.inline_decision`: the call."""
+    @builtins.property
+    def will_inline(self) -> bool:
+        """At `ir.inline_decision`: LLVM's decision, or the provider's once it has advised."""
+    @builtins.property
+    def inline_cost(self) -> IRInlineCost:
+        """At `ir.inline_decision`: LLVM's estimate. The cost of a call that it would never inline is the
+        greatest `int32_t`, and of one that it must, the least."""
+    @builtins.property
+    def inline_obstacle(self) -> str | None:
+        """At `ir.inline_decision`: why the call cannot be inlined, such as \"noinline function
+        attribute\"."""
+    def advise_inlining(self, inlined: bool) -> None:
+        """For the provider of `ir.inline_decision`: overrules LLVM's estimate, though not an obstacle or
+        `always_inline`. Without advice LLVM's decision stands."""
+
+class _With_set_product(BaseFrame):
+    def set_product(self, product: bytes) -> None:
+        """Supplies or replaces the product of `codegen.coarse_lower`."""
+
+class _With_machine_pipeline(BaseFrame):
     @builtins.property
     def machine_pipeline(self) -> tuple[str, ...]:
         """LLVM's names of this back end's passes, in order, at any `mir` or `codegen` phase."""
-    def keep_machine_pass(self) -> None:
-        """In a replacement: lets the built-in pass run on this function after all, once the callback has
-        returned."""
     @builtins.property
-    def product_kind(self) -> str:
+    def product_kind(self) -> _names.ProductKind:
         """\"object\" or \"assembly\": what `codegen.coarse_lower` has to make."""
     @builtins.property
     def product(self) -> bytes | None:
         """What `codegen.coarse_lower` has made so far, or what `codegen.product_verify` checks."""
-    def set_product(self, product: bytes) -> None:
-        """Supplies or replaces the product of `codegen.coarse_lower`."""
+
+class _With_machine_function(BaseFrame):
     @builtins.property
-    def assembly_path(self) -> str:
-        """The text's file, or \"<inline asm>\"."""
-    @builtins.property
-    def assembly_text(self) -> str:
-        """The text, with the edits so far. For a directive, its arguments."""
-    def set_assembly_text(self, text: str | bytes) -> None:
-        """Replaces the text."""
+    def machine_function(self) -> MachineFunction:
+        """The function of a `mir` phase, of `codegen.ir_to_mir` or of `codegen.mir_to_mc`."""
+
+class _With_keep_machine_pass(BaseFrame):
+    def keep_machine_pass(self) -> None:
+        """In a replacement: lets the built-in pass run on this function after all, once the callback has
+        returned."""
+
+class _With_emits_text(BaseFrame):
     @builtins.property
     def emits_text(self) -> bool:
         """Whether the stream makes assembly text, in which case nothing is encoded or laid out."""
@@ -596,65 +692,287 @@ class Frame(CallScope):
     def current_symbol(self) -> str | None:
         """The last label that was not a temporary one: in compiled code, the function. There is none
         once layout has begun."""
+
+class _With_mc_instruction(BaseFrame):
     @builtins.property
     def mc_instruction(self) -> MCInstruction:
         """The instruction that the phase is about."""
+
+class _With_encoding(BaseFrame):
+    @builtins.property
+    def encoding(self) -> bytes:
+        """The instruction's bytes so far, which start as LLVM's. At `mc.decode`, the bytes to decode."""
+
+class _With_set_encoding(BaseFrame):
+    def set_encoding(self, data: bytes) -> None:
+        """Changes the bytes, at `mc.encode` or `post_encode`. They keep their length if the instruction
+        has fields to fill in. On AArch64 they are whole words."""
+
+class _With_emitted_sections(BaseFrame):
+    @builtins.property
+    def emitted_sections(self) -> tuple[EmittedSection, ...]:
+        """The object's sections, at the layout phases."""
+
+class _With_decoded_instructions(BaseFrame):
+    @builtins.property
+    def decoded_instructions(self) -> Collection[MCInstruction]:
+        """What `mc.decode` has found."""
+
+class _With_emitted_symbols(BaseFrame):
+    @builtins.property
+    def emitted_symbols(self) -> tuple[EmittedSymbol, ...]:
+        """The object's labels, apart from temporary ones, once it is laid out."""
+
+class _With_can_insert(BaseFrame):
     @builtins.property
     def can_insert(self) -> bool:
         """Whether code can go here. It cannot after a prefix, or inside a sequence that the linker
         rewrites as a whole."""
     def insert_code(self, *code: Any) -> None:
         """Puts code before the instruction at `pre_instruction`, and after it at `post_instruction`."""
+
+class _With_replace_instruction(BaseFrame):
     def replace_instruction(self, *code: Any) -> None:
         """Puts code in the instruction's place, at `pre_instruction`. Only one editor can."""
     def drop_instruction(self) -> None:
         """Replaces the instruction with nothing."""
+
+class _With_fixup(BaseFrame):
     @builtins.property
-    def encoding(self) -> bytes:
-        """The instruction's bytes so far, which start as LLVM's. At `mc.decode`, the bytes to decode."""
-    def set_encoding(self, data: bytes) -> None:
-        """Changes the bytes, at `mc.encode` or `post_encode`. They keep their length if the instruction
-        has fields to fill in. On AArch64 they are whole words."""
-    @builtins.property
-    def decoded_instructions(self) -> Collection[MCInstruction]:
-        """What `mc.decode` has found."""
+    def fixup(self) -> MCFixup:
+        """The fixup that is being applied."""
+
+class _With_takes_long_form(BaseFrame):
     @builtins.property
     def takes_long_form(self) -> bool:
         """Whether the instruction is to take its long form, at `relaxation_round`."""
     def force_long_form(self) -> None:
         """Makes the instruction take its long form."""
+
+class _With_set_assembly_text(BaseFrame):
+    def set_assembly_text(self, text: str | bytes) -> None:
+        """Replaces the text."""
+
+class _With_assembly_path(BaseFrame):
     @builtins.property
-    def fixup(self) -> MCFixup:
-        """The fixup that is being applied."""
+    def assembly_path(self) -> str:
+        """The text's file, or \"<inline asm>\"."""
     @builtins.property
-    def emitted_sections(self) -> tuple[EmittedSection, ...]:
-        """The object's sections, at the layout phases."""
-    @builtins.property
-    def emitted_symbols(self) -> tuple[EmittedSymbol, ...]:
-        """The object's labels, apart from temporary ones, once it is laid out."""
-    @builtins.property
-    def object_file(self) -> ObjectFile:
-        """The object, once it has been read."""
+    def assembly_text(self) -> str:
+        """The text, with the edits so far. For a directive, its arguments."""
+
+class _With_set_file_format(BaseFrame):
+    def set_file_format(self, format: str) -> None:
+        """Names the input's format at `object.probe`, or chooses the output's at `object.pre_write`. It
+        is \"elf\", or one that has a reader or a writer."""
+
+class _With_object_path(BaseFrame):
     @builtins.property
     def object_path(self) -> str | None:
         """The name under which the object will be put in place. `read_object` gives none."""
     @builtins.property
     def object_bytes(self) -> bytes:
         """The bytes that were read, or once `object.write` has done its work, those that it made."""
-    def set_object_bytes(self, data: bytes) -> None:
-        """Gives the output's bytes, at `object.write` or `object.post_write`."""
     @builtins.property
     def file_format(self) -> str | None:
         """The input's format once it is recognised, and from `object.pre_write` on, the output's."""
-    def set_file_format(self, format: str) -> None:
-        """Names the input's format at `object.probe`, or chooses the output's at `object.pre_write`. It
-        is \"elf\", or one that has a reader or a writer."""
+
+class _With_object_file(BaseFrame):
+    @builtins.property
+    def object_file(self) -> ObjectFile:
+        """The object, once it has been read."""
+
+class _With_set_object_bytes(BaseFrame):
+    def set_object_bytes(self, data: bytes) -> None:
+        """Gives the output's bytes, at `object.write` or `object.post_write`."""
+
+class _With_link(BaseFrame):
     @builtins.property
     def link(self) -> Link:
         """The link that the phase belongs to."""
+
+class _With_link_input(BaseFrame):
     @builtins.property
     def link_input(self) -> LinkInput:
         """The input that `link.input_probe` is about."""
+
+class BaseFrame(CallScope):
+    """What every phase's frame holds."""
+    @builtins.property
+    def phase(self) -> Phase:
+        """The phase that is running."""
+    @builtins.property
+    def when(self) -> _names.Moment:
+        """\"before\", \"after\" or \"after_commit\" for an observer, and \"during\" for the other roles."""
+    @builtins.property
+    def input_handle(self) -> Object | None:
+        """What the phase works on, where that is one object."""
+    @builtins.property
+    def output_handle(self) -> Object | None:
+        """What the phase has made, where that is one object."""
+    @builtins.property
+    def arguments(self) -> tuple[Argument, ...]:
+        """All arguments but the program's name, those of plugins included."""
+    @builtins.property
+    def compiler_options(self) -> tuple[CompilerOption, ...]:
+        """The compiler's options and inputs in order, from driver.parsed_arguments on."""
+    def compiler_option_values(self, name: str) -> tuple[str, ...]:
+        """The values of every option of this name, such as \"-D\". A final `=` may be left out."""
+    @builtins.property
+    def jobs(self) -> Collection[Job]:
+        """The jobs in order, once driver.build_jobs has planned them."""
+    @builtins.property
+    def job(self) -> Job | None:
+        """The job that the frame belongs to, in any phase, or none."""
+    @builtins.property
+    def plugin_fingerprint(self) -> str:
+        """A digest of the loaded plugins, their files so far and their options, for a cache's key."""
+    def tokenize(self, text: str | bytes) -> Collection[Token]:
+        """The tokens of a text, with macros not expanded."""
+    def split_arguments(self, text: str | bytes) -> tuple[str, ...]:
+        """Splits a text at the commas that are outside all brackets and literals."""
+    def string_value(self, text: str | bytes) -> bytes | None:
+        """The bytes that adjacent string literals stand for, without the final NUL. There are none if
+        the text is anything else, or a wide string."""
+    def find_macro(self, name: str) -> Macro | None:
+        """The macro that has this name now, at any phase of a translation unit."""
+    @builtins.property
+    def macros(self) -> Collection[Macro]:
+        """All the macros that are defined now, sorted by name."""
+
+class Frame(_With_add_arguments, _With_insert_arguments, _With_remove_compiler_option, _With_toolchain, _With_add_job, _With_dependencies, _With_diagnostic, _With_remark, _With_include, _With_source_file, _With_source_edits, _With_predefines, _With_inject, _With_token, _With_macro, _With_expansion, _With_feature_query, _With_conditional, _With_skipped_range, _With_comment, _With_node, _With_declare, _With_set_layout, _With_unknown_name, _With_supply_type, _With_supply_constant, _With_module, _With_pass_name, _With_call, _With_set_product, _With_machine_pipeline, _With_machine_function, _With_keep_machine_pass, _With_emits_text, _With_mc_instruction, _With_encoding, _With_set_encoding, _With_emitted_sections, _With_decoded_instructions, _With_emitted_symbols, _With_can_insert, _With_replace_instruction, _With_fixup, _With_takes_long_form, _With_set_assembly_text, _With_assembly_path, _With_set_file_format, _With_object_path, _With_object_file, _With_set_object_bytes, _With_link, _With_link_input):
+    """The frame of any phase. A phase's own type has only what that phase holds."""
+
+class DriverRawArgumentsFrame(_With_add_arguments, _With_insert_arguments): ...
+class DriverParsedArgumentsFrame(_With_add_arguments, _With_remove_compiler_option, _With_toolchain): ...
+DriverSelectToolchainFrame = DriverParsedArgumentsFrame
+DriverBuildActionsFrame = DriverParsedArgumentsFrame
+class DriverBuildJobsFrame(_With_toolchain, _With_add_job): ...
+DriverExecuteJobFrame = BaseFrame
+class DriverDependenciesFrame(_With_dependencies): ...
+class DiagnosticEmitFrame(_With_diagnostic): ...
+class DiagnosticRemarkFrame(_With_remark): ...
+class SourceResolveInputFrame(_With_include): ...
+class SourceOpenFrame(_With_source_file): ...
+SourceAfterOpenFrame = SourceOpenFrame
+SourceEnterFileFrame = SourceOpenFrame
+SourceExitFileFrame = SourceOpenFrame
+class SourceRewriteFrame(_With_source_edits): ...
+class PrepPredefinesFrame(_With_predefines): ...
+class PrepBuildTokenStreamFrame(_With_inject): ...
+class PrepTokenFrame(_With_token): ...
+PrepIncludeFrame = SourceResolveInputFrame
+PrepEmbedFrame = SourceResolveInputFrame
+class PrepMacroFrame(_With_macro, _With_expansion): ...
+class PrepMacroDefineFrame(_With_macro): ...
+PrepMacroUndefineFrame = PrepMacroDefineFrame
+class PrepPragmaFrame(_With_expansion): ...
+class PrepFeatureQueryFrame(_With_feature_query): ...
+class PrepConditionalFrame(_With_conditional): ...
+class PrepSkippedRangeFrame(_With_skipped_range): ...
+class PrepCommentFrame(_With_comment): ...
+SyntaxParseFrame = SourceOpenFrame
+SyntaxExtensionDeclarationFrame = PrepPragmaFrame
+SyntaxExtensionStatementFrame = PrepPragmaFrame
+SyntaxExtensionExpressionFrame = PrepPragmaFrame
+SyntaxExtensionTypeNameFrame = PrepPragmaFrame
+SyntaxExtensionAttributeFrame = PrepPragmaFrame
+SyntaxExtensionKeywordFrame = PrepPragmaFrame
+class SemaAnalyzeFrame(_With_node): ...
+class SemaTopLevelDeclarationFrame(_With_node, _With_declare): ...
+SemaFunctionBodyFrame = SemaTopLevelDeclarationFrame
+SemaTagDefinitionFrame = SemaAnalyzeFrame
+class SemaRecordLayoutFrame(_With_node, _With_set_layout): ...
+SemaTentativeDefinitionFrame = SemaAnalyzeFrame
+SemaExtensionExpressionFrame = SemaTopLevelDeclarationFrame
+SemaExtensionStatementFrame = SemaTopLevelDeclarationFrame
+SemaExtensionDeclarationFrame = SemaTopLevelDeclarationFrame
+class SemaExtensionTypeFrame(_With_unknown_name, _With_supply_type): ...
+class SemaExtensionLookupFrame(_With_unknown_name, _With_supply_constant): ...
+SemaExtensionConversionFrame = SemaTopLevelDeclarationFrame
+class IRGenerateFrame(_With_module): ...
+IROptimizeFrame = IRGenerateFrame
+class IRRunPassFrame(_With_module, _With_pass_name): ...
+class IRInlineDecisionFrame(_With_module, _With_call): ...
+IRPassPreOptFrame = IRGenerateFrame
+IRPassPipelineStartFrame = IRGenerateFrame
+IRPassEarlySimplificationFrame = IRGenerateFrame
+IRPassPeepholeFrame = IRGenerateFrame
+IRPassLateLoopFrame = IRGenerateFrame
+IRPassLoopEndFrame = IRGenerateFrame
+IRPassScalarLateFrame = IRGenerateFrame
+IRPassCGSCCLateFrame = IRGenerateFrame
+IRPassOptimizerEarlyFrame = IRGenerateFrame
+IRPassVectorizerStartFrame = IRGenerateFrame
+IRPassVectorizerEndFrame = IRGenerateFrame
+IRPassOptimizerLastFrame = IRGenerateFrame
+IRPassPostOptFrame = IRGenerateFrame
+IRPassPreCodegenFrame = IRGenerateFrame
+IRFinalVerifyFrame = IRGenerateFrame
+IRWriteFrame = IRGenerateFrame
+class CodegenCoarseLowerFrame(_With_module, _With_set_product, _With_machine_pipeline): ...
+class CodegenIRToMIRFrame(_With_machine_pipeline, _With_machine_function): ...
+CodegenMIRToMCFrame = CodegenIRToMIRFrame
+class CodegenProductVerifyFrame(_With_module, _With_machine_pipeline): ...
+class MIRPassPostIselFrame(_With_machine_pipeline, _With_machine_function, _With_keep_machine_pass): ...
+MIRPassPostLegalizeFrame = MIRPassPostIselFrame
+MIRPassPreSchedulerFrame = MIRPassPostIselFrame
+MIRPassPostSchedulerFrame = MIRPassPostIselFrame
+MIRPassPreRegallocFrame = MIRPassPostIselFrame
+MIRPassPostRegallocFrame = MIRPassPostIselFrame
+MIRPassPostPrologEpilogFrame = MIRPassPostIselFrame
+MIRPassPreemitFrame = MIRPassPostIselFrame
+MIRPassFinalFrame = MIRPassPostIselFrame
+MIRFinalVerifyFrame = CodegenIRToMIRFrame
+class MCEncodeFrame(_With_emits_text, _With_mc_instruction, _With_encoding, _With_set_encoding, _With_emitted_sections): ...
+class MCDecodeFrame(_With_encoding, _With_decoded_instructions): ...
+class MCLayoutFrame(_With_emits_text, _With_emitted_sections, _With_emitted_symbols): ...
+class MCEmissionUnitBeginFrame(_With_emits_text): ...
+MCEmissionUnitEndFrame = MCLayoutFrame
+MCEmissionSectionChangeFrame = MCEmissionUnitBeginFrame
+class MCEmissionPreInstructionFrame(_With_emits_text, _With_mc_instruction, _With_can_insert, _With_replace_instruction): ...
+class MCEmissionPostInstructionFrame(_With_emits_text, _With_mc_instruction, _With_can_insert): ...
+MCEmissionPostEncodeFrame = MCEncodeFrame
+class MCEmissionFixupFrame(_With_emits_text, _With_emitted_sections, _With_emitted_symbols, _With_fixup): ...
+class MCEmissionRelaxationRoundFrame(_With_emits_text, _With_mc_instruction, _With_emitted_sections, _With_takes_long_form): ...
+class MCEmissionPreLayoutFrame(_With_emits_text, _With_emitted_sections): ...
+MCEmissionPostLayoutFrame = MCLayoutFrame
+class AssemblyParseFrame(_With_set_assembly_text, _With_assembly_path): ...
+AssemblyPrintFrame = AssemblyParseFrame
+class AssemblyFinalVerifyFrame(_With_assembly_path): ...
+AssemblyCommitFrame = AssemblyFinalVerifyFrame
+class ObjectProbeFrame(_With_set_file_format, _With_object_path): ...
+class ObjectReadFrame(_With_object_path, _With_object_file): ...
+class ObjectPreWriteFrame(_With_set_file_format, _With_object_path, _With_object_file): ...
+ObjectPostLayoutFrame = ObjectReadFrame
+class ObjectWriteFrame(_With_object_path, _With_object_file, _With_set_object_bytes): ...
+ObjectPostWriteFrame = ObjectWriteFrame
+ObjectFinalVerifyFrame = ObjectReadFrame
+ObjectCommitFrame = ObjectReadFrame
+class LinkFullFrame(_With_link): ...
+class LinkInputProbeFrame(_With_link, _With_link_input): ...
+LinkReadInputsFrame = LinkFullFrame
+LinkObjectMergeFrame = LinkFullFrame
+LinkLTOResolveFrame = BaseFrame
+LinkLTOGenerateFrame = BaseFrame
+LinkResolveSymbolsFrame = LinkFullFrame
+LinkSelectComdatFrame = LinkFullFrame
+LinkGCFrame = LinkFullFrame
+LinkICFFrame = LinkFullFrame
+LinkSynthesizeFrame = LinkFullFrame
+LinkRelaxThunksFrame = LinkFullFrame
+LinkLayoutFrame = LinkFullFrame
+LinkRelocateFrame = LinkFullFrame
+LinkEmitImageFrame = LinkFullFrame
+LinkPostEmitFrame = LinkFullFrame
+LinkImageVerifyFrame = LinkFullFrame
+LinkSideOutputsVerifyFrame = LinkFullFrame
+LinkCommitFrame = LinkFullFrame
+LinkAfterCommitFrame = LinkFullFrame
+LTOPreOptFrame = IRGenerateFrame
+LTOPostInternalizeFrame = IRGenerateFrame
+LTOPostImportFrame = IRGenerateFrame
+LTOPostOptFrame = IRGenerateFrame
 
 class Continuation(Object):
     """The rest of an intercepted phase. Call it once at most."""
@@ -806,7 +1124,7 @@ class Diagnostic(Object):
 class OptimizationRemark(Object):
     """What an optimisation pass says of its work."""
     @builtins.property
-    def kind(self) -> str:
+    def kind(self) -> _names.RemarkKind:
         """\"passed\", \"missed\" or \"analysis\"."""
     @builtins.property
     def pass_name(self) -> str:
@@ -838,7 +1156,7 @@ class Job(Object):
     def remove(self) -> None:
         """Removes a job, at driver.build_jobs."""
     @builtins.property
-    def kind(self) -> str:
+    def kind(self) -> _names.JobKind:
         """\"compile\", \"assemble\", \"link\", or \"command\" for any other program."""
     @builtins.property
     def command(self) -> tuple[str, ...]:
@@ -905,7 +1223,7 @@ class Expansion(Object):
 class Token(Object):
     """A token."""
     @builtins.property
-    def kind(self) -> str:
+    def kind(self) -> _names.TokenKind:
         """Clang's name for its kind: \"identifier\", \"numeric_constant\", \"l_paren\", \"while\", \"eof\"."""
     @builtins.property
     def text(self) -> str:
@@ -995,7 +1313,7 @@ class Node(Object):
     @builtins.property
     def parent(self) -> Node | None:
         """The node that has this one among its children."""
-    def ancestor(self, *kinds: str) -> Node | None:
+    def ancestor(self, *kinds: _names.NodeClass | str) -> Node | None:
         """The nearest node above it that has one of these kinds or base classes."""
     @builtins.property
     def statement(self) -> Node | None:
@@ -1008,16 +1326,16 @@ class Node(Object):
     def cfg(self) -> CFG:
         """The control-flow graph of a function's definition."""
     @builtins.property
-    def kind(self) -> str:
+    def kind(self) -> _names.NodeKind:
         """The name of its class in Clang."""
-    def is_a(self, *kinds: str) -> bool:
+    def is_a(self, *kinds: _names.NodeClass | str) -> bool:
         """Whether it has one of these kinds or base classes."""
     @builtins.property
     def children(self) -> Collection[Node]:
         """The nodes directly below it: the expressions in its written type, its parts in source order,
         then its attributes. An initialiser list has its items as they were written. Declarations
         that the compiler adds to the unit by itself are left out."""
-    def walk(self, kinds: Iterable[str] | None = ..., system_headers: bool | None = ...) -> Collection[Node]:
+    def walk(self, kinds: Iterable[_names.NodeClass | str] | None = ..., system_headers: bool | None = ...) -> Collection[Node]:
         """The node and all below it, parents first. `kinds` keeps only those kinds or base classes."""
     @builtins.property
     def location(self) -> SourceLocation:
@@ -1071,13 +1389,13 @@ class Node(Object):
     def redeclarations(self) -> Collection[Node]:
         """All declarations of the same thing, in source order."""
     @builtins.property
-    def storage_class(self) -> str | None:
+    def storage_class(self) -> _names.StorageClass | None:
         """\"static\", \"extern\", \"register\" or \"auto\", as written."""
     @builtins.property
-    def storage_duration(self) -> str | None:
+    def storage_duration(self) -> _names.StorageDuration | None:
         """A variable's \"automatic\", \"static\" or \"thread\"."""
     @builtins.property
-    def linkage(self) -> str | None:
+    def linkage(self) -> _names.CLinkage | None:
         """A function's or variable's \"external\" or \"internal\"."""
     @builtins.property
     def is_inline(self) -> bool:
@@ -1101,7 +1419,7 @@ class Node(Object):
     def initializer(self) -> Node | None:
         """What a variable, enumerator, compound literal or designated initialiser is set to."""
     @builtins.property
-    def tag(self) -> str | None:
+    def tag(self) -> _names.Tag | None:
         """\"struct\", \"union\" or \"enum\"."""
     @builtins.property
     def typedef_name(self) -> str | None:
@@ -1177,10 +1495,10 @@ class Node(Object):
     def data(self) -> bytes:
         """The bytes of a string literal, without the final zero, or of an `#embed`."""
     @builtins.property
-    def prefix(self) -> str | None:
+    def prefix(self) -> _names.LiteralPrefix | None:
         """A string or character literal's prefix: \"L\", \"u8\", \"u\" or \"U\"."""
     @builtins.property
-    def operator(self) -> str | None:
+    def operator(self) -> _names.Operator | None:
         """The operator as C spells it: \"+\", \"<<=\", \"!\", \"sizeof\", \"alignof\", \".\" or \"->\"."""
     @builtins.property
     def is_postfix(self) -> bool:
@@ -1202,7 +1520,7 @@ class Node(Object):
     def computation_type(self) -> CType:
         """The type in which a compound assignment computes."""
     @builtins.property
-    def cast_kind(self) -> str | None:
+    def cast_kind(self) -> _names.CastKind | None:
         """What a cast does, in Clang's words: \"IntegralCast\", \"LValueToRValue\", \"BitCast\"..."""
     @builtins.property
     def callee(self) -> Node | None:
@@ -1275,7 +1593,7 @@ class Attr(Node):
 class CType(Object):
     """A C type with its qualifiers, as it was written. A diagnostic points at its declaration."""
     @builtins.property
-    def kind(self) -> str:
+    def kind(self) -> _names.CTypeKind:
         """The name of its class in Clang, such as \"PointerType\" or \"TypedefType\"."""
     def __str__(self) -> str:
         """The type as C spells it."""
@@ -1291,7 +1609,7 @@ class CType(Object):
     def unqualified(self) -> CType:
         """The type without its qualifiers."""
     @builtins.property
-    def qualifiers(self) -> tuple[str, ...]:
+    def qualifiers(self) -> tuple[_names.Qualifier, ...]:
         """Those of \"const\", \"volatile\" and \"restrict\" that it has."""
     @builtins.property
     def declaration(self) -> Node | None:
@@ -1481,7 +1799,7 @@ class IRModule(Object):
         """The function of that name, if there is one."""
     def variable(self, name: str) -> IRVariable | None:
         """The global variable of that name, if there is one."""
-    def find(self, *opcodes: str) -> Collection[IRInstruction]:
+    def find(self, *opcodes: _names.IROpcode | str) -> Collection[IRInstruction]:
         """The module's instructions that have one of these opcodes, in order."""
     def named_metadata(self, name: str) -> Collection[IRMetadata]:
         """The nodes of a named metadata list, such as \"llvm.ident\"."""
@@ -1515,7 +1833,7 @@ class IRType(Object):
     def __str__(self) -> str:
         """The type as LLVM's text."""
     @builtins.property
-    def kind(self) -> str:
+    def kind(self) -> _names.IRTypeKind:
         """\"void\", \"integer\", \"float\", \"pointer\", \"vector\", \"array\", \"struct\", \"function\", \"label\",
         \"metadata\", \"token\" or \"target\"."""
     @builtins.property
@@ -1555,7 +1873,7 @@ class IRValue(IROperand):
         """The bits of an integer or pointer instruction or argument that are always 0, and those that
         are always 1. For a vector, in every lane."""
     @builtins.property
-    def kind(self) -> str:
+    def kind(self) -> _names.IRValueKind:
         """\"instruction\", \"argument\", \"block\", \"function\", \"variable\", \"alias\", \"ifunc\", \"integer\",
         \"float\", \"null\", \"undef\", \"poison\", \"aggregate\", \"expression\", \"blockaddress\", \"assembly\",
         \"metadata\" or \"other\"."""
@@ -1665,7 +1983,7 @@ class IRInstruction(IRValue):
     def access(self, address: IRValue, size: int | None = ...) -> tuple[Literal['read', 'write'], ...]:
         """Whether the instruction may read or write the memory at an address. The size is as in Alias."""
     @builtins.property
-    def opcode(self) -> str:
+    def opcode(self) -> _names.IROpcode:
         """Such as \"add\", \"call\" or \"getelementptr\"."""
     @builtins.property
     def block(self) -> IRBlock:
@@ -1680,10 +1998,10 @@ class IRInstruction(IRValue):
     def flags(self) -> tuple[Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn'], ...]:
         """The keywords that qualify it."""
     @builtins.property
-    def predicate(self) -> str | None:
+    def predicate(self) -> _names.IRPredicate | None:
         """What a comparison tests, such as \"slt\" or \"oeq\", or what an `atomicrmw` does, such as \"add\"."""
     @builtins.property
-    def ordering(self) -> str | None:
+    def ordering(self) -> _names.IROrdering | None:
         """The ordering of an atomic instruction, such as \"acquire\" or \"seq_cst\"."""
     @builtins.property
     def condition(self) -> IRValue | None:
@@ -1759,10 +2077,10 @@ class IRGlobal(IRConstant):
     def is_declaration(self) -> bool:
         """Whether it is defined elsewhere."""
     @builtins.property
-    def linkage(self) -> str:
+    def linkage(self) -> _names.IRLinkage:
         """Such as \"external\", \"internal\", \"private\" or \"weak\"."""
     @builtins.property
-    def visibility(self) -> str:
+    def visibility(self) -> _names.IRVisibility:
         """\"default\", \"hidden\" or \"protected\"."""
     @builtins.property
     def section(self) -> str:
@@ -1807,7 +2125,7 @@ class IRFunction(IRGlobal):
     @builtins.property
     def instructions(self) -> Collection[IRInstruction]:
         """The instructions of all blocks, in order."""
-    def find(self, *opcodes: str) -> Collection[IRInstruction]:
+    def find(self, *opcodes: _names.IROpcode | str) -> Collection[IRInstruction]:
         """The function's instructions that have one of these opcodes, in order."""
     @builtins.property
     def call_sites(self) -> Collection[IRCall]:
@@ -1831,9 +2149,9 @@ class IRFunction(IRGlobal):
     def convention_obstacle(self) -> str | None:
         """Why the way in which the function is called cannot be changed, or none if it can."""
     @builtins.property
-    def convention(self) -> str:
+    def convention(self) -> _names.Convention:
         """\"c\", \"fast\", \"preserve_most\", \"preserve_all\", \"preserve_none\" or \"other\"."""
-    def set_convention(self, convention: str) -> None:
+    def set_convention(self, convention: _names.Convention | str) -> None:
         """Changes the convention of the function and of its calls."""
     @builtins.property
     def argument_registers(self) -> tuple[str, ...]:
@@ -1928,7 +2246,7 @@ class IRBuilder(Object):
     def node(self, *contents: Any) -> IRMetadata:
         """A metadata node of text, numbers, globals, other nodes and empty places. An integer is an
         `i32` if it fits one, else an `i64`."""
-    def binary(self, opcode: str, left: IROperand | int | float, right: IROperand | int | float, flags: Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn'] | Iterable[Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn']] | None = ...) -> IRInstruction:
+    def binary(self, opcode: _names.IROpcode | str, left: IROperand | int | float, right: IROperand | int | float, flags: Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn'] | Iterable[Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn']] | None = ...) -> IRInstruction:
         """Any instruction of two like operands, by its opcode."""
     def add(self, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
         """Integer addition."""
@@ -1968,11 +2286,11 @@ class IRBuilder(Object):
         """Negation: `sub 0, value` or `fneg`."""
     def not_(self, value: IRValue) -> IRInstruction:
         """Bitwise complement: `xor value, -1`."""
-    def icmp(self, predicate: str, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+    def icmp(self, predicate: _names.IRPredicate | str, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
         """Compares integers or pointers: \"eq\", \"ne\", \"ult\", \"sge\" and so on."""
-    def fcmp(self, predicate: str, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
+    def fcmp(self, predicate: _names.IRPredicate | str, left: IROperand | int | float, right: IROperand | int | float) -> IRInstruction:
         """Compares floating-point numbers: \"oeq\", \"une\", \"olt\" and so on."""
-    def cast(self, opcode: str, value: IRValue, type: IRType | str) -> IRInstruction:
+    def cast(self, opcode: _names.IROpcode | str, value: IRValue, type: IRType | str) -> IRInstruction:
         """A conversion by its opcode: \"zext\", \"trunc\", \"ptrtoint\", \"sitofp\", \"bitcast\" and so on."""
     def convert(self, value: IRValue, type: IRType | str, is_signed: bool | None = ...) -> IRValue:
         """Converts between numbers and pointers by whichever one cast that takes. A value of the
@@ -1991,18 +2309,18 @@ class IRBuilder(Object):
     def alloca(self, type: IRType | str, count: IROperand | int | float | None = ...) -> IRInstruction:
         """Stack memory. Without `count` it is a static `alloca` in the entry block; with one, it is
         made at the position each time that runs."""
-    def load(self, type: IRType | str, address: IRValue, flags: Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn'] | Iterable[Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn']] | None = ..., ordering: str | None = ...) -> IRInstruction:
+    def load(self, type: IRType | str, address: IRValue, flags: Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn'] | Iterable[Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn']] | None = ..., ordering: _names.IROrdering | str | None = ...) -> IRInstruction:
         """Reads memory that has the type's alignment. An `ordering` makes it atomic."""
-    def store(self, value: IROperand | int | float, address: IRValue, flags: Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn'] | Iterable[Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn']] | None = ..., ordering: str | None = ...) -> IRInstruction:
+    def store(self, value: IROperand | int | float, address: IRValue, flags: Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn'] | Iterable[Literal['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign', 'inbounds', 'nusw', 'volatile', 'weak', 'tail', 'musttail', 'notail', 'reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn']] | None = ..., ordering: _names.IROrdering | str | None = ...) -> IRInstruction:
         """Writes memory. A literal takes the type that the variable, `alloca` or `gep` points to."""
     def gep(self, type: IRType | str, address: IRValue, *indices: IROperand | int | float) -> IRInstruction:
         """A `getelementptr`: the first index steps over whole values of `type`, the others into it."""
-    def atomic_rmw(self, operation: str, address: IRValue, value: IROperand | int | float, ordering: str | None = ...) -> IRInstruction:
+    def atomic_rmw(self, operation: _names.IRPredicate | str, address: IRValue, value: IROperand | int | float, ordering: _names.IROrdering | str | None = ...) -> IRInstruction:
         """Changes memory atomically by \"add\", \"xchg\", \"umax\" and so on, and gives the old value. The
         default ordering is \"seq_cst\", here and in the next two slots."""
-    def cmpxchg(self, address: IRValue, expected: IROperand | int | float, desired: IROperand | int | float, ordering: str | None = ...) -> IRInstruction:
+    def cmpxchg(self, address: IRValue, expected: IROperand | int | float, desired: IROperand | int | float, ordering: _names.IROrdering | str | None = ...) -> IRInstruction:
         """Stores `desired` if memory holds `expected`. It gives the old value and an `i1` for success."""
-    def fence(self, ordering: str | None = ...) -> IRInstruction:
+    def fence(self, ordering: _names.IROrdering | str | None = ...) -> IRInstruction:
         """Orders memory accesses between threads."""
     def call(self, callee: IRValue, *arguments: IROperand | int | float) -> IRCall:
         """Calls a function or inline assembly. Past the fixed parameters a literal is an `i32` if it
@@ -2082,14 +2400,14 @@ class IRBuilder(Object):
     def intrinsic(self, name: str, type: IRType | str | None = ...) -> IRFunction:
         """One of LLVM's functions, such as \"llvm.trap\". An overloaded one needs the function type that
         you want: \"llvm.ctpop\" with \"i32 (i32)\"."""
-    def add_function(self, name: str, type: IRType | str, linkage: str | None = ...) -> IRFunction:
+    def add_function(self, name: str, type: IRType | str, linkage: _names.IRLinkage | str | None = ...) -> IRFunction:
         """Defines a function, or gives a declared one its body, and moves the position to its empty
         entry block. The default linkage is \"internal\" for a new one. It follows the unit's options."""
     def clone_function(self, function: IRFunction, name: str) -> IRFunction:
         """An internal copy of a function. A name that is taken gets a number."""
     def declare_variable(self, name: str, type: IRType | str, is_thread_local: bool | None = ...) -> IRVariable:
         """The variable of that name and type, declared now if the module lacks it."""
-    def add_variable(self, name: str, type: IRType | str, initializer: IROperand | int | float | None = ..., linkage: str | None = ..., is_constant: bool | None = ..., is_thread_local: bool | None = ...) -> IRVariable:
+    def add_variable(self, name: str, type: IRType | str, initializer: IROperand | int | float | None = ..., linkage: _names.IRLinkage | str | None = ..., is_constant: bool | None = ..., is_thread_local: bool | None = ...) -> IRVariable:
         """Defines a variable, by default zero and \"internal\". If it is internal or private, a name that
         is taken gets a number."""
     def string(self, text: str | bytes) -> IRVariable:
@@ -2122,9 +2440,9 @@ class IRBuilder(Object):
     def set_metadata(self, value: IRValue, kind: str, node: IRMetadata | None = ...) -> None:
         """Attaches a node to an instruction, function or variable, or without one removes it. Of LLVM's
         own kinds, only those that its verifier checks can be attached, and only to instructions."""
-    def set_linkage(self, symbol: IRGlobal, linkage: str) -> None:
+    def set_linkage(self, symbol: IRGlobal, linkage: _names.IRLinkage | str) -> None:
         """Sets the linkage, in LLVM's spelling."""
-    def set_visibility(self, symbol: IRGlobal, visibility: str) -> None:
+    def set_visibility(self, symbol: IRGlobal, visibility: _names.IRVisibility | str) -> None:
         """Sets the visibility: \"default\", \"hidden\" or \"protected\"."""
     def set_section(self, symbol: IRGlobal, section: str) -> None:
         """Places a function or variable in a section; with \"\", in the usual one."""
@@ -2277,7 +2595,7 @@ class MachineInstruction(Object):
     def block(self) -> MachineBlock:
         """The block that holds it."""
     @builtins.property
-    def flags(self) -> tuple[str, ...]:
+    def flags(self) -> tuple[_names.MachineFlag, ...]:
         """Its opcode's flags, such as \"may_store\", and \"prologue\" or \"epilogue\" if it is part of one."""
     @builtins.property
     def is_call(self) -> bool:
@@ -2312,7 +2630,7 @@ class MachineInstruction(Object):
 class MachineOperand(Object):
     """An operand. Python also takes an `int` for an immediate and a `str` for a register."""
     @builtins.property
-    def kind(self) -> str:
+    def kind(self) -> _names.MachineOperandKind:
         """\"register\", \"immediate\", \"symbol\", \"block\", \"stack_slot\", \"constant_pool\", \"jump_table\",
         \"register_mask\" or \"other\"."""
     @builtins.property
@@ -2392,7 +2710,7 @@ class MCInstruction(Object):
     def operands(self) -> tuple[Any, ...]:
         """The instruction's operands, results first."""
     @builtins.property
-    def flags(self) -> tuple[str, ...]:
+    def flags(self) -> tuple[_names.OpcodeFlag, ...]:
         """What the opcode does: \"call\", \"return\", \"branch\", \"indirect_branch\", \"may_load\" and so on."""
     def encode(self) -> bytes:
         """The bytes that it was decoded from, or else LLVM's encoding with zeros for its expressions."""
@@ -2412,10 +2730,10 @@ class ObjectFile(Object):
     def to_bytes(self) -> bytes:
         """The file as ELF, with the edits so far. No transaction may be open."""
     @builtins.property
-    def kind(self) -> str:
+    def kind(self) -> _names.ObjectKind:
         """\"relocatable\", \"executable\" or \"shared\". A position-independent executable is \"shared\"."""
     @builtins.property
-    def machine(self) -> str:
+    def machine(self) -> _names.ObjectMachine:
         """\"x86_64\", \"aarch64\", \"i386\" or \"unknown\"."""
     @builtins.property
     def entry(self) -> int:
@@ -2445,7 +2763,7 @@ class ObjectSection(Object):
     def name(self) -> str:
         """The section's name."""
     @builtins.property
-    def type(self) -> str:
+    def type(self) -> _names.SectionType:
         """The ELF type without `SHT_`, in lower case: \"progbits\", \"nobits\", \"note\"... or \"other\"."""
     @builtins.property
     def flags(self) -> tuple[Literal['write', 'alloc', 'execute', 'merge', 'strings', 'tls', 'retain', 'exclude', 'compressed'], ...]:
@@ -2534,7 +2852,7 @@ class ObjectBuilder(Object):
         section and no two global symbols share a name. Otherwise it undoes them and fails."""
     def rollback(self) -> None:
         """Undoes the edits."""
-    def add_section(self, name: str, data: bytes | None = ..., flags: Literal['write', 'alloc', 'execute', 'merge', 'strings', 'tls', 'retain', 'exclude', 'compressed'] | Iterable[Literal['write', 'alloc', 'execute', 'merge', 'strings', 'tls', 'retain', 'exclude', 'compressed']] | None = ..., type: str | None = ..., alignment: int | None = ..., entry_size: int | None = ...) -> ObjectSection:
+    def add_section(self, name: str, data: bytes | None = ..., flags: Literal['write', 'alloc', 'execute', 'merge', 'strings', 'tls', 'retain', 'exclude', 'compressed'] | Iterable[Literal['write', 'alloc', 'execute', 'merge', 'strings', 'tls', 'retain', 'exclude', 'compressed']] | None = ..., type: _names.SectionType | str | None = ..., alignment: int | None = ..., entry_size: int | None = ...) -> ObjectSection:
         """Adds a section under a new name. By default it is \"progbits\" and is not loaded. The other
         types are \"note\", \"init_array\", \"fini_array\", \"preinit_array\" and \"nobits\", whose data is
         zeros. A \"merge\" section needs its `entry_size`."""
@@ -2572,7 +2890,7 @@ class ObjectBuilder(Object):
 class Link(Object):
     """One run of the linker: its inputs, the requests made of it, and then its results."""
     @builtins.property
-    def kind(self) -> str:
+    def kind(self) -> _names.LinkKind:
         """\"executable\", \"shared\" or \"relocatable\"."""
     @builtins.property
     def arguments(self) -> tuple[str, ...]:
@@ -2687,7 +3005,7 @@ class LinkInput(Object):
         """The file, which for a member is its archive. A library that is yet to be searched for has
         none, nor has what a plugin made."""
     @builtins.property
-    def kind(self) -> str:
+    def kind(self) -> _names.LinkInputKind:
         """\"object\", \"bitcode\", \"archive\", \"shared\", \"library\" for `-l`, or \"other\", as a script is."""
     @builtins.property
     def data(self) -> bytes:
@@ -2777,7 +3095,7 @@ class LTOInput(Object):
     def source_file(self) -> str:
         """The file that it was compiled from."""
     @builtins.property
-    def mode(self) -> str:
+    def mode(self) -> _names.LTOMode:
         """\"full\" if it is merged with the others of that mode, \"thin\" if it stays a module of its own."""
     @builtins.property
     def is_cached(self) -> bool:
@@ -2914,7 +3232,7 @@ class InputFile(NamedTuple):
     path: str
     language: str
     """As `-x` names it, or \"object\" for what goes straight to the linker."""
-    steps: tuple[str, ...]
+    steps: tuple[_names.InputStep, ...]
     """Some of \"preprocessor\", \"precompiler\", \"compiler\", \"backend\", \"assembler\" and \"linker\"."""
 
 class JobOutput(NamedTuple):
@@ -2926,7 +3244,7 @@ class JobOutput(NamedTuple):
 
 class Conditional(NamedTuple):
     """A conditional directive."""
-    directive: str
+    directive: _names.ConditionalDirective
     """\"if\", \"ifdef\", \"ifndef\", \"elif\", \"elifdef\", \"elifndef\", \"else\" or \"endif\"."""
     condition: str
     """The rest of its line, with macros not expanded."""
@@ -2988,7 +3306,7 @@ class IRInlineCost(NamedTuple):
 
 class OpcodeOperand(NamedTuple):
     """One explicit operand of an opcode."""
-    kind: str
+    kind: _names.OpcodeOperandKind
     """\"register\", \"immediate\" or \"label\"."""
     register_class: str | None
     """The class that a register must belong to."""
@@ -2998,7 +3316,7 @@ class OpcodeOperand(NamedTuple):
 class OpcodeInfo(NamedTuple):
     """What an opcode takes and does."""
     name: str
-    flags: tuple[str, ...]
+    flags: tuple[_names.OpcodeFlag, ...]
     """Such as \"call\", \"branch\", \"may_load\", \"may_store\", \"side_effects\" or \"pseudo\"."""
     operands: tuple[OpcodeOperand, ...]
     definition_count: int

@@ -69,7 +69,7 @@ def mode(
         return decorator(self, "mode", (options,), None)
 
     def register(context: Context) -> None:
-        if (result := fn(context)) is not None:  # type: ignore[func-returns-value]
+        if (result := fn(context)) is not None:
             refuse_result(fn, result)
         refuse_unused_decorators()
 
