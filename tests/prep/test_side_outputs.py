@@ -52,6 +52,8 @@ def test_a_late_failure_takes_side_outputs_with_it(work):
         ("on_session_begin", "./a.c", "'./a.c' is an input or an output of the compiler"),
         ("on_task_begin", "b.c", "'b.c' is an input or an output of the compiler"),
         ("on_task_begin", "link.o", "'link.o' is an input or an output of the compiler"),
+        ("on_task_begin", "hard.txt", "'hard.txt' is an input or an output of the compiler"),
+        ("on_task_begin", "soft.txt", "'soft.txt' is an input or an output of the compiler"),
         ("on_task_begin", "plugin.py", "'plugin.py' is an input or an output of the compiler"),
         ("on_task_begin", "shared.txt", "'shared.txt' belongs to another job"),
         ("on_task_begin", "no/folder.txt", "cannot write 'no/folder.txt': No such file"),
@@ -62,6 +64,8 @@ def test_paths_that_cannot_be_written(work, hook, path, message):
     work.write("a.c", "int a;")
     work.write("b.c", "int b;")
     (work / "link.c").symlink_to("b.c")
+    (work / "hard.txt").hardlink_to(work / "a.c")
+    (work / "soft.txt").symlink_to("a.c")
     plugin = work.plugin(methods=f"def {hook}(self, ctx): ctx.write_output({path!r}, 'x')")
     assert message in work.neverc_error(plugin, "-c", "a.c", "link.c")
     assert (work.read("a.c"), work.read("link.c")) == ("int a;", "int b;")
