@@ -176,3 +176,10 @@ def test_errors_name_the_slot_and_the_argument(work, call, expected):
         """,
     ).stdout
     assert printed == f"{rest}\n"
+
+
+def test_scopes_tables_and_transactions_say_what_they_are(work):
+    register = "print(ctx.ffi, ffi.Transaction(table := ir.BUILDER.query(ctx.ffi), None), table)"
+    assert run(work, register).stdout == (
+        "<Scope of <Context test.plugin>> <Transaction of IR_BUILDER, open> <Table IR_BUILDER>\n"
+    )

@@ -65,3 +65,8 @@ def test_a_source_file_is_followed_into_lto(work, registration):
 def test_link_and_whole_program_passes_take_outputs(work, registration):
     assert seen(work, registration, "tool", "-flto", "-o", "src/tool") == ["src/tool"]
     assert seen(work, registration, "tool", "-flto=thin", "-o", "other") == []
+
+
+def test_a_link_pass_for_another_output_rules_out_no_linker(work):
+    assert seen(work, "link_pass(phases.LINK_GC, ", "tool", "-fuse-ld=bfd") == []
+    work.execute()

@@ -9,6 +9,7 @@
 #include "host/plugin.h"
 #include "host/results.h"
 #include "host/scope.h"
+#include "host/usage.h"
 #include "slots/mc.h"
 
 #include <string.h>
@@ -75,6 +76,7 @@ NevercStatus assembly_provider_get_text(scope_ref frame, NevercText *text) {
 NevercStatus assembly_provider_set_text(scope_ref frame, NevercText text) {
   assembly_subject *subject = NULL;
   TRY(frame_subject(frame, &ASSEMBLY_SUBJECT, &subject));
+  usage_compare_edit(subject->text->str, subject->text->len, text.Data, text.Size);
   if (text.Size == subject->text->len &&
       memcmp(text.Data ?: "", subject->text->str, text.Size) == 0)
     return OK;

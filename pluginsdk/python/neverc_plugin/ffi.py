@@ -80,6 +80,9 @@ class Scope:
         """The same context or frame in the object layer."""
         self.check()
 
+    def __repr__(self) -> str:
+        return f"<Scope of {self.objects!r}>"
+
     def check(self) -> None:
         """Raises RuntimeError once the scope has ended."""
         self.objects.task_id  # noqa: B018
@@ -107,6 +110,9 @@ class Table:
         self._struct = struct
         self._slots = _slots_by_table.setdefault((ctypes.addressof(struct), type(struct)), {})
 
+    def __repr__(self) -> str:
+        return f"<Table {self.interface.name}>"
+
     def _slot(self, slot: str) -> Callable[..., int]:
         target: Callable[..., int] | None = getattr(self._struct, slot, None)
         if not callable(target):
@@ -132,6 +138,9 @@ class Transaction:
         self.handle = handle
         self._ended = False
 
+    def __repr__(self) -> str:
+        return f"<Transaction of {self.table.interface.name}, {'ended' if self._ended else 'open'}>"
+
     def commit(self) -> None:
         self._ended = True
         require_ok(self.table.call("Commit", self.handle))
@@ -154,6 +163,9 @@ class OneShotContinuation:
     def __init__(self, scope: Scope, handle: Any) -> None:
         scope.check()
         self._proceed = object_of(handle)
+
+    def __repr__(self) -> str:
+        return repr(self._proceed)
 
     def __call__(self) -> bool:
         return bool(self._proceed())
