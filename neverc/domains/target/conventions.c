@@ -163,7 +163,23 @@ static NevercStatus place_parameters(LLVMValueRef function, placer *call, placem
   return OK;
 }
 
+// The back end adds these calls, and gives the hooks the function's address.
+static bool awaits_tracing_hooks(LLVMValueRef function) {
+  const char *const *names =
+      NAMES("instrument-function-entry-inlined", "instrument-function-exit-inlined");
+  for (; *names; names++) {
+    LLVMAttributeRef hook = attribute_at(function, LLVMAttributeFunctionIndex, *names);
+    unsigned length = 0;
+    if (hook && name_matches(LLVMGetStringAttributeValue(hook, &length),
+                             NAMES("__cyg_profile_func_enter", "__cyg_profile_func_exit")))
+      return true;
+  }
+  return false;
+}
+
 static const char *obstacle_to_registers(LLVMValueRef function) {
+  if (awaits_tracing_hooks(function))
+    return "its address is taken by -finstrument-functions-after-inlining";
   LLVMValueRef model = NULL;
   LLVMModuleRef module = LLVMGetGlobalParent(function);
   LLVMMetadataRef flag = LLVMGetModuleFlag(module, "Code Model", strlen("Code Model"));

@@ -18,7 +18,7 @@ class RegisterConvention:
 
     def assign(self, frame: Frame, module: IRModule) -> None:
         for function in module.functions:
-            if function.linkage != "internal":
+            if function.linkage != "internal" or not function.arguments:
                 continue
             spare = iter(REGISTERS[frame.target.architecture])
             wanted = [
