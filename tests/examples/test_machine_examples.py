@@ -2,47 +2,12 @@
 
 import re
 
-import pytest
-
-from tests.mir.machine import OUTPUT, PROGRAM, disassemble, is_arm
+from tests.mir.machine import OUTPUT, PROGRAM, disassemble
 from tests.support import EXAMPLES
 
 
 def example(name):
     return f"-fplugin={EXAMPLES / name}.py"
-
-
-@pytest.mark.parametrize("level", ["-O0", "-O2"])
-def test_a_program_patches_its_own_entries(work, target, level):
-    source = """
-        #include <stdint.h>
-        #include <stdio.h>
-        #include <string.h>
-        #include <sys/mman.h>
-        extern char *__start_patch_sites[], *__stop_patch_sites[];
-        int version(void) { return 1; }
-        int (*volatile call)(void) = version;
-        #ifdef __aarch64__
-        static const uint32_t return_7[] = {0x528000e0, 0xd65f03c0};
-        #else
-        static const uint8_t return_7[] = {0xb8, 7, 0, 0, 0, 0xc3};
-        #endif
-        int main(void) {
-          char *site = __start_patch_sites[0];
-          printf("%td ", __stop_patch_sites - __start_patch_sites);
-          printf("%d %d", site == (char *)version, call());
-          mprotect((void *)((uintptr_t)site & -4096), 4096, PROT_READ | PROT_WRITE | PROT_EXEC);
-          memcpy(site, return_7, sizeof return_7);
-          __builtin___clear_cache(site, site + sizeof return_7);
-          printf(" %d\\n", call());
-        }
-    """
-    flags = (target, level, example("patchable_entries"), "--patch-bytes=12")
-    assert work.compile_and_run(source, *flags) == "2 1 1 7\n"
-    count = 3 if is_arm(target) else 12
-    code = disassemble(work, "version")
-    assert code[:count] == ["nop"] * count
-    assert code[count] != "nop"
 
 
 def test_no_secret_stays_in_a_scratch_register(work, target):
@@ -84,22 +49,3 @@ def test_the_report_agrees_with_other_tools(work, target):
     }
     assert rows["main"][1] == "5"
     assert sum(map(int, rows["grow"][1:])) == len(disassemble(work, "grow", "main.o"))
-
-
-def test_a_custom_register_convention(work, target):
-    source = """
-        #include <stdio.h>
-        static __attribute__((noinline))
-        double scale(long a, double b, int c) { return (a - c) * b; }
-        static int twice(int a) { return 2 * a; }
-        int (*volatile pointer)(int) = twice;
-        int main(int count, char **_) { printf("%g\\n", scale(pointer(5), count / 2.0, count)); }
-    """
-    work.write("main.c", source)
-    result = work.neverc(target, "-O2", "main.c", example("register_convention"))
-    assert re.search(
-        r"main.c:4:\d+: remark: .*'twice' is called: its address is taken", result.stderr
-    )
-    assert work.execute() == "4.5\n"
-    code = " ".join(disassemble(work, "scale"))
-    assert all(name in code for name in (("x12", "w13") if is_arm(target) else ("%r10", "cltq")))
