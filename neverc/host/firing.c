@@ -15,7 +15,7 @@ struct continuation {
 // The next subscription in this role that the event is for, from `*index` on.
 static const subscription *next_subscriber(const phase_event *event, role wanted, size_t *index) {
   const subscription *const *all = subscriptions_of(event->phase);
-  while (all[*index]) {
+  while (all && all[*index]) {
     const subscription *each = all[(*index)++];
     if (each->role == wanted && subscription_wants(each, event->label) &&
         !(event->skip_callers &&

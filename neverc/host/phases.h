@@ -96,18 +96,18 @@ static inline bool phase_active(phase_id phase) {
   return phase_subscriptions[phase] != NULL;
 }
 
-// The phase's subscriptions in order, followed by null. They never change after registration.
+// The phase's subscriptions in order, followed by null, or null if it has none. They never change
+// after registration.
 static inline const subscription *const *subscriptions_of(phase_id phase) {
-  static const subscription *const NONE[] = {NULL};
   return phase_active(phase) ? (const subscription *const *)phase_subscriptions[phase]->pdata
-                             : NONE;
+                             : NULL;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments make a declaration.
 #define EACH_PHASE(phase) for (phase_id phase = 0; phase < PHASE_COUNT; phase++)
 #define EACH_SUBSCRIPTION(each, phase)                                                             \
-  for (const subscription *const *each##_at = subscriptions_of(phase), *each; (each = *each##_at); \
-       each##_at++)
+  for (const subscription *const *each##_at = subscriptions_of(phase), *each;                      \
+       each##_at && (each = *each##_at); each##_at++)
 // NOLINTEND(bugprone-macro-parentheses)
 
 bool phase_has(phase_id phase, role wanted);

@@ -52,7 +52,7 @@ def read_unit(source: Path, object_file: Path) -> Unit:
 
 
 def read_units(build: Path, root: Path) -> Iterator[Unit]:
-    """The hand-written parts of the compiler. Generated code is the dispatch, and calls them all."""
+    """The hand-written parts of the compiler. Generated code may call any of them."""
     for entry in json.loads((build / "compile_commands.json").read_bytes()):
         words = shlex.split(entry["command"])
         object_file = Path(words[words.index("-o") + 1])

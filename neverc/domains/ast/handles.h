@@ -9,7 +9,3 @@ typedef ast_type *c_type_ref;
 typedef struct ast_match *ast_match_ref;
 typedef struct cfg *cfg_ref;
 typedef struct cfg_block *cfg_block_ref;
-
-#if __has_include("domains/ast/parser_handles.h")
-#include "domains/ast/parser_handles.h"
-#endif
