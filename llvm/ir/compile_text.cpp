@@ -1,6 +1,7 @@
 // A compile of C text that no plugin sees, in a compiler and a context of its own.
 #include "driver/strings.h"
 #include "engine/ir_linking.h"
+#include "ir/signatures.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/GlobalDecl.h"
@@ -29,7 +30,7 @@ struct Declarer final : ASTConsumer {
         if (*Source.wanted ? F->getName() == Source.wanted
                            : Context.getSourceManager().isInMainFile(F->getLocation()))
           Last = F;
-    if (Last && !Context.getDiagnostics().hasErrorOccurred())
+    if (Last && !Context.getDiagnostics().hasErrorOccurred() && neverc::hasCompleteSignature(*Last))
       Source.symbol = neverc::copyString(Generator.GetAddrOfGlobal(Last, false)->getName());
   }
 

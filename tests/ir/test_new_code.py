@@ -244,6 +244,8 @@ def test_narrow_arguments_arrive(work, lines, output):
         ('b.call(b.declare_function("show", "void (i8)"), byte)', "calls 'show' from 'main'"),
         ('b.call(b.declare_function("show", "void (i16)"), -1)', "whether parameter 1 is signed"),
         ('b.declare_c("int x;")', "expected C text that declares a function"),
+        ('b.declare_c("struct s; void f(struct s)")', "a function with complete types"),
+        ("""b.declare_c('void f(void) __asm__("llvm.trap")')""", "none of LLVM's own"),
         ('b.declare_c("int f(void);", "g")', "none that is called 'g'"),
         ('b.declare_c("void f(missing_t x, int)")', "<declare_c>:1:8: error: unknown type name"),
         ('b.declare_c("static int f(void) { return 1; }")', "one without a body"),
@@ -303,7 +305,7 @@ def test_setjmp_returns_twice_however_it_is_declared(work):
         "print(b.declare_c('void stop(void) __asm__(\"halt\")').name)",
     )
     work.write("main.c", MAIN)
-    assert work.neverc(plugin, "-c", "main.c").stdout == "halt\n"
+    assert work.neverc(plugin, "-fno-builtin", "-c", "main.c").stdout == "halt\n"
 
 
 NAKED = """

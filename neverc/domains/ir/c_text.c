@@ -65,7 +65,7 @@ NevercStatus ir_compile_prototype(LLVMModuleRef unit, const char *text, const ch
   g_autofree char *symbol = source.symbol;
   TRY(status);
   if (!symbol || !(*function = LLVMGetNamedFunction(module, symbol)))
-    return bad_argument("prototype", "C text that declares a function", "%s",
+    return bad_argument("prototype", "C text that declares a function with complete types", "%s",
                         name ? result_printf("none that is called '%s'", name) : "none");
   g_hash_table_insert(compiled_texts(), g_strdup(key), *function);
   return OK;

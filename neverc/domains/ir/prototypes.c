@@ -32,6 +32,7 @@ static LLVMValueRef declare_like(LLVMModuleRef module, LLVMValueRef model) {
   if (LLVMGetLinkage(model) == LLVMExternalWeakLinkage)
     LLVMSetLinkage(function, LLVMExternalWeakLinkage);
   LLVMSetDLLStorageClass(function, LLVMGetDLLStorageClass(model));
+  ir_mark_if_returns_twice(function);
   ir_bind_like(function, model);
   ir_copy_call_type(model, function);
   ir_note_plugins_declaration(ir_name(function));
@@ -43,6 +44,9 @@ NevercStatus ir_builder_declare_c(ir_builder_ref builder, const char *prototype,
   LLVMValueRef model;
   TRY(ir_check_open(builder));
   TRY(ir_compile_prototype(builder->module, prototype, name, &model));
+  if (g_str_has_prefix(ir_name(model), "llvm."))
+    return bad_argument("prototype", "none of LLVM's own (see `intrinsic`)", "'%s'",
+                        ir_name(model));
   if (!ir_is_defined_elsewhere(model))
     return bad_argument("prototype", "one without a body (see `link_c`)", "a definition of '%s'",
                         ir_name(model));

@@ -180,14 +180,18 @@ static bool follow_programs_prototype(LLVMValueRef function) {
   return fits;
 }
 
-void ir_declare_as_in_c(LLVMValueRef function, const ir_function_model *model) {
+void ir_mark_if_returns_twice(LLVMValueRef function) {
   static const char *const RETURN_TWICE[] = {"setjmp",  "_setjmp", "sigsetjmp",  "__sigsetjmp",
                                              "savectx", "vfork",   "getcontext", NULL};
+  if (g_strv_contains(RETURN_TWICE, ir_name(function)))
+    ir_add_named_attribute(function, LLVMAttributeFunctionIndex, "returns_twice");
+}
+
+void ir_declare_as_in_c(LLVMValueRef function, const ir_function_model *model) {
   if (!follow_programs_prototype(function))
     ir_pass_as_in_c(function, model);
   add_missing_attributes(function, model->declaration);
-  if (g_strv_contains(RETURN_TWICE, ir_name(function)))
-    ir_add_named_attribute(function, LLVMAttributeFunctionIndex, "returns_twice");
+  ir_mark_if_returns_twice(function);
   ir_copy_call_type(model->declaration, function);
   ir_bind_like(function, model->declaration);
 }

@@ -16,6 +16,8 @@ typedef struct ir_function_model {
 NevercStatus ir_find_function_model(LLVMModuleRef unit, LLVMTypeRef type, ir_function_model *model);
 // Says how the arguments of a new declaration or indirect call are passed.
 void ir_pass_as_in_c(LLVMValueRef holder, const ir_function_model *model);
+// Goes by the name, also under -fno-builtin, where Clang does not.
+void ir_mark_if_returns_twice(LLVMValueRef function);
 void ir_declare_as_in_c(LLVMValueRef function, const ir_function_model *model);
 // Adds the attributes for generating code that the function does not have yet.
 void ir_define_as_in_c(LLVMValueRef function, const ir_function_model *model);
