@@ -38,7 +38,7 @@ static Name storageClass(StorageClass Class) {
 }
 
 static Name linkage(const NamedDecl *D) {
-  // Clang keeps the first answer, which would be wrong for a declaration that it is still reading.
+  // Clang caches a declaration's linkage, which would be wrong for one that it is still parsing.
   if (!D->getLexicalDeclContext()->containsDecl(const_cast<NamedDecl *>(D)) || !D->hasLinkage())
     return {nullptr};
   return {D->isExternallyVisible() ? "external" : "internal"};

@@ -21,16 +21,16 @@ ast_node *engine_ast_unit() {
                                                : nullptr;
 }
 
-/// Nodes lie in memory roughly in source order, but a walk hops back and forth among them, which
-/// hides that from the processor. Most of a walk's time would be spent waiting for memory.
-static void fetchAhead(const ast_node *Node) {
+/// Nodes lie in memory roughly in source order, but a walk jumps about too much for the hardware
+/// prefetcher. Without this, most of its time goes to cache misses.
+static void prefetchLaterNodes(const ast_node *Node) {
   const char *Ahead = reinterpret_cast<const char *>(Node) + 2048;
   __builtin_prefetch(Ahead);
   __builtin_prefetch(Ahead + 64);
 }
 
 unsigned engine_ast_class_of(const ast_node *Node) {
-  fetchAhead(Node);
+  prefetchLaterNodes(Node);
   if (const Stmt *S = asStmt(Node))
     return S->getStmtClass() - Stmt::firstStmtConstant;
   if (const Decl *D = asDecl(Node))
@@ -194,7 +194,7 @@ struct Children {
 } // namespace
 
 void engine_ast_append_children(const ast_node *Node, GPtrArray *Out) {
-  fetchAhead(Node);
+  prefetchLaterNodes(Node);
   const Children List{Out};
   forEachTypeChild(Node, [&](ast_node *Child) { List.add(Child); });
   if (const Stmt *S = asStmt(Node))

@@ -35,19 +35,20 @@ CompilerInstance *neverc::currentCompiler() {
   return Job && Job->compiler ? &Job->compiler->Instance : nullptr;
 }
 
-/// The arguments decide how diagnostics look, so complaints about them are held back until then.
+/// The arguments decide how diagnostics look, so diagnostics about them are buffered until all are
+/// read.
 static bool configure(compiler &Self, const engine_job &Job) {
   CompilerInstance &Compiler = Self.Instance;
   DiagnosticOptions Defaults;
-  TextDiagnosticBuffer Complaints;
-  DiagnosticsEngine Early(DiagnosticIDs::create(), Defaults, &Complaints,
+  TextDiagnosticBuffer Buffered;
+  DiagnosticsEngine Early(DiagnosticIDs::create(), Defaults, &Buffered,
                           /*ShouldOwnClient=*/false);
   const bool Parsed = CompilerInvocation::CreateFromArgs(
       Compiler.getInvocation(), {Job.arguments, Job.argument_count}, Early, Job.program);
   Compiler.createVirtualFileSystem(
-      Job.records_files ? Self.recordFiles() : llvm::vfs::getRealFileSystem(), &Complaints);
+      Job.records_files ? Self.recordFiles() : llvm::vfs::getRealFileSystem(), &Buffered);
   Self.createDiagnostics();
-  Complaints.FlushDiagnostics(Compiler.getDiagnostics());
+  Buffered.FlushDiagnostics(Compiler.getDiagnostics());
   return Parsed && !Compiler.getDiagnostics().hasErrorOccurred();
 }
 

@@ -15,8 +15,8 @@ using namespace neverc;
 
 /// Collects the tokens that the innermost feature query reads.
 static thread_local GArray *QueryTokens;
-/// The definition of the macro that is empty just now.
-static thread_local MacroInfo *Displaced;
+/// The real definition of a macro that is temporarily empty, because a plugin expands this use.
+static thread_local MacroInfo *SavedDefinition;
 
 static const pp_macro *wrap(const MacroInfo *Macro) {
   return reinterpret_cast<const pp_macro *>(Macro);
@@ -34,8 +34,8 @@ static void reportUse(const Token &Name, SourceLocation End, MacroInfo &Macro,
     return;
   Preprocessor &PP = *currentPreprocessor();
   PP.markMacroAsUsed(&Macro);
-  Displaced = PP.AllocateMacroInfo({});
-  *Displaced = Macro;
+  SavedDefinition = PP.AllocateMacroInfo({});
+  *SavedDefinition = Macro;
   Macro = *PP.AllocateMacroInfo(Macro.getDefinitionLoc());
 }
 
@@ -106,8 +106,8 @@ NEVERC_WRAP(
   PP->setPreprocessToken(Tokens);
   const bool HasResult = realExpandMacro(PP, Result, Definition);
   PP->setPreprocessToken(Outer.get());
-  if (Displaced)
-    Macro = *std::exchange(Displaced, nullptr);
+  if (SavedDefinition)
+    Macro = *std::exchange(SavedDefinition, nullptr);
   if (Tokens)
     answerQuery(*PP, Name, Tokens, Result);
   return HasResult;

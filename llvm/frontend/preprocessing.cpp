@@ -12,8 +12,8 @@
 using namespace clang;
 using namespace neverc;
 
-/// The pragma that is left for Clang to read once a plugin has taken the real one.
-constexpr llvm::StringLiteral SpentPragma = "__neverc_spent";
+/// A pragma that does nothing. Clang reads it in place of one that a plugin has handled.
+constexpr llvm::StringLiteral PlaceholderPragma = "__neverc_spent";
 
 namespace {
 
@@ -75,12 +75,12 @@ public:
 private:
   Comments CommentReporter;
 
-  // No earlier, because loading a precompiled header replaces the predefines.
+  // The predefines are edited only now, because loading a precompiled header replaces them.
   void ExecuteAction() override {
     Preprocessor &PP = *currentPreprocessor();
     if (Hooks.directives) {
       PP.addPPCallbacks(std::make_unique<Directives>());
-      PP.AddPragmaHandler(new EmptyPragmaHandler(SpentPragma));
+      PP.AddPragmaHandler(new EmptyPragmaHandler(PlaceholderPragma));
     }
     if (Hooks.files)
       PP.addPPCallbacks(createFileCallbacks());
@@ -142,7 +142,7 @@ bool engine_is_reading_file() {
 void engine_replace_pragma(const GArray *Tokens) {
   currentPreprocessor()->DiscardUntilEndOfDirective();
   engine_push_tokens(token_at(Tokens, 0), Tokens->len, /*expand_macros=*/true);
-  g_autoptr(GArray) Spent = token_array_new();
-  engine_lex_text(SpentPragma.data(), SpentPragma.size(), 0, 0, Spent);
-  engine_push_tokens(token_at(Spent, 0), 1, /*expand_macros=*/false);
+  g_autoptr(GArray) Placeholder = token_array_new();
+  engine_lex_text(PlaceholderPragma.data(), PlaceholderPragma.size(), 0, 0, Placeholder);
+  engine_push_tokens(token_at(Placeholder, 0), 1, /*expand_macros=*/false);
 }

@@ -51,8 +51,9 @@ struct EventConsumer : MultiplexConsumer {
 
   static bool wantsLayouts() { return sema_wanted_hooks().layouts && engine_sema_is_plain_c(); }
 
-  /// A precompiled header can need layouts before Sema exists. Without one the source has to wait,
-  /// or Clang would take it for one and leave out the builtins.
+  /// A precompiled header can need layouts before Sema exists, so LayoutSource joins its reader
+  /// here. Otherwise it is installed in InitializeSema: Clang takes any earlier external source for
+  /// a precompiled header, and then does not declare the builtins.
   void Initialize(ASTContext &Context) override {
     auto *Reader = dyn_cast_or_null<ExternalSemaSource>(Context.getExternalSource());
     if (Reader && wantsLayouts())
@@ -114,7 +115,8 @@ struct SemaAction : WrapperFrontendAction {
     const auto Context = Compiler.hasASTContext() ? Compiler.getASTContextPtr() : nullptr;
     WrapperFrontendAction::EndSourceFile();
     Compiler.setASTContext(Context);
-    // What a precompiled header still has to give must not go to the consumers, which are gone.
+    // Declarations that are loaded from a precompiled header later must not be sent to the
+    // consumers, which have been destroyed.
     if (const auto Reader = Compiler.getASTReader()) {
       Reader->StartTranslationUnit(nullptr);
       Reader->setDeserializationListener(nullptr);

@@ -14,7 +14,8 @@ using namespace clang;
 using namespace neverc;
 
 namespace {
-/// While it lives, Sema stands at a site, and its diagnostics go to the site and leave no trace.
+/// While it lives, Sema works in the site's function. Its first error is stored in the site, and no
+/// diagnostic is printed or counted.
 class AtSite : DiagnosticConsumer {
 public:
   explicit AtSite(sema_site *Site, bool WarningsFail = false)

@@ -18,7 +18,8 @@ bool engine_sema_is_alive() {
 }
 
 bool engine_ast_is_parsing() {
-  // The parser lends itself to the preprocessor, and drops the unit's scope at the end of the file.
+  // The parser registers itself as the code-completion handler when it starts, and clears TUScope
+  // at the end of the file.
   return engine_sema_is_alive() &&
          (currentSema().TUScope || !currentSema().PP.getCodeCompletionHandler());
 }

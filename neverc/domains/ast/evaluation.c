@@ -1,5 +1,6 @@
-// Clang evaluates all that is below an expression, so asking at each level of `a + b + c + ...`
-// would be quadratic. In a long chain each link is worked out from the one to its left.
+// Clang evaluates a whole subtree each time, so asking at each level of `a + b + c + ...` would be
+// quadratic. In a long chain of operators, each one (a link) is folded from the cached value of its
+// left operand.
 #include "domains/ast/evaluation.h"
 
 #include "domains/ast/kinds.h"
@@ -12,7 +13,8 @@ static void release(void *state) {
   g_clear_pointer((GHashTable **)state, g_hash_table_unref);
 }
 
-// From each link to its value, a ConstantExpr, or else to the lowest link that has none.
+// Maps each link to its value, a ConstantExpr. One that is not constant maps to the innermost link
+// that could not be folded.
 static const task_local_type outcomes_type = {sizeof(GHashTable *), release};
 
 void ast_forget_values(void) {

@@ -1,5 +1,5 @@
 // The constant values of expressions.
 #pragma once
 
-// For edits, any of which can change a value.
+// Clears the cache of values. Call it after any edit.
 void ast_forget_values(void);

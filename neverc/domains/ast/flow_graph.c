@@ -63,7 +63,7 @@ static bool chooses_between_two(const flow_block *flow) {
 }
 
 static void link_block(cfg_block *blocks, const flow_graph *built, cfg_block *block) {
-  // Clang leads a call that never returns to the exit.
+  // Clang gives a call that never returns an edge to the exit block.
   if (block->flow.never_returns)
     return;
   for (guint i = 0; i < block->flow.edges->len; i++) {
@@ -81,7 +81,7 @@ static void link_block(cfg_block *blocks, const flow_graph *built, cfg_block *bl
   }
 }
 
-// The reachable blocks, each after its successors. It uses `index` to count those that it has seen.
+// The reachable blocks in post-order. Meanwhile a block's `index` counts its visited successors.
 static GPtrArray *post_order(cfg_block *entry) {
   GPtrArray *finished = g_ptr_array_new();
   g_autoptr(GPtrArray) path = g_ptr_array_new();

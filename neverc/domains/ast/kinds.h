@@ -31,7 +31,7 @@ static inline const char *node_kind_text(const ast_node *node) {
   return node_kind_name(node_kind_of(node));
 }
 
-// Kinds that a plugin named. Each takes in those that derive from it.
+// The kinds that a plugin named. Each includes the kinds that derive from it.
 typedef struct kind_set {
   bool named[NODE_KIND_COUNT];
 } kind_set;

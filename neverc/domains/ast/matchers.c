@@ -79,7 +79,7 @@ static ast_node *top_level_ancestor(ast_node *node) {
 // The nodes lie in one tree, whose root is the first. The caller frees the result.
 static GPtrArray *match_nodes(const ast_pattern *pattern, ast_node **nodes, size_t count) {
   GPtrArray *matches = g_ptr_array_new_with_free_func(g_free);
-  // Clang keeps the parents that it has found, which go stale while the unit grows.
+  // Clang caches the parents of nodes, and that cache goes stale while parsing continues.
   bool growing = count > 0 && engine_ast_is_parsing();
   if (growing)
     engine_ast_pattern_limit(top_level_ancestor(nodes[0]));

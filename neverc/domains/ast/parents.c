@@ -8,36 +8,37 @@
 
 typedef struct parent_index {
   GHashTable *parents;
-  // The last top-level declaration that is noted, and the last that is no struct, union or enum.
-  // Only these two can have been unfinished at the time.
-  ast_node *last, *last_but_tags;
+  // The last top-level declaration in the index, and the last that is not a struct, union or enum.
+  // The parser may have been in the middle of these two, so they are indexed again.
+  ast_node *last, *last_non_tag;
   bool complete;
-  // Of climb_memo.
-  GSList *memos;
+  // Of ancestor_cache.
+  GSList *ancestor_caches;
 } parent_index;
 
-// Where long climbs towards a statement, or towards one of the kinds, have ended. Whenever it holds
-// a node, it holds the rest of that node's way too.
-typedef struct climb_memo {
+// The answers to one question about ancestors: the enclosing statement, or the nearest node of some
+// kinds. It keeps the search linear in a deep tree. If a node has an entry, so has every node
+// between it and its answer.
+typedef struct ancestor_cache {
   bool wants_statement;
   kind_set kinds;
-  GHashTable *ends;
-} climb_memo;
+  GHashTable *answers;
+} ancestor_cache;
 
-enum { LONG_CLIMB = 32 };
+enum { MIN_CACHED_STEPS = 32 };
 
-static void release_memo(void *memo) {
-  g_hash_table_unref(((climb_memo *)memo)->ends);
-  g_free(memo);
+static void release_cache(void *cache) {
+  g_hash_table_unref(((ancestor_cache *)cache)->answers);
+  g_free(cache);
 }
 
-static void forget_climbs(parent_index *index) {
-  g_clear_slist(&index->memos, release_memo);
+static void clear_ancestor_caches(parent_index *index) {
+  g_clear_slist(&index->ancestor_caches, release_cache);
 }
 
 static void release_index(void *state) {
   g_hash_table_unref(((parent_index *)state)->parents);
-  forget_climbs(state);
+  clear_ancestor_caches(state);
 }
 
 static parent_index *task_index(void) {
@@ -48,16 +49,17 @@ static parent_index *task_index(void) {
   return index;
 }
 
-static bool forget_end(void *ends, ast_node *node, ast_node *) {
-  return g_hash_table_remove(ends, node);
+static bool forget_answer(void *answers, ast_node *node, ast_node *) {
+  return g_hash_table_remove(answers, node);
 }
 
 void node_set_parent(ast_node *node, ast_node *parent) {
   ast_forget_values();
   parent_index *index = task_index();
   g_hash_table_insert(index->parents, node, parent);
-  for (const GSList *each = index->memos; each; each = each->next)
-    node_visit(node, (tree_visitor){.enter = forget_end, .data = ((climb_memo *)each->data)->ends});
+  for (const GSList *each = index->ancestor_caches; each; each = each->next)
+    node_visit(node, (tree_visitor){.enter = forget_answer,
+                                    .data = ((ancestor_cache *)each->data)->answers});
 }
 
 static bool note_parent(void *parents, ast_node *node, ast_node *parent) {
@@ -67,20 +69,20 @@ static bool note_parent(void *parents, ast_node *node, ast_node *parent) {
 }
 
 void node_note_parents_below(ast_node *root) {
-  forget_climbs(task_index());
+  clear_ancestor_caches(task_index());
   node_visit(root, (tree_visitor){.enter = note_parent, .data = task_index()->parents});
 }
 
-static void catch_up(parent_index *index) {
-  if (index->last_but_tags && index->last_but_tags != index->last)
-    node_note_parents_below(index->last_but_tags);
+static void index_new_declarations(parent_index *index) {
+  if (index->last_non_tag && index->last_non_tag != index->last)
+    node_note_parents_below(index->last_non_tag);
   if (index->last)
     node_note_parents_below(index->last);
   for (ast_node *next; (next = engine_ast_next_top_level(index->last)); index->last = next) {
     node_set_parent(next, engine_ast_unit());
     node_note_parents_below(next);
     if (!node_is(next, NODE_TagDecl))
-      index->last_but_tags = next;
+      index->last_non_tag = next;
   }
   index->complete = !engine_ast_is_parsing();
 }
@@ -91,7 +93,7 @@ ast_node *node_parent(const ast_node *node) {
   if (g_hash_table_lookup_extended(index->parents, node, NULL, &parent) || index->complete ||
       node == engine_ast_unit())
     return parent;
-  catch_up(index);
+  index_new_declarations(index);
   return g_hash_table_lookup(index->parents, node);
 }
 
@@ -109,38 +111,38 @@ NevercStatus ast_analysis_get_parent(ast_node_ref node, ast_node_ref *parent) {
 }
 
 // Null `kinds` ask for the statement.
-static climb_memo *find_memo(const kind_set *kinds) {
-  for (const GSList *each = task_index()->memos; each; each = each->next) {
-    climb_memo *memo = each->data;
-    if (kinds ? !memo->wants_statement && memcmp(kinds, &memo->kinds, sizeof *kinds) == 0
-              : memo->wants_statement)
-      return memo;
+static ancestor_cache *find_cache(const kind_set *kinds) {
+  for (const GSList *each = task_index()->ancestor_caches; each; each = each->next) {
+    ancestor_cache *cache = each->data;
+    if (kinds ? !cache->wants_statement && memcmp(kinds, &cache->kinds, sizeof *kinds) == 0
+              : cache->wants_statement)
+      return cache;
   }
   return NULL;
 }
 
-static void remember_climb(const kind_set *kinds, ast_node *node, size_t steps, ast_node *end) {
+static void cache_ancestor(const kind_set *kinds, ast_node *node, size_t steps, ast_node *end) {
   parent_index *index = task_index();
-  climb_memo *memo = find_memo(kinds);
-  if (!memo) {
-    memo = g_new(climb_memo, 1);
-    *memo = (climb_memo){!kinds, kinds ? *kinds : (kind_set){}, g_hash_table_new(NULL, NULL)};
-    index->memos = g_slist_prepend(index->memos, memo);
+  ancestor_cache *cache = find_cache(kinds);
+  if (!cache) {
+    cache = g_new(ancestor_cache, 1);
+    *cache = (ancestor_cache){!kinds, kinds ? *kinds : (kind_set){}, g_hash_table_new(NULL, NULL)};
+    index->ancestor_caches = g_slist_prepend(index->ancestor_caches, cache);
   }
   for (; steps > 0; steps--, node = g_hash_table_lookup(index->parents, node))
-    g_hash_table_insert(memo->ends, node, end);
+    g_hash_table_insert(cache->answers, node, end);
 }
 
-static bool recall_climb(const kind_set *kinds, const ast_node *node, ast_node **end) {
-  const climb_memo *memo = find_memo(kinds);
-  return memo && g_hash_table_lookup_extended(memo->ends, node, NULL, (void **)end);
+static bool find_cached_ancestor(const kind_set *kinds, const ast_node *node, ast_node **end) {
+  const ancestor_cache *cache = find_cache(kinds);
+  return cache && g_hash_table_lookup_extended(cache->answers, node, NULL, (void **)end);
 }
 
-static ast_node *climb(const kind_set *kinds, ast_node *start) {
+static ast_node *find_enclosing(const kind_set *kinds, ast_node *start) {
   ast_node *end = NULL;
   size_t steps = 0;
   for (ast_node *node = start, *parent; !end && node != engine_ast_unit(); node = parent, steps++) {
-    if (steps % LONG_CLIMB == 0 && recall_climb(kinds, node, &end))
+    if (steps % MIN_CACHED_STEPS == 0 && find_cached_ancestor(kinds, node, &end))
       break;
     parent = node_parent(node);
     if (!parent)
@@ -148,8 +150,8 @@ static ast_node *climb(const kind_set *kinds, ast_node *start) {
     if (kinds ? kind_set_has(kinds, node_kind_of(parent)) : node_is_statement_of(node, parent))
       end = kinds ? parent : node;
   }
-  if (steps >= LONG_CLIMB)
-    remember_climb(kinds, start, steps, end);
+  if (steps >= MIN_CACHED_STEPS)
+    cache_ancestor(kinds, start, steps, end);
   return end;
 }
 
@@ -157,11 +159,11 @@ NevercStatus ast_analysis_find_ancestor(ast_node_ref node, string_list kinds,
                                         ast_node_ref *ancestor) {
   kind_set wanted;
   TRY(kind_set_parse(kinds.items, kinds.count, &wanted));
-  *ancestor = climb(&wanted, node);
+  *ancestor = find_enclosing(&wanted, node);
   return OK;
 }
 
 NevercStatus ast_analysis_get_statement(ast_node_ref node, ast_node_ref *statement) {
-  *statement = climb(NULL, node);
+  *statement = find_enclosing(NULL, node);
   return OK;
 }

@@ -1,4 +1,4 @@
-// The way up the tree. Clang's nodes do not know their parents, so these are noted on first use.
+// The parents of nodes. Clang's nodes do not have them, so an index is built at first use.
 #pragma once
 
 #include "engine/ast.h"
@@ -6,7 +6,7 @@
 // Null for the unit, and for a node that is not in the tree.
 ast_node *node_parent(const ast_node *node);
 
-// For edits: notes where a node is now, or where all below it are.
+// After an edit, these update the parent of one node, or of all nodes below a root.
 void node_set_parent(ast_node *node, ast_node *parent);
 void node_note_parents_below(ast_node *root);
 

@@ -11,8 +11,8 @@ extern const subject_type ast_node_subject;
 // An event about the node, labelled with its kind, with the node as its input and output handle.
 phase_event ast_node_event(phase_id phase, ast_node *node);
 
-// The same, labelled with the node's name, which is a result. Plugins that are in the middle of a
-// callback are not called again for it.
+// The same, labelled with the node's name, which is put in result memory. A plugin that is in the
+// middle of a callback is not called for this event.
 phase_event ast_named_event(phase_id phase, ast_node *node);
 
 // Calls a subscription whose callback is a NevercASTNodeCallback.

@@ -64,7 +64,7 @@ NevercVariant ast_first_variant(ast_values values) {
   }
 }
 
-NevercStatus type_require_portable(const char *argument, const ast_type *type) {
+NevercStatus type_require_usable_anywhere(const char *argument, const ast_type *type) {
   if (!type_flag(type, AST_IS_ORDINARY) || type_flag(type, AST_IS_VARIABLY_MODIFIED))
     return bad_argument(argument, "a type that means the same everywhere", "'%s'", type_text(type));
   return OK;

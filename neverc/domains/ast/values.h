@@ -1,4 +1,4 @@
-// The properties of nodes and types, for the tables' own use.
+// The properties of nodes and types, for use inside the domains.
 #pragma once
 
 #include "engine/ast_properties.h"
@@ -28,7 +28,7 @@ static inline ast_type *node_type(const ast_node *node) {
   return node_value(node, AST_TYPE).type;
 }
 
-// Results. A node without a name gives null.
+// Both strings are in result memory. A node without a name gives null.
 const char *node_name(const ast_node *node);
 const char *type_text(const ast_type *type);
 
@@ -37,7 +37,7 @@ NevercVariant ast_first_variant(ast_values values);
 
 // Fails unless new code could use the type anywhere. The length of a variable-length array is only
 // known in the scope that computed it.
-NevercStatus type_require_portable(const char *argument, const ast_type *type);
+NevercStatus type_require_usable_anywhere(const char *argument, const ast_type *type);
 
 // Fails with "a ForStmt has no 'left'".
 NevercStatus node_lacks(const ast_node *node, const char *property);

@@ -33,7 +33,7 @@ GPtrArray *node_walk(ast_node *root, bool system_headers) {
 
 void node_visit(ast_node *root, tree_visitor visitor) {
   g_autoptr(GPtrArray) ancestors = g_ptr_array_new();
-  // A null stands below the children of each ancestor.
+  // On the stack a null follows the children of each node, and marks the time to leave that node.
   g_autoptr(GPtrArray) stack = g_ptr_array_new();
   g_ptr_array_add(stack, root);
   while (stack->len > 0) {

@@ -42,14 +42,15 @@ NevercStatus link_phase_get_comdats(link_ref link, comdat_copy_list *copies) {
   return OK;
 }
 
-// What a library or an archive will bring is not known yet.
-static NevercStatus may_compete(link_input *input, GHashTable *wanted, bool *competes) {
-  *competes = g_strv_contains((const char *[]){"library", "archive", "other", NULL},
+// Whether the input may have one of the wanted groups. Any library or archive may, since it is not
+// yet known which members will be loaded.
+static NevercStatus may_have_same_group(link_input *input, GHashTable *wanted, bool *may_have) {
+  *may_have = g_strv_contains((const char *[]){"library", "archive", "other", NULL},
                               link_input_kind(input));
   g_autoptr(GPtrArray) signatures = g_ptr_array_new_with_free_func(g_free);
   TRY(add_signatures(input, signatures));
   for (size_t i = 0; i < signatures->len; i++)
-    *competes |= g_hash_table_contains(wanted, signatures->pdata[i]);
+    *may_have |= g_hash_table_contains(wanted, signatures->pdata[i]);
   return OK;
 }
 
@@ -75,7 +76,7 @@ NevercStatus link_phase_prefer(link_ref link, link_input_ref input) {
     const link_argument *other = &g_array_index(link->line, link_argument, to);
     bool stop = opens_region(other);
     if (other->input && other->input->is_listed)
-      TRY(may_compete(other->input, wanted, &stop));
+      TRY(may_have_same_group(other->input, wanted, &stop));
     if (stop) {
       g_array_remove_index(link->line, from);
       g_array_insert_vals(link->line, to, &(link_argument){.input = input}, 1);

@@ -46,13 +46,13 @@ NevercStatus link_image(link_state *link, object_file **image) {
 
 void link_note_linked(link_state *link) {
   link_forget_image(link);
-  link->image_is_plugins = false;
+  link->image_is_from_plugin = false;
   if (!phase_has(PHASE_LINK_POST_EMIT, ROLE_EDITOR) &&
       !phase_has(PHASE_LINK_FULL, ROLE_INTERCEPTOR))
     return;
   object_file *image = NULL;
   link->was_unreadable = link_image(link, &image) != OK;
-  link->linkers_entry = image ? image->header.e_entry : 0;
+  link->original_entry = image ? image->header.e_entry : 0;
 }
 
 static NevercStatus write_image(link_state *link, const void *data, size_t size) {
@@ -63,7 +63,7 @@ static NevercStatus write_image(link_state *link, const void *data, size_t size)
   g_autoptr(GError) error = NULL;
   unlink(product->staged_path);
   link_forget_image(link);
-  link->image_is_plugins = true;
+  link->image_is_from_plugin = true;
   if (!g_file_set_contents_full(product->staged_path, data ?: "", (gssize)size,
                                 G_FILE_SET_CONTENTS_NONE, link_is_relocatable(link) ? 0666 : 0777,
                                 &error))
@@ -91,7 +91,7 @@ static bool is_executable_address(const object_file *image, uint64_t address) {
 
 static NevercStatus verify(link_state *link) {
   const struct link_option *format = linker_find(link->options, "--oformat");
-  if (!link->image_is_plugins || link->was_unreadable ||
+  if (!link->image_is_from_plugin || link->was_unreadable ||
       (format && g_str_equal(format->value, "binary")))
     return OK;
   object_file *image = NULL;
@@ -100,23 +100,23 @@ static NevercStatus verify(link_state *link) {
     return fail(NEVERC_STATUS_VERIFICATION_FAILED, "it is %s",
                 model_is_linked(image) ? "fully linked, despite -r" : "an unlinked object");
   uint64_t entry = image->header.e_entry;
-  if (entry != link->linkers_entry && !is_executable_address(image, entry))
+  if (entry != link->original_entry && !is_executable_address(image, entry))
     return fail(NEVERC_STATUS_VERIFICATION_FAILED, "its entry point is not in its code");
   return OK;
 }
 
-static bool is_sound(const link_state *link, NevercStatus status) {
+static bool accept_or_report(const link_state *link, NevercStatus status) {
   return status == OK || report_error("the image that plugins made for '%s' is refused: %s",
                                       link_product(link)->path, last_error()->Message);
 }
 
 static bool verify_phase(phase_event *event) {
-  return is_sound(event->subject, verify(event->subject));
+  return accept_or_report(event->subject, verify(event->subject));
 }
 
 bool link_finish_image(link_state *link) {
   phase_event event = link_event(link, PHASE_LINK_POST_EMIT);
-  if (!phase_before(&event) || !phase_edit(&event) || !is_sound(link, save_edits(link)) ||
+  if (!phase_before(&event) || !phase_edit(&event) || !accept_or_report(link, save_edits(link)) ||
       !phase_after(&event))
     return false;
   event = link_event(link, PHASE_LINK_IMAGE_VERIFY);

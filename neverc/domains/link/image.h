@@ -6,7 +6,7 @@
 // Both read the staged file at their first call.
 NevercStatus link_image_bytes(link_state *link, GBytes **bytes);
 NevercStatus link_image(link_state *link, object_file **image);
-// For when someone else has written the file.
+// Drops the cached bytes and model, after the file has been rewritten.
 void link_forget_image(link_state *link);
 
 // Call it when the linker has written the image.

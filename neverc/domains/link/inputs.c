@@ -16,11 +16,11 @@ static link_input *new_input(link_state *link, const char *name, bool is_library
 // as --whole-archive have been turned off again.
 static size_t place_for_additions(const link_state *link) {
   size_t count = g_strv_length(link->job->command.inputs);
-  const char *users_last = count ? link->job->command.inputs[count - 1] : NULL;
+  const char *last_user_input = count ? link->job->command.inputs[count - 1] : NULL;
   size_t place = link->line->len;
   for (size_t i = link->line->len; i-- > 0;) {
     const link_input *input = g_array_index(link->line, link_argument, i).input;
-    if (input && g_strcmp0(input->name, users_last) == 0)
+    if (input && g_strcmp0(input->name, last_user_input) == 0)
       return place;
     place = input ? i : place;
   }

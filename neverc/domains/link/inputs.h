@@ -11,7 +11,7 @@ GPtrArray *link_command_line(const link_state *link);
 
 // Empty if the input cannot be read.
 GBytes *link_input_bytes(link_input *input);
-// Fails if those bytes may be another member's.
+// Fails if the input's archive has several members of its name, so that its bytes are uncertain.
 NevercStatus link_require_unambiguous(const link_input *input);
 const char *link_input_kind(link_input *input);
 

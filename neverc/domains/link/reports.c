@@ -63,8 +63,8 @@ static bool starts_map_line(const char *text) {
   return read_columns(text, &(report_row){});
 }
 
-// Names may contain line breaks, so where a report's lines can be told by their start, only such a
-// start ends the line before.
+// A name may contain a line break. If `starts_line` is given, a break ends a line only where that
+// accepts the text after it.
 static GArray *parse_lines(const report_reader *reader, const char *text, line_parser *parse,
                            bool (*starts_line)(const char *)) {
   GArray *rows = g_array_new(false, false, sizeof(report_row));

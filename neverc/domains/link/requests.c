@@ -38,7 +38,7 @@ static NevercStatus request_for_symbol(link_state *link, const char *option, con
   return request(link, result_printf("%s=%s", option, name));
 }
 
-// Symbols and sections travel in an object, which takes any name.
+// Added symbols and sections go to LLD in an object, where unlike in an option any name is valid.
 static NevercStatus open_additions(link_state *link) {
   if (link->additions)
     return OK;
@@ -94,7 +94,7 @@ NevercStatus link_phase_add_section(link_ref link, const char *name, NevercBytes
   return OK;
 }
 
-static NevercStatus settle_additions(link_state *link) {
+static NevercStatus add_additions_object(link_state *link) {
   // LLD reports a shared library's symbol only if an object names it.
   for (size_t i = 0; i < link->required->len; i++)
     add_global(link, link->required->pdata[i], (GElf_Sym){}, NULL);
@@ -126,7 +126,8 @@ NevercStatus link_phase_require(link_ref link, const char *name) {
   return OK;
 }
 
-// A partial link has no roots, so LLD would collect all of it, and it refuses to fold.
+// Ignores the option under -r. Such a link has no roots, so --gc-sections would discard everything,
+// and LLD refuses --icf.
 static NevercStatus request_of_final_link(link_state *link, const char *option) {
   return link_is_relocatable(link) ? link_require_steering(link) : request(link, option);
 }
@@ -178,7 +179,7 @@ NevercStatus link_phase_order(link_ref link, string_list names) {
 }
 
 // LLD takes one ordering file, so the user's is read with the plugins' names at its end.
-static void settle_order(link_state *link) {
+static void add_ordering_file(link_state *link) {
   const struct link_option *users = linker_find(link->options, "--symbol-ordering-file");
   link_input *file = LINK_NEW(link, link_input, .link = link,
                               .name = users ? users->value : "<symbol order of the plugins>",
@@ -214,8 +215,8 @@ NevercStatus link_phase_bind_now(link_ref link, bool enabled) {
   return request(link, enabled ? "-znow" : "-zlazy");
 }
 
-NevercStatus link_settle_requests(link_state *link) {
+NevercStatus link_apply_requests(link_state *link) {
   if (link->ordered->len)
-    settle_order(link);
-  return link->additions ? settle_additions(link) : OK;
+    add_ordering_file(link);
+  return link->additions ? add_additions_object(link) : OK;
 }

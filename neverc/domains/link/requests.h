@@ -6,5 +6,5 @@
 // Fails unless the built-in LLD is still to run.
 NevercStatus link_require_steering(const link_state *link);
 
-// Turns the requests that have piled up into inputs and options.
-NevercStatus link_settle_requests(link_state *link);
+// Turns the plugins' requests into LLD's inputs and options.
+NevercStatus link_apply_requests(link_state *link);

@@ -78,7 +78,7 @@ static link_symbol *add_symbol(link_state *link, const report_row *row, input_se
   link_symbol *symbol =
       LINK_NEW(link, link_symbol, .link = link, .name = row->name, .section = part,
                .input = part ? part->input : NULL, .address = row->address, .size = row->size,
-               .namesake = g_hash_table_lookup(link->symbols_by_name, row->name));
+               .next_of_same_name = g_hash_table_lookup(link->symbols_by_name, row->name));
   g_hash_table_insert(link->symbols_by_name, (char *)row->name, symbol);
   g_ptr_array_add(link->symbols, symbol);
   if (part)
@@ -87,7 +87,7 @@ static link_symbol *add_symbol(link_state *link, const report_row *row, input_se
 }
 
 // The map does not say which architecture it is for.
-static bool marks_code_or_data(const char *name) {
+static bool is_mapping_symbol(const char *name) {
   for (size_t i = 0; i < ARCHITECTURE_COUNT; i++)
     if (name_matches(name, architectures[i]->elf->mapping_symbols))
       return true;
@@ -111,18 +111,19 @@ static void gather_map(link_state *link) {
         g_ptr_array_add(link->synthetic, part);
       if (!part->input && g_str_equal(part->name, ".text.thunk"))
         g_ptr_array_add(link->thunks, part);
-    } else if (row->kind == ROW_SYMBOL && part && !marks_code_or_data(row->name)) {
+    } else if (row->kind == ROW_SYMBOL && part && !is_mapping_symbol(row->name)) {
       add_symbol(link, row, part);
     }
   }
 }
 
-// Where in the chain of namesakes the one from this file is. The map lists a symbol under another
-// file if its section was folded, and under none if the linker copied it from a shared library.
-static link_symbol **find_namesake(link_symbol **first, link_input *file) {
+// Finds the symbol from this file in a list of symbols of one name. The map lists a symbol under
+// another file if its section was folded, and under none if the linker copied it from a shared
+// library.
+static link_symbol **find_in_file(link_symbol **first, link_input *file) {
   bool is_shared = file && g_str_equal(link_input_kind(file), "shared");
   link_symbol **moved = NULL;
-  for (link_symbol **each = first; *each; each = &(*each)->namesake) {
+  for (link_symbol **each = first; *each; each = &(*each)->next_of_same_name) {
     if ((*each)->input == file)
       return each;
     if (file && is_shared == !(*each)->input)
@@ -131,15 +132,15 @@ static link_symbol **find_namesake(link_symbol **first, link_input *file) {
   return moved;
 }
 
-// It becomes the first of its namesakes.
+// Moves the global to the head of the symbols of its name, so that a look-up finds it.
 static link_symbol *define_global(link_state *link, const report_row *row) {
   link_input *file = link_loaded_file(link, row->file);
   link_symbol *first = g_hash_table_lookup(link->symbols_by_name, row->name);
-  link_symbol **found = find_namesake(&first, file);
+  link_symbol **found = find_in_file(&first, file);
   link_symbol *symbol = found ? *found : add_symbol(link, row, NULL);
   if (found && symbol != first) {
-    *found = symbol->namesake;
-    symbol->namesake = first;
+    *found = symbol->next_of_same_name;
+    symbol->next_of_same_name = first;
     g_hash_table_insert(link->symbols_by_name, (char *)symbol->name, symbol);
   }
   symbol->input = file;
@@ -174,7 +175,7 @@ static void name_thunks(link_state *link) {
   }
 }
 
-// Other reports demangle names. This leads back from those to the exact ones.
+// LLD demangles the names in its other reports. This maps those back to the symbols' real names.
 static GHashTable *index_demangled(const link_state *link) {
   GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (size_t i = 0; i < link->symbols->len; i++) {
@@ -207,7 +208,7 @@ static void gather_chains(link_state *link, GHashTable *exact) {
     row->name = g_hash_table_lookup(exact, row->name) ?: row->name;
     if (row->kind == ROW_LIVE) {
       link_symbol *first = g_hash_table_lookup(link->symbols_by_name, row->name);
-      link_symbol **found = find_namesake(&first, link_loaded_file(link, row->file));
+      link_symbol **found = find_in_file(&first, link_loaded_file(link, row->file));
       symbol = found && !(*found)->chain ? *found : NULL;
     }
     if (symbol && symbol->chain_length++ == 0)

@@ -3,9 +3,9 @@
 
 #include "domains/link/state.h"
 
-// What the stages' subscribers will want to read.
+// The reports that the subscribers of LLD's stages may read.
 link_facts link_subscribed_facts(void);
-// Fails unless LLD has told these facts, which are among the results of `stage`.
+// Fails unless LLD has made these reports, which are among the results of `stage`.
 NevercStatus link_require_facts(const link_state *link, link_facts facts, phase_id stage);
 
 void link_note_loaded(link_input *input);

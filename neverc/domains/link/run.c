@@ -36,19 +36,19 @@ static const subscription *stage_subscriber(unsigned roles) {
 }
 
 static bool stages_can_run(const struct job *job) {
-  const subscription *needy = stage_subscriber(~0U);
-  if (needy && job->kind != JOB_LINK)
+  const subscription *subscriber = stage_subscriber(~0U);
+  if (subscriber && job->kind != JOB_LINK)
     return report_error("plugin '%s' needs %s, a stage of the built-in LLD, but the linker is "
                         "'%s'; link without -fuse-ld= and --ld-path=",
-                        needy->plugin->descriptor.Id, phase_infos[needy->phase].name,
+                        subscriber->plugin->descriptor.Id, phase_infos[subscriber->phase].name,
                         job->command.arguments[0]);
-  if (!needy || !phase_has(PHASE_LINK_FULL, ROLE_PROVIDER))
+  if (!subscriber || !phase_has(PHASE_LINK_FULL, ROLE_PROVIDER))
     return true;
   const subscription *pass = stage_subscriber(1U << ROLE_EDITOR);
-  needy = pass ?: needy;
+  subscriber = pass ?: subscriber;
   g_autofree char *message = g_strdup_printf(
       "plugin '%s' needs %s, a stage of the built-in LLD, but a plugin replaces the linker",
-      needy->plugin->descriptor.Id, phase_infos[needy->phase].name);
+      subscriber->plugin->descriptor.Id, phase_infos[subscriber->phase].name);
   report_diagnostic(pass ? SEVERITY_ERROR : SEVERITY_WARNING, NULL, 0, message, NULL, NULL);
   return !current_task->failed;
 }
@@ -112,7 +112,7 @@ static bool run_stages(phase_event *outer) {
     if (!phase_before(&event) || !phase_edit(&event) || current_task->failed)
       return false;
   }
-  if (link_settle_requests(link) != OK)
+  if (link_apply_requests(link) != OK)
     return report_error("cannot add to the link: %s", last_error()->Message);
   link->progress = LINK_STARTED;
   link_forget_image(link);
@@ -136,7 +136,7 @@ static bool fire_around_linker(link_state *link, phase_id phase, bool (*work)(ph
   link->progress = MAX(link->progress, LINK_STARTED);
   if (was_skipped || phase_has(phase, ROLE_INTERCEPTOR)) {
     link_forget_image(link);
-    link->image_is_plugins = true;
+    link->image_is_from_plugin = true;
   }
   if (succeeded && was_skipped && !link_has_image(link))
     return report_error("a plugin took over %s for '%s', but wrote no image",

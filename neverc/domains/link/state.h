@@ -1,4 +1,5 @@
-// A link: its command line as the plugins shape it, and what came of it. It lasts as its task does.
+// The state of one link: its command line as plugins have edited it, and its results. It lasts as
+// long as its task.
 #pragma once
 
 #include "domains/link/handles.h"
@@ -49,9 +50,10 @@ typedef struct link_symbol {
   uint64_t address, size;
   // Null if there are none.
   GPtrArray *referrers;
+  // The steps of LLD's --why-live report, from the symbol to the root that keeps it.
   const report_row *chain;
   size_t chain_length;
-  struct link_symbol *namesake;
+  struct link_symbol *next_of_same_name;
 } link_symbol;
 
 // An option with its values, or an input. One with neither marks the place for added inputs.
@@ -60,7 +62,7 @@ typedef struct link_argument {
   link_input *input;
 } link_argument;
 
-// What LLD can be asked to tell.
+// The reports that LLD can be asked for.
 typedef enum link_facts {
   FACTS_LOADS = 1,
   FACTS_MAP = 2,
@@ -101,10 +103,10 @@ typedef struct link_state {
   // Both are null until someone asks for them.
   GBytes *image_bytes;
   object_file *image;
-  bool image_is_plugins;
-  // What the linker itself made is not held against the plugins that change it.
+  bool image_is_from_plugin;
+  // How the linker left the image. Verification does not blame plugins for faults that it had then.
   bool was_unreadable;
-  uint64_t linkers_entry;
+  uint64_t original_entry;
 
   GArray *owned;
 } link_state;

@@ -40,7 +40,7 @@ static char *read_report(link_state *link, const char *path) {
   return path && g_file_get_contents(path, &text, NULL, NULL) ? link_own(link, text, g_free) : NULL;
 }
 
-static void pass_on(link_state *link, const char *path, const char *text) {
+static void write_users_report(link_state *link, const char *path, const char *text) {
   if (!path || !text)
     return;
   const struct output *output = job_find_output(link->job, path);
@@ -48,13 +48,14 @@ static void pass_on(link_state *link, const char *path, const char *text) {
                                      link->job->engine.console);
 }
 
-// LLD writes these before the map, and has closed them by the time that it says anything else.
+// Reads the reports of extractions and discarded sections. LLD has closed both before it writes the
+// map or prints anything about folding.
 static void take_early_reports(link_state *link) {
   for (enum linker_report report = REPORT_EXTRACTIONS; report <= REPORT_DISCARDS; report++) {
     if (link->reports[report])
       continue;
     link->reports[report] = read_report(link, link->report_paths[report]);
-    pass_on(link, linker_report_path(link->options, report), link->reports[report]);
+    write_users_report(link, linker_report_path(link->options, report), link->reports[report]);
   }
 }
 
@@ -108,7 +109,7 @@ static bool take_map(void *data, bool exact) {
     char *references = (char *)report_find_references(text);
     if (!wants_references)
       *references = '\0';
-    pass_on(link, users ?: "-", users ? text : references);
+    write_users_report(link, users ?: "-", users ? text : references);
   }
   return users || wants_references;
 }

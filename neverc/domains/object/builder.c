@@ -91,10 +91,10 @@ static NevercStatus verify_place(object_symbol *symbol) {
 static NevercStatus verify_symbol(const object_symbol *symbol) {
   if (symbol->removed)
     return symbol->uses ? refuse_use(symbol) : OK;
-  const GPtrArray *namesakes = g_hash_table_lookup(symbol->file->symbols_by_name, symbol->name);
-  if (!is_global(symbol) || !namesakes)
+  const GPtrArray *same_name = g_hash_table_lookup(symbol->file->symbols_by_name, symbol->name);
+  if (!is_global(symbol) || !same_name)
     return OK;
-  EACH_LIVE (object_symbol, other, namesakes)
+  EACH_LIVE (object_symbol, other, same_name)
     if (other != symbol && is_global(other) && g_str_equal(other->name, symbol->name))
       return REFUSE("two global symbols are named '%s'", symbol->name);
   return OK;

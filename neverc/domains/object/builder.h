@@ -7,7 +7,7 @@
 typedef struct object_builder {
   transaction base;
   object_file *file;
-  // What the commit has to look at.
+  // What the transaction has touched, for the commit to check.
   GPtrArray *sections, *symbols, *removed_relocations;
 } object_builder;
 
@@ -20,7 +20,8 @@ void builder_log_field(void *field, size_t size);
 #define BUILDER_SET(field, value)                                                                  \
   (builder_log_field((void *)&(field), sizeof(typeof(field))), (field) = (value))
 
-// Marks a part as removed and ends its handles, or logs that a rollback must do so.
+// The first marks a section, symbol or relocation as removed, and invalidates its handles. The
+// second is for a new one, which a rollback then removes.
 void builder_remove(void *part, bool *removed);
 void builder_added(void *part, bool *removed);
 

@@ -59,11 +59,11 @@ static void add_missing_tables(object_file *file) {
 }
 
 // The new contents of each table, while they are being put together.
-static GByteArray *draft(GHashTable *drafts, object_section *table) {
-  GByteArray *contents = g_hash_table_lookup(drafts, table);
+static GByteArray *new_contents(GHashTable *tables, object_section *table) {
+  GByteArray *contents = g_hash_table_lookup(tables, table);
   if (contents)
     return contents;
-  g_hash_table_insert(drafts, table, contents = g_byte_array_new());
+  g_hash_table_insert(tables, table, contents = g_byte_array_new());
   if (table->header.sh_type == SHT_STRTAB)
     append(contents, "", 1);
   if (table->header.sh_type == SHT_GROUP)
@@ -86,10 +86,11 @@ static void append_symbol(const object_file *file, GByteArray *table, GElf_Sym e
 }
 
 // ELF wants the local symbols first.
-static void write_symbols(object_file *file, GHashTable *drafts) {
-  GByteArray *table = draft(drafts, file->symbol_table);
-  GByteArray *names = draft(drafts, file->symbol_table->link);
-  GByteArray *extended = file->extended_indexes ? draft(drafts, file->extended_indexes) : NULL;
+static void write_symbols(object_file *file, GHashTable *tables) {
+  GByteArray *table = new_contents(tables, file->symbol_table);
+  GByteArray *names = new_contents(tables, file->symbol_table->link);
+  GByteArray *extended =
+      file->extended_indexes ? new_contents(tables, file->extended_indexes) : NULL;
   append_symbol(file, table, (GElf_Sym){});
   if (extended)
     append_word(extended, 0);
@@ -135,23 +136,23 @@ static void write_significant_addresses(const object_file *file, GByteArray *tab
       append(table, &(uint8_t){(rest & 0x7f) | (rest > 0x7f ? 0x80 : 0)}, 1);
 }
 
-static void describe_section(object_section *section, GHashTable *drafts) {
+static void describe_section(object_section *section, GHashTable *tables) {
   GElf_Shdr *header = &section->header;
-  header->sh_name = add_string(draft(drafts, section->file->section_names), section->name);
+  header->sh_name = add_string(new_contents(tables, section->file->section_names), section->name);
   header->sh_link = section->link ? section->link->index : 0;
   if (section->info && section != section->file->symbol_table)
     header->sh_info = section->info->index;
   if (section->signature)
     header->sh_info = section->signature->index;
   if (section->group)
-    append_word(draft(drafts, section->group), section->index);
+    append_word(new_contents(tables, section->group), section->index);
   if (section->relocation_table)
-    write_relocations(section, draft(drafts, section->relocation_table));
+    write_relocations(section, new_contents(tables, section->relocation_table));
   if (header->sh_type == SECTION_TYPE_ADDRSIG && model_is_table(section))
-    write_significant_addresses(section->file, draft(drafts, section));
+    write_significant_addresses(section->file, new_contents(tables, section));
 }
 
-static void adopt_draft(void *table, void *contents, void *) {
+static void adopt_contents(void *table, void *contents, void *) {
   object_section *section = table;
   section->header.sh_size = ((GByteArray *)contents)->len;
   section->data = g_byte_array_free(contents, false);
@@ -201,11 +202,11 @@ void model_lay_out(object_file *file) {
   size_t count = 1;
   EACH_LIVE (object_section, section, file->sections)
     section->index = count++;
-  g_autoptr(GHashTable) drafts = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) tables = g_hash_table_new(NULL, NULL);
   if (file->symbol_table)
-    write_symbols(file, drafts);
+    write_symbols(file, tables);
   EACH_LIVE (object_section, section, file->sections)
-    describe_section(section, drafts);
-  g_hash_table_foreach(drafts, adopt_draft, NULL);
+    describe_section(section, tables);
+  g_hash_table_foreach(tables, adopt_contents, NULL);
   assign_offsets(file);
 }

@@ -62,10 +62,10 @@ const char *model_keep_string(object_file *file, const char *text) {
 }
 
 void model_index_name(GHashTable *index, const char *name, void *part) {
-  GPtrArray *namesakes = g_hash_table_lookup(index, name);
-  if (!namesakes)
-    g_hash_table_insert(index, (char *)name, namesakes = g_ptr_array_sized_new(1));
-  g_ptr_array_add(namesakes, part);
+  GPtrArray *same_name = g_hash_table_lookup(index, name);
+  if (!same_name)
+    g_hash_table_insert(index, (char *)name, same_name = g_ptr_array_sized_new(1));
+  g_ptr_array_add(same_name, part);
 }
 
 object_section *model_add_section(object_file *file, const char *name, GElf_Shdr header) {
@@ -147,21 +147,21 @@ GPtrArray *model_relocations_by_offset(const object_section *section) {
 }
 
 object_section *model_find_section(const object_file *file, const char *name) {
-  const GPtrArray *namesakes = g_hash_table_lookup(file->sections_by_name, name);
-  if (!namesakes)
+  const GPtrArray *same_name = g_hash_table_lookup(file->sections_by_name, name);
+  if (!same_name)
     return NULL;
-  EACH_LIVE (object_section, section, namesakes)
+  EACH_LIVE (object_section, section, same_name)
     if (g_str_equal(section->name, name))
       return section;
   return NULL;
 }
 
 object_symbol *model_find_symbol(const object_file *file, const char *name) {
-  const GPtrArray *namesakes = g_hash_table_lookup(file->symbols_by_name, name);
-  if (!namesakes)
+  const GPtrArray *same_name = g_hash_table_lookup(file->symbols_by_name, name);
+  if (!same_name)
     return NULL;
   object_symbol *found = NULL;
-  EACH_LIVE (object_symbol, symbol, namesakes) {
+  EACH_LIVE (object_symbol, symbol, same_name) {
     if (!g_str_equal(symbol->name, name))
       continue;
     if (!symbol->dynamic)

@@ -75,7 +75,7 @@ struct object_file {
   GArray *segments;
   GPtrArray *sections, *symbols, *dynamic_symbols;
   object_section *section_names, *symbol_table, *extended_indexes;
-  // From a name to an array of all that ever had it.
+  // Each maps a name to all sections or symbols that have or once had it.
   GHashTable *sections_by_name, *symbols_by_name;
   GPtrArray *memory;
   // For its code, made at first need.

@@ -12,7 +12,8 @@
 // many nodes it is left to the end of the draft, where a mistake fails the compile.
 enum { VERIFIED_NODE_BUDGET = 50000 };
 
-// They change neither a type nor the way of calling, which the compiler has already relied on.
+// The attributes that can be added late. They change neither a type nor a calling convention, which
+// the compiler has already relied on.
 static const char *const ADDABLE_ATTRIBUTES[] = {
     "aligned",
     "always_inline",
@@ -65,7 +66,7 @@ static NevercStatus editable_draft(draft **result) {
 }
 
 // Errors in new code need some place to point at.
-static raw_location anchor_of(const draft *owner, const ast_node *node) {
+static raw_location error_location(const draft *owner, const ast_node *node) {
   raw_location location = node_value(node, AST_LOCATION).range.begin;
   if (!location)
     location = node_value(owner->root, AST_LOCATION).range.begin;
@@ -81,7 +82,7 @@ NevercStatus sema_declare(scope_ref frame, const char *text, variant_list operan
   sema_fragment fragment;
   TRY(fragment_prepare(NULL, text, operands, &fragment));
   g_autoptr(GPtrArray) added = g_ptr_array_new();
-  TRY(companions_declare(owner, fragment, anchor_of(owner, subject), added));
+  TRY(companions_declare(owner, fragment, error_location(owner, subject), added));
   for (guint i = 0; i < added->len; i++)
     list_add(declarations, added->pdata[i]);
   return OK;
@@ -102,7 +103,7 @@ NevercStatus sema_begin_edit(ast_node_ref node, ast_builder_ref *builder) {
                         "this %s from elsewhere", node_kind_text(node));
   *builder = transaction_begin(&type);
   (*builder)->owner = owner;
-  (*builder)->location = anchor_of(owner, node);
+  (*builder)->location = error_location(owner, node);
   owner->editor = current_scope->plugin;
   return OK;
 }

@@ -9,7 +9,7 @@
 #include "host/task.h"
 #include "host/transaction.h"
 
-static const char FIXED_BY_SHARING[] = "an edit has put it in two places";
+static const char PINNED_BY_SHARING[] = "an edit has put it in two places";
 
 static draft *task_draft(void) {
   static const task_local_type type = {sizeof(draft), NULL};
@@ -57,7 +57,7 @@ static place *add_place(draft *self, ast_node *node) {
 }
 
 // The node's place, for changing. Once a plugin edits, the change can be undone.
-static place *change(draft *self, ast_node *node) {
+static place *place_to_change(draft *self, ast_node *node) {
   place *where = find(self, node);
   if (!where)
     where = add_place(self, node);
@@ -66,49 +66,50 @@ static place *change(draft *self, ast_node *node) {
   return where;
 }
 
-typedef struct fixing {
+typedef struct pin_request {
   draft *owner;
   const char *reason;
-} fixing;
+} pin_request;
 
-static bool fix_node(void *data, ast_node *node, ast_node *) {
-  const fixing *request = data;
+static bool pin_node(void *data, ast_node *node, ast_node *) {
+  const pin_request *request = data;
   const place *where = find(request->owner, node);
-  if (where && where->fixed)
+  if (where && where->pinned)
     return false;
-  change(request->owner, node)->fixed = request->reason;
+  place_to_change(request->owner, node)->pinned = request->reason;
   return true;
 }
 
-void draft_fix(draft *self, ast_node *node, const char *reason) {
+void draft_pin(draft *self, ast_node *node, const char *reason) {
   if (node)
-    node_visit(node, (tree_visitor){.enter = fix_node, .data = &(fixing){self, reason}});
+    node_visit(node, (tree_visitor){.enter = pin_node, .data = &(pin_request){self, reason}});
 }
 
-// Entering a subtree into the places.
-typedef struct placing {
+// A request to record the places of a subtree that enters the tree.
+typedef struct place_request {
   draft *owner;
   // The parent of the subtree.
   ast_node *parent;
-  // Nodes of the tree that move into the subtree. Any other that it holds is shared.
+  // The existing nodes that move into the subtree. Any other existing node in it is then in the
+  // tree twice.
   GHashTable *moving;
-} placing;
+} place_request;
 
 static bool place_node(void *data, ast_node *node, ast_node *parent) {
-  const placing *request = data;
+  const place_request *request = data;
   draft *self = request->owner;
   const place *known = find(self, node);
   bool was_in_tree = known && known->in_tree;
   if (was_in_tree && !(request->moving && g_hash_table_remove(request->moving, node))) {
-    draft_fix(self, node, FIXED_BY_SHARING);
+    draft_pin(self, node, PINNED_BY_SHARING);
     return false;
   }
-  place *where = change(self, node);
+  place *where = place_to_change(self, node);
   where->parent = parent ? parent : request->parent;
   where->in_tree = true;
   where->is_statement = node_is_statement_of(node, where->parent);
-  // Some other place may still hold a node that was shared.
-  if (!where->fixed)
+  // A pinned node may be in the tree twice, so its other slots stay valid.
+  if (!where->pinned)
     where->slots = NULL;
   if (self->editor)
     node_set_parent(node, where->parent);
@@ -118,7 +119,7 @@ static bool place_node(void *data, ast_node *node, ast_node *parent) {
 static void add_slot(void *data, sema_slot slot) {
   draft *self = data;
   if (find(self, *slot)) {
-    place *where = change(self, *slot);
+    place *where = place_to_change(self, *slot);
     where->slots = draft_keep(self, &(slot_link){slot, where->slots}, sizeof(slot_link));
   }
 }
@@ -126,25 +127,25 @@ static void add_slot(void *data, sema_slot slot) {
 // The last statement of `({ ... })` gives its value.
 static void mark_result(draft *self, const ast_node *statement_expression) {
   ast_node *node = node_part(statement_expression, AST_BODY);
-  change(self, node)->is_statement = false;
+  place_to_change(self, node)->is_statement = false;
   g_autoptr(GPtrArray) statements = g_ptr_array_new();
   engine_ast_append_children(node, statements);
   for (node = node_pop(statements); node;
        node = node_is(node, NODE_Expr) ? NULL : node_part(node, AST_BODY))
-    change(self, node)->is_statement = false;
+    place_to_change(self, node)->is_statement = false;
 }
 
 static void place_children(void *data, ast_node *node) {
-  draft *self = ((placing *)data)->owner;
+  draft *self = ((place_request *)data)->owner;
   node_kind outer = node_kind_of(find(self, node)->parent);
   engine_sema_each_slot(node, outer != NODE_InitListExpr && outer != NODE_DesignatedInitExpr,
                         add_slot, self);
   if (node_is(node, NODE_StmtExpr) && !type_flag(node_type(node), AST_IS_VOID))
     mark_result(self, node);
-  rules_fix_children(self, node);
+  rules_pin_children(self, node);
 }
 
-static void place_subtree(ast_node *root, placing request) {
+static void place_subtree(ast_node *root, place_request request) {
   node_visit(root, (tree_visitor){place_node, place_children, &request});
 }
 
@@ -152,7 +153,7 @@ const place *draft_place(draft *self, const ast_node *node) {
   if (!self->places) {
     self->places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->memory = g_ptr_array_new_with_free_func(g_free);
-    place_subtree(self->root, (placing){self, engine_ast_unit(), NULL});
+    place_subtree(self->root, (place_request){self, engine_ast_unit(), NULL});
   }
   return find(self, node);
 }
@@ -226,7 +227,7 @@ static bool drop_node(void *data, ast_node *node, ast_node *parent) {
   const place *where = find(search->owner, node);
   if (!where || g_hash_table_contains(search->nodes, node) || (parent && where->parent != parent))
     return false;
-  place *dropped = change(search->owner, node);
+  place *dropped = place_to_change(search->owner, node);
   dropped->in_tree = false;
   if (!parent) {
     dropped->parent = NULL;
@@ -251,22 +252,24 @@ NevercStatus draft_swap(draft *self, ast_node *old, ast_node *replacement) {
     return OK;
   g_autoptr(GHashTable) moving = g_hash_table_new(NULL, NULL);
   TRY(find_moving(self, old, replacement, moving));
-  place vacated = *find(self, old);
+  place old_place = *find(self, old);
   node_visit(old, (tree_visitor){.enter = drop_node, .data = &(node_search){self, moving}});
-  place_subtree(replacement, (placing){self, vacated.parent, moving});
-  place *taken = change(self, replacement);
-  taken->is_statement = vacated.is_statement;
-  for (const slot_link *link = vacated.slots; link; link = link->next)
-    taken->slots = draft_keep(self, &(slot_link){link->slot, taken->slots}, sizeof(slot_link));
-  change(self, old)->replacement = replacement;
-  place_overwrite(&vacated, old, replacement);
-  undo_log(undo_swap, &(swap_record){vacated, old, replacement}, sizeof(swap_record));
+  place_subtree(replacement, (place_request){self, old_place.parent, moving});
+  place *new_place = place_to_change(self, replacement);
+  new_place->is_statement = old_place.is_statement;
+  for (const slot_link *link = old_place.slots; link; link = link->next)
+    new_place->slots =
+        draft_keep(self, &(slot_link){link->slot, new_place->slots}, sizeof(slot_link));
+  place_to_change(self, old)->replacement = replacement;
+  place_overwrite(&old_place, old, replacement);
+  undo_log(undo_swap, &(swap_record){old_place, old, replacement}, sizeof(swap_record));
   cfg_forget(self->root);
   return OK;
 }
 
-static bool forget_elision(void *, ast_node *node, ast_node *) {
-  // Code generation does not look at `return x` once it has built x in the result.
+static bool disable_nrvo(void *, ast_node *node, ast_node *) {
+  // Under the named return value optimisation (NRVO), code generation ignores the operand of
+  // `return x`, and so would ignore an edit of it.
   if (node_kind_of(node) == NODE_VarDecl)
     engine_sema_forget_elision(node);
   return true;
@@ -277,8 +280,8 @@ static bool complete_function(draft *self) {
   if (verify_draft(self) != OK) {
     site.error = g_strdup(last_error()->Message);
   } else {
-    groups_dissolve(self);
-    node_visit(self->root, (tree_visitor){.enter = forget_elision});
+    groups_flatten(self);
+    node_visit(self->root, (tree_visitor){.enter = disable_nrvo});
     node_note_parents_below(self->root);
     cfg_forget(self->root);
     engine_sema_check_jumps(&site);

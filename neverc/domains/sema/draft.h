@@ -1,8 +1,9 @@
-// The draft is the top-level declaration between its checking and its code generation, when
-// plugins may edit it. It knows the place of each of its nodes.
+// The draft is the top-level declaration that Clang has checked and has not yet generated code for.
+// Only then can plugins edit it. Each of its nodes has a `place`, which records where the node is
+// in the tree. A node that must not be replaced, such as a case label's value, is pinned.
 //
-// A block cannot grow in place, so statements are inserted as a group: a block that stands for its
-// children. The groups are dissolved in one go when the draft is finished.
+// Clang's blocks cannot grow, so inserted statements are wrapped in a temporary block, a group.
+// When the draft is finished, every group is flattened into the block around it.
 #pragma once
 
 #include "engine/sema.h"
@@ -15,13 +16,13 @@ typedef struct slot_link {
 
 typedef struct place {
   ast_node *parent;
-  // All that point to it.
+  // Every pointer to the node that its parent holds.
   const slot_link *slots;
-  // Why neither it nor anything below it can be replaced, or null.
-  const char *fixed;
-  // What last took its place.
+  // Why the node and its subtree cannot be replaced, or null if they can.
+  const char *pinned;
+  // The node that most recently replaced it.
   ast_node *replacement;
-  // False for what has been built but not yet placed, and for what has been taken out.
+  // False for a node that is built but not yet inserted, and for one that was removed.
   bool in_tree;
   // It is a whole statement, whose value nothing needs.
   bool is_statement;
@@ -47,7 +48,7 @@ typedef struct draft {
 // draft.c
 
 void draft_begin(ast_node *root);
-// Verifies the edits and dissolves the groups. It reports its failure.
+// Verifies the edits and flattens the groups. It reports its failure.
 bool draft_finish(void);
 // Null outside the editing phases.
 draft *draft_current(void);
@@ -58,20 +59,20 @@ const place *draft_place(draft *self, const ast_node *node);
 bool draft_is_function(const draft *self);
 // Whether an edit has taken the node out.
 bool draft_has_dropped(const draft *self, const ast_node *node);
-// Takes in newly built nodes.
+// Gives newly built nodes their places, outside the tree.
 void draft_adopt(draft *self, ast_node *root, bool is_group);
 // Puts one node where the other is. The current transaction can undo it.
 NevercStatus draft_swap(draft *self, ast_node *old, ast_node *replacement);
-// Marks the node and all below it as not replaceable. The node may be null.
-void draft_fix(draft *self, ast_node *node, const char *reason);
+// Pins the node, which may be null, and its subtree.
+void draft_pin(draft *self, ast_node *node, const char *reason);
 void *draft_keep(draft *self, const void *data, size_t size);
 
 // rules.c
 
-extern const char FIXED_IN_TYPE[];
+extern const char PINNED_IN_TYPE[];
 
-// Fixes those of the node's children that the compiler must know before the program runs.
-void rules_fix_children(draft *self, ast_node *node);
+// Pins those of the node's children that the compiler must know before the program runs.
+void rules_pin_children(draft *self, ast_node *node);
 // Null if it can be replaced.
 const char *rules_why_irreplaceable(draft *self, const ast_node *node);
 // Whether any value of its type could stand in for the expression.
@@ -88,6 +89,6 @@ NevercStatus verify_draft(draft *self);
 
 // groups.c
 
-void groups_dissolve(draft *self);
+void groups_flatten(draft *self);
 // Writes `replacement` wherever `old` is pointed to.
 void place_overwrite(const place *where, const ast_node *old, ast_node *replacement);

@@ -17,7 +17,7 @@ static NevercStatus integer_literal(NevercInteger integer, const char **literal)
     fits &= integer.Words[i] == (negative ? UINT64_MAX : 0);
   if (!fits)
     return bad_argument(OPERANDS, "an integer of at most 64 bits", "a larger one");
-  // The lowest value of a type has no literal to negate.
+  // The most negative value of a type cannot be written as a negated literal.
   *literal = negative ? result_printf("(-%" PRIu64 " - 1)", ~low)
                       : result_printf("%" PRIu64 "%s", low, low > INT64_MAX ? "u" : "");
   return OK;
@@ -44,7 +44,7 @@ static const char *string_literal(NevercText text) {
 
 static NevercStatus type_operand(ast_type *type, sema_operand *operand) {
   operand->type = type;
-  return type_require_portable(OPERANDS, type);
+  return type_require_usable_anywhere(OPERANDS, type);
 }
 
 static bool is_usable_declaration(draft *home, const ast_node *node) {
@@ -174,7 +174,7 @@ void companions_defer(const char *text, raw_location location) {
 bool companions_collect(draft *self, GPtrArray *declarations) {
   companions *pending = task_companions();
   bool valid = true;
-  // One definition can use a name that defers another.
+  // Compiling one definition can defer another, so the array may grow.
   for (guint i = 0; valid && i < pending->deferred->len; i++) {
     deferred_text next = g_array_index(pending->deferred, deferred_text, i);
     valid = declare_for(next.author, self, (sema_fragment){.text = next.text}, next.location,

@@ -15,7 +15,8 @@ bool fragment_can_use_code(draft *home, const ast_node *node);
 // Fails with the site's error, if it has one, and frees that.
 NevercStatus site_status(sema_site *site, const char *subject);
 
-// Compiles declarations now. Code generation gets them after the draft. An error is reported.
+// Companions are the top-level declarations that a plugin adds beside the draft. This compiles some
+// at once, and reports any error. Code generation gets them after the draft.
 NevercStatus companions_declare(draft *self, sema_fragment fragment, raw_location location,
                                 GPtrArray *declarations);
 // Keeps text to be compiled when the parser is next between top-level declarations.

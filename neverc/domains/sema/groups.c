@@ -1,5 +1,5 @@
-// Dissolving groups into their blocks. Left as blocks, they would end the lives of their variables
-// and compound literals too early.
+// Flattening groups (see draft.h) into their blocks. Left as blocks, they would end the lifetimes
+// of their variables and compound literals too early.
 #include "domains/sema/draft.h"
 
 #include "domains/ast/kinds.h"
@@ -19,7 +19,7 @@ static bool is_group(draft *self, const ast_node *node) {
   return where && where->is_group;
 }
 
-// Whether it is only a prefix to its body, which belongs to the same block.
+// Whether the node is a label or an attribute, whose statement belongs to the enclosing block.
 static bool is_prefix(const ast_node *node) {
   return node_is(node, NODE_LabelStmt) || node_is(node, NODE_SwitchCase) ||
          node_is(node, NODE_AttributedStmt);
@@ -43,7 +43,7 @@ static bool split_labelled_group(draft *self, ast_node *statement, GPtrArray *st
   return true;
 }
 
-static void dissolve_in_block(draft *self, ast_node *block) {
+static void flatten_in_block(draft *self, ast_node *block) {
   g_autoptr(GPtrArray) statements = g_ptr_array_new();
   g_autoptr(GPtrArray) stack = g_ptr_array_new();
   bool changed = false;
@@ -71,12 +71,12 @@ static bool joins_a_block(draft *self, const ast_node *group) {
   return node_is(outer, NODE_CompoundStmt);
 }
 
-void groups_dissolve(draft *self) {
+void groups_flatten(draft *self) {
   g_autoptr(GPtrArray) nodes = node_walk(self->root, true);
   // Inner blocks go first, while their slots are still those of the tree.
   while (nodes->len > 0) {
     ast_node *node = node_pop(nodes);
     if (node_is(node, NODE_CompoundStmt) && !(is_group(self, node) && joins_a_block(self, node)))
-      dissolve_in_block(self, node);
+      flatten_in_block(self, node);
   }
 }

@@ -20,7 +20,7 @@ static const uint64_t MAX_PACKABLE_ALIGNMENT = 8;
 typedef struct record_state {
   // Its offsets are null while the usual layout stands.
   sema_layout provided;
-  // Its provider has yet to answer. Asking for its size now would fix the usual layout.
+  // Its provider has yet to answer. Asking for its size now would make Clang cache its own layout.
   bool undecided;
   // Whether one of its fields cannot be packed, found at first need.
   enum { PACKING_UNKNOWN, PACKING_ALLOWED, PACKING_FORBIDDEN } packing;
@@ -56,7 +56,7 @@ static ast_node *record_in(ast_type *type) {
   return type_value(type_value(type, AST_CANONICAL).type, AST_TYPE_DECLARATION).node;
 }
 
-static void settle(ast_node *record) {
+static void decide_layout(ast_node *record) {
   if (!record || !node_is(record, NODE_RecordDecl) || !node_flag(record, AST_IS_DEFINITION) ||
       g_hash_table_contains(task_records(), record))
     return;
@@ -68,7 +68,7 @@ static void settle(ast_node *record) {
   size_t mark = results_mark();
   ast_values fields = node_values(record, AST_FIELDS);
   for (size_t i = 0; i < fields.count; i++)
-    settle(record_in(node_type(fields.items[i].node)));
+    decide_layout(record_in(node_type(fields.items[i].node)));
   phase_event event = ast_named_event(PHASE_SEMA_RECORD_LAYOUT, record);
   state->undecided = true;
   bool decided = phase_before(&event) && phase_provide(&event);
@@ -78,16 +78,16 @@ static void settle(ast_node *record) {
   results_release(mark);
 }
 
-void layouts_settle(ast_node *root) {
+void layouts_decide(ast_node *root) {
   if (!phase_active(PHASE_SEMA_RECORD_LAYOUT) || !engine_sema_is_plain_c())
     return;
   g_autoptr(GPtrArray) nodes = node_walk(root, true);
   for (guint i = 0; i < nodes->len; i++)
-    settle(nodes->pdata[i]);
+    decide_layout(nodes->pdata[i]);
 }
 
 const sema_layout *sema_on_layout(ast_node *record) {
-  settle(record);
+  decide_layout(record);
   const record_state *state = g_hash_table_lookup(task_records(), record);
   return state && state->provided.offsets ? &state->provided : NULL;
 }
@@ -225,8 +225,8 @@ static NevercStatus check_extent(const ast_node *record, uint64_t size, uint64_t
   return OK;
 }
 
-// Code generation takes the order of the fields for that of their offsets.
-static NevercStatus follow_offsets(ast_node *record, const placed_field *fields, size_t count) {
+// Code generation assumes that fields are declared in the order of their offsets.
+static NevercStatus reorder_by_offset(ast_node *record, const placed_field *fields, size_t count) {
   ast_node_list order = {};
   bool moved = false;
   for (size_t i = 0; i < count; i++) {
@@ -266,7 +266,7 @@ NevercStatus sema_set_layout(scope_ref frame, bit_offset_list bit_offsets, uint6
     TRY(check_struct(fields, count));
   for (size_t i = 0; i < count; i++)
     TRY(check_alignment(&fields[i], alignment));
-  TRY(follow_offsets(record, fields, count));
+  TRY(reorder_by_offset(record, fields, count));
   *layout = (sema_layout){size, alignment, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
   for (size_t i = 0; i < count; i++)
     g_hash_table_insert(layout->offsets, fields[i].field,

@@ -2,6 +2,7 @@
 
 #include "engine/ast.h"
 
-// Fires `sema.record_layout` for the records in a tree that have not had it. Done early, this keeps
-// the phase from falling due inside a callback of the provider's own plugin, which it would skip.
-void layouts_settle(ast_node *root);
+// Fires `sema.record_layout` for each record in a tree that has no layout yet. Clang would ask only
+// when a size is needed, which may be inside a callback of the provider's own plugin. That plugin
+// cannot be re-entered, so its provider would be skipped.
+void layouts_decide(ast_node *root);

@@ -74,13 +74,13 @@ NevercStatus sema_lookup_type(scope_ref, const char *name, c_type_ref *type) {
 }
 
 NevercStatus sema_make_pointer_type(c_type_ref type, c_type_ref *pointer) {
-  TRY(type_require_portable("type", type));
+  TRY(type_require_usable_anywhere("type", type));
   *pointer = engine_sema_pointer_type(type);
   return OK;
 }
 
 NevercStatus sema_make_array_type(c_type_ref type, uint64_t length, c_type_ref *array) {
-  TRY(type_require_portable("type", type));
+  TRY(type_require_usable_anywhere("type", type));
   uint64_t size = 0;
   TRY(sema_get_type_size(type, &size));
   if (length > MAX_ARRAY_BYTES / MAX(size, 1))
@@ -91,13 +91,13 @@ NevercStatus sema_make_array_type(c_type_ref type, uint64_t length, c_type_ref *
 
 NevercStatus sema_make_function_type(c_type_ref type, c_type_list parameters, bool variadic,
                                      c_type_ref *function) {
-  TRY(type_require_portable("type", type));
+  TRY(type_require_usable_anywhere("type", type));
   if (type_flag(type, AST_IS_ARRAY) || type_flag(type, AST_IS_FUNCTION))
     return bad_argument("type", "one that a function can return", "'%s'", type_text(type));
   if (parameters.count > UINT16_MAX)
     return bad_argument("parameters", "at most 65535", "%zu", parameters.count);
   for (size_t i = 0; i < parameters.count; i++) {
-    TRY(type_require_portable("parameters", parameters.items[i]));
+    TRY(type_require_usable_anywhere("parameters", parameters.items[i]));
     if (type_flag(parameters.items[i], AST_IS_VOID))
       return bad_argument("parameters", "the types of values", "void");
   }

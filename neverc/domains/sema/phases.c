@@ -40,7 +40,7 @@ sema_interest sema_wanted_hooks(void) {
 
 void sema_on_begin(void) {
   // The unit starts with what a precompiled header declares.
-  layouts_settle(engine_ast_unit());
+  layouts_decide(engine_ast_unit());
   phase_event event = ast_node_event(PHASE_SEMA_ANALYZE, engine_ast_unit());
   phase_before(&event);
 }
@@ -50,7 +50,7 @@ void sema_on_end(void) {
   phase_after(&event);
 }
 
-static void announce(phase_id phase, ast_node *declaration) {
+static void fire_for_declaration(phase_id phase, ast_node *declaration) {
   if (!phase_active(phase))
     return;
   size_t mark = results_mark();
@@ -60,12 +60,12 @@ static void announce(phase_id phase, ast_node *declaration) {
 }
 
 void sema_on_tag_definition(ast_node *tag) {
-  layouts_settle(tag);
-  announce(PHASE_SEMA_TAG_DEFINITION, tag);
+  layouts_decide(tag);
+  fire_for_declaration(PHASE_SEMA_TAG_DEFINITION, tag);
 }
 
 void sema_on_tentative_definition(ast_node *variable) {
-  announce(PHASE_SEMA_TENTATIVE_DEFINITION, variable);
+  fire_for_declaration(PHASE_SEMA_TENTATIVE_DEFINITION, variable);
 }
 
 static ast_node *replacement_of(const ast_node *node) {
@@ -95,7 +95,7 @@ static bool fire(firing context, phase_id phase, ast_node *node, const char *lab
 }
 
 // An edit of an expression statement can leave another expression as the statement.
-static ast_node *statement_now(draft *owner, ast_node *statement) {
+static ast_node *current_statement(draft *owner, ast_node *statement) {
   ast_node *replacement = replacement_of(statement);
   bool handed_on = replacement && node_is(replacement, NODE_Expr) &&
                    draft_place(owner, replacement)->is_statement;
@@ -110,8 +110,8 @@ static bool fire_for_part(firing context, ast_node *node, bool is_statement) {
     return false;
   if (node_is(node, NODE_Expr) && !fire(context, PHASE_SEMA_EXTENSION_EXPRESSION, node, NULL))
     return false;
-  return !is_statement ||
-         fire(context, PHASE_SEMA_EXTENSION_STATEMENT, statement_now(context.owner, node), NULL);
+  return !is_statement || fire(context, PHASE_SEMA_EXTENSION_STATEMENT,
+                               current_statement(context.owner, node), NULL);
 }
 
 typedef struct parts {

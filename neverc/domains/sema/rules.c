@@ -6,7 +6,7 @@
 #include "domains/ast/values.h"
 #include "host/results.h"
 
-const char FIXED_IN_TYPE[] = "it is a part of a type";
+const char PINNED_IN_TYPE[] = "it is a part of a type";
 static const char CONSTANT[] = "the compiler must know it before the program runs";
 static const char UNEVALUATED[] = "it is never evaluated";
 
@@ -26,20 +26,20 @@ static const char *const INSPECTING_BUILTINS[] = {
     NULL,
 };
 
-static void fix_values(draft *self, const ast_node *node, ast_property property,
+static void pin_values(draft *self, const ast_node *node, ast_property property,
                        const char *reason) {
   ast_values values = node_values(node, property);
   for (size_t i = 0; i < values.count; i++)
-    draft_fix(self, values.items[i].node, reason);
+    draft_pin(self, values.items[i].node, reason);
 }
 
-static void fix_children_but(draft *self, const ast_node *node, const ast_node *spared,
-                             const char *reason) {
+static void pin_children_except(draft *self, const ast_node *node, const ast_node *exception,
+                                const char *reason) {
   g_autoptr(GPtrArray) children = g_ptr_array_new();
   engine_ast_append_children(node, children);
   for (guint i = 0; i < children->len; i++)
-    if (children->pdata[i] != spared)
-      draft_fix(self, children->pdata[i], reason);
+    if (children->pdata[i] != exception)
+      draft_pin(self, children->pdata[i], reason);
 }
 
 static bool has_attribute(const ast_node *node, node_kind kind) {
@@ -50,48 +50,48 @@ static bool has_attribute(const ast_node *node, node_kind kind) {
   return false;
 }
 
-static void fix_in_variable(draft *self, const ast_node *variable) {
+static void pin_in_variable(draft *self, const ast_node *variable) {
   ast_node *value = node_part(variable, AST_INITIALIZER);
   if (!value)
     return;
   if (!g_str_equal(node_value(variable, AST_STORAGE_DURATION).text, "automatic"))
-    draft_fix(self, value, CONSTANT);
+    draft_pin(self, value, CONSTANT);
   else if (type_value(node_type(variable), AST_QUALIFIERS).text &&
            node_flag(value, AST_IS_FOLDABLE))
-    draft_fix(self, value, "the compiler has put the value of this constant in place of its uses");
+    draft_pin(self, value, "the compiler has put the value of this constant in place of its uses");
 }
 
-static void fix_in_builtin_call(draft *self, const ast_node *call) {
-  draft_fix(self, node_part(call, AST_BASE), CONSTANT);
+static void pin_in_builtin_call(draft *self, const ast_node *call) {
+  draft_pin(self, node_part(call, AST_BASE), CONSTANT);
   const ast_node *callee = node_part(call, AST_CALLEE);
   bool inspects = !callee || g_strv_contains(INSPECTING_BUILTINS, node_name(callee));
   ast_values arguments = node_values(call, AST_ARGUMENTS);
   for (size_t i = 0; i < arguments.count; i++)
     if (inspects || node_flag(arguments.items[i].node, AST_IS_FOLDABLE))
-      draft_fix(self, arguments.items[i].node, "a builtin needs it as it is written");
+      draft_pin(self, arguments.items[i].node, "a builtin needs it as it is written");
 }
 
-static void fix_in_designated(draft *self, const ast_node *node) {
+static void pin_in_designated(draft *self, const ast_node *node) {
   // Each step is a field, a first index, a last index and a location.
   ast_values steps = node_values(node, AST_DESIGNATORS);
   for (size_t last = 2; last < steps.count; last += 4)
     if (steps.items[last].node)
-      fix_values(self, node, AST_INITIALIZER, "a range of elements shares it");
-  fix_children_but(self, node, node_part(node, AST_INITIALIZER), CONSTANT);
+      pin_values(self, node, AST_INITIALIZER, "a range of elements shares it");
+  pin_children_except(self, node, node_part(node, AST_INITIALIZER), CONSTANT);
 }
 
-static void fix_by_kind(draft *self, ast_node *node, node_kind kind) {
+static void pin_by_kind(draft *self, ast_node *node, node_kind kind) {
   switch (kind) {
-  case NODE_VarDecl: fix_in_variable(self, node); break;
-  case NODE_DesignatedInitExpr: fix_in_designated(self, node); break;
-  case NODE_CaseStmt: fix_children_but(self, node, node_part(node, AST_BODY), CONSTANT); break;
+  case NODE_VarDecl: pin_in_variable(self, node); break;
+  case NODE_DesignatedInitExpr: pin_in_designated(self, node); break;
+  case NODE_CaseStmt: pin_children_except(self, node, node_part(node, AST_BODY), CONSTANT); break;
   case NODE_ChooseExpr:
   case NODE_GenericSelectionExpr:
-    fix_children_but(self, node, node_part(node, AST_SELECTED), UNEVALUATED);
+    pin_children_except(self, node, node_part(node, AST_SELECTED), UNEVALUATED);
     break;
-  case NODE_UnaryExprOrTypeTraitExpr: fix_children_but(self, node, NULL, UNEVALUATED); break;
+  case NODE_UnaryExprOrTypeTraitExpr: pin_children_except(self, node, NULL, UNEVALUATED); break;
   case NODE_GCCAsmStmt:
-  case NODE_MSAsmStmt: fix_children_but(self, node, NULL, "it is an operand of asm"); break;
+  case NODE_MSAsmStmt: pin_children_except(self, node, NULL, "it is an operand of asm"); break;
   case NODE_ConstantExpr:
   case NODE_EnumConstantDecl:
   case NODE_FieldDecl:
@@ -101,19 +101,19 @@ static void fix_by_kind(draft *self, ast_node *node, node_kind kind) {
   case NODE_PredefinedExpr:
   case NODE_PseudoObjectExpr:
   case NODE_ShuffleVectorExpr:
-  case NODE_StaticAssertDecl: fix_children_but(self, node, NULL, CONSTANT); break;
+  case NODE_StaticAssertDecl: pin_children_except(self, node, NULL, CONSTANT); break;
   case NODE_CStyleCastExpr:
   case NODE_ImplicitCastExpr:
     if (g_str_equal(node_value(node, AST_CAST_KIND).text, "NullToPointer"))
-      fix_values(self, node, AST_OPERAND, "it is a null pointer constant");
+      pin_values(self, node, AST_OPERAND, "it is a null pointer constant");
     break;
   case NODE_CallExpr:
     if (node_flag(node, AST_IS_INTRINSIC_CALL))
-      fix_in_builtin_call(self, node);
+      pin_in_builtin_call(self, node);
     break;
   case NODE_AttributedStmt:
     if (has_attribute(node, NODE_MustTailAttr))
-      fix_children_but(self, node, NULL, "it is a part of a tail call");
+      pin_children_except(self, node, NULL, "it is a part of a tail call");
     break;
   case NODE_FunctionDecl:
     if (node == self->root && has_attribute(node, NODE_NakedAttr))
@@ -123,14 +123,14 @@ static void fix_by_kind(draft *self, ast_node *node, node_kind kind) {
   }
 }
 
-void rules_fix_children(draft *self, ast_node *node) {
+void rules_pin_children(draft *self, ast_node *node) {
   size_t mark = results_mark();
   node_kind kind = node_kind_of(node);
-  fix_values(self, node, AST_TYPE_CHILDREN, FIXED_IN_TYPE);
-  fix_by_kind(self, node, kind);
+  pin_values(self, node, AST_TYPE_CHILDREN, PINNED_IN_TYPE);
+  pin_by_kind(self, node, kind);
   if (node_kind_is(kind, NODE_Attr))
-    fix_children_but(self, node, NULL, CONSTANT);
-  // These have lists of the variables that they use, which an edit would not keep up.
+    pin_children_except(self, node, NULL, CONSTANT);
+  // These list the variables that they capture, and an edit would not update the list.
   if (kind == NODE_BlockExpr || kind == NODE_CapturedStmt ||
       node_kind_is(kind, NODE_OMPExecutableDirective) ||
       node_kind_is(kind, NODE_OpenACCConstructStmt))
@@ -182,8 +182,8 @@ const char *rules_why_irreplaceable(draft *self, const ast_node *node) {
   const place *where = draft_place(self, node);
   if (!where || !where->in_tree)
     return "it is not in the declaration that is being edited";
-  if (self->refusal || where->fixed)
-    return self->refusal ? self->refusal : where->fixed;
+  if (self->refusal || where->pinned)
+    return self->refusal ? self->refusal : where->pinned;
   if (where->is_statement)
     return NULL;
   return node_is(node, NODE_Expr) ? why_value_is_irreplaceable(self, node, where->parent)

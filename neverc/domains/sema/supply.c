@@ -74,7 +74,7 @@ static NevercStatus still_unknown(scope_ref frame, phase_id phase, unknown_ident
 NevercStatus sema_supply_type(scope_ref frame, c_type_ref type) {
   unknown_identifier *unknown;
   TRY(still_unknown(frame, PHASE_SEMA_EXTENSION_TYPE, &unknown));
-  TRY(type_require_portable("type", type));
+  TRY(type_require_usable_anywhere("type", type));
   unknown->supplied = engine_sema_new_typedef(unknown->name, unknown->location, type);
   return OK;
 }
@@ -89,7 +89,7 @@ NevercStatus sema_supply_constant(scope_ref frame, int64_t value) {
 NevercStatus sema_supply_external(scope_ref frame, c_type_ref type, const char *symbol) {
   unknown_identifier *unknown;
   TRY(still_unknown(frame, PHASE_SEMA_EXTENSION_LOOKUP, &unknown));
-  TRY(type_require_portable("type", type));
+  TRY(type_require_usable_anywhere("type", type));
   if (symbol && (!*symbol || g_str_has_prefix(symbol, "llvm.")))
     return bad_argument("symbol", "the name of a symbol", "'%s'", symbol);
   unknown->supplied = engine_sema_new_object(unknown->name, unknown->location, type, false, symbol);
@@ -99,7 +99,7 @@ NevercStatus sema_supply_external(scope_ref frame, c_type_ref type, const char *
 NevercStatus sema_supply_function(scope_ref frame, c_type_ref type, const char *definition) {
   unknown_identifier *unknown;
   TRY(still_unknown(frame, PHASE_SEMA_EXTENSION_LOOKUP, &unknown));
-  TRY(type_require_portable("type", type));
+  TRY(type_require_usable_anywhere("type", type));
   if (!type_flag(type, AST_IS_FUNCTION))
     return bad_argument("type", "a function type", "'%s'", type_text(type));
   unknown->supplied = engine_sema_new_object(unknown->name, unknown->location, type, true, NULL);

@@ -13,9 +13,9 @@ typedef struct verifier {
   GHashTable *met, *visible;
   // The visible declarations in order, with a null where each scope begins.
   GPtrArray *scopes;
-  // The loops and switches whose body this is in.
+  // The enclosing loops and switches, which `break` and `continue` can reach.
   GPtrArray *targets;
-  // From each case that has yet to be met to its switch.
+  // Maps each case label that the walk has yet to reach to its switch.
   GHashTable *awaited_cases;
   GPtrArray *used_labels;
 } verifier;
@@ -56,7 +56,7 @@ static bool opens_scope(const verifier *self, const ast_node *node) {
 static void meet(verifier *self, const char *what, ast_node *declaration, const ast_node *node) {
   // The declarators of one declaration share the expressions in its type.
   if (!g_hash_table_add(self->met, declaration) &&
-      draft_place(self->owner, node)->fixed != FIXED_IN_TYPE)
+      draft_place(self->owner, node)->pinned != PINNED_IN_TYPE)
     reject(self, what, declaration, "stands in two places");
 }
 
