@@ -11,6 +11,7 @@
 #include "llvm/CodeGen/MachineTraceMetrics.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/MC/MCContext.h"
 
 using namespace llvm;
 
@@ -139,6 +140,56 @@ void engine_machine_rename_arguments(machine_function *F, unsigned (*Rename)(voi
 void engine_machine_forget_call_site(machine_function *F, machine_instruction *Call) {
   if (unwrap(Call)->shouldUpdateAdditionalCallInfo())
     unwrap(F)->eraseAdditionalCallInfo(unwrap(Call));
+}
+
+void engine_machine_forget_address(machine_instruction *Instruction) {
+  MachineInstr &I = *unwrap(Instruction);
+  // This pseudo-instruction finds its variable through its memory operand.
+  if (I.memoperands_empty() || I.getOpcode() == TargetOpcode::LOAD_STACK_GUARD)
+    return;
+  constexpr auto Promises = MachineMemOperand::MOInvariant | MachineMemOperand::MODereferenceable;
+  SmallVector<MachineMemOperand *, 2> Accesses;
+  for (const MachineMemOperand *Old : I.memoperands())
+    Accesses.push_back(I.getMF()->getMachineMemOperand(
+        MachinePointerInfo(Old->getAddrSpace()), Old->getFlags() & ~Promises, Old->getMemoryType(),
+        Old->isAtomic() ? Old->getAlign() : Align(1), AAMDNodes(), /*Ranges=*/nullptr,
+        Old->getSyncScopeID(), Old->getSuccessOrdering(), Old->getFailureOrdering()));
+  I.setMemRefs(*I.getMF(), Accesses);
+}
+
+static bool isSpillOrConstant(const MachineFrameInfo &Frame, const MachineMemOperand &Access) {
+  const PseudoSourceValue *Source = Access.getPseudoValue();
+  if (const auto *Slot = dyn_cast_if_present<FixedStackPseudoSourceValue>(Source))
+    return Frame.isSpillSlotObjectIndex(Slot->getFrameIndex());
+  return Source && Source->isConstant(&Frame);
+}
+
+void engine_machine_drop_assumptions(machine_function *F) {
+  MachineFrameInfo &Frame = unwrap(F)->getFrameInfo();
+  // Arguments on the stack are read again, not spilled, while they count as immutable.
+  for (int Argument = Frame.getObjectIndexBegin(); Argument < 0; ++Argument)
+    Frame.setIsImmutableObjectIndex(Argument, false);
+  for (MachineBasicBlock &Block : *unwrap(F))
+    for (MachineInstr &I : Block.instrs()) {
+      I.clearFlags(MachineInstr::NoUWrap | MachineInstr::NoSWrap | MachineInstr::NoUSWrap |
+                   MachineInstr::IsExact | MachineInstr::Disjoint | MachineInstr::NonNeg |
+                   MachineInstr::SameSign | MachineInstr::InBounds);
+      if (!all_of(I.memoperands(), [&](auto *Access) { return isSpillOrConstant(Frame, *Access); }))
+        engine_machine_forget_address(wrap(&I));
+    }
+}
+
+void engine_machine_reserve_stack(machine_function *F, bool ForCall) {
+  unwrap(F)->getFunction().addFnAttr(Attribute::NoRedZone);
+  if (ForCall)
+    unwrap(F)->getFrameInfo().setAdjustsStack(true);
+}
+
+void engine_machine_label_range(machine_instruction *First, machine_instruction *Last,
+                                const char *Begin, const char *End) {
+  MachineFunction &F = *unwrap(First)->getMF();
+  unwrap(First)->setPreInstrSymbol(F, F.getContext().createNamedTempSymbol(Begin));
+  unwrap(Last)->setPostInstrSymbol(F, F.getContext().createNamedTempSymbol(End));
 }
 
 static const TargetRegisterClass *classOf(machine_function *F, unsigned Class) {

@@ -22,9 +22,11 @@ machine_function_facts engine_machine_describe_function(machine_function *F) {
           Frame.hasVarSizedObjects(),
           Frame.hasCalls(),
           Frame.getStackSize() + Frame.getUnsafeStackSize(),
+          Frame.getStackSize(),
           Frame.getMaxAlign().value(),
           Frame.getObjectIndexBegin(),
-          Frame.getObjectIndexEnd()};
+          Frame.getObjectIndexEnd(),
+          !Frame.isMaxCallFrameSizeComputed() || Frame.getMaxCallFrameSize() > 0};
 }
 
 machine_stack_object engine_machine_describe_stack_object(machine_function *F, int Index) {
@@ -140,7 +142,9 @@ machine_instruction_facts engine_machine_describe_instruction(machine_instructio
           I.isInlineAsm(),
           I.getFlag(MachineInstr::FrameSetup),
           I.getFlag(MachineInstr::FrameDestroy),
-          I.hasUnmodeledSideEffects() || I.mayLoadOrStore()};
+          I.hasUnmodeledSideEffects() || I.mayLoadOrStore(),
+          I.mayStore(),
+          I.isCFIInstruction()};
 }
 
 unsigned engine_machine_instruction_size(machine_function *F, machine_instruction *I) {

@@ -62,11 +62,13 @@ struct codegen_pipeline final : ImmutablePass, legacy::PassManagerBase {
   SmallVector<char, 0> Held;
   raw_svector_ostream HeldOutput{Held};
   backend *Backend;
+  TargetOptions &Options;
+  const bool MayBeEdited = backend_may_be_edited();
 
-  codegen_pipeline(legacy::PassManagerBase &Manager, raw_pwrite_stream &Output,
-                   const backend_settings &Settings)
-      : ImmutablePass(ID), Manager(Manager), Output(Output), Backend(backend_new(this, &Settings)) {
-  }
+  codegen_pipeline(TargetOptions &Options, legacy::PassManagerBase &Manager,
+                   raw_pwrite_stream &Output, const backend_settings &Settings)
+      : ImmutablePass(ID), Manager(Manager), Output(Output), Backend(backend_new(this, &Settings)),
+        Options(Options) {}
 
   ~codegen_pipeline() override {
     if (Pending == this)
@@ -77,6 +79,10 @@ struct codegen_pipeline final : ImmutablePass, legacy::PassManagerBase {
   StringRef getPassName() const override { return "Plugin pipeline"; }
 
   void add(Pass *P) override {
+    // Under -enable-ipra callers rely on the registers that a callee used before it was edited. The
+    // target sets the option just before it adds its first pass.
+    if (MayBeEdited)
+      Options.EnableIPRA = false;
     const PassInfo *Info = lookupPassInfo(P->getPassID());
     const char *Name = Info ? g_intern_string(Info->getPassArgument().str().c_str()) : nullptr;
     if (Name)
@@ -95,7 +101,7 @@ NEVERC_WRAP(
     raw_pwrite_stream *SplitOutput, CodeGenFileType Type, bool DisableVerify, void *Info) {
   if (!backend_wanted())
     return realAddPassesToEmitFile(Target, Manager, Output, SplitOutput, Type, DisableVerify, Info);
-  auto *Pipeline = new codegen_pipeline(Manager, Output,
+  auto *Pipeline = new codegen_pipeline(Target->Options, Manager, Output,
                                         {Target->getTargetTriple().str().c_str(),
                                          Type == CodeGenFileType::AssemblyFile,
                                          Type == CodeGenFileType::Null, SplitOutput != nullptr});

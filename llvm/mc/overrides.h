@@ -20,9 +20,9 @@ template <typename Member> size_t virtualSlot(Member Function) {
 /// `Base` is the class whose functions can be overridden, `Owner` what the overrides work for.
 template <typename Base, typename Owner> class Overrides {
 public:
-  Overrides(Base &Object, Owner &Self) : Object(Object), Original(tableOf(Object)) {
-    // The object's own class adds a few slots, which are copied with whatever follows them.
-    Copy.assign(Original - Header, Original + virtualSlot(&End::end) + SpareSlots);
+  Overrides(Base &Object, Owner &Self)
+      : Object(Object), Original(tableOf(Object)), Copy(copyOf(Original)) {
+
     Copy.insert(Copy.begin(), &Self);
     tableOf(Object) = Copy.data() + 1 + Header;
   }
@@ -46,10 +46,21 @@ public:
   }
 
 private:
-  static constexpr ptrdiff_t Header = 2, SpareSlots = 16;
+  static constexpr ptrdiff_t Header = 2;
   struct End : Base {
     virtual void end();
   };
+
+  // The object's own class adds slots to those of `Base`, and its header is not installed. No slot
+  // of a concrete class is null, and the next table begins with a zero offset, so stopping at the
+  // first zero word may copy too much, but never too little.
+  [[clang::no_sanitize("address")]] static std::vector<void *> copyOf(void *const volatile *Table) {
+    std::vector<void *> Slots;
+    const auto BaseSlots = static_cast<ptrdiff_t>(virtualSlot(&End::end));
+    for (ptrdiff_t Slot = -Header; Slot < BaseSlots || Table[Slot]; ++Slot)
+      Slots.push_back(static_cast<void *>(Table[Slot]));
+    return Slots;
+  }
 
   static void **&tableOf(Base &Object) { return *reinterpret_cast<void ***>(&Object); }
 

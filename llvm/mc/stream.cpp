@@ -5,12 +5,14 @@
 #include "mc/overrides.h"
 #include "mc/toolkit.h"
 
+#include "llvm/BinaryFormat/ELF.h"
 #include "llvm/MC/MCAsmBackend.h"
 #include "llvm/MC/MCAssembler.h"
 #include "llvm/MC/MCCodeEmitter.h"
 #include "llvm/MC/MCInstPrinter.h"
 #include "llvm/MC/MCObjectStreamer.h"
 #include "llvm/MC/MCObjectWriter.h"
+#include "llvm/MC/MCSymbolELF.h"
 #include "llvm/MC/MCValue.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/SourceMgr.h"
@@ -62,10 +64,18 @@ struct mc_stream {
     if (isProgramLabel(*Label, *Out.getCurrentSectionOnly()))
       Symbol = Label->getName();
     Streamer.original(&MCStreamer::emitLabel, Label, Place);
+    if (!ReportsInstructions)
+      return;
+    const bool IsFunction = Out.getContext().getObjectFileType() == MCContext::IsELF &&
+                            static_cast<MCSymbolELF *>(Label)->getType() == ELF::STT_FUNC;
+    const mc_label Report{asName(Label->getName()), IsFunction, Place.isValid()};
+    const SaveAndRestore Scoped(Processor, LastProcessor);
+    emission_label(Listener, &Report);
   }
 
   void emitInstruction(const MCInst &Inst, const MCSubtargetInfo &ForProcessor) {
-    Reported = &Inst;
+    const SaveAndRestore ScopedInst(Reported, &Inst);
+    LastProcessor = &ForProcessor;
     const SaveAndRestore Scoped(Processor, &ForProcessor);
     const mc_code Code = asCode(Inst);
     emission_instruction(Listener, &Code);
@@ -92,7 +102,7 @@ struct mc_stream {
 
   void bindAfterLayout() {
     Writer->original(&MCObjectWriter::executePostLayoutBinding);
-    emission_reach(Listener, EMISSION_LAYOUT_ENDED);
+    emission_enter_stage(Listener, EMISSION_LAYOUT_ENDED);
   }
 
   MCStreamer &Out;
@@ -104,14 +114,16 @@ struct mc_stream {
   emission *Listener = nullptr;
   const MCInst *Reported = nullptr;
   const MCSubtargetInfo *Processor = Out.getContext().getSubtargetInfo();
+  const MCSubtargetInfo *LastProcessor = Processor;
   StringRef Symbol;
+  bool ReportsInstructions;
   bool Relocated = false;
 };
 
 static thread_local mc_stream *Finishing;
 
 mc_stream::mc_stream(MCStreamer &Out, MCAssembler *Assembler, emission_hooks Wanted)
-    : Out(Out), Assembler(Assembler) {
+    : Out(Out), Assembler(Assembler), ReportsInstructions(Wanted.instructions) {
   Streamer.set<&mc_stream::changeSection>(&OpenStreamer::changeSection);
   Streamer.set<&mc_stream::emitLabel>(&MCStreamer::emitLabel);
   Streamer.set<&mc_stream::finish>(&MCStreamer::finishImpl);
@@ -132,11 +144,11 @@ mc_stream::mc_stream(MCStreamer &Out, MCAssembler *Assembler, emission_hooks Wan
 }
 
 void mc_stream::finish() {
-  emission_reach(Listener, EMISSION_FINISHING);
+  emission_enter_stage(Listener, EMISSION_FINISHING);
   mc_stream *const Outer = std::exchange(Finishing, this);
   Streamer.original(&MCStreamer::finishImpl);
   Finishing = Outer;
-  emission_reach(Listener, EMISSION_FINISHED);
+  emission_enter_stage(Listener, EMISSION_FINISHED);
   delete this;
 }
 
@@ -219,7 +231,7 @@ NEVERC_WRAP(MCStreamer *, CreateTextStreamer,
 
 NEVERC_WRAP(void, FinishAssembler, "_ZN4llvm11MCAssembler6FinishEv", MCAssembler *Assembler) {
   if (Finishing && Finishing->Assembler == Assembler)
-    emission_reach(Finishing->Listener, EMISSION_LAYOUT_BEGINS);
+    emission_enter_stage(Finishing->Listener, EMISSION_LAYOUT_BEGINS);
   realFinishAssembler(Assembler);
 }
 
@@ -229,7 +241,7 @@ void engine_mc_stream_emit(mc_stream *Stream, const mc_code *Code) {
     return Stream->Out.emitLabel(const_cast<MCSymbol *>(&Label->getSymbol()));
   }
   MCInst Inst = Code ? asInst(*Code) : *Stream->Reported;
-  Inst.setLoc(Stream->Reported->getLoc());
+  Inst.setLoc(Stream->Reported ? Stream->Reported->getLoc() : SMLoc());
   Stream->Streamer.original(&MCStreamer::emitInstruction, Inst, *Stream->Processor);
 }
 

@@ -206,9 +206,9 @@ struct Collector : MCStreamer {
 
 // The labels of the text become new temporary ones, so that they cannot clash.
 static void keepItems(mc_toolkit &Toolkit, std::vector<MCInst> &Items, GArray *Codes) {
-  DenseMap<const MCSymbol *, const MCSymbol *> AtHome;
+  DenseMap<const MCSymbol *, const MCSymbol *> InOutput;
   const auto Map = [&](const MCSymbol &Symbol) {
-    const MCSymbol *&Found = AtHome[&Symbol];
+    const MCSymbol *&Found = InOutput[&Symbol];
     if (!Found)
       Found = Symbol.isInSection() ? Toolkit.Home->createTempSymbol()
                                    : Toolkit.PrintedLabels.lookup(Symbol.getName());
@@ -246,7 +246,8 @@ char *engine_mc_toolkit_assemble(mc_toolkit *Toolkit, const char *Text, size_t S
   const std::unique_ptr<MCTargetAsmParser> TargetParser(
       Toolkit->Target.createMCAsmParser(Processor, *Parser, *Toolkit->Opcodes, Toolkit->Options));
   Parser->setTargetParser(*TargetParser);
-  if (!Parser->Run(/*NoInitialTextSection=*/false) && Codes)
+  Parser->Run(/*NoInitialTextSection=*/false);
+  if (Codes)
     keepItems(*Toolkit, Kept.Items, Codes);
   return takeError(*Toolkit);
 }

@@ -28,10 +28,12 @@ bool backend_wanted(void);
 backend *backend_new(codegen_pipeline *pipeline, const backend_settings *settings);
 void backend_free(backend *self);
 bool backend_holds_product(const backend *self);
+// Whether plugins may change machine code, at any point up to its encoding.
+bool backend_may_be_edited(void);
 // The names are static. Passes that have none are not reported.
 void backend_before_pass(backend *self, const char *name);
 void backend_after_pass(backend *self, const char *name);
-// Stands for running the pipeline.
+// Called in place of running the pipeline.
 void backend_run(backend *self, LLVMModuleRef module);
 // Returns whether it changed the function.
 bool backend_run_hook(backend_hook *hook, machine_pass *pass, machine_function *function);

@@ -38,7 +38,14 @@ typedef struct mc_symbol {
   uint64_t offset;
 } mc_symbol;
 
-// Writes an instruction or a label past the hooks. Null stands for the instruction being reported.
+typedef struct mc_label {
+  mc_name name;
+  // Whether it is a function's symbol, and whether it comes from assembly text.
+  bool is_function, is_parsed;
+} mc_label;
+
+// Writes an instruction or a label without reporting it. Null stands for the instruction being
+// reported.
 void engine_mc_stream_emit(mc_stream *stream, const mc_code *code);
 // The stream's own toolkit, set to the processor of the instruction being reported.
 mc_toolkit *engine_mc_stream_toolkit(mc_stream *stream);
@@ -54,7 +61,7 @@ bool engine_mc_stream_locate(const mc_stream *stream, const char *source, source
 void engine_mc_stream_list_sections(const mc_stream *stream, bool with_sizes, GArray *sections);
 void engine_mc_stream_list_symbols(const mc_stream *stream, GArray *symbols);
 
-// Provided by the tables.
+// Provided by the MC domain.
 
 typedef struct emission emission;
 
@@ -70,12 +77,14 @@ typedef enum emission_stage {
   EMISSION_FINISHED,
 } emission_stage;
 
-// Whether a plugin may make code longer than the compiler reckoned.
+// Whether a plugin may make code longer than the compiler expects.
 bool emission_may_grow(void);
 emission_hooks emission_wanted(bool is_text);
 emission *emission_begin(mc_stream *stream, const char *triple, bool is_text);
-void emission_reach(emission *self, emission_stage stage);
+void emission_enter_stage(emission *self, emission_stage stage);
 void emission_change_section(emission *self, mc_name name, bool done);
+// After the label is written, if instructions are reported. It may write instructions.
+void emission_label(emission *self, const mc_label *label);
 // It must pass the instruction on with engine_mc_stream_emit, unless a plugin drops it.
 void emission_instruction(emission *self, const mc_code *code);
 // It may change the bytes.

@@ -26,8 +26,10 @@ typedef struct machine_function_facts {
   bool is_ssa, has_virtual_registers, is_generic, selection_failed;
   unsigned virtual_register_count;
   bool frame_is_final, frame_is_dynamic, has_calls;
-  uint64_t frame_size, frame_alignment;
+  // The size counts a safe stack too. The depth is how far the prologue moves the stack pointer.
+  uint64_t frame_size, stack_pointer_depth, frame_alignment;
   int first_stack_object, stack_object_limit;
+  bool may_pass_stack_arguments;
 } machine_function_facts;
 
 typedef struct machine_stack_object {
@@ -39,7 +41,7 @@ typedef struct machine_stack_object {
 typedef struct machine_instruction_facts {
   unsigned operand_count, explicit_count;
   bool is_call, is_return, is_terminator, is_meta, is_label, is_phi, is_bundle, is_assembly;
-  bool in_prologue, in_epilogue, has_side_effects;
+  bool in_prologue, in_epilogue, has_side_effects, may_store, is_unwind_note;
 } machine_instruction_facts;
 
 typedef enum machine_kind {
@@ -108,7 +110,7 @@ machine_instruction *engine_machine_following(machine_block *block,
 machine_block *engine_machine_block_of(machine_instruction *instruction);
 unsigned engine_machine_opcode(machine_instruction *instruction);
 machine_instruction_facts engine_machine_describe_instruction(machine_instruction *instruction);
-// In bytes. Only on AArch64, and while it is attached.
+// In bytes. Only where the compiler sizes branches, and while it is attached.
 unsigned engine_machine_instruction_size(machine_function *function,
                                          machine_instruction *instruction);
 void engine_machine_locate(machine_instruction *instruction, source_place *place);
@@ -149,6 +151,16 @@ void engine_machine_rename_arguments(machine_function *function,
                                      unsigned (*rename)(void *data, unsigned reg), void *data);
 // Drops what debug information says about the call's argument registers.
 void engine_machine_forget_call_site(machine_function *function, machine_instruction *call);
+
+// Leaves of each memory operand only what it says of the access itself, such as its size.
+void engine_machine_forget_address(machine_instruction *instruction);
+// The same for all accesses but those of spills and constants. It also clears flags such as nsw.
+void engine_machine_drop_assumptions(machine_function *function);
+// Has the frame laid out without a red zone, and if asked, aligned as for a call.
+void engine_machine_reserve_stack(machine_function *function, bool for_call);
+// Puts temporary labels, whose names begin as given, before `first` and after `last`.
+void engine_machine_label_range(machine_instruction *first, machine_instruction *last,
+                                const char *begin, const char *end);
 
 // 0 unless the register allocator takes the class.
 unsigned engine_machine_create_register(machine_function *function, unsigned register_class);

@@ -52,7 +52,8 @@ char *engine_mc_toolkit_print_expression(mc_toolkit *toolkit, const mc_expressio
 char *engine_mc_toolkit_first_symbol(mc_toolkit *toolkit, const mc_expression *expression);
 
 // Appends an mc_code for each instruction and label, or with no array only checks the text, which
-// may then be a whole file. Returns the first error, or null.
+// may then be a whole file. Returns the first error, or null; the statements without errors are
+// appended all the same.
 char *engine_mc_toolkit_assemble(mc_toolkit *toolkit, const char *text, size_t size, GArray *codes);
 
 G_END_DECLS

@@ -44,7 +44,7 @@ static const char *opcode_of(const emission *self, const mc_code *code) {
   return engine_target_opcode_name(self->tables, code->opcode);
 }
 
-// A failure has marked the task, and the rest of the stream passes through with no callbacks.
+// The result is not needed: a failure marks the task, after which no more callbacks run.
 static void fire(mc_subject *subject, phase_id phase) {
   if (!phase_active(phase))
     return;
@@ -81,11 +81,13 @@ emission *emission_begin(mc_stream *stream, const char *triple, bool is_text) {
                      .is_text = is_text,
                      .assembled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                                         (GDestroyNotify)g_array_unref)};
+  if (emission_may_grow())
+    self->no_stack_use = stack_use_new(self->tables);
   fire(&(mc_subject){.emission = self}, PHASE_MC_EMISSION_UNIT_BEGIN);
   return self;
 }
 
-void emission_reach(emission *self, emission_stage stage) {
+void emission_enter_stage(emission *self, emission_stage stage) {
   mc_subject subject = {.emission = self};
   switch (stage) {
   case EMISSION_FINISHING: fire_half(&subject, PHASE_MC_EMISSION_UNIT_END, NULL, false); break;
@@ -102,6 +104,7 @@ void emission_reach(emission *self, emission_stage stage) {
   case EMISSION_FINISHED:
     fire_half(&subject, PHASE_MC_EMISSION_UNIT_END, NULL, true);
     g_hash_table_unref(self->assembled);
+    g_clear_pointer(&self->postponed, g_array_unref);
     g_free(self);
     break;
   }
@@ -112,16 +115,6 @@ void emission_change_section(emission *self, mc_name name, bool done) {
     return;
   g_autofree char *label = g_strndup(name.data ?: "", name.size);
   fire_half(&(mc_subject){.emission = self}, PHASE_MC_EMISSION_SECTION_CHANGE, label, done);
-}
-
-const char *emission_glue(const emission *self) {
-  const instruction_description *instructions = instructions_of(self->tables);
-  if (opcode_matches(self->tables, self->previous.opcode, instructions->prefixes))
-    return "between a prefix and its instruction";
-  if (instructions->begins_tls_sequence(self->tables, engine_mc_stream_toolkit(self->stream),
-                                        &self->previous))
-    return "inside a thread-local access, which the linker rewrites as a whole";
-  return NULL;
 }
 
 bool emission_relax(emission *self, const mc_code *code, bool is_needed) {
@@ -157,25 +150,56 @@ static void write_code(emission *self, const mc_code *code, bool is_reported) {
     self->previous = *code;
 }
 
-static void write_edit(emission *self, GArray **codes) {
-  for (size_t i = 0; *codes && i < (*codes)->len; i++) {
+static void report_unsafe_edit(emission *self, const char *harm) {
+  if (self->protection.has_refused)
+    return;
+  self->protection.has_refused = true;
+  mc_name symbol = engine_mc_stream_symbol(self->stream);
+  g_autofree char *message =
+      g_strdup_printf("the code inserted in '%.*s' %s", (int)symbol.size, symbol.data ?: "", harm);
+  report_diagnostic(SEVERITY_ERROR, self->editor, 0, message, NULL, NULL);
+}
+
+// Writes a plugin's code at a place relative to an instruction, and frees it.
+static void write_edit(emission *self, GArray **codes, const mc_code *neighbour, edit_place place) {
+  if (!*codes)
+    return;
+  g_autofree char *harm = protection_guard(self, codes, neighbour, place);
+  if (harm)
+    report_unsafe_edit(self, harm);
+  for (size_t i = 0; i < (*codes)->len; i++) {
     write_code(self, &g_array_index(*codes, mc_code, i), false);
     self->has_grown = true;
   }
   g_clear_pointer(codes, g_array_unref);
 }
 
+void emission_label(emission *self, const mc_label *label) {
+  protection_pass_label(&self->protection, label);
+  // The code may have labels of its own.
+  GArray *postponed =
+      self->protection.region == REGION_ENTRY ? NULL : g_steal_pointer(&self->postponed);
+  write_edit(self, &postponed, NULL, EDIT_AFTER);
+}
+
 void emission_instruction(emission *self, const mc_code *code) {
   mc_instruction instruction = {.code = *code, .origin = self};
-  mc_subject subject = {.emission = self, .instruction = &instruction};
+  mc_subject subject = {
+      .emission = self, .instruction = &instruction, .inserted = g_steal_pointer(&self->postponed)};
+  bool is_entry_code = self->protection.region == REGION_ENTRY;
   fire(&subject, PHASE_MC_EMISSION_PRE_INSTRUCTION);
-  write_edit(self, &subject.inserted);
+  if (subject.inserted && !is_entry_code && !protection_is_landing_pad(self, code))
+    write_edit(self, &subject.inserted, code, EDIT_BEFORE);
   if (subject.replacement)
-    write_edit(self, &subject.replacement);
+    write_edit(self, &subject.replacement, code, EDIT_INSTEAD);
   else
     write_code(self, code, true);
+  protection_pass_instruction(self, code);
   fire(&subject, PHASE_MC_EMISSION_POST_INSTRUCTION);
-  write_edit(self, &subject.inserted);
+  if (is_entry_code)
+    self->postponed = subject.inserted;
+  else
+    write_edit(self, &subject.inserted, code, EDIT_AFTER);
 }
 
 void emission_encode(emission *self, const mc_code *code, GByteArray *bytes, bool has_fixups) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "domains/mc/machine.h"
+#include "domains/mc/protection.h"
 #include "host/scope.h"
 
 typedef enum layout_progress { LAYOUT_PENDING, LAYOUT_RUNNING, LAYOUT_DONE } layout_progress;
@@ -11,10 +12,17 @@ struct emission {
   const target_tables *tables;
   bool is_text;
   layout_progress layout;
-  // Whether code was added that the compiler did not reckon with.
+  // Whether code was added that the compiler did not expect.
   bool has_grown;
   // The last instruction that was written.
   mc_code previous;
+  protection protection;
+  // The summary of no code, if plugins may edit.
+  stack_use no_stack_use;
+  // What plugins inserted into entry code, until that ends. It may be null.
+  GArray *postponed;
+  // The plugin that last inserted or replaced code.
+  const struct plugin *editor;
   // From inserted text to its array of mc_code, for one processor.
   GHashTable *assembled;
   const void *assembled_for;
@@ -42,5 +50,5 @@ emission *emission_of_scope(const scope *call);
 machine emission_machine(const emission *self);
 // A result string, or null.
 const char *emission_current_symbol(const emission *self);
-// Why nothing can follow the last instruction but the one meant to, or null.
-const char *emission_glue(const emission *self);
+// Appends the mc_code of a text.
+NevercStatus emission_assemble(emission *self, NevercText text, GArray *codes);

@@ -55,7 +55,7 @@ NevercStatus mc_emission_get_instruction(scope_ref frame, mc_instruction_ref *in
 }
 
 // Instrumentation repeats a few texts many times, and a parser is slow to start.
-static NevercStatus add_text(emission *stream, NevercText given, GArray *codes) {
+NevercStatus emission_assemble(emission *stream, NevercText given, GArray *codes) {
   if (stream->assembled_for != engine_mc_stream_processor(stream->stream))
     g_hash_table_remove_all(stream->assembled);
   stream->assembled_for = engine_mc_stream_processor(stream->stream);
@@ -94,10 +94,11 @@ static NevercStatus add_instruction(const emission *stream, NevercHandle given, 
 // Appends all of the code, or none of it.
 static NevercStatus add_code(emission *stream, variant_list code, GArray **destination) {
   g_autoptr(GArray) codes = g_array_new(false, false, sizeof(mc_code));
+  stream->editor = current_scope->plugin;
   for (const NevercVariant *item = code.items; item < code.items + code.count; item++) {
     if (item->Kind != NEVERC_VARIANT_TEXT && item->Kind != NEVERC_VARIANT_HANDLE)
       return bad_argument("code", "instructions or assembly text", "another kind of value");
-    TRY(item->Kind == NEVERC_VARIANT_TEXT ? add_text(stream, item->Text, codes)
+    TRY(item->Kind == NEVERC_VARIANT_TEXT ? emission_assemble(stream, item->Text, codes)
                                           : add_instruction(stream, item->Handle, codes));
   }
   *destination = *destination ? g_array_append_vals(*destination, codes->data, codes->len)
@@ -113,20 +114,21 @@ static NevercStatus insertion_point(const scope *frame, mc_subject **subject) {
 NevercStatus mc_emission_can_insert(scope_ref frame, bool *can) {
   mc_subject *subject = NULL;
   TRY(insertion_point(frame, &subject));
-  *can = !emission_glue(subject->emission);
+  *can = !protection_obstacle(subject->emission);
   return OK;
 }
 
-static NevercStatus require_gap(const emission *stream) {
-  const char *glue = emission_glue(stream);
-  return glue ? fail(NEVERC_STATUS_INVALID_STATE, "code cannot go %s; ask can_insert first", glue)
-              : OK;
+static NevercStatus require_room(const emission *stream) {
+  const char *obstacle = protection_obstacle(stream);
+  return obstacle ? fail(NEVERC_STATUS_INVALID_STATE, "code cannot go %s; ask can_insert first",
+                         obstacle)
+                  : OK;
 }
 
 NevercStatus mc_emission_insert(scope_ref frame, variant_list code) {
   mc_subject *subject = NULL;
   TRY(insertion_point(frame, &subject));
-  TRY(require_gap(subject->emission));
+  TRY(require_room(subject->emission));
   return add_code(subject->emission, code, &subject->inserted);
 }
 
@@ -138,9 +140,13 @@ NevercStatus mc_emission_replace(scope_ref frame, variant_list code) {
     return fail(NEVERC_STATUS_CONFLICT, "the instruction has been replaced or dropped already");
   g_autoptr(GArray) codes = NULL;
   TRY(add_code(subject->emission, code, &codes));
-  // A prefix can pass to one other instruction.
+  if (!protection_allows_replacement(subject->emission, &subject->instruction->code, codes))
+    return fail(NEVERC_STATUS_INVALID_STATE,
+                "the instruction must keep its place: it is a landing pad of indirect branches, or "
+                "part of a sequence that is patched or decoded at run time");
+  // A prefix then applies to the one instruction that takes this one's place.
   if (codes->len != 1)
-    TRY(require_gap(subject->emission));
+    TRY(require_room(subject->emission));
   subject->replacement = g_steal_pointer(&codes);
   return OK;
 }

@@ -2,6 +2,7 @@
 #include "domains/mir/backend.h"
 
 #include "domains/target/conventions.h"
+#include "engine/emission.h"
 #include "host/diagnostics.h"
 #include "slots/mir.h"
 
@@ -9,7 +10,15 @@
 
 bool backend_wanted(void) {
   return current_task && (phase_group_active(GROUP_MIR | GROUP_CODEGEN) || replacements_exist() ||
-                          conventions_in_use());
+                          emission_may_grow() || conventions_in_use());
+}
+
+bool backend_may_be_edited(void) {
+  EACH_PHASE (phase)
+    EACH_SUBSCRIPTION (each, phase)
+      if (each->role != ROLE_OBSERVER && phase_is_in(phase, GROUP_MIR))
+        return true;
+  return replacements_exist() || emission_may_grow();
 }
 
 backend *backend_new(codegen_pipeline *pipeline, const backend_settings *settings) {
@@ -20,13 +29,17 @@ backend *backend_new(codegen_pipeline *pipeline, const backend_settings *setting
                     .emits_nothing = settings->emits_nothing,
                     .splits_dwarf = settings->splits_dwarf,
                     .pass_names = g_ptr_array_new(),
-                    .hooks = g_ptr_array_new_with_free_func(g_free)};
+                    .hooks = g_ptr_array_new_with_free_func(g_free),
+                    .parsed_assembly = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                             (GDestroyNotify)g_array_unref)};
   return self;
 }
 
 void backend_free(backend *self) {
   g_ptr_array_unref(self->pass_names);
   g_ptr_array_unref(self->hooks);
+  g_hash_table_unref(self->parsed_assembly);
+  g_clear_pointer(&self->toolkit, engine_mc_toolkit_free);
   g_clear_pointer(&self->argument_moves, g_hash_table_unref);
   g_bytes_unref(self->product);
   g_free(self);

@@ -11,12 +11,15 @@ struct backend {
   const target_tables *tables;
   bool emits_assembly, emits_nothing, splits_dwarf;
   GPtrArray *pass_names, *hooks;
-  // How many of the `mir.pass` points lie behind, while the pipeline is built.
+  // While the pipeline is built: how many of the `mir.pass` points have their place in it.
   size_t points_passed;
   bool is_selecting, has_legalizer;
 
   // See conventions_of_module.
   GHashTable *argument_moves;
+  // From inserted assembly text to its array of mc_code, and the parser, made at first use.
+  GHashTable *parsed_assembly;
+  mc_toolkit *toolkit;
   bool skips_pass;
   GBytes *product;
 };

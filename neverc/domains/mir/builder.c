@@ -1,6 +1,7 @@
 // Transactions on a machine function, and the edits that they make.
 #include "domains/mir/journal.h"
 #include "domains/mir/liveness.h"
+#include "domains/mir/protected_code.h"
 #include "domains/mir/signatures.h"
 #include "domains/target/names.h"
 #include "domains/target/registers.h"
@@ -25,7 +26,7 @@ static NevercStatus verify(transaction *base) {
   const struct machine_builder *self = (struct machine_builder *)base;
   if (base->outer || !has_changes(base))
     return OK;
-  TRY(mir_settle(self->first_step));
+  TRY(mir_prepare_commit(self->first_step));
   return mir_verify_commit();
 }
 
@@ -53,7 +54,7 @@ static NevercStatus position(machine_builder_ref builder, machine_block *block,
                              machine_instruction *before) {
   TRY(transaction_require(&builder->transaction));
   builder->block = block;
-  builder->before = before;
+  builder->before = mir_safe_position(mir_current(), block, before);
   return OK;
 }
 
@@ -63,22 +64,17 @@ NevercStatus mir_position_before(machine_builder_ref builder, machine_instructio
 
 NevercStatus mir_position_after(machine_builder_ref builder, machine_instruction_ref instruction) {
   machine_block *block = engine_machine_block_of(instruction);
-  return position(builder, block, engine_machine_next(block, instruction));
-}
-
-// An indirect branch must land on these.
-static bool is_landing_marker(machine_instruction *instruction) {
-  const char *opcode = mir_opcode_name(mir_current(), instruction);
-  enum { FIRST_BTI = 32, BTI_KINDS = 6 };
-  if (g_str_equal(opcode, "HINT"))
-    return (engine_machine_read(engine_machine_operand_at(instruction, 0)).number & ~BTI_KINDS) ==
-           FIRST_BTI;
-  return g_str_has_prefix(opcode, "ENDBR");
+  // The notes for the unwinder that follow an instruction must take effect at once.
+  machine_instruction *next = engine_machine_next(block, instruction);
+  while (next && (engine_machine_describe_instruction(next).is_unwind_note ||
+                  mir_is_landing_pad(mir_current(), next)))
+    next = engine_machine_next(block, next);
+  return position(builder, block, next);
 }
 
 static bool must_lead(machine_instruction *instruction) {
   machine_instruction_facts facts = engine_machine_describe_instruction(instruction);
-  return facts.is_phi || facts.is_label || is_landing_marker(instruction);
+  return facts.is_phi || facts.is_label || mir_is_landing_pad(mir_current(), instruction);
 }
 
 NevercStatus mir_position_at_start(machine_builder_ref builder, machine_block_ref block) {
@@ -111,9 +107,9 @@ static NevercStatus check_position(machine_builder_ref builder) {
     problem = "nothing can be inserted after a branch or return";
   else if (builder->before && engine_machine_describe_instruction(builder->before).is_phi)
     problem = "nothing can be inserted before a PHI; use position_at_start";
-  else if (builder->before && is_landing_marker(builder->before) &&
-           !engine_machine_previous(builder->block, builder->before))
-    problem = "indirect branches must land on this instruction; use position_at_start";
+  else if (builder->before && mir_is_landing_pad(mir_current(), builder->before))
+    problem =
+        "indirect branches must land on this instruction; use position_at_start or position_after";
   return problem ? fail(NEVERC_STATUS_INVALID_STATE, "%s", problem) : OK;
 }
 
@@ -137,8 +133,8 @@ static void place(machine_builder_ref builder, machine_instruction *instruction)
 }
 
 // LLVM deletes an instruction that has no effect, such as a no-op, while registers are virtual. It
-// keeps one that writes, on paper, a reserved register that no code reads.
-static void keep_if_idle(const mir_subject *subject, machine_instruction *instruction) {
+// keeps one that is said to write a reserved register, so it gets one that no code reads.
+static void keep_from_deletion(const mir_subject *subject, machine_instruction *instruction) {
   machine_instruction_facts facts = engine_machine_describe_instruction(instruction);
   if (facts.has_side_effects ||
       !engine_machine_describe_function(subject->function).has_virtual_registers)
@@ -183,7 +179,7 @@ NevercStatus mir_insert(machine_builder_ref builder, const char *opcode,
   TRY(or_rewind(first_step, fit_operands(subject, number, operands, values)));
   *instruction = engine_machine_make_instruction(subject->function, number, values, count);
   place(builder, *instruction);
-  keep_if_idle(subject, *instruction);
+  keep_from_deletion(subject, *instruction);
   return OK;
 }
 
@@ -212,6 +208,7 @@ static NevercStatus check_changeable(machine_instruction *instruction, bool is_e
     reason = "the unwind tables describe it";
   else if (facts.is_terminator ? is_erasing || !facts.is_call : is_erasing && facts.is_call)
     reason = "it is control flow, which only an IR pass can change";
+  reason = reason ?: mir_protection_of(mir_current(), instruction);
   if (!reason)
     return OK;
   return fail(NEVERC_STATUS_INVALID_ARGUMENT, "cannot %s '%s': %s", is_erasing ? "erase" : "change",

@@ -1,8 +1,11 @@
 #include "domains/mir/journal.h"
 
+#include "domains/mir/assumptions.h"
 #include "domains/mir/liveness.h"
+#include "domains/mir/stack.h"
+#include "domains/mir/verifier_report.h"
 
-// A callback's commits verify this many instructions in all before they begin to skip.
+// After a callback's commits have verified this many instructions, verification waits for its end.
 enum { VERIFICATION_BUDGET = 20000 };
 
 typedef struct journal {
@@ -15,7 +18,8 @@ typedef struct journal {
 } journal;
 
 static int size_of(const mir_subject *subject, machine_instruction *attached) {
-  return subject->is_sized ? (int)engine_machine_instruction_size(subject->function, attached) : 0;
+  return subject->cannot_grow ? (int)engine_machine_instruction_size(subject->function, attached)
+                              : 0;
 }
 
 static void toggle_instruction(mir_subject *subject, mir_step *step) {
@@ -78,25 +82,9 @@ static void rewind_to(journal *self, size_t first) {
   g_array_set_size(self->steps, first);
 }
 
-static const char *detail_of(char **lines, const char *label) {
-  for (; *lines; lines++)
-    if (g_str_has_prefix(*lines, label))
-      return g_strstrip(*lines + strlen(label));
-  return NULL;
-}
-
 NevercStatus mir_judge_report(const char *report, const char *known) {
-  g_auto(GStrv) complaints = g_strsplit(report, "*** Bad machine code: ", -1);
-  for (char **each = complaints + 1; *each; each++) {
-    if (known && strstr(known, g_strstrip(*each)))
-      continue;
-    g_auto(GStrv) lines = g_strsplit(*each, "\n", -1);
-    const char *culprit = detail_of(lines, "- instruction:") ?: detail_of(lines, "- v. register:");
-    int length = (int)(strlen(lines[0]) - strlen(" ***"));
-    return fail(NEVERC_STATUS_VERIFICATION_FAILED, "invalid machine code: %.*s%s%s", length,
-                lines[0], culprit ? ", in: " : "", culprit ?: "");
-  }
-  return OK;
+  g_autofree char *error = verifier_first_new_error(report, known);
+  return error ? fail(NEVERC_STATUS_VERIFICATION_FAILED, "invalid machine code: %s", error) : OK;
 }
 
 // LLVM's verifier looks for a value's source in a block's predecessors, and so passes any read in
@@ -140,6 +128,10 @@ static NevercStatus finish(void *state) {
   NevercStatus status = self->needs_verifying ? verify(self) : OK;
   if (status != OK)
     rewind_to(self, 0);
+  if (self->steps->len) {
+    mir_drop_assumptions(subject, self->steps);
+    status = mir_protect_stack(subject, self->steps);
+  }
   for (size_t i = 0; i < self->steps->len; i++)
     if (step_at(self, i)->kind == MIR_ERASED)
       g_ptr_array_add(self->discarded, step_at(self, i)->instruction);
@@ -193,7 +185,7 @@ static size_t count_instructions(machine_function *function) {
 NevercStatus mir_verify_commit(void) {
   journal *self = current_journal();
   self->commits++;
-  // Once a commit has gone unverified, a failure can no longer be laid at the door of one.
+  // After one commit has gone unverified, an error could be any commit's, so the rest wait too.
   self->needs_verifying |= self->commits > 8 && self->verified_instructions > VERIFICATION_BUDGET;
   if (self->needs_verifying)
     return OK;

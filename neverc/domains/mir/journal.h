@@ -12,8 +12,8 @@ typedef enum mir_step_kind {
   MIR_MADE_LIVE,
   MIR_CONSTRAINED,
   MIR_ADDED_SLOT,
-  // Two notes for the commit: an instruction writes a register that is needed, and the plugin means
-  // to write one.
+  // These two change nothing, and are checked at the commit: an instruction writes a live register,
+  // and the plugin has allowed writes to a register.
   MIR_CLOBBERS,
   MIR_MAY_CLOBBER,
 } mir_step_kind;
@@ -24,7 +24,9 @@ typedef struct mir_step {
   // Where the instruction is, or was.
   machine_block *block;
   machine_instruction *before;
-  // What the operand, or the register's class, is not at the moment. A step swaps them.
+  // The other value of the operand, or the other class of the register. Applying the step and
+  // taking
+  // it back both swap it with the present one.
   machine_operand *operand;
   machine_value value;
   unsigned reg;
@@ -45,7 +47,7 @@ void mir_rewind(size_t first);
 NevercStatus mir_verify_commit(void);
 
 // Prepares the steps from this one on for the verifier, and makes the checks that it lacks.
-NevercStatus mir_settle(size_t first);
+NevercStatus mir_prepare_commit(size_t first);
 
-// The first of the verifier's complaints that `known` does not have, as a failure.
+// Fails with the first of the verifier's errors that the report `known` does not have.
 NevercStatus mir_judge_report(const char *report, const char *known);

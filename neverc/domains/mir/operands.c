@@ -14,6 +14,21 @@ bool mir_next_operand(mir_operands *self) {
   return self->operand != NULL;
 }
 
+mc_code mir_as_code(machine_instruction *instruction) {
+  unsigned count = engine_machine_describe_instruction(instruction).explicit_count;
+  mc_code code = {engine_machine_opcode(instruction), .operand_count = MIN(count, MC_MAX_OPERANDS)};
+  for (unsigned i = 0; i < code.operand_count; i++) {
+    machine_value value = engine_machine_read(engine_machine_operand_at(instruction, i));
+    if (value.kind == MACHINE_IMMEDIATE)
+      code.operands[i] = (mc_operand){MC_IMMEDIATE, .value = value.number};
+    else if (value.kind == MACHINE_REGISTER && !mir_is_virtual(value.reg))
+      code.operands[i] = (mc_operand){MC_REGISTER, .value = value.reg};
+    else
+      code.operands[i] = (mc_operand){.kind = MC_EXPRESSION};
+  }
+  return code;
+}
+
 const char *mir_register_name(const mir_subject *subject, unsigned reg) {
   if (!mir_is_virtual(reg))
     return reg ? engine_target_register_name(subject->tables, reg) : no_register;

@@ -2,7 +2,9 @@
 #include "domains/mir/backend.h"
 #include "domains/mir/journal.h"
 #include "domains/mir/liveness.h"
+#include "domains/mir/protected_code.h"
 #include "domains/target/conventions.h"
+#include "engine/emission.h"
 #include "host/diagnostics.h"
 #include "host/pass_filter.h"
 #include "slots/mir.h"
@@ -67,8 +69,8 @@ static void fire_point(const backend_hook *hook, mir_subject *subject) {
   if (hook->phase == PHASE_MIR_PASS_POST_LEGALIZE &&
       engine_machine_describe_function(subject->function).selection_failed)
     return;
-  subject->is_sized = hook->phase == PHASE_MIR_PASS_FINAL &&
-                      architecture_of(subject->tables)->instructions->invert_branch;
+  subject->cannot_grow = hook->phase == PHASE_MIR_PASS_FINAL &&
+                         architecture_of(subject->tables)->instructions->invert_branch;
   phase_event event = backend_function_event(hook->phase, subject);
   phase_run(&event, NULL);
 }
@@ -83,7 +85,7 @@ static void fire_after(const backend_hook *hook, mir_subject *subject) {
   phase_after(&event);
 }
 
-// With a function's name, only about the passes that would have been given it.
+// If a function is named, it leaves out the passes whose `only` excludes that.
 static void warn_of_passes(phase_id phase, const char *function, const char *reason) {
   EACH_SUBSCRIPTION (each, phase) {
     if (each->role != ROLE_EDITOR ||
@@ -125,7 +127,7 @@ static void add_if_active(backend *self, phase_id phase, typeof(fire_point) *run
     backend_add_hook(self, (backend_hook){run, .phase = phase});
 }
 
-static void pass_points(backend *self, const char *name, bool is_after) {
+static void place_points(backend *self, const char *name, bool is_after) {
   for (size_t i = self->points_passed; i < G_N_ELEMENTS(points); i++)
     if (g_strv_contains(is_after ? points[i].after : points[i].before, name))
       while (self->points_passed <= i)
@@ -140,11 +142,13 @@ void backend_before_pass(backend *self, const char *name) {
     self->is_selecting = true;
     add_if_active(self, PHASE_CODEGEN_IR_TO_MIR, fire_before);
   }
-  pass_points(self, is_printer ? printer : name, false);
+  place_points(self, is_printer ? printer : name, false);
   if (self->points_passed)
     replacements_before_pass(self, name, points[self->points_passed - 1].phase);
   if (is_printer)
     add_if_active(self, PHASE_CODEGEN_MIR_TO_MC, fire_before);
+  if (is_printer && emission_may_grow())
+    backend_add_hook(self, (backend_hook){.run = mir_announce_function});
 }
 
 void backend_after_pass(backend *self, const char *name) {
@@ -159,9 +163,11 @@ void backend_after_pass(backend *self, const char *name) {
       backend_add_hook(self, (backend_hook){.run = move_argument_registers});
     add_if_active(self, PHASE_CODEGEN_IR_TO_MIR, fire_after);
   } else if (g_str_equal(name, architecture_of(self->tables)->back_end->printer)) {
+    if (emission_may_grow())
+      backend_add_hook(self, (backend_hook){.run = mir_announce_function_end});
     add_if_active(self, PHASE_CODEGEN_MIR_TO_MC, fire_after);
   }
-  pass_points(self, name, true);
+  place_points(self, name, true);
 }
 
 bool mir_call_with_function(const subscription *callee, phase_event *event) {

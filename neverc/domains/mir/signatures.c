@@ -1,6 +1,7 @@
 #include "domains/mir/signatures.h"
 
 #include "domains/mc/check.h"
+#include "domains/mir/backend.h"
 #include "domains/mir/journal.h"
 #include "domains/target/names.h"
 #include "domains/target/registers.h"
@@ -12,12 +13,11 @@
 
 NevercStatus mir_check_opcode(const mir_subject *subject, unsigned opcode) {
   const char *name = engine_target_opcode_name(subject->tables, opcode);
-  NevercNameList flags = target_opcode_flags(subject->tables, opcode);
-  for (size_t i = 0; i < flags.Count; i++)
-    if (g_str_equal(flags.Items[i], "call") || g_str_equal(flags.Items[i], "terminator"))
-      return fail(NEVERC_STATUS_INVALID_ARGUMENT,
-                  "%s changes control flow, which a machine pass cannot; do that in an IR pass",
-                  name);
+  if (target_opcode_has_flag(subject->tables, opcode, "call") ||
+      target_opcode_has_flag(subject->tables, opcode, "terminator"))
+    return fail(NEVERC_STATUS_INVALID_ARGUMENT,
+                "%s changes control flow, which a machine pass cannot; do that in an IR pass",
+                name);
   target_opcode description = engine_target_describe_opcode(subject->tables, opcode);
   for (unsigned i = 0; i < description.implicit_use_count; i++)
     TRY(mir_check_exists(subject, description.implicit_uses[i]));
@@ -156,8 +156,8 @@ static NevercStatus check_copy(const mir_subject *subject, const machine_value *
 }
 
 // What is not known yet is replaced by something that any such operand can hold.
-static mc_operand stand_in(const mir_subject *subject, unsigned opcode, unsigned index,
-                           const machine_value *value) {
+static mc_operand placeholder_for(const mir_subject *subject, unsigned opcode, unsigned index,
+                                  const machine_value *value) {
   int class = engine_target_describe_operand(subject->tables, opcode, index).register_class;
   if (class < 0)
     return (mc_operand){MC_IMMEDIATE,
@@ -181,9 +181,33 @@ NevercStatus mir_check_operands(const mir_subject *subject, unsigned opcode,
                   "operands %d and %u of %s must be the same register", tied, i,
                   engine_target_opcode_name(subject->tables, opcode));
     if (!description.is_pseudo)
-      code.operands[i] = tied >= 0 ? code.operands[tied] : stand_in(subject, opcode, i, &values[i]);
+      code.operands[i] =
+          tied >= 0 ? code.operands[tied] : placeholder_for(subject, opcode, i, &values[i]);
   }
   return description.is_pseudo ? OK : mc_check_code(&code);
+}
+
+// LLVM gives internal functions the convention "fast", which passes arguments as the C ABI does.
+static unsigned convention_of_callee(const machine_value *callee) {
+  bool is_known = callee->global && LLVMIsAFunction(callee->global);
+  unsigned convention = is_known ? LLVMGetFunctionCallConv(callee->global) : LLVMCCallConv;
+  return convention == LLVMFastCallConv ? LLVMCCallConv : convention;
+}
+
+// The arguments are in the old callee's registers by now, and the caller relies on those that the
+// old callee preserves.
+static NevercStatus check_callee_change(const mir_subject *subject, machine_instruction *call,
+                                        const machine_value *old, const machine_value *value) {
+  GHashTable *moves = subject->owner->argument_moves;
+  bool has_own_registers =
+      moves && old->global != value->global &&
+      (g_hash_table_contains(moves, old->global) || g_hash_table_contains(moves, value->global));
+  if (!has_own_registers && convention_of_callee(old) == convention_of_callee(value))
+    return OK;
+  return fail(
+      NEVERC_STATUS_INVALID_ARGUMENT,
+      "the new callee of '%s' has another calling convention; redirect the call in an IR pass",
+      mir_quote(call));
 }
 
 NevercStatus mir_check_symbol_change(const mir_subject *subject, machine_instruction *instruction,
@@ -198,7 +222,9 @@ NevercStatus mir_check_symbol_change(const mir_subject *subject, machine_instruc
   if (is_thread_local || is_opaque)
     return fail(NEVERC_STATUS_INVALID_ARGUMENT, "the symbol in '%s' cannot be changed",
                 mir_quote(instruction));
-  if (value->offset && engine_machine_describe_instruction(instruction).is_call)
+  if (!engine_machine_describe_instruction(instruction).is_call)
+    return OK;
+  if (value->offset)
     return bad_argument("operand", "a call target without an offset", "one with an offset");
-  return OK;
+  return check_callee_change(subject, instruction, old, value);
 }

@@ -11,10 +11,11 @@ typedef struct mir_subject {
   machine_pass *pass;
   machine_function *function;
   // Branch ranges are fixed, so no block may grow.
-  bool is_sized;
-  // The callback stands in for a built-in pass, and whether it has asked for that after all.
+  bool cannot_grow;
+  // Whether the callback replaces a built-in pass, and whether it has asked for that pass to run
+  // too.
   bool is_replacement, keeps_builtin;
-  // Edits were committed; the verifier had complaints before there were any.
+  // Whether edits were committed, and whether the verifier found errors even without them.
   bool edited, was_invalid;
 
   // Made at first use.
@@ -61,3 +62,5 @@ typedef struct mir_operands {
   machine_value value;
 } mir_operands;
 bool mir_next_operand(mir_operands *self);
+// Its explicit operands. One that is neither a physical register nor a number is a null expression.
+mc_code mir_as_code(machine_instruction *instruction);

@@ -173,14 +173,15 @@ NEVERC_TABLE(NevercMIRAPI, MIR, mir.CORE, 1) {
   /// Undoes the transaction.
   NEVERC_METHOD(rollback)
   NevercStatus (*Rollback)(NevercMachineBuilder builder);
-  /// Inserts before the instruction from now on.
+  /// Inserts before the instruction from now on. No position lies before a patchable entry, or
+  /// between a KCFI check and its call: the nearest other one is taken.
   NEVERC_METHOD(position_before)
   NevercStatus (*PositionBefore)(NevercMachineBuilder builder,
                                  NevercMachineInstruction instruction);
-  /// Inserts after the instruction from now on.
+  /// Inserts after the instruction, and any unwind notes or landing pad behind it, from now on.
   NEVERC_METHOD(position_after)
   NevercStatus (*PositionAfter)(NevercMachineBuilder builder, NevercMachineInstruction instruction);
-  /// Inserts at the start of the block, after its phis, labels and indirect-branch marker.
+  /// Inserts at the start of the block, after its phis, labels, landing pad and patchable entry.
   NEVERC_METHOD(position_at_start)
   NevercStatus (*PositionAtStart)(NevercMachineBuilder builder, NevercMachineBlock block);
   /// Inserts at the end of the block, before its branches or return.
@@ -194,7 +195,7 @@ NEVERC_TABLE(NevercMIRAPI, MIR, mir.CORE, 1) {
                          NEVERC_SPREAD NevercMachineOperandList operands,
                          NevercMachineInstruction *instruction);
   /// Inserts assembly text, which is checked when it is assembled. `clobbers` must name every
-  /// register that it changes.
+  /// register that it changes. It may push and call: the red zone and the link register are kept.
   NEVERC_METHOD(insert_assembly)
   NevercStatus (*InsertAssembly)(NevercMachineBuilder builder, const char *text,
                                  NEVERC_OPTIONAL NevercStringList clobbers,
