@@ -160,7 +160,7 @@ def test_callers_do_not_rely_on_what_a_function_left_alone_before_its_edit(work)
     body = """
         with function.edit() as b:
             b.position_at_end(function.blocks[0])
-            for name in function.blocks[0].terminator.free_registers("GR32"):
+            for name in function.instructions[-1].free_registers("GR32"):
                 b.insert("MOV32ri", name, 0)
     """
     plugin = machine_pass(work, "final", body, "inner")
