@@ -3,6 +3,7 @@
 #include "domains/ir/pipelines.h"
 #include "engine/ir_linking.h"
 #include "host/errors.h"
+#include "host/results.h"
 #include "host/task.h"
 #include "job/arguments.h"
 #include "job/invocation.h"
@@ -134,7 +135,7 @@ static char **ask_driver(LLVMModuleRef module) {
 // Takes the first record. Returns whether it speaks for all the units that were merged.
 static bool inherit_record(LLVMModuleRef module, GPtrArray *options) {
   unsigned count = LLVMGetNamedMetadataNumOperands(module, RECORD);
-  g_autofree LLVMValueRef *records = g_new(LLVMValueRef, count);
+  LLVMValueRef *records = (LLVMValueRef *)result_alloc(count * sizeof(LLVMValueRef));
   LLVMGetNamedMetadataOperands(module, RECORD, records);
   g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
   for (int i = 0; i < LLVMGetNumOperands(records[0]); i++) {
@@ -185,10 +186,12 @@ void ir_record_unit_options(LLVMModuleRef module) {
     return;
   const GPtrArray *options = ir_unit_options(module);
   LLVMContextRef context = LLVMGetModuleContext(module);
-  g_autofree LLVMMetadataRef *texts = g_new(LLVMMetadataRef, options->len);
+  g_autoptr(GPtrArray) texts = g_ptr_array_new();
   for (guint i = 0; i < options->len; i++)
-    texts[i] = LLVMMDStringInContext2(context, options->pdata[i], strlen(options->pdata[i]));
-  LLVMMetadataRef record = LLVMMDNodeInContext2(context, texts, options->len);
+    g_ptr_array_add(texts,
+                    LLVMMDStringInContext2(context, options->pdata[i], strlen(options->pdata[i])));
+  LLVMMetadataRef record =
+      LLVMMDNodeInContext2(context, (LLVMMetadataRef *)texts->pdata, texts->len);
   LLVMAddNamedMetadataOperand(module, RECORD, LLVMMetadataAsValue(context, record));
 }
 
