@@ -11,7 +11,6 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/KnownBits.h"
-#include "llvm/Transforms/IPO/FunctionAttrs.h"
 
 using namespace llvm;
 
@@ -170,18 +169,6 @@ void engine_analyses_known_bits(ir_analyses *Analyses, LLVMValueRef V, uint64_t 
                        nullptr, &Analyses->dominators());
   std::copy_n(Known.Zero.getRawData(), Known.Zero.getNumWords(), Zeros);
   std::copy_n(Known.One.getRawData(), Known.One.getNumWords(), Ones);
-}
-
-bool engine_analyses_exceeds_memory_attribute(ir_analyses *Analyses) {
-  Function &F = Analyses->function();
-  const AttributeList Attributes = F.getAttributes();
-  const MemoryEffects Promised = F.getMemoryEffects();
-  // The analysis would take the attribute at its word.
-  F.removeFnAttr(Attribute::Memory);
-  const MemoryEffects Found = Analyses->withAliasing(
-      [&](AAResults &Results) { return computeFunctionBodyMemoryAccess(F, Results); });
-  F.setAttributes(Attributes);
-  return (Found | Promised) != Promised;
 }
 
 void engine_analyses_call_order(LLVMModuleRef M, GPtrArray *Functions) {

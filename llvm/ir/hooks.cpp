@@ -21,14 +21,24 @@ class OuterAnalyses {
 public:
   ModuleAnalysisManager *Manager = nullptr;
 
-  void afterEdit(ir_point Point, Function &F, ArrayRef<Instruction *> Touched) {
+  void afterEdit(ir_point Point, Function &F, ArrayRef<Instruction *> Touched,
+                 const GPtrArray &Affected) {
     forgetGlobalAliasing(*F.getParent());
+    PreservedAnalyses ControlFlow;
+    ControlFlow.preserveSet<CFGAnalyses>();
+    for (Function *Other : ArrayRef(reinterpret_cast<Function **>(Affected.pdata), Affected.len))
+      if (Other != &F)
+        functions(*F.getParent()).invalidate(*Other, ControlFlow);
     if (auto *Graph = Manager->getCachedResult<LazyCallGraphAnalysis>(*F.getParent()))
       if (Point <= IR_POINT_CGSCC_LATE)
         cutUnfollowableReferences(Point, F, Touched, *Graph);
   }
 
 private:
+  FunctionAnalysisManager &functions(Module &M) const {
+    return Manager->getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+  }
+
   /// The result cannot be invalidated from here, since running passes hold it, so it is replaced
   /// in place by one that knows nothing.
   void forgetGlobalAliasing(Module &M) {
@@ -38,7 +48,7 @@ private:
     if (!Empty)
       Empty = std::unique_ptr<Module>(unwrap(engine_ir_blank_module(wrap(&M))));
     CallGraph NoCalls(*Empty);
-    auto &Functions = Manager->getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    auto &Functions = functions(M);
     auto Libraries = [&Functions](Function &F) -> const TargetLibraryInfo & {
       return Functions.getResult<TargetLibraryAnalysis>(F);
     };
@@ -112,9 +122,10 @@ struct PointPass : PassInfoMixin<PointPass> {
   }
 
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) const {
-    if (!ir_point_fire_function(Point, wrap(&F)))
+    g_autoptr(GPtrArray) Affected = g_ptr_array_new();
+    if (!ir_point_fire_function(Point, wrap(&F), Affected))
       return PreservedAnalyses::all();
-    Outer->afterEdit(Point, F, to_vector(make_pointer_range(instructions(F))));
+    Outer->afterEdit(Point, F, to_vector(make_pointer_range(instructions(F))), *Affected);
     return PreservedAnalyses::none();
   }
 
@@ -123,12 +134,15 @@ struct PointPass : PassInfoMixin<PointPass> {
                         LPMUpdater &) const {
     Function &F = *L.getHeader()->getParent();
     g_autoptr(GPtrArray) Found = g_ptr_array_new();
+    g_autoptr(GPtrArray) Affected = g_ptr_array_new();
     if (!ir_point_fire_loop(Point, wrap(static_cast<Value *>(L.getHeader())),
-                            neverc::lendAnalyses(F, Results.DT, Results.LI), Found))
+                            neverc::lendAnalyses(F, Results.DT, Results.LI), Found, Affected))
       return PreservedAnalyses::all();
     const ArrayRef Touched(reinterpret_cast<Instruction **>(Found->pdata), Found->len);
-    Outer->afterEdit(Point, F, Touched);
-    Results.SE.forgetAllLoops();
+    Outer->afterEdit(Point, F, Touched, *Affected);
+    // Forgetting would leave the expressions, and what was proved of them, such as not to wrap.
+    std::destroy_at(&Results.SE);
+    new (&Results.SE) ScalarEvolution(F, Results.TLI, Results.AC, Results.DT, Results.LI);
     closeLoops(Touched, Results);
     return getLoopPassPreservedAnalyses();
   }
@@ -171,6 +185,8 @@ void neverc::installIRHooks(PassBuilder &Builder) {
       [](StringRef, const Any &Unit, const PreservedAnalyses &) {
         if (const auto *M = any_cast<const Module *>(&Unit))
           ir_points_end_sweep(wrap(*M));
+        else if (any_cast<const Function *>(&Unit))
+          ir_points_end_function_pass();
       });
 
   installPassEvents(Builder);

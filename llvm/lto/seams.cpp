@@ -51,11 +51,13 @@ void installModuleHooks(lto::Config &Conf) {
 }
 
 /// A variable that is only read or only written becomes local, on the promise of being imported.
-void forbidImporting(const ModuleSummaryIndex &Index) {
+void restrictSummaries(const ModuleSummaryIndex &Index) {
+  const bool Imports = lto_allows_importing(), KnowsAccesses = Imports && lto_knows_all_accesses();
   for (const auto &[ID, Info] : Index)
     for (const auto &Summary : Info.getSummaryList()) {
-      Summary->setNotEligibleToImport();
-      if (auto *Variable = dyn_cast<GlobalVarSummary>(Summary.get())) {
+      if (!Imports)
+        Summary->setNotEligibleToImport();
+      if (auto *Variable = dyn_cast<GlobalVarSummary>(Summary.get()); Variable && !KnowsAccesses) {
         Variable->setReadOnly(false);
         Variable->setWriteOnly(false);
       }
@@ -71,8 +73,7 @@ lto::Config withHooks(lto::Config Conf, lto::LTO::LTOKind Kind) {
   installModuleHooks(Conf);
   Conf.CombinedIndexHook = [Rest = std::move(Conf.CombinedIndexHook)](const auto &Index,
                                                                       const auto &Preserved) {
-    if (!lto_allows_importing())
-      forbidImporting(Index);
+    restrictSummaries(Index);
     return !Rest || Rest(Index, Preserved);
   };
   return Conf;

@@ -51,9 +51,6 @@ unsigned engine_analyses_access(ir_analyses *analyses, LLVMValueRef instruction,
 void engine_analyses_known_bits(ir_analyses *analyses, LLVMValueRef value, uint64_t *zeros,
                                 uint64_t *ones);
 
-// Whether the body reads or writes memory that the function's `memory` attribute rules out.
-bool engine_analyses_exceeds_memory_attribute(ir_analyses *analyses);
-
 // Appends the module's definitions, callees before callers, with a null after each cycle of calls
 // and after each function that is in none.
 void engine_analyses_call_order(LLVMModuleRef module, GPtrArray *functions);

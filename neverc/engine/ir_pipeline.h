@@ -30,11 +30,15 @@ bool ir_point_claim(ir_point point);
 
 // Each returns whether a plugin changed the IR. `lent` is owned by the callee.
 bool ir_point_fire_module(ir_point point, LLVMModuleRef module);
-bool ir_point_fire_function(ir_point point, LLVMValueRef function);
+// `affected` gets the functions that have lost attributes or flags through the change.
+bool ir_point_fire_function(ir_point point, LLVMValueRef function, GPtrArray *affected);
 // `touched` gets the instructions that the change may have affected.
-bool ir_point_fire_loop(ir_point point, LLVMValueRef header, ir_analyses *lent, GPtrArray *touched);
+bool ir_point_fire_loop(ir_point point, LLVMValueRef header, ir_analyses *lent, GPtrArray *touched,
+                        GPtrArray *affected);
 // Call it once a pass over the whole module has ended, in which those two may have fired.
 void ir_points_end_sweep(LLVMModuleRef module);
+// The same for a pass over one function.
+void ir_points_end_function_pass(void);
 // A plugin has made `function` refer to `target` in a way that LLVM's call graph cannot follow.
 void ir_point_refuse_reference(ir_point point, LLVMValueRef function, LLVMValueRef target);
 

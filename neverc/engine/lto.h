@@ -36,6 +36,8 @@ void lto_resolve(const lto_source *source);
 // Calls `run` unless the link has failed already. Returns whether the plugins' part succeeded.
 bool lto_generate(void (*run)(void *data), void *data);
 bool lto_allows_importing(void);
+// Whether ThinLTO may rely on a variable being only read, or only written, in the whole program.
+bool lto_knows_all_accesses(void);
 
 // What the plugins add to the key of each cached module, or null if the cache must not be used.
 const char *lto_cache_key(void);

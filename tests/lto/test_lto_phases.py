@@ -189,6 +189,7 @@ def test_idle_plugins_leave_the_image_alone(work, way):
         for phase in phases.ALL_PHASES:
             ctx.observer(phase, when=("before", "after"), fn=lambda frame: None)
         ctx.function_pass(phases.LTO_POST_IMPORT, fn=lambda frame, function: None)
+        ctx.declare_behaviour_kept()
         ctx.object_pass(fn=lambda frame, file: None)
     """
     work.neverc(*way.split(), "-g", "-c", *BOTH)

@@ -4,7 +4,6 @@
 #include "host/transaction.h"
 
 #include <llvm-c/Analysis.h>
-#include <string.h>
 
 typedef struct cache {
   // From function to ir_facts.
@@ -76,7 +75,6 @@ void ir_note_edit(LLVMValueRef function, LLVMValueRef value, unsigned changes) {
   ir_facts *facts = ir_facts_of(function);
   engine_analyses_invalidate(facts->analyses, control_flow);
   g_clear_pointer(&facts->results, g_hash_table_unref);
-  facts->edited |= control_flow || changes & IR_CHANGED_INSTRUCTIONS;
   facts->doubts |= IR_SOUND_DEFINITIONS | (control_flow ? IR_SOUND_BLOCKS : 0) |
                    (control_flow || LLVMIsAPHINode(value) ? IR_SOUND_PHIS : 0);
   ir_call_graph *graph = *ir_cached_call_graph();
@@ -99,54 +97,4 @@ NevercStatus ir_analyses_of(LLVMValueRef function, ir_soundness level, ir_analys
   }
   *analyses = facts->analyses;
   return OK;
-}
-
-static unsigned attribute_kind(const char *name) {
-  return LLVMGetEnumAttributeKindForName(name, strlen(name));
-}
-
-static bool has_memory_attribute(LLVMValueRef function) {
-  return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                     attribute_kind("memory"));
-}
-
-static void withdraw_promises(LLVMValueRef holder) {
-  static const char *const PROMISES[] = {"memory", "nofree", "nosync", "speculatable",
-                                         "willreturn"};
-  auto remove =
-      LLVMIsAFunction(holder) ? LLVMRemoveEnumAttributeAtIndex : LLVMRemoveCallSiteEnumAttribute;
-  for (size_t i = 0; i < G_N_ELEMENTS(PROMISES); i++)
-    remove(holder, LLVMAttributeFunctionIndex, attribute_kind(PROMISES[i]));
-}
-
-static void withdraw_from_callers(GPtrArray *pending) {
-  while (pending->len) {
-    LLVMValueRef function = g_ptr_array_remove_index(pending, pending->len - 1);
-    if (!has_memory_attribute(function))
-      continue;
-    withdraw_promises(function);
-    ir_each_use (use, function) {
-      LLVMValueRef call = LLVMGetUser(use);
-      if (ir_direct_callee(call) != function)
-        continue;
-      withdraw_promises(call);
-      g_ptr_array_add(pending, ir_function_of(call));
-    }
-  }
-}
-
-void ir_withdraw_broken_promises(void) {
-  const cache *self = task_local(&cache_type);
-  if (!self->facts)
-    return;
-  g_autoptr(GPtrArray) broken = g_ptr_array_new();
-  GHashTableIter entries;
-  g_hash_table_iter_init(&entries, self->facts);
-  for (const ir_facts *facts; g_hash_table_iter_next(&entries, NULL, (void **)&facts);) {
-    LLVMValueRef function = engine_analyses_function(facts->analyses);
-    if (facts->edited && function && !LLVMIsDeclaration(function) &&
-        has_memory_attribute(function) && engine_analyses_exceeds_memory_attribute(facts->analyses))
-      g_ptr_array_add(broken, function);
-  }
-  withdraw_from_callers(broken);
 }

@@ -18,7 +18,6 @@ typedef struct ir_facts {
   ir_analyses *analyses;
   // Plugins' own results by name, or null.
   GHashTable *results;
-  bool edited;
   // The `ir_soundness` bits that edits have put in doubt.
   unsigned doubts;
 } ir_facts;
@@ -35,10 +34,6 @@ void ir_analyses_adopt(ir_analyses *analyses);
 // Counts the firings that will call ir_analyses_clear. Without one, the callback's end does.
 void ir_analyses_hold(int change);
 void ir_analyses_clear(void);
-
-// An edit can give a function effects that its attributes, and those of its callers, deny. The
-// optimiser would then drop or move the calls, so such attributes are removed.
-void ir_withdraw_broken_promises(void);
 
 // For a valid function, outer loops first.
 GPtrArray *ir_loop_headers(LLVMValueRef function);

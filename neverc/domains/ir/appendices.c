@@ -1,6 +1,9 @@
 // Additions to the module's lists. LLVM can only replace such a list whole, so a callback's
 // additions wait in an array of their own, and all are merged once the phase's callbacks have run.
 
+#include "domains/ir/appendices.h"
+
+#include "domains/ir/open_symbols.h"
 #include "domains/ir/operands.h"
 
 typedef enum appendix_kind {
@@ -107,6 +110,16 @@ static void dissolve_array(LLVMValueRef variable, GPtrArray *elements, GHashTabl
     engine_ir_destroy_if_unused(contents);
 }
 
+void ir_take_list(LLVMModuleRef module, const char *name, GPtrArray *elements, GHashTable *listed) {
+  if (LLVMGetNamedGlobal(module, name))
+    dissolve_array(LLVMGetNamedGlobal(module, name), elements, listed);
+}
+
+void ir_put_list(LLVMModuleRef module, const char *name, const GPtrArray *symbols) {
+  if (symbols->len)
+    LLVMSetSection(add_array(module, name, symbols), "llvm.metadata");
+}
+
 // For each of the arrays, the variables that wait to be merged into it, newest first.
 static GSList **waiting_parts(void) {
   static const task_local_type type = {sizeof(GSList * [USED + 1]), NULL};
@@ -121,8 +134,7 @@ void ir_merge_appendices(LLVMModuleRef module) {
       continue;
     g_autoptr(GPtrArray) elements = g_ptr_array_new();
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-    if (LLVMGetNamedGlobal(module, names[kind]))
-      dissolve_array(LLVMGetNamedGlobal(module, names[kind]), elements, listed);
+    ir_take_list(module, names[kind], elements, listed);
     for (const GSList *part = parts; part; part = part->next)
       dissolve_array(part->data, elements, listed);
     LLVMSetSection(add_array(module, names[kind], elements), kind == USED ? "llvm.metadata" : "");
@@ -138,6 +150,8 @@ void ir_write_appendices(void) {
       const appendix *entry = &g_array_index(journal->appendices, appendix, i);
       if (entry->kind != kind || (entry->value && scope_is_erased(entry->value)))
         continue;
+      if (kind == USED)
+        ir_open_symbol(entry->value);
       if (kind == ASSEMBLY)
         LLVMAppendModuleInlineAsm(module, entry->text, strlen(entry->text));
       else if (kind == NAMED_METADATA)

@@ -2,8 +2,7 @@
 
 #include "domains/ir/steps.h"
 
-// 0 for a name that is not one of LLVM's own.
-static unsigned builtin_kind(const char *name) {
+unsigned ir_attribute_kind(const char *name) {
   return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
@@ -29,7 +28,7 @@ const char *ir_attribute_name(LLVMAttributeRef attribute) {
 
 LLVMAttributeRef ir_find_attribute(LLVMValueRef holder, LLVMAttributeIndex index,
                                    const char *name) {
-  unsigned kind = builtin_kind(name);
+  unsigned kind = ir_attribute_kind(name);
   if (LLVMIsAFunction(holder))
     return kind ? LLVMGetEnumAttributeAtIndex(holder, index, kind)
                 : LLVMGetStringAttributeAtIndex(holder, index, name, strlen(name));
@@ -41,7 +40,7 @@ LLVMAttributeRef ir_find_attribute(LLVMValueRef holder, LLVMAttributeIndex index
 bool ir_is_naked(LLVMValueRef function) {
   static _Atomic unsigned kind;
   if (!kind)
-    kind = builtin_kind("naked");
+    kind = ir_attribute_kind("naked");
   return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind) != NULL;
 }
 
@@ -53,16 +52,16 @@ void ir_add_attribute(LLVMValueRef holder, LLVMAttributeIndex index, LLVMAttribu
 void ir_add_named_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name) {
   LLVMContextRef context = LLVMGetValueContext(holder);
   ir_add_attribute(holder, index,
-                   builtin_kind(name)
-                       ? LLVMCreateEnumAttribute(context, builtin_kind(name), 0)
+                   ir_attribute_kind(name)
+                       ? LLVMCreateEnumAttribute(context, ir_attribute_kind(name), 0)
                        : LLVMCreateStringAttribute(context, name, strlen(name), "", 0));
 }
 
 void ir_remove_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name) {
   bool is_function = LLVMIsAFunction(holder) != NULL;
-  if (builtin_kind(name))
+  if (ir_attribute_kind(name))
     (is_function ? LLVMRemoveEnumAttributeAtIndex
-                 : LLVMRemoveCallSiteEnumAttribute)(holder, index, builtin_kind(name));
+                 : LLVMRemoveCallSiteEnumAttribute)(holder, index, ir_attribute_kind(name));
   else
     (is_function ? LLVMRemoveStringAttributeAtIndex
                  : LLVMRemoveCallSiteStringAttribute)(holder, index, name, strlen(name));

@@ -7,6 +7,9 @@
 
 typedef RESULT_LIST(LLVMAttributeRef) ir_attribute_list;
 
+// 0 for a name that is not one of LLVM's own.
+unsigned ir_attribute_kind(const char *name);
+
 // These last as long as a slot's results.
 ir_attribute_list ir_attributes_at(LLVMValueRef holder, LLVMAttributeIndex index);
 const char *ir_attribute_name(LLVMAttributeRef attribute);

@@ -1,6 +1,8 @@
 // The attributes of functions, calls and their parameters.
 
+#include "domains/ir/attribute_lists.h"
 #include "domains/ir/operands.h"
+#include "domains/ir/promises.h"
 
 // A function or call, and LLVM's index of the part that is meant.
 typedef struct attribute_site {
@@ -8,14 +10,10 @@ typedef struct attribute_site {
   LLVMAttributeIndex index;
 } attribute_site;
 
-typedef RESULT_LIST(LLVMAttributeRef) attribute_list;
-
 static NevercStatus find_site(LLVMValueRef value, int32_t index, attribute_site *site) {
   *site = (attribute_site){value, index};
   if (LLVMIsAArgument(value)) {
-    *site = (attribute_site){ir_function_of(value), 1};
-    while (LLVMGetParam(site->holder, site->index - 1) != value)
-      site->index++;
+    *site = (attribute_site){ir_function_of(value), ir_parameter_index(value) + 1};
     return index == -1 ? OK : bad_argument("index", "none, for an argument", "%d", index);
   }
   if (!LLVMIsAFunction(value) && ir_operand_classify(value) != KIND_IR_CALL)
@@ -26,28 +24,8 @@ static NevercStatus find_site(LLVMValueRef value, int32_t index, attribute_site 
   return OK;
 }
 
-static attribute_list attributes_at(attribute_site site) {
-  bool is_function = LLVMIsAFunction(site.holder) != NULL;
-  size_t count = (is_function ? LLVMGetAttributeCountAtIndex
-                              : LLVMGetCallSiteAttributeCount)(site.holder, site.index);
-  attribute_list all = {result_alloc(count * sizeof(LLVMAttributeRef)), count, count};
-  (is_function ? LLVMGetAttributesAtIndex : LLVMGetCallSiteAttributes)(site.holder, site.index,
-                                                                       all.items);
-  return all;
-}
-
-// 0 for a name that is not one of LLVM's own.
-static unsigned builtin_kind(const char *name) {
-  return LLVMGetEnumAttributeKindForName(name, strlen(name));
-}
-
 static LLVMAttributeRef find_own(attribute_site site, const char *name) {
-  unsigned kind = builtin_kind(name);
-  if (LLVMIsAFunction(site.holder))
-    return kind ? LLVMGetEnumAttributeAtIndex(site.holder, site.index, kind)
-                : LLVMGetStringAttributeAtIndex(site.holder, site.index, name, strlen(name));
-  return kind ? LLVMGetCallSiteEnumAttribute(site.holder, site.index, kind)
-              : LLVMGetCallSiteStringAttribute(site.holder, site.index, name, strlen(name));
+  return ir_find_attribute(site.holder, site.index, name);
 }
 
 static NevercStatus find_attribute(LLVMValueRef value, const char *name, int32_t index,
@@ -58,17 +36,6 @@ static NevercStatus find_attribute(LLVMValueRef value, const char *name, int32_t
   if (!*attribute && ir_direct_callee(value))
     *attribute = find_own((attribute_site){ir_direct_callee(value), site.index}, name);
   return OK;
-}
-
-// LLVM writes its own as "name", "name(text)" or "name text".
-static const char *name_of(LLVMAttributeRef attribute) {
-  unsigned length;
-  if (LLVMIsStringAttribute(attribute)) {
-    const char *name = LLVMGetStringAttributeKind(attribute, &length);
-    return result_text(name, length);
-  }
-  g_autofree char *whole = engine_ir_attribute_text(attribute);
-  return result_text(whole, strcspn(whole, "( "));
 }
 
 static const char *text_of(LLVMAttributeRef attribute) {
@@ -85,9 +52,9 @@ static const char *text_of(LLVMAttributeRef attribute) {
 NevercStatus ir_core_get_attributes(ir_operand_ref value, string_list *names) {
   attribute_site site;
   TRY(find_site(value, -1, &site));
-  attribute_list all = attributes_at(site);
+  ir_attribute_list all = ir_attributes_at(site.holder, site.index);
   for (size_t i = 0; i < all.count; i++)
-    list_add(names, name_of(all.items[i]));
+    list_add(names, ir_attribute_name(all.items[i]));
   return OK;
 }
 
@@ -136,10 +103,10 @@ static NevercStatus make_attribute(const ir_builder *builder, const char *name, 
     LLVMTypeRef type;
     TRY(ir_core_get_module_type(builder->module, text, &type));
     TRY(ir_check_memory_type(builder, type));
-    *attribute = LLVMCreateTypeAttribute(builder->context, builtin_kind(name), type);
+    *attribute = LLVMCreateTypeAttribute(builder->context, ir_attribute_kind(name), type);
     return OK;
   }
-  if (builtin_kind(name))
+  if (ir_attribute_kind(name))
     return parse_builtin(builder, name, text ? text : "", index, attribute);
   if (!text || !*name)
     return bad_argument("name", "one of LLVM's attributes, or another with a text", "'%s'", name);
@@ -147,12 +114,8 @@ static NevercStatus make_attribute(const ir_builder *builder, const char *name, 
   return OK;
 }
 
-static void restore_attributes(const ir_edit *edit) {
-  engine_ir_set_attributes(edit->value, edit->word);
-}
-
 static void save_attributes(LLVMValueRef holder) {
-  ir_log(restore_attributes, holder, ir_change_of(holder))->word = engine_ir_attributes(holder);
+  ir_save_attributes(holder);
   ir_require_verifier(holder);
 }
 
@@ -164,8 +127,9 @@ NevercStatus ir_builder_add_attribute(ir_builder_ref builder, ir_operand_ref val
   TRY(find_site(value, index, &site));
   TRY(make_attribute(builder, name, text, site.index, &attribute));
   save_attributes(site.holder);
-  (LLVMIsAFunction(site.holder) ? LLVMAddAttributeAtIndex
-                                : LLVMAddCallSiteAttribute)(site.holder, site.index, attribute);
+  ir_add_attribute(site.holder, site.index, attribute);
+  if (ir_attribute_kind(name))
+    ir_log_promise(site.holder, ir_attribute_promise(ir_attribute_kind(name)));
   return OK;
 }
 
@@ -177,12 +141,6 @@ NevercStatus ir_builder_remove_attribute(ir_builder_ref builder, ir_operand_ref 
   if (!find_own(site, name))
     return OK;
   save_attributes(site.holder);
-  bool is_function = LLVMIsAFunction(site.holder) != NULL;
-  if (builtin_kind(name))
-    (is_function ? LLVMRemoveEnumAttributeAtIndex
-                 : LLVMRemoveCallSiteEnumAttribute)(site.holder, site.index, builtin_kind(name));
-  else
-    (is_function ? LLVMRemoveStringAttributeAtIndex
-                 : LLVMRemoveCallSiteStringAttribute)(site.holder, site.index, name, strlen(name));
+  ir_remove_attribute(site.holder, site.index, name);
   return OK;
 }

@@ -1,6 +1,7 @@
 // Calls, and unwinding out of them.
 
 #include "domains/ir/operands.h"
+#include "domains/ir/passing.h"
 
 static NevercStatus take_arguments(const ir_builder *builder, LLVMValueRef function,
                                    LLVMTypeRef type, ir_operand_list arguments) {
@@ -33,36 +34,8 @@ static NevercStatus take_call(ir_builder *builder, LLVMValueRef callee, ir_opera
   return take_arguments(builder, *function, ir_value_type(callee), arguments);
 }
 
-static bool copy_attribute(LLVMValueRef callee, LLVMValueRef call, unsigned index,
-                           const char *name) {
-  unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-  LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(callee, index, kind);
-  if (attribute)
-    LLVMAddCallSiteAttribute(call, index, attribute);
-  return attribute != NULL;
-}
-
-// How a parameter is passed must be said at the call as well, or it is lost when the call is made
-// indirect or the callee is replaced.
-static void copy_passing_attributes(LLVMValueRef callee, LLVMValueRef call) {
-  static const char *const names[] = {"sret", "signext", "zeroext", "inreg", "alignstack"};
-  for (unsigned index = 0; index <= LLVMCountParams(callee); index++) {
-    if (!LLVMGetAttributeCountAtIndex(callee, index))
-      continue;
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-      copy_attribute(callee, call, index, names[i]);
-    // Only the call's own alignment decides where on the stack the copy goes.
-    if (copy_attribute(callee, call, index, "byval"))
-      copy_attribute(callee, call, index, "align");
-  }
-}
-
 static LLVMValueRef emit_call(const ir_builder *builder, LLVMValueRef call) {
-  LLVMValueRef callee = ir_direct_callee(call);
-  if (callee && ir_value_type(callee) == ir_value_type(call)) {
-    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(callee));
-    copy_passing_attributes(callee, call);
-  }
+  ir_match_callee(call);
   return ir_emit(builder, call);
 }
 

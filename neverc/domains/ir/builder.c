@@ -6,8 +6,7 @@
 
 static NevercStatus verify(transaction *self) {
   size_t mark = ((ir_builder *)self)->mark;
-  if (ir_journal_get()->subject->keep_control_flow &&
-      ir_journal_bits_since(mark) & IR_CHANGED_CONTROL_FLOW)
+  if (ir_journal_get()->subject->loop && ir_journal_bits_since(mark) & IR_CHANGED_CONTROL_FLOW)
     return fail(NEVERC_STATUS_VERIFICATION_FAILED,
                 "blocks and edges cannot change at this phase, where LLVM is working on a loop");
   return ir_verify_since(mark);

@@ -1,7 +1,6 @@
 // A builder: a transaction on IR, what it may change, and its position.
 #pragma once
 
-#include "domains/ir/assumptions.h"
 #include "domains/ir/steps.h"
 #include "domains/ir/types.h"
 #include "host/transaction.h"
@@ -32,7 +31,6 @@ NevercStatus ir_check_insertion(ir_builder *builder, LLVMValueRef *function);
 
 // Inserts a new instruction at the position.
 static inline LLVMValueRef ir_emit(const ir_builder *builder, LLVMValueRef instruction) {
-  ir_count_use(instruction, 1);
   return ir_insert(&builder->position, instruction);
 }
 // Call it before an instruction leaves its place.

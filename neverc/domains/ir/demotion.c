@@ -1,17 +1,12 @@
 // Passing values through the stack, so that they no longer depend on dominance.
 
+#include "domains/ir/addresses.h"
 #include "domains/ir/operands.h"
 
 static NevercStatus check_storable(const char *argument, LLVMValueRef instruction) {
   if (!LLVMTypeIsSized(LLVMTypeOf(instruction)))
     return bad_argument(argument, "values that memory can hold", "%s", ir_describe(instruction));
   return OK;
-}
-
-static bool is_lifetime_marker(LLVMValueRef instruction) {
-  LLVMValueRef callee = ir_direct_callee(instruction);
-  return callee && LLVMGetIntrinsicID(callee) &&
-         g_str_has_prefix(ir_name(callee), "llvm.lifetime.");
 }
 
 static void erase(ir_builder *builder, LLVMValueRef instruction) {
@@ -107,12 +102,14 @@ NevercStatus ir_builder_demote(ir_builder_ref builder, ir_operand_ref instructio
   ir_uses uses = ir_collect_uses(instruction);
   for (size_t i = 0; i < uses.count; i++)
     TRY(check_edges("instruction", uses.items[i].user));
+  size_t mark = ir_journal_mark();
   // A lifetime marker has to name its alloca directly.
   for (size_t i = 0; i < uses.count; i++)
-    if (is_lifetime_marker(uses.items[i].user))
+    if (ir_is_lifetime_marker(uses.items[i].user))
       erase(builder, uses.items[i].user);
   *slot = LLVMIsAPHINode(instruction) ? demote_phi(builder, instruction)
                                       : demote_result(instruction, NULL);
+  ir_journal_mark_neutral(mark);
   return OK;
 }
 
@@ -146,10 +143,11 @@ NevercStatus ir_builder_demote_all(ir_builder_ref builder, ir_operand_ref functi
                                    bool keep_entry) {
   TRY(ir_check_may_edit(builder, "function", function));
   TRY(check_demotable(function));
+  size_t mark = ir_journal_mark();
   ir_instruction_list all = instructions_of(function);
   for (size_t i = 0; i < all.count; i++) {
     // New edges would let the stack's colouring see paths on which a live slot is dead.
-    if (is_lifetime_marker(all.items[i]))
+    if (ir_is_lifetime_marker(all.items[i]))
       erase(builder, all.items[i]);
     else if (ir_is_terminator(all.items[i]) && LLVMGetFirstUse(all.items[i]))
       demote_result(all.items[i], NULL);
@@ -166,5 +164,6 @@ NevercStatus ir_builder_demote_all(ir_builder_ref builder, ir_operand_ref functi
     if (!stays && escapes_block(each))
       demote_result(each, block);
   }
+  ir_journal_mark_neutral(mark);
   return OK;
 }

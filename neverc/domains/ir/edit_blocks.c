@@ -120,10 +120,12 @@ NevercStatus ir_builder_split(ir_builder_ref builder, ir_operand_ref instruction
   if (ir_skip_block_head(instruction) != instruction)
     return bad_argument("instruction", "one that need not start its block", "%s",
                         ir_describe(instruction));
+  size_t mark = ir_journal_mark();
   if (ir_is_entry(head))
     instruction = hoist_static_allocas(builder, instruction);
   LLVMBasicBlockRef rest = should_move_head(builder, instruction) ? split_off_head(instruction)
                                                                   : split_off_tail(instruction);
+  ir_journal_mark_neutral(mark);
   g_hash_table_add(ir_journal_get()->halves, rest);
   *tail = ir_block_value(rest);
   return OK;
@@ -132,10 +134,12 @@ NevercStatus ir_builder_split(ir_builder_ref builder, ir_operand_ref instruction
 LLVMBasicBlockRef ir_split_edge(LLVMValueRef terminator, unsigned index) {
   LLVMBasicBlockRef from = LLVMGetInstructionParent(terminator);
   LLVMBasicBlockRef to = LLVMGetSuccessor(terminator, index);
+  size_t mark = ir_journal_mark();
   LLVMBasicBlockRef middle = ir_insert_block(ir_function_of(terminator), from, "");
   append_jump(middle, to, terminator);
   ir_set_operand(terminator, ir_successor_operand(terminator, index), ir_block_value(middle));
   rename_edge(to, from, middle);
+  ir_journal_mark_neutral(mark);
   return middle;
 }
 
@@ -176,7 +180,7 @@ NevercStatus ir_builder_clone_block(ir_builder_ref builder, ir_operand_ref block
   ir_position end = {.block = ir_insert_block(ir_function_of(block), ir_block(block), "")};
   g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
   ir_each_instruction (original, ir_block(block))
-    g_hash_table_insert(copies, original, ir_insert(&end, copy_into_block(copies, original)));
+    g_hash_table_insert(copies, original, ir_insert_copy(&end, copy_into_block(copies, original)));
   *copy = ir_block_value(end.block);
   LLVMValueRef terminator = LLVMGetBasicBlockTerminator(end.block);
   for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {

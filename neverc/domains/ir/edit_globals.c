@@ -4,6 +4,8 @@
 #include "domains/ir/attribute_lists.h"
 #include "domains/ir/linking.h"
 #include "domains/ir/operands.h"
+#include "domains/ir/promises.h"
+#include "domains/ir/specialisation.h"
 #include "domains/ir/unit_defaults.h"
 
 #include <llvm-c/Comdat.h>
@@ -73,6 +75,10 @@ NevercStatus ir_builder_set_linkage(ir_builder_ref builder, ir_operand_ref symbo
   unsigned number;
   TRY(ir_check_may_edit(builder, "symbol", symbol));
   TRY(parse_linkage(linkage, LLVMIsDeclaration(symbol), &number));
+  if (ir_is_local(symbol) && !is_local(number))
+    TRY(ir_check_exportable(symbol));
+  if (!is_local(number) && number != LLVMGetLinkage(symbol))
+    ir_log_redefinition(symbol);
   bind(symbol, number, LLVMGetVisibility(symbol));
   return OK;
 }
@@ -98,6 +104,10 @@ NevercStatus ir_builder_set_name(ir_builder_ref builder, ir_operand_ref value, c
     LLVMValueRef holder = ir_find_symbol(builder->module, name);
     if (holder)
       return holder == value ? OK : ir_name_is_taken(holder);
+    ir_inherit_specialisation(ir_name(value), name);
+    // The name is all that says which definition is meant.
+    if (LLVMIsDeclaration(value))
+      ir_log_redefinition(value);
   }
   ir_set_name(value, name);
   return OK;
@@ -218,6 +228,7 @@ NevercStatus ir_builder_clone_function(ir_builder_ref builder, ir_operand_ref fu
   ir_copy_call_type(model.definition, *copy);
   LLVMSetLinkage(*copy, LLVMInternalLinkage);
   LLVMSetValueName2(*copy, name, strlen(name));
+  ir_inherit_specialisation(ir_name(function), ir_name(*copy));
   ir_adopt_global(*copy);
   return OK;
 }
@@ -323,9 +334,13 @@ static void restore_constant(const ir_edit *edit) {
 NevercStatus ir_builder_set_constant(ir_builder_ref builder, ir_operand_ref variable,
                                      bool is_constant) {
   TRY(ir_check_may_edit(builder, "variable", variable));
+  // Being constant is the only trace that its loads were folded.
+  ir_variable_fate_of(NULL, variable, false);
   if (is_constant && !LLVMIsDeclaration(variable))
     make_definite(variable);
   ir_log(restore_constant, variable, IR_CHANGED_MODULE)->word = LLVMIsGlobalConstant(variable);
+  if (is_constant)
+    ir_log_promise(variable, IR_PROMISE_FLAGS);
   LLVMSetGlobalConstant(variable, is_constant);
   return OK;
 }

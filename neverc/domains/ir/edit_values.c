@@ -1,6 +1,8 @@
 // Replacing, erasing, moving and cloning.
 
+#include "domains/ir/addresses.h"
 #include "domains/ir/operands.h"
+#include "domains/ir/specialisation.h"
 
 static NevercStatus check_replaceable(const ir_builder *builder, LLVMValueRef value) {
   TRY(ir_check_may_edit(builder, "value", value));
@@ -9,12 +11,33 @@ static NevercStatus check_replaceable(const ir_builder *builder, LLVMValueRef va
   return LLVMIsAGlobalValue(value) ? ir_check_unlimited(builder, "replace a global") : OK;
 }
 
+// The slot's life says nothing about that of its replacement, which need not even be a slot.
+static void drop_lifetime(LLVMValueRef slot) {
+  ir_uses uses = ir_collect_uses(slot);
+  for (size_t i = 0; i < uses.count; i++)
+    if (ir_is_lifetime_marker(uses.items[i].user))
+      ir_set_operand(uses.items[i].user, 0, LLVMGetPoison(LLVMTypeOf(slot)));
+}
+
+// Under KCFI, a call through a pointer checks the type that its target was compiled with.
+static void inherit_type_id(LLVMValueRef function, LLVMValueRef heir) {
+  if (LLVMIsAFunction(heir) && ir_value_type(heir) == ir_value_type(function) &&
+      !engine_ir_metadata(heir, IR_MD_kcfi_type))
+    ir_set_metadata(heir, IR_MD_kcfi_type, engine_ir_metadata(function, IR_MD_kcfi_type));
+}
+
 static NevercStatus replace_uses(const ir_builder *builder, LLVMValueRef value,
                                  ir_operand_ref replacement, GHashTable *keep) {
   TRY(check_replaceable(builder, value));
   TRY(ir_take(builder, ir_function_of(value), "replacement", &replacement, LLVMTypeOf(value)));
   if (replacement == value)
     return bad_argument("replacement", "another value", "the same");
+  if (LLVMIsAGlobalVariable(value))
+    TRY(ir_check_swappable(value));
+  else if (LLVMIsAAllocaInst(value))
+    drop_lifetime(value);
+  else if (LLVMIsAFunction(value))
+    inherit_type_id(value, replacement);
   ir_replace_uses(value, replacement, keep);
   // While the value is in use, it is still the better one to show in a debugger.
   if (!LLVMIsAGlobalValue(value) && !LLVMGetFirstUse(value))
@@ -154,6 +177,6 @@ NevercStatus ir_builder_clone(ir_builder_ref builder, ir_operand_ref instruction
                               ir_operand_ref *copy) {
   ir_position position;
   TRY(take_placed(builder, instruction, &position));
-  *copy = ir_insert(&position, ir_copy_instruction(instruction));
+  *copy = ir_insert_copy(&position, ir_copy_instruction(instruction));
   return OK;
 }

@@ -1,7 +1,11 @@
 #include "domains/ir/firing.h"
 
 #include "domains/ir/analysis_cache.h"
+#include "domains/ir/editors.h"
+#include "domains/ir/open_symbols.h"
+#include "domains/ir/specialisation.h"
 #include "domains/ir/values.h"
+#include "domains/ir/withdrawal.h"
 
 #include <llvm-c/Core.h>
 
@@ -25,8 +29,10 @@ void ir_hand_over(const ir_subject *subject) {
     *(bool *)task_local(&edited_type) = true;
     if (!subject->defers_appendices)
       ir_merge_appendices(subject->module);
-    ir_withdraw_broken_promises();
+    ir_withdraw_promises(subject);
   }
+  if (!subject->function)
+    ir_doubt_unoptimised();
   ir_analyses_clear();
 }
 
@@ -47,8 +53,14 @@ bool ir_fire(phase_event *event, bool (*builtin)(phase_event *event)) {
 
 bool ir_fire_module(phase_id phase, LLVMModuleRef module) {
   ir_subject subject = {.module = module, .editable = true};
-  if (phase_active(phase))
-    ir_fire(&(phase_event){.phase = phase, .subject = &subject}, NULL);
+  if (!phase_active(phase))
+    return false;
+  ir_doubt_unoptimised();
+  ir_release_open_symbols(module);
+  ir_fire(&(phase_event){.phase = phase, .subject = &subject}, NULL);
+  if (subject.changes && ir_may_be_edited_late())
+    ir_survey_symbols(module);
+  ir_hold_open_symbols(module);
   return subject.changes != 0;
 }
 
@@ -63,7 +75,7 @@ NevercStatus ir_check_rewrite(LLVMModuleRef module, LLVMValueRef function) {
   const char *phase = phase_infos[current_scope->event->phase].name;
   if (!subject->editable || subject->module != module)
     return fail(NEVERC_STATUS_INVALID_STATE, "this module cannot be changed at %s", phase);
-  if (subject->keep_control_flow)
+  if (subject->loop)
     return fail(NEVERC_STATUS_INVALID_STATE, "control flow cannot be changed at %s", phase);
   if (subject->function && subject->function != function)
     return fail(NEVERC_STATUS_INVALID_STATE, "only the function '%s' can be changed at %s",

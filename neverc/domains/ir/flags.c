@@ -1,6 +1,7 @@
 // The keywords that qualify an instruction, and its alignment.
 
 #include "domains/ir/operands.h"
+#include "domains/ir/promises.h"
 
 enum {
   WRAP_FLAGS = NEVERC_IR_FLAG_NUW | NEVERC_IR_FLAG_NSW,
@@ -131,6 +132,7 @@ NevercStatus ir_builder_set_flags(ir_builder_ref builder, ir_operand_ref instruc
   TRY(check_flags(instruction, flags));
   unsigned bits = IR_CHANGED_INSTRUCTIONS | (flags & NEVERC_IR_FLAG_MUSTTAIL ? IR_CHECK_FULLY : 0);
   ir_log(restore_flags, instruction, bits)->word = read_flags(instruction);
+  ir_log_promise(instruction, IR_PROMISE_FLAGS);
   write_flags(instruction, flags);
   return OK;
 }
@@ -148,6 +150,10 @@ NevercStatus ir_builder_set_alignment(ir_builder_ref builder, ir_operand_ref val
   if (__builtin_popcount(alignment) != 1 || alignment > ALIGNMENT_LIMIT)
     return bad_argument("alignment", "a power of two, at most 2 MiB", "%u", alignment);
   ir_log(restore_alignment, value, ir_change_of(value))->word = LLVMGetAlignment(value);
+  ir_log_promise(value, IR_PROMISE_ALIGNMENT);
+  if (alignment < LLVMGetAlignment(value) &&
+      (LLVMIsAAllocaInst(value) || LLVMIsAGlobalVariable(value)))
+    ir_log_redefinition(value);
   LLVMSetAlignment(value, alignment);
   return OK;
 }

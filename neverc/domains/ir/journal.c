@@ -1,6 +1,11 @@
 #include "domains/ir/journal.h"
 
 #include "domains/ir/analysis_cache.h"
+#include "domains/ir/changes.h"
+#include "domains/ir/editors.h"
+#include "domains/ir/specialisation.h"
+#include "domains/ir/withdrawal.h"
+#include "host/scope.h"
 
 // See verification.c.
 enum { FIRST_ALLOWANCE = 20000, ALLOWANCE_PER_EDIT = 16, LARGE_FUNCTION = 500 };
@@ -39,11 +44,27 @@ static void report_touched(const ir_journal *self, GPtrArray *touched) {
         g_ptr_array_add(touched, instruction);
 }
 
+static NevercStatus accept_edits(const ir_journal *self) {
+  TRY(ir_verify_all());
+  if (!self->edits->len)
+    return OK;
+  GHashTableIter variables;
+  g_hash_table_iter_init(&variables, self->new_variables);
+  for (void *variable; g_hash_table_iter_next(&variables, &variable, NULL);)
+    if (!scope_is_erased(variable))
+      ir_note_plugins_variable(variable);
+  bool keeps_behaviour = ir_keeps_behaviour(current_scope->plugin);
+  g_auto(ir_changes) changes = ir_changes_read(self, keeps_behaviour);
+  TRY(ir_check_late_edits(&changes));
+  ir_draw_consequences(&changes, keeps_behaviour);
+  return OK;
+}
+
 static NevercStatus finish(void *state) {
   ir_journal *self = state;
   if (!self->subject)
     return OK;
-  NevercStatus status = ir_journal_keep_if(0, ir_verify_all());
+  NevercStatus status = ir_journal_keep_if(0, accept_edits(self));
   if (self->subject->touched)
     report_touched(self, self->subject->touched);
   ir_write_appendices();
@@ -72,6 +93,7 @@ void ir_journal_open(ir_subject *subject) {
   ir_journal *self = ir_journal_get();
   if (self->subject)
     return;
+  ir_withdraw_for_other_plugins(subject);
   *self = (ir_journal){
       .subject = subject,
       .edits = g_array_new(false, false, sizeof(ir_edit)),
@@ -142,6 +164,22 @@ ir_edit *ir_log(void (*undo)(const ir_edit *self), LLVMValueRef value, unsigned 
 
 void ir_require_verifier(LLVMValueRef value) {
   ir_log(NULL, value, IR_CHECK_FULLY);
+}
+
+void ir_log_promise(LLVMValueRef holder, unsigned promise) {
+  ir_edit *edit = ir_log(NULL, holder, 0);
+  edit->step = IR_STEP_PROMISE;
+  edit->index = promise;
+}
+
+void ir_log_redefinition(LLVMValueRef value) {
+  ir_log(NULL, value, 0)->step = IR_STEP_REDEFINE;
+}
+
+void ir_journal_mark_neutral(size_t mark) {
+  const GArray *edits = ir_journal_get()->edits;
+  for (size_t i = mark; i < edits->len; i++)
+    g_array_index(edits, ir_edit, i).step = IR_STEP_NEUTRAL;
 }
 
 size_t ir_journal_mark(void) {

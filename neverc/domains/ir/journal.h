@@ -17,9 +17,21 @@ enum {
   IR_CHECK_FULLY = 32,
   // Rules between globals, such as what an alias may stand for. The callback's end checks them.
   IR_CHECK_MODULE = 64,
-  // See assumptions.h.
-  IR_CHECK_USE_COUNT = 128,
 };
+
+// What an edit does to the program's meaning. See changes.h.
+typedef enum ir_step {
+  IR_STEP_NEUTRAL,
+  IR_STEP_BUILD,
+  IR_STEP_COPY,
+  IR_STEP_MOVE,
+  IR_STEP_REMOVE,
+  IR_STEP_SET_OPERAND,
+  IR_STEP_REPLACE_USE,
+  IR_STEP_REDEFINE,
+  // The plugin itself makes the promise that `index` names. See promises.h.
+  IR_STEP_PROMISE,
+} ir_step;
 
 typedef struct ir_edited_function {
   LLVMValueRef function;
@@ -43,7 +55,8 @@ struct ir_edit {
   LLVMValueRef value;
   // Null for a change to the module.
   ir_edited_function *owner;
-  unsigned bits, index;
+  uint16_t bits, step;
+  unsigned index;
   // The earlier state.
   union {
     uintptr_t word;
@@ -58,10 +71,6 @@ struct ir_edit {
       LLVMDbgRecordRef record;
       ir_record_operands operands;
     } debug;
-    struct {
-      LLVMValueRef target;
-      int change;
-    } count;
   };
 };
 
@@ -102,6 +111,13 @@ NevercStatus ir_journal_keep_if(size_t mark, NevercStatus status);
 // Logs a change to `value`, which is still in its function. The caller fills in the earlier state
 // before it logs anything else.
 ir_edit *ir_log(void (*undo)(const ir_edit *self), LLVMValueRef value, unsigned bits);
+
+// Says that the edits since the mark only lay the same program out differently.
+void ir_journal_mark_neutral(size_t mark);
+// Logs that the plugin itself has promised something about the value.
+void ir_log_promise(LLVMValueRef holder, unsigned promise);
+// Logs that the value is no longer what its users took it for.
+void ir_log_redefinition(LLVMValueRef value);
 
 // Has the commit run the verifier on the function that the value is, or is in.
 void ir_require_verifier(LLVMValueRef value);

@@ -4,9 +4,11 @@
 #include "domains/ir/c_text.h"
 #include "domains/ir/firing.h"
 #include "domains/ir/pipelines.h"
+#include "domains/ir/specialisation.h"
 #include "domains/ir/types.h"
 #include "domains/ir/unit_defaults.h"
 #include "domains/ir/values.h"
+#include "domains/ir/withdrawal.h"
 #include "engine/ir_linking.h"
 #include "host/diagnostics.h"
 #include "host/transaction.h"
@@ -137,6 +139,22 @@ static NevercStatus prepare(LLVMModuleRef module, LLVMModuleRef source, addition
 }
 
 // Consumes `parsed`.
+// The prototypes of the functions that the code defines were written for other definitions.
+static void withdraw_prototypes(LLVMModuleRef module, const GPtrArray *exports) {
+  for (guint i = 0; i < exports->len; i++) {
+    LLVMValueRef function = LLVMGetNamedFunction(module, exports->pdata[i]);
+    if (function && LLVMIsDeclaration(function))
+      ir_note_impact(function, IR_IMPACT_EFFECTS | IR_IMPACT_INTERFERENCE);
+  }
+  ir_withdraw_promises(&(ir_subject){.module = module});
+}
+
+static void note_variables(LLVMModuleRef module, const GPtrArray *exports) {
+  for (guint i = 0; i < exports->len; i++)
+    if (LLVMGetNamedGlobal(module, exports->pdata[i]))
+      ir_note_plugins_variable(LLVMGetNamedGlobal(module, exports->pdata[i]));
+}
+
 static NevercStatus link_module(LLVMModuleRef module, LLVMModuleRef parsed, addition code) {
   g_autoptr(owned_module) source = parsed;
   g_autoptr(GPtrArray) exports = g_ptr_array_new_with_free_func(g_free);
@@ -148,8 +166,11 @@ static NevercStatus link_module(LLVMModuleRef module, LLVMModuleRef parsed, addi
   note_declarations(module, LLVMGetFirstFunction(source), LLVMGetNextFunction);
   note_declarations(module, LLVMGetFirstGlobal(source), LLVMGetNextGlobal);
   TRY(ir_begin_rewrite(module, NULL));
+  withdraw_prototypes(module, exports);
   if (!ir_link_or_report(module, g_steal_pointer(&source)))
     return fail(NEVERC_STATUS_FAILED, "the code could not be linked");
+  if (code.sharing != NEVERC_IR_SHARING_AS_WRITTEN)
+    note_variables(module, exports);
   if (code.sharing == NEVERC_IR_SHARING_PRIVATE)
     internalize(module, exports);
   return OK;

@@ -1,6 +1,7 @@
 // Metadata and debug locations.
 
 #include "domains/ir/operands.h"
+#include "domains/ir/promises.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -141,6 +142,8 @@ NevercStatus ir_builder_set_metadata(ir_builder_ref builder, ir_operand_ref valu
   if (node)
     TRY(ir_take_node(builder, node, &metadata));
   ir_set_metadata(value, number, metadata);
+  if (number < IR_FIRST_CUSTOM_KIND)
+    ir_log_promise(value, ir_metadata_promise(number));
   return OK;
 }
 

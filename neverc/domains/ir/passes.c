@@ -2,8 +2,8 @@
 #include "domains/ir/analysis_cache.h"
 #include "domains/ir/attribute_lists.h"
 #include "domains/ir/linking.h"
-#include "domains/ir/points.h"
 #include "domains/ir/values.h"
+#include "engine/ir_pipeline.h"
 #include "host/pass_filter.h"
 #include "slots/ir.h"
 
@@ -89,9 +89,8 @@ static bool run_function_pass(const subscription *pass, phase_event *event) {
 static bool run_loop_pass(const subscription *pass, phase_event *event) {
   ir_subject *subject = event->subject;
   pass_call call = {pass, event};
-  LLVMValueRef header = ir_event_loop(event);
-  if (header)
-    return call_pass(&call, subject->function, header);
+  if (subject->loop)
+    return call_pass(&call, subject->function, subject->loop);
   subject->visits_loops = true;
   bool succeeded = each_function(call, visit_loops);
   subject->visits_loops = false;
@@ -145,6 +144,6 @@ NevercStatus ir_pass_get_loop(scope_ref frame, ir_loop_ref *loop) {
   const ir_subject *subject;
   TRY(frame_subject(frame, &ir_subject_type, &subject));
   const visited *unit = scope_local(&visited_type);
-  *loop = unit->header ? unit->header : ir_event_loop(frame->event);
+  *loop = unit->header ? unit->header : subject->loop;
   return OK;
 }

@@ -112,13 +112,21 @@ static void leave_records(LLVMValueRef instruction) {
   }
 }
 
-LLVMValueRef ir_insert(const ir_position *position, LLVMValueRef instruction) {
+static LLVMValueRef insert(const ir_position *position, LLVMValueRef instruction, ir_step step) {
   attach(instruction, (ir_list_place){ir_position_block(position), position->before, 0});
   if (!LLVMInstructionGetDebugLoc(instruction))
     LLVMInstructionSetDebugLoc(instruction, position->location);
-  ir_log(undo_creation, instruction, arrival_bits(instruction));
+  ir_log(undo_creation, instruction, arrival_bits(instruction))->step = step;
   take_records(instruction, position);
   return instruction;
+}
+
+LLVMValueRef ir_insert(const ir_position *position, LLVMValueRef instruction) {
+  return insert(position, instruction, IR_STEP_BUILD);
+}
+
+LLVMValueRef ir_insert_copy(const ir_position *position, LLVMValueRef copy) {
+  return insert(position, copy, IR_STEP_COPY);
 }
 
 static LLVMValueRef next_block(LLVMBasicBlockRef block) {
@@ -131,12 +139,14 @@ LLVMBasicBlockRef ir_insert_block(LLVMValueRef function, LLVMBasicBlockRef after
   LLVMValueRef block =
       ir_block_value(LLVMCreateBasicBlockInContext(LLVMGetValueContext(function), name));
   attach(block, (ir_list_place){function, next_block(after), 0});
-  ir_log(undo_creation, block, placement_bits(block));
+  ir_log(undo_creation, block, placement_bits(block))->step = IR_STEP_BUILD;
   return ir_block(block);
 }
 
 LLVMValueRef ir_adopt_global(LLVMValueRef global) {
-  ir_log(undo_creation, global, placement_bits(global));
+  bool is_clone = LLVMIsAFunction(global) && !LLVMIsDeclaration(global);
+  ir_log(undo_creation, global, placement_bits(global))->step =
+      is_clone ? IR_STEP_COPY : IR_STEP_BUILD;
   return global;
 }
 
@@ -158,7 +168,9 @@ void ir_move(LLVMValueRef instruction, const ir_position *position) {
   note_departure(instruction);
   ir_list_place old = engine_ir_detach(instruction);
   attach(instruction, (ir_list_place){ir_position_block(position), position->before, 0});
-  ir_log(undo_move, instruction, arrival_bits(instruction))->place = old;
+  ir_edit *edit = ir_log(undo_move, instruction, arrival_bits(instruction));
+  edit->step = IR_STEP_MOVE;
+  edit->place = old;
   take_records(instruction, position);
 }
 
@@ -232,6 +244,7 @@ void ir_remove(LLVMValueRef value) {
     note_departure(value);
   }
   ir_edit *edit = ir_log(undo_removal, value, placement_bits(value));
+  edit->step = IR_STEP_REMOVE;
   edit->place = engine_ir_detach(value);
   bury(value);
 }

@@ -2,7 +2,9 @@
 
 #include "domains/ir/analysis_cache.h"
 #include "domains/ir/firing.h"
+#include "domains/ir/specialisation.h"
 #include "domains/ir/values.h"
+#include "domains/ir/withdrawal.h"
 #include "engine/lto.h"
 #include "host/diagnostics.h"
 
@@ -58,48 +60,53 @@ bool ir_point_claim(ir_point point) {
   return wanted;
 }
 
-static ir_subject function_subject(LLVMValueRef function) {
+static ir_subject function_subject(LLVMValueRef function, GPtrArray *affected) {
   return (ir_subject){.module = LLVMGetGlobalParent(function),
                       .editable = true,
                       .function = function,
-                      .defers_appendices = true};
+                      .defers_appendices = true,
+                      .affected = affected};
 }
 
 void ir_points_end_sweep(LLVMModuleRef module) {
-  if (current_task)
-    ir_merge_appendices(module);
+  if (!current_task)
+    return;
+  ir_merge_appendices(module);
+  ir_withdrawal_end_module_pass();
+  ir_doubt_unoptimised();
 }
 
-bool ir_point_fire_function(ir_point point, LLVMValueRef function) {
-  ir_subject subject = function_subject(function);
+void ir_points_end_function_pass(void) {
+  if (current_task)
+    ir_withdrawal_end_function_pass();
+}
+
+bool ir_point_fire_function(ir_point point, LLVMValueRef function, GPtrArray *affected) {
+  ir_subject subject = function_subject(function, affected);
   ir_fire(&(phase_event){.phase = POINTS[point].phase, .subject = &subject}, NULL);
   return subject.changes != 0;
 }
 
 static bool fire_loops(ir_point point, LLVMValueRef function, const GPtrArray *headers,
-                       GPtrArray *touched) {
-  ir_loop_subject loop = {.subject = function_subject(function)};
-  loop.subject.keep_control_flow = loop.subject.visits_loops = true;
-  loop.subject.touched = touched;
+                       GPtrArray *touched, GPtrArray *affected) {
+  ir_subject subject = function_subject(function, affected);
+  subject.visits_loops = true;
+  subject.touched = touched;
   for (guint i = headers->len; i-- > 0;) {
-    loop.header = headers->pdata[i];
-    ir_fire_keeping_analyses(&(phase_event){.phase = POINTS[point].phase, .subject = &loop}, NULL);
+    subject.loop = headers->pdata[i];
+    ir_fire_keeping_analyses(&(phase_event){.phase = POINTS[point].phase, .subject = &subject},
+                             NULL);
   }
-  ir_hand_over(&loop.subject);
-  return loop.subject.changes != 0;
+  ir_hand_over(&subject);
+  return subject.changes != 0;
 }
 
-bool ir_point_fire_loop(ir_point point, LLVMValueRef header, ir_analyses *lent,
-                        GPtrArray *touched) {
+bool ir_point_fire_loop(ir_point point, LLVMValueRef header, ir_analyses *lent, GPtrArray *touched,
+                        GPtrArray *affected) {
   g_autoptr(GPtrArray) headers = g_ptr_array_new();
   g_ptr_array_add(headers, header);
   ir_analyses_adopt(lent);
-  return fire_loops(point, engine_analyses_function(lent), headers, touched);
-}
-
-LLVMValueRef ir_event_loop(const phase_event *event) {
-  bool has_loop = event->phase == PHASE_IR_PASS_LATE_LOOP || event->phase == PHASE_IR_PASS_LOOP_END;
-  return has_loop ? ((const ir_loop_subject *)event->subject)->header : NULL;
+  return fire_loops(point, engine_analyses_function(lent), headers, touched, affected);
 }
 
 typedef struct sweep {
@@ -110,10 +117,10 @@ typedef struct sweep {
 static bool sweep_function(LLVMValueRef function, void *data) {
   sweep *self = data;
   if (POINTS[self->point].unit == UNIT_FUNCTION) {
-    self->changed |= ir_point_fire_function(self->point, function);
+    self->changed |= ir_point_fire_function(self->point, function, NULL);
   } else {
     g_autoptr(GPtrArray) headers = ir_loop_headers(function);
-    self->changed |= fire_loops(self->point, function, headers, NULL);
+    self->changed |= fire_loops(self->point, function, headers, NULL, NULL);
   }
   return !scope_halted();
 }

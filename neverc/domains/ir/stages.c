@@ -1,9 +1,11 @@
 // The middle end of a compile, from Clang's module to the IR that is written or lowered.
 #include "domains/ir/stages.h"
 
+#include "domains/ir/editors.h"
 #include "domains/ir/firing.h"
 #include "domains/ir/linking.h"
 #include "domains/ir/lto_marks.h"
+#include "domains/ir/open_symbols.h"
 #include "domains/ir/points.h"
 #include "domains/ir/unit_defaults.h"
 #include "domains/ir/unit_options.h"
@@ -47,8 +49,8 @@ static bool has_failed(void) {
 }
 
 bool ir_compile_wanted(void) {
-  return current_task &&
-         (phase_group_active(GROUP_IR) || ir_pass_events_wanted() || lto_edits_wanted());
+  return current_task && (phase_group_active(GROUP_IR) || ir_pass_events_wanted() ||
+                          ir_may_be_edited() || lto_edits_wanted());
 }
 
 static bool take_generated_module(phase_event *event) {
@@ -83,6 +85,8 @@ static void optimize(ir_compile *compile) {
   if (!compile->optimizes && phase_has(PHASE_IR_INLINE_DECISION, ROLE_PROVIDER))
     report_diagnostic(SEVERITY_REMARK, NULL, 0,
                       "inlining advice is not asked for, because -O0 has no inliner", NULL, NULL);
+  if (compile->optimizes)
+    ir_prepare_for_late_edits(compile->module);
   stage self = {{.module = compile->module, .editable = true}, compile};
   phase_event event = {.phase = PHASE_IR_OPTIMIZE, .subject = &self};
   if (!ir_fire(&event, run_pipeline) || event.builtin_ran || compile->passes_disabled)
@@ -112,6 +116,8 @@ static void verify_if_edited(LLVMModuleRef module) {
 void ir_leave_middle_end(LLVMModuleRef module, bool runs_back_end) {
   if (runs_back_end)
     ir_point_fire_module(IR_POINT_PRE_CODEGEN, module);
+  if (runs_back_end && !has_failed())
+    ir_close_symbols(module);
   verify_if_edited(module);
 }
 
@@ -138,12 +144,24 @@ static bool is_optimizing_job(const ir_compile *compile) {
   return !compile->passes_disabled || (compile->from_source && !compile->saves_temporaries);
 }
 
-void ir_compile_run(ir_compile *compile) {
-  if (compile->runs_back_end || *awaits_lto())
-    lto_remove_marks(compile->module);
+// The first passes still see what the programmer wrote, and keep what they add themselves.
+static void begin_middle_end(const ir_compile *compile) {
+  GPtrArray *doubtful =
+      ir_may_be_edited() ? ir_doubtful_prototypes(compile->module, compile->from_source) : NULL;
   if (is_optimizing_job(compile)) {
     ir_points_fire_in_order();
     ir_point_fire_module(IR_POINT_PRE_OPT, compile->module);
+  }
+  if (doubtful)
+    ir_doubt_prototypes(compile->module, doubtful);
+}
+
+void ir_compile_run(ir_compile *compile) {
+  if (compile->runs_back_end || *awaits_lto())
+    lto_remove_marks(compile->module);
+  if (compile->from_source || is_optimizing_job(compile))
+    begin_middle_end(compile);
+  if (is_optimizing_job(compile)) {
     optimize(compile);
     ir_point_fire_module(IR_POINT_POST_OPT, compile->module);
   } else {

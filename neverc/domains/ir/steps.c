@@ -2,8 +2,6 @@
 
 #include "domains/ir/steps.h"
 
-#include "domains/ir/assumptions.h"
-
 unsigned ir_change_of(LLVMValueRef value) {
   return LLVMIsAGlobalValue(value) ? IR_CHANGED_MODULE : IR_CHANGED_INSTRUCTIONS;
 }
@@ -26,14 +24,17 @@ static unsigned operand_bits(LLVMValueRef user, LLVMValueRef old, LLVMValueRef v
   return bits | IR_CHECK_OPERAND | (is_delicate ? IR_CHECK_FULLY : 0);
 }
 
-void ir_set_operand(LLVMValueRef user, unsigned index, LLVMValueRef value) {
-  ir_count_use(user, -1);
+static void change_operand(LLVMValueRef user, unsigned index, LLVMValueRef value, ir_step step) {
   unsigned bits = operand_bits(user, LLVMGetOperand(user, index), value);
   ir_edit *edit = ir_log(restore_operand, user, bits);
+  edit->step = step;
   edit->index = index;
   edit->use = engine_ir_use_place(user, index);
   LLVMSetOperand(user, index, value);
-  ir_count_use(user, 1);
+}
+
+void ir_set_operand(LLVMValueRef user, unsigned index, LLVMValueRef value) {
+  change_operand(user, index, value, IR_STEP_SET_OPERAND);
 }
 
 static void restore_record(const ir_edit *edit) {
@@ -76,7 +77,7 @@ void ir_replace_uses(LLVMValueRef value, LLVMValueRef replacement, GHashTable *k
         (keep && g_hash_table_contains(keep, user)))
       continue;
     if (!ir_is_compound_constant(user))
-      ir_set_operand(user, uses.items[i].index, replacement);
+      change_operand(user, uses.items[i].index, replacement, IR_STEP_REPLACE_USE);
     else if (engine_ir_is_constant_used(user))
       ir_replace_uses(user, ir_track_constant(engine_ir_substitute(user, value, replacement)),
                       keep);

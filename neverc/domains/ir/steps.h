@@ -24,6 +24,8 @@ LLVMBasicBlockRef ir_position_block(const ir_position *position);
 
 // Adds an instruction that is in no block yet. One without a location gets the position's.
 LLVMValueRef ir_insert(const ir_position *position, LLVMValueRef instruction);
+// The same for a copy, which comes with its original's promises.
+LLVMValueRef ir_insert_copy(const ir_position *position, LLVMValueRef copy);
 LLVMBasicBlockRef ir_insert_block(LLVMValueRef function, LLVMBasicBlockRef after, const char *name);
 // Takes note of a function or variable that has just been added to the module.
 LLVMValueRef ir_adopt_global(LLVMValueRef global);

@@ -22,8 +22,8 @@ typedef struct ir_subject {
   // If set, the only function that they may change. They may still declare functions, add
   // variables, and change all of a variable but an initializer that it came with.
   LLVMValueRef function;
-  // Whether blocks and edges must stay as they are.
-  bool keep_control_flow;
+  // At a phase for a loop, its header. Blocks and edges must then stay as they are.
+  LLVMValueRef loop;
   // Whether callbacks come for each loop, and so must not each cost as much as the function.
   bool visits_loops;
   // Whether the firer calls ir_merge_appendices, once for all functions.
@@ -33,6 +33,8 @@ typedef struct ir_subject {
   unsigned changes;
   // If the firer sets it, it collects the instructions that those edits may have affected.
   GPtrArray *touched;
+  // If the firer sets it, it collects the functions that have lost promises through those edits.
+  GPtrArray *affected;
 } ir_subject;
 
 extern const subject_type ir_subject_type;

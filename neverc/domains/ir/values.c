@@ -66,6 +66,13 @@ LLVMValueRef ir_function_of(LLVMValueRef value) {
   return block ? LLVMGetBasicBlockParent(block) : NULL;
 }
 
+unsigned ir_parameter_index(LLVMValueRef parameter) {
+  unsigned index = 0;
+  while (LLVMGetParam(LLVMGetParamParent(parameter), index) != parameter)
+    index++;
+  return index;
+}
+
 unsigned ir_operand_count(LLVMValueRef value) {
   return LLVMIsAUser(value) ? LLVMGetNumOperands(value) : 0;
 }

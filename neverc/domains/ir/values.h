@@ -39,6 +39,7 @@ static inline bool ir_is_terminator(LLVMValueRef value) {
 
 // The function that an instruction, block or argument is in. Else null.
 LLVMValueRef ir_function_of(LLVMValueRef value);
+unsigned ir_parameter_index(LLVMValueRef parameter);
 // A constant that is built from others: no global and no plain number.
 bool ir_is_compound_constant(LLVMValueRef value);
 // 0 for a value that cannot have any.

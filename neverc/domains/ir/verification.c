@@ -4,7 +4,6 @@
 // reason, the callbacks for the loops of a large function have it read only an excerpt.
 
 #include "domains/ir/analysis_cache.h"
-#include "domains/ir/assumptions.h"
 #include "domains/ir/excerpt.h"
 #include "domains/ir/order.h"
 
@@ -14,7 +13,7 @@
 enum { VERIFIER_OVERHEAD = 100, FREE_VERIFICATIONS = 8 };
 enum { COMPLAINT_LIMIT = 2000 };
 // Further concerns: the quick look applies, and it has found something.
-enum { LOOK = IR_CHECK_USE_COUNT << 1, SUSPECT = IR_CHECK_USE_COUNT << 2 };
+enum { LOOK = IR_CHECK_MODULE << 1, SUSPECT = IR_CHECK_MODULE << 2 };
 
 static void charge(ir_edited_function *owner) {
   int64_t cost = VERIFIER_OVERHEAD;
@@ -160,7 +159,6 @@ NevercStatus ir_verify_all(void) {
     if (!owner->is_verified && !scope_is_erased(owner->function) && !is_valid_in_part(owner, 0))
       TRY(verify_function(owner));
   }
-  TRY(ir_check_assumptions());
   if (!(ir_journal_bits_since(0) & IR_CHECK_MODULE))
     return OK;
   char *complaint;

@@ -1,5 +1,6 @@
 // link.lto_resolve and link.lto_generate, and the callbacks that are registered for the link.
 #include "domains/lto/link.h"
+#include "domains/ir/editors.h"
 
 #include "domains/lto/cache.h"
 #include "domains/lto/modules.h"
@@ -79,6 +80,8 @@ static NevercHandle seal_resolved(const phase_event *event, [[maybe_unused]] boo
 
 void lto_resolve(const lto_source *source) {
   lto_link *link = lto_current_link;
+  for (size_t i = 0; ir_wants_open_symbols() && i < source->symbol_count; i++)
+    source->symbols[i].is_kept |= source->symbols[i].is_prevailing;
   lto_input *input = add_input(link, source);
   if (!phase_active(PHASE_LINK_LTO_RESOLVE))
     return;
@@ -121,6 +124,10 @@ lto_registrar_register_whole_program_pass(scope_ref context,
   whole_program_pass added = {context->plugin, strings_copy(pass->Only)};
   whole_program_passes = g_slist_append(whole_program_passes, g_memdup2(&added, sizeof added));
   return OK;
+}
+
+bool lto_knows_all_accesses(void) {
+  return !ir_may_be_edited_in_link();
 }
 
 bool lto_allows_importing(void) {

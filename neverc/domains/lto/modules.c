@@ -1,7 +1,10 @@
 #include "domains/lto/modules.h"
 
+#include "domains/ir/editors.h"
 #include "domains/ir/firing.h"
 #include "domains/ir/lto_marks.h"
+#include "domains/ir/open_symbols.h"
+#include "domains/ir/specialisation.h"
 #include "domains/ir/stages.h"
 #include "domains/object/phases.h"
 #include "engine/ir_pipeline.h"
@@ -144,13 +147,22 @@ static bool is_empty(LLVMModuleRef module) {
 
 static void before_internalizing(lto_module *self, LLVMModuleRef module) {
   lto_remove_marks(module);
+  if (ir_may_be_edited_in_link())
+    ir_survey_symbols(module);
+  ir_set_awaiting_pipeline(true);
   if (ir_fire_module(PHASE_LTO_PRE_OPT, module) && self->is_thin)
     self->disguises = engine_lto_disguise_additions(module);
 }
 
 static void before_optimizing(lto_module *self, LLVMModuleRef module) {
+  // What has been imported describes the other modules as they were compiled.
+  if (self->is_thin && ir_may_be_edited_in_link())
+    ir_doubt_prototypes(module, ir_doubtful_prototypes(module, false));
   if (is_going_well())
     ir_fire_module(PHASE_LTO_POST_IMPORT, module);
+  ir_set_awaiting_pipeline(false);
+  if (self->settings.level > 0)
+    ir_prepare_for_late_edits(module);
   self->awaits_pipeline = ir_compile_wanted();
 }
 
@@ -165,6 +177,7 @@ bool lto_reach_stage(lto_stage stage, LLVMModuleRef module) {
   case LTO_STAGE_PRE_OPT: before_internalizing(self, module); break;
   case LTO_STAGE_POST_INTERNALIZE:
     g_clear_pointer(&self->disguises, engine_lto_reveal_additions);
+    ir_name_addresses_again(module);
     ir_fire_module(PHASE_LTO_POST_INTERNALIZE, module);
     if (!self->is_thin)
       before_optimizing(self, module);

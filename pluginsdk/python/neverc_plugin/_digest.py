@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "4103f722fe4d03a7"
+DIGEST = "9342f095bee762f2"

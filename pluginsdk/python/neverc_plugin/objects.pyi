@@ -306,6 +306,15 @@ class Context(CallScope):
     @overload
     def loop_pass(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back with each loop of those functions, inner loops first."""
+    def declare_behaviour_kept(self) -> None:
+        """Promises that the plugin's edits never change what the program computes or does, as an
+        optimiser's or an obfuscator's do not. The program then keeps its `const` and `pure`, its
+        poison flags and its aliasing facts, and no late edit is refused. Call it when registering, or
+        when the session begins."""
+    def keep_symbols_open(self) -> None:
+        """Keeps every function and variable open to edits at later phases: LLVM neither deletes nor
+        specialises one, and tells its users nothing about it. It still inlines. Call it when
+        registering, or when the session begins."""
     @overload
     def machine_pass(self, phase: _PhaseOf[_Frame], fn: Callable[[_Frame, MachineFunction], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a machine pass. Where it cannot be run, the user gets a warning that says why."""

@@ -277,6 +277,10 @@ def one_round(module, function):
 class RandomEdits:
     def register(self, ctx):
         ctx.module_pass(getattr(phases, PHASE), fn=self.run)
+        if MODE == "rollback":
+            ctx.declare_behaviour_kept()
+        else:
+            ctx.keep_symbols_open()
 
     def run(self, frame, module):
         for _ in range(int(ROUNDS)):

@@ -71,6 +71,18 @@ NEVERC_TABLE(NevercIRPassAPI, IR_PASS, ir.PASS, 1) {
   /// it again.
   NEVERC_PROPERTY(awaits_lto)
   NevercStatus (*AwaitsLTO)(NevercFrame frame, bool *awaits);
+
+  /// Promises that the plugin's edits never change what the program computes or does, as an
+  /// optimiser's or an obfuscator's do not. The program then keeps its `const` and `pure`, its
+  /// poison flags and its aliasing facts, and no late edit is refused. Call it when registering, or
+  /// when the session begins.
+  NEVERC_METHOD(declare_behaviour_kept)
+  NevercStatus (*DeclareBehaviourKept)(NevercContext context);
+  /// Keeps every function and variable open to edits at later phases: LLVM neither deletes nor
+  /// specialises one, and tells its users nothing about it. It still inlines. Call it when
+  /// registering, or when the session begins.
+  NEVERC_METHOD(keep_symbols_open)
+  NevercStatus (*KeepSymbolsOpen)(NevercContext context);
 };
 
 #endif

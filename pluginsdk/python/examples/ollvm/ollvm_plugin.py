@@ -230,6 +230,7 @@ class OllvmPlugin:
             ("exclude", "Leave the functions that match alone"),
         ):
             ctx.option(f"--ollvm-{name}", "separate", "string", "append", help=text, metavar="GLOB")
+        ctx.declare_behaviour_kept()
         ctx.function_pass(phases.IR_PASS_PRE_OPT, fn=self.keep_apart)
         ctx.function_pass(phases.IR_PASS_POST_OPT, fn=self.protect)
         ctx.module_pass(phases.IR_PASS_POST_OPT, fn=self.report_naked)
