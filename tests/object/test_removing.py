@@ -92,6 +92,14 @@ def test_the_records_of_a_function_go_with_it(work, object_pass, target, removal
         assert (work.execute(), debug_view(work, "a.out")) == wanted
 
 
+def test_a_function_can_lose_only_its_records(work, object_pass):
+    work.write("main.c", PROGRAM)
+    work.neverc(*FLAGS, "-gdwarf-4", "main.c", "-o", "whole")
+    plugin = object_pass(REMOVE_RELOCATIONS_FIRST.replace("b.remove_section(dead)", "pass"))
+    assert work.neverc(*FLAGS, "-gdwarf-4", plugin, "-fuse-ld=bfd", "main.c").stderr == ""
+    assert debug_view(work, "a.out") == debug_view(work, "whole")
+
+
 def test_the_unwind_table_survives_a_partial_link(work, object_pass):
     work.write("main.c", PROGRAM)
     work.write("first.c", "int dead(void) { return 1; }\nvoid other(void) {}\nvoid last(void) {}")

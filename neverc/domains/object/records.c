@@ -94,8 +94,9 @@ static void mark_lost_ranges(object_section *section) {
   for (size_t i = 0; i < relocations->len; i++) {
     object_relocation *old = relocations->pdata[i];
     const object_section *target = old->symbol ? old->symbol->section : NULL;
-    if (!old->removed || !target || !target->removed ||
-        find_relocations(section, old->offset, 1, NULL))
+    // A plugin may also remove a relocation so as to keep the bytes that it has patched in.
+    bool is_lost = old->removed && (!section->capacity || (target && target->removed));
+    if (!is_lost || find_relocations(section, old->offset, 1, NULL))
       continue;
     object_relocation mark = {
         .section = section, .offset = old->offset, .type = old->type, .addend = 1};
