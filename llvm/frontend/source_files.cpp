@@ -106,7 +106,7 @@ const pp_file *engine_find_file(const char *Path) {
   return wrap(sources().getFileManager().getOptionalFileRef(Path));
 }
 
-const pp_file *engine_invent_file(const char *Path) {
+const pp_file *engine_create_virtual_file(const char *Path) {
   return wrap(sources().getFileManager().getVirtualFileRef(Path, 0, 0));
 }
 

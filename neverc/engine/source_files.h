@@ -20,7 +20,7 @@ typedef struct file_request {
 // Null if there is no such file.
 const pp_file *engine_find_file(const char *path);
 // A file that is empty until it is overridden.
-const pp_file *engine_invent_file(const char *path);
+const pp_file *engine_create_virtual_file(const char *path);
 // `beside_main` starts the search for a quoted name in the main file's folder.
 const pp_file *engine_search_file(const pp_search *search, const char *name, bool beside_main);
 const pp_file *engine_main_file(void);

@@ -80,7 +80,7 @@ static void add_spelling(const char *spelling, bool is_bracketed, const char *na
   engine_add_attribute(kept, is_bracketed);
 }
 
-// The spellings that are exactly an attribute's name come first, so that no alias takes them.
+// Exact names are added before aliases, so that an alias never takes another attribute's name.
 static void *add_spellings([[maybe_unused]] void *unused) {
   for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
     spellings[i] = g_hash_table_new(g_str_hash, g_str_equal);
@@ -286,7 +286,7 @@ static void report_unapplied(const GPtrArray *uses) {
 }
 
 void parser_on_end(void) {
-  // The end of a text that a plugin is having parsed.
+  // With a draft open, this is only the end of a fragment that a plugin is having parsed.
   if (draft_current())
     return;
   const attribute_reader *self = parser_attribute_reader();

@@ -14,7 +14,7 @@ typedef struct expansion {
   // What goes around the provided text, or null.
   const char *prefix, *suffix;
   bool needs_text;
-  // Why it can have no text but the empty one, or null.
+  // Why a provider may give only an empty text here, or null.
   const char *refusal;
   const macro_use *macro;
   ast_node *target;

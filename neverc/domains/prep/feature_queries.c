@@ -23,7 +23,7 @@ bool prep_wants_feature_query(const char *builtin_macro) {
 
 bool prep_on_feature_query(const pp_token *name, const GArray *tokens, const pp_token *answer,
                            uint32_t *value) {
-  // Clang has reported a query without its two parentheses.
+  // If the query lacks its parentheses, Clang has already reported that.
   if (tokens->len < 2 || token_at(tokens, tokens->len - 1)->kind != TOKEN_r_paren)
     return false;
   g_autoptr(GString) argument = tokens_join(token_at(tokens, 1), tokens->len - 2);

@@ -3,9 +3,9 @@
 #include "domains/prep/token_text.h"
 #include "domains/source/unit.h"
 
-enum { MAX_DEPTH = 256, MAX_NESTED_MIB = 4, LEAST_COST = 16 };
+enum { MAX_DEPTH = 256, MAX_NESTED_MIB = 4, MIN_COUNTED_BYTES = 16 };
 
-// One generated text.
+// How deeply one generated text is nested in others, for the limits on recursion.
 typedef struct origin {
   unsigned depth;
   bool is_token_edit;
@@ -101,15 +101,16 @@ static void locate_argument(NevercText text, raw_location start, const GArray *t
   }
 }
 
-// Arguments have had their macros expanded, and one that names itself must not expand again.
+// Collects the names that are "painted blue": found inside their own macro's expansion, and so
+// never expanded again. That must still hold when the plugin's text repeats them.
 static void collect_painted(const GArray *argument, GHashTable *painted) {
   for (size_t i = 0; i < argument->len; i++)
     if (token_at(argument, i)->is_painted)
       g_hash_table_add(painted, (void *)token_at(argument, i)->word);
 }
 
-static void relate_arguments(NevercText text, raw_location start, GArray *tokens,
-                             const GPtrArray *arguments) {
+static void inherit_from_arguments(NevercText text, raw_location start, GArray *tokens,
+                                   const GPtrArray *arguments) {
   // Each argument costs a search of the text, and each of its tokens a source location.
   enum { MAX_LOCATED = 32, MAX_LOCATED_TOKENS = 1 << 16 };
   g_autofree raw_location *locations = g_new0(raw_location, tokens->len);
@@ -128,7 +129,7 @@ static void relate_arguments(NevercText text, raw_location start, GArray *tokens
   }
 }
 
-// The text joins the line of what it replaces.
+// Puts all the tokens on the line of the one that they replace.
 static NevercStatus join_lines(GArray *tokens, const pp_token *replaced) {
   for (size_t i = 0; i < tokens->len; i++) {
     pp_token *token = token_at(tokens, i);
@@ -146,9 +147,10 @@ static NevercStatus join_lines(GArray *tokens, const pp_token *replaced) {
 NevercStatus generated_text_lex(NevercText text, const text_site *site, GArray **tokens) {
   TRY(token_text_check_size(text));
   const origin *outer = origin_of(site->first.location);
-  // Token edits cannot recur. Text past the limit is about to be refused, and not worth lexing.
+  // The result of a token edit is not edited again, so it needs no limit. Text past the limit is
+  // about to be refused, and not worth lexing.
   if (outer && !site->is_token_edit) {
-    outer->outermost->nested_bytes += MAX(text.Size, LEAST_COST);
+    outer->outermost->nested_bytes += MAX(text.Size, MIN_COUNTED_BYTES);
     text.Size = is_over_budget(outer) ? 0 : text.Size;
   }
   g_autoptr(GArray) lexed = token_array_new();
@@ -157,7 +159,7 @@ NevercStatus generated_text_lex(NevercText text, const text_site *site, GArray *
   TRY(join_lines(lexed, &site->first));
   add_origin(start, outer, site->is_token_edit);
   if (site->arguments && lexed->len > 0)
-    relate_arguments(text, start, lexed, site->arguments);
+    inherit_from_arguments(text, start, lexed, site->arguments);
   g_clear_pointer(tokens, g_array_unref);
   *tokens = g_steal_pointer(&lexed);
   return OK;

@@ -10,13 +10,13 @@ prep_hooks prep_on_unit(unit_facts facts) {
   if (!facts.is_source)
     return (prep_hooks){};
   bool changes_tokens = extends_syntax || phase_active(PHASE_PREP_TOKEN);
-  bool may_invent_files = phase_active(PHASE_SOURCE_RESOLVE_INPUT) ||
-                          phase_active(PHASE_PREP_INCLUDE) ||
-                          phase_active(PHASE_PREP_BUILD_TOKEN_STREAM);
+  bool may_add_virtual_files = phase_active(PHASE_SOURCE_RESOLVE_INPUT) ||
+                               phase_active(PHASE_PREP_INCLUDE) ||
+                               phase_active(PHASE_PREP_BUILD_TOKEN_STREAM);
   return (prep_hooks){
       .start = phase_group_active(GROUP_SOURCE | GROUP_PREP | GROUP_SYNTAX),
-      .searches = may_invent_files,
-      .opens = may_invent_files || phase_active(PHASE_SOURCE_OPEN) ||
+      .searches = may_add_virtual_files,
+      .opens = may_add_virtual_files || phase_active(PHASE_SOURCE_OPEN) ||
                phase_active(PHASE_SOURCE_AFTER_OPEN),
       .files = phase_active(PHASE_SOURCE_ENTER_FILE) || phase_active(PHASE_SOURCE_EXIT_FILE) ||
                phase_active(PHASE_PREP_EMBED),

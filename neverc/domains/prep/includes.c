@@ -104,7 +104,8 @@ NevercStatus prep_get_includer(include_ref self, NevercPath *path) {
 }
 
 NevercStatus prep_get_include_path(include_ref self, NevercPath *path) {
-  *path = self->file && !virtual_file_is_nothing(self->file) ? engine_file_path(self->file) : NULL;
+  *path =
+      self->file && !virtual_file_is_placeholder(self->file) ? engine_file_path(self->file) : NULL;
   return OK;
 }
 
@@ -120,7 +121,7 @@ static NevercStatus answer(include *self, const pp_file *file) {
 }
 
 NevercStatus prep_resolve_include(include_ref self, NevercPath path) {
-  // The compiler remembers a missing file, and a plugin may yet write this one.
+  // Clang caches a failed look-up, and a plugin may still create this file, so check for it first.
   const pp_file *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? engine_find_file(path) : NULL;
   if (!file)
     return fail(NEVERC_STATUS_NOT_FOUND, "there is no file '%s'", path);
@@ -143,5 +144,5 @@ NevercStatus prep_redirect_include(include_ref self, const char *name) {
 
 NevercStatus prep_skip_include(include_ref self) {
   TRY(require_phase(PHASE_PREP_INCLUDE));
-  return answer(self, virtual_file_nothing());
+  return answer(self, virtual_file_placeholder());
 }

@@ -91,7 +91,8 @@ static bool read_arguments(expansion *use, pp_token *token) {
   return state == READING_DONE;
 }
 
-// What -E has left of a keyword is an ordinary name, but attributes can still generate new uses.
+// Whether a keyword here is an ordinary identifier. It is in a system header, and in preprocessed
+// input, where -E has expanded every real use, unless an attribute has just generated it.
 static bool is_ordinary_name(raw_location location) {
   if (current_unit()->is_preprocessed)
     return !engine_leave_expansion(&location);

@@ -36,15 +36,16 @@ static bool has_word(const GArray *line, size_t index, const char *word) {
   return index < line->len && g_strcmp0(token_at(line, index)->word, word) == 0;
 }
 
-// A plugin's text can follow the end of the main file, where these two would crash Clang.
-static bool lacks_its_file(const GArray *line) {
+// `#pragma once` and `#pragma GCC dependency` need a current file. A plugin's text can come after
+// the main file has ended, where they would crash Clang.
+static bool needs_missing_file(const GArray *line) {
   return (has_word(line, 0, "once") || has_word(line, 1, "dependency")) &&
          !engine_is_reading_file();
 }
 
 void prep_on_pragma(raw_location location, raw_location rest) {
   g_autoptr(GArray) line = engine_lex_line(rest);
-  if (lacks_its_file(line)) {
+  if (needs_missing_file(line)) {
     unit_stop(location, "this pragma is about the current file, but the last file has ended");
     engine_replace_pragma(g_array_set_size(line, 0));
     return;
@@ -68,7 +69,8 @@ static bool handle(const subscription *self, phase_event *event) {
   expansion *use = event->subject;
   if (!expansion_call_as_written(self, event))
     return false;
-  // -E prints a pragma that gave no text, for the plugin to meet again when that is compiled.
+  // A pragma that gave no text is consumed, except under -E. There it is printed, so that the
+  // plugin sees it again when the output is compiled.
   if (!use->text && current_unit()->is_parsed) {
     use->text = g_string_new("");
     use->tokens = token_array_new();

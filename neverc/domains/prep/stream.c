@@ -14,7 +14,7 @@ typedef struct stream {
   attribute_reader *attributes;
   bool wanted[TOKEN_KIND_COUNT];
   token_kind previous;
-  // The stages read ahead, and the engine shows those tokens here too.
+  // Set while the stages run. They lex ahead, which calls prep_on_token again for those tokens.
   bool is_busy;
   bool has_ended;
 } stream;
@@ -52,7 +52,8 @@ static bool edit_token(const stream *self, const pp_token *token) {
   return true;
 }
 
-static bool is_taken(stream *self, pp_token *token) {
+// Returns whether a stage has consumed the token.
+static bool run_stages(stream *self, pp_token *token) {
   // -E -C makes tokens of comments.
   if (token->kind == TOKEN_comment)
     return false;
@@ -73,7 +74,7 @@ void prep_on_token(pp_token *token) {
   if (self->is_busy || (self->has_ended && token->kind == TOKEN_eof))
     return;
   self->is_busy = true;
-  while (is_taken(self, token))
+  while (run_stages(self, token))
     engine_advance_token(token);
   self->is_busy = false;
   if (token->kind == TOKEN_eof) {

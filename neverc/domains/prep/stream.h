@@ -3,5 +3,5 @@
 
 #include "engine/tokens.h"
 
-// Has a token come next that the plugins have seen already.
+// Pushes back a token that plugins have seen, so that it comes next and is not shown again.
 void stream_push_again(const pp_token *token);

@@ -3,7 +3,7 @@
 
 #include "engine/source.h"
 
-// A raw location in the guise of a pointer, so that no location is the null handle.
+// A raw location cast to a pointer. The invalid location, 0, becomes the null handle.
 typedef struct source_location *source_location_ref;
 // Interned for the task, so that equal ranges are one object.
 typedef const raw_range *source_range_ref;

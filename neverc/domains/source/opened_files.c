@@ -45,13 +45,14 @@ static bool read_builtin(phase_event *event) {
 }
 
 void io_on_open(const pp_file *file, bool is_system, raw_location include) {
-  if (virtual_file_is_nothing(file) || !is_first_opening(file))
+  if (virtual_file_is_placeholder(file) || !is_first_opening(file))
     return;
   g_auto(source_file) self = {.file = file, .is_system = is_system};
   phase_event open = file_event(PHASE_SOURCE_OPEN, &self);
   phase_event after_open = file_event(PHASE_SOURCE_AFTER_OPEN, &self);
   bool ok = virtual_file_compute(file, &open);
-  // What the maker of a computed header did to the empty file is overtaken by its result.
+  // A computed header is empty while its provider runs. Forget what the provider read or set there,
+  // since its result is the text.
   text_free(g_steal_pointer(&self.text));
   self.is_replaced = false;
   if (!ok || !unit_run_phase(open, read_builtin) || !unit_run_phase(after_open, NULL))
@@ -61,28 +62,28 @@ void io_on_open(const pp_file *file, bool is_system, raw_location include) {
 }
 
 static void notify(phase_id phase, const pp_file *file, bool is_system,
-                   bool (*moment)(phase_event *event)) {
-  if (!phase_active(phase) || !file || virtual_file_is_nothing(file))
+                   bool (*fire)(phase_event *event)) {
+  if (!phase_active(phase) || !file || virtual_file_is_placeholder(file))
     return;
   g_auto(source_file) self = {.file = file, .is_system = is_system};
   phase_event event = file_event(phase, &self);
-  moment(&event);
+  fire(&event);
 }
 
-static bool both_moments(phase_event *event) {
+static bool fire_before_and_after(phase_event *event) {
   return unit_notify(*event);
 }
 
 void io_on_enter(const pp_file *file, bool is_system) {
-  notify(PHASE_SOURCE_ENTER_FILE, file, is_system, both_moments);
+  notify(PHASE_SOURCE_ENTER_FILE, file, is_system, fire_before_and_after);
 }
 
 void io_on_exit(const pp_file *file, bool is_system) {
-  notify(PHASE_SOURCE_EXIT_FILE, file, is_system, both_moments);
+  notify(PHASE_SOURCE_EXIT_FILE, file, is_system, fire_before_and_after);
 }
 
-void opened_files_notify_main(phase_id phase, bool (*moment)(phase_event *event)) {
-  notify(phase, engine_main_file(), false, moment);
+void opened_files_notify_main(phase_id phase, bool (*fire)(phase_event *event)) {
+  notify(phase, engine_main_file(), false, fire);
 }
 
 NevercStatus io_get_source_file(scope_ref frame, source_file_ref *self) {

@@ -3,5 +3,5 @@
 
 #include "host/phases.h"
 
-// Calls `moment`, which is phase_before or phase_after, for a phase about the main file.
-void opened_files_notify_main(phase_id phase, bool (*moment)(phase_event *event));
+// Calls `fire`, which is phase_before or phase_after, for a phase about the main file.
+void opened_files_notify_main(phase_id phase, bool (*fire)(phase_event *event));

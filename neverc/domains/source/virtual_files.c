@@ -7,7 +7,7 @@
 #include "slots/source.h"
 
 #define VIRTUAL_FOLDER "<virtual>/"
-#define NOTHING "(skipped)"
+#define PLACEHOLDER_NAME "(skipped)"
 
 // A header that a plugin has registered. A computed one has no text.
 typedef struct virtual_header {
@@ -17,9 +17,9 @@ typedef struct virtual_header {
 // A virtual file of one unit.
 typedef struct virtual_file {
   const pp_file *file;
-  // Null until the maker has run.
+  // Null until its provider has run.
   GString *text;
-  const subscription *maker;
+  const subscription *provider;
 } virtual_file;
 
 typedef struct unit_files {
@@ -54,20 +54,20 @@ static unit_files *files(void) {
   return self;
 }
 
-static virtual_file *invent(const char *name) {
+static virtual_file *create_file(const char *name) {
   unit_files *all = files();
   GString *path = g_string_append(g_string_new(VIRTUAL_FOLDER), name);
-  // Clang cannot invent a file with the name of a folder.
+  // The path must be new, and Clang refuses one that ends like a folder's.
   while (g_hash_table_contains(all->by_path, path->str) || g_str_has_suffix(path->str, "/"))
     g_string_append_printf(path, "#%u", g_hash_table_size(all->by_path));
   virtual_file *self = g_new0(virtual_file, 1);
-  self->file = engine_invent_file(path->str);
+  self->file = engine_create_virtual_file(path->str);
   g_hash_table_insert(all->by_path, g_string_free(path, false), self);
   g_hash_table_insert(all->by_name, g_strdup(name), self);
   return self;
 }
 
-static void fill(virtual_file *self, NevercText text) {
+static void set_text(virtual_file *self, NevercText text) {
   self->text = text_copy(text);
   engine_override_file(self->file, self->text);
 }
@@ -83,8 +83,8 @@ bool file_is_virtual(const pp_file *file) {
 const pp_file *virtual_file_add(const char *name, const GString *text) {
   virtual_file *self = g_hash_table_lookup(files()->by_name, name);
   if (!self || !self->text || !g_string_equal(self->text, text)) {
-    self = invent(name);
-    fill(self, (NevercText){text->str, text->len});
+    self = create_file(name);
+    set_text(self, (NevercText){text->str, text->len});
   }
   return self->file;
 }
@@ -94,13 +94,13 @@ const pp_file *virtual_file_at(const char *path) {
   return self ? self->file : NULL;
 }
 
-const pp_file *virtual_file_nothing(void) {
+const pp_file *virtual_file_placeholder(void) {
   g_autoptr(GString) empty = g_string_new("");
-  return virtual_file_add(NOTHING, empty);
+  return virtual_file_add(PLACEHOLDER_NAME, empty);
 }
 
-bool virtual_file_is_nothing(const pp_file *file) {
-  return g_str_equal(engine_file_path(file), VIRTUAL_FOLDER NOTHING);
+bool virtual_file_is_placeholder(const pp_file *file) {
+  return g_str_equal(engine_file_path(file), VIRTUAL_FOLDER PLACEHOLDER_NAME);
 }
 
 static const char *virtual_name(const pp_file *file) {
@@ -124,14 +124,15 @@ bool virtual_file_compute(const pp_file *file, phase_event *event) {
   g_autoptr(GString) empty = g_string_new("");
   engine_override_file(file, empty);
   scope call;
-  if (!scope_open(&call, self->maker, event))
+  if (!scope_open(&call, self->provider, event))
     return false;
-  typeof(((NevercVirtualFileDescriptor *)NULL)->Callback) callback = (void *)self->maker->callback;
+  typeof(((NevercVirtualFileDescriptor *)NULL)->Callback) callback =
+      (void *)self->provider->callback;
   NevercText text = {};
-  NevercStatus status = callback(self->maker->user_data, seal_scope(&call), &text);
+  NevercStatus status = callback(self->provider->user_data, seal_scope(&call), &text);
   status = status ?: check_array(text.Data, text.Size, "text");
   if (status == OK)
-    fill(self, text);
+    set_text(self, text);
   return scope_close(&call, status);
 }
 
@@ -144,11 +145,11 @@ static bool resolve_header(const subscription *self, phase_event *event) {
     return true;
   const virtual_header *header = find_header(name);
   virtual_file *file = g_hash_table_lookup(files()->by_name, name);
-  if (!file || file->maker != self) {
-    file = invent(name);
-    file->maker = self;
+  if (!file || file->provider != self) {
+    file = create_file(name);
+    file->provider = self;
     if (header->text)
-      fill(file, (NevercText){header->text->str, header->text->len});
+      set_text(file, (NevercText){header->text->str, header->text->len});
   }
   wanted->file = file->file;
   return true;

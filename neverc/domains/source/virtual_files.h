@@ -13,14 +13,17 @@ const pp_file *virtual_file_add(const char *name, const GString *text);
 // The unit's virtual file with this path, or null.
 const pp_file *virtual_file_at(const char *path);
 
-// An empty file that no plugin is told of. Clang gives up its depfile if an include finds none.
-const pp_file *virtual_file_nothing(void);
-bool virtual_file_is_nothing(const pp_file *file);
+// An empty file that stands in for a skipped include, and that plugins never see. If an include
+// found no file at all, Clang would write no depfile.
+const pp_file *virtual_file_placeholder(void);
+bool virtual_file_is_placeholder(const pp_file *file);
 
-// The registered header that a quoted name means beside a virtual includer, or null. g_free it.
+// Resolves a quoted name against the folder of a virtual includer. Returns the name of the
+// registered header there, for g_free, or null.
 char *virtual_file_sibling(const file_request *request, const char *name);
 
-// Has the text of a computed header made, within the source.open event. Other files need nothing.
+// Calls the provider of a computed header for its text, during the source.open event. For any other
+// file it does nothing.
 bool virtual_file_compute(const pp_file *file, phase_event *event);
 
 NevercText source_without_bom(NevercText text);
