@@ -19,6 +19,7 @@ IN_C = """
     int declared(int, _Bool);
     short by_prototype(unsigned char, signed char);
     int variable = 1;
+    char table[16] = {};
     extern int outside;
     _Thread_local int own = 1;
     extern _Thread_local int foreign;
@@ -26,7 +27,7 @@ IN_C = """
     int use_foreign(void) { return foreign; }
 """
 UNIT = "void use(char *); int main(void) { char text[64]; use(text); }"
-DEFINITIONS = ("from_c", "built", "from_ir", "facts", "variable", "own")
+DEFINITIONS = ("from_c", "built", "from_ir", "facts", "variable", "table", "own")
 DECLARATIONS = ("declared", "by_prototype", "outside", "foreign")
 
 
@@ -41,6 +42,7 @@ def adding_plugin(work, phase="IR_PASS_PRE_OPT"):
                 b.declare_function("declared", "i32 (i32, i1)")
                 b.declare_c("short by_prototype(unsigned char, signed char)")
                 b.add_variable("variable", "i32", 1, "external")
+                b.add_variable("table", "[16 x i8]", linkage="external")
                 b.declare_variable("outside", "i32")
                 b.add_variable("own", "i32", 1, "external", is_thread_local=True)
                 b.declare_variable("foreign", "i32", is_thread_local=True)
@@ -53,7 +55,7 @@ def describe(text, name, ignored):
     line = re.search(rf"^(?:(?:define|declare) .*@{name}\(|@{name} =).*", text, re.MULTILINE)[0]
     line = re.sub(r"#\d+", lambda m: re.search(f"attributes {m[0]} = {{(.*)}}", text)[1], line)
     line = re.sub(r"!\d+", lambda m: re.search(f"\n{m[0]} = (.*)", text)[1], line)
-    facts = r"noundef|returned|nounwind|local_unnamed_addr|%\w+|, align \d+|\"min-legal\S*"
+    facts = r"noundef|returned|nounwind|local_unnamed_addr|%\w+|, align [1-8]\b|\"min-legal\S*"
     return sorted(re.findall(r'"\S*"|[\w-]+', re.sub("|".join([facts, *ignored]), "", line)))
 
 

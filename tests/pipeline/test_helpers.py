@@ -89,7 +89,7 @@ def helper_plugin(work, text, sharing="shared", phase="IR_PASS_PRE_OPT", name="p
 def test_a_private_helper_cannot_take_the_programs_reference(work, program, helper):
     work.write("main.c", program)
     result = work.neverc(helper_plugin(work, helper, "private"), "-O2", "-c", "main.c", status=1)
-    assert "the program itself refers to 'hash'" in result.stderr
+    assert "the program or another plugin refers to 'hash'" in result.stderr
 
 
 def test_a_helper_gets_the_macros_that_configure_the_library(work):
@@ -109,6 +109,13 @@ def test_a_shared_helper_is_weak_on_apples_targets(work):
         helper_plugin(work, "void it(void) {}"), "--target=arm64-apple-macos11", "-S", "main.c"
     )
     assert ".weak_definition\t_it" in work.read("main.s")
+
+
+def test_a_private_helper_cannot_take_another_plugins_reference(work):
+    work.write("main.c", "int main(void) {}")
+    user = helper_plugin(work, "int rand(void); int roll(void) { return rand(); }", name="user")
+    taker = helper_plugin(work, "int rand(void) { return 4; }", "private")
+    assert "refers to 'rand'" in work.neverc(user, taker, "-c", "main.c", status=1).stderr
 
 
 def test_a_private_helper_does_not_take_the_back_ends_calls(work):

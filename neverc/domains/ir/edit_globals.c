@@ -9,6 +9,7 @@
 #include "domains/ir/unit_defaults.h"
 
 #include <llvm-c/Comdat.h>
+#include <llvm-c/Target.h>
 
 static NevercStatus check_symbol_name(const char *name) {
   if (!*name || g_str_has_prefix(name, "llvm."))
@@ -118,6 +119,7 @@ NevercStatus ir_builder_declare_function(ir_builder_ref builder, const char *nam
   TRY(ir_check_open(builder));
   TRY(check_symbol_name(name));
   TRY(ir_check_function_type(builder, type));
+  ir_note_reference(builder->module, name);
   if ((*function = ir_find_symbol(builder->module, name)))
     return LLVMIsAFunction(*function) && ir_value_type(*function) == type
                ? OK
@@ -126,7 +128,6 @@ NevercStatus ir_builder_declare_function(ir_builder_ref builder, const char *nam
   TRY(ir_find_function_model(builder->module, type, &model));
   *function = ir_adopt_global(LLVMAddFunction(builder->module, name, type));
   ir_declare_as_in_c(*function, &model);
-  ir_note_plugins_declaration(name);
   return OK;
 }
 
@@ -175,7 +176,7 @@ static NevercStatus define_as_in_c(ir_builder *builder, LLVMValueRef function, L
   bind(function, linkage, LLVMGetVisibility(function));
   // The program's own declaration may have asked for the visibility that it has.
   if (!is_local(linkage) && LLVMGetVisibility(function) == LLVMDefaultVisibility &&
-      ir_is_plugins_declaration(ir_name(function))) {
+      ir_is_own_declaration(ir_name(function))) {
     save_binding(function);
     ir_bind_like(function, model->definition);
   }
@@ -259,20 +260,27 @@ static NevercStatus new_variable_as_in_c(const ir_builder *builder, const char *
   *variable = new_variable(builder, name, type, initializer, linkage);
   if (is_thread_local)
     LLVMSetThreadLocalMode(*variable, LLVMGetThreadLocalMode(model));
-  if (!is_local(linkage))
-    ir_bind_like(*variable, model);
+  if (is_local(linkage))
+    return OK;
+  ir_bind_like(*variable, model);
+  // C code that declares the array relies on that alignment.
+  LLVMTargetDataRef layout = LLVMGetModuleDataLayout(builder->module);
+  if (initializer && ir_is_kind(type, LLVMArrayTypeKind) &&
+      LLVMABISizeOfType(layout, type) >= IR_MODEL_ARRAY_SIZE &&
+      LLVMGetAlignment(model) > LLVMPreferredAlignmentOfGlobal(layout, *variable))
+    LLVMSetAlignment(*variable, LLVMGetAlignment(model));
   return OK;
 }
 
 NevercStatus ir_builder_declare_variable(ir_builder_ref builder, const char *name, ir_type_ref type,
                                          bool is_thread_local, ir_operand_ref *variable) {
   TRY(check_variable(builder, name, type));
+  ir_note_reference(builder->module, name);
   if ((*variable = ir_find_symbol(builder->module, name))) {
     bool agrees = LLVMIsAGlobalVariable(*variable) && ir_value_type(*variable) == type &&
                   LLVMIsThreadLocal(*variable) == is_thread_local;
     return agrees ? OK : ir_name_is_taken(*variable);
   }
-  ir_note_plugins_declaration(name);
   return new_variable_as_in_c(builder, name, type, NULL, LLVMExternalLinkage, is_thread_local,
                               variable);
 }

@@ -6,22 +6,27 @@
 #include "engine/host.h"
 #include "engine/ir_linking.h"
 #include "engine/lto.h"
+#include "host/scope.h"
 
 #include <llvm-c/Comdat.h>
 
 static const char ORIGIN[] = "neverc.helper";
 
-static GHashTable *plugins_declarations(void) {
+// From a name to the one plugin that refers to it.
+static GHashTable *declarers(void) {
   static const task_local_type type = {sizeof(GHashTable *), ir_release_table};
   return ir_task_table(&type);
 }
 
-void ir_note_plugins_declaration(const char *name) {
-  g_hash_table_add(plugins_declarations(), g_strdup(name));
+bool ir_is_own_declaration(const char *name) {
+  return g_hash_table_lookup(declarers(), name) == current_scope->plugin;
 }
 
-bool ir_is_plugins_declaration(const char *name) {
-  return g_hash_table_contains(plugins_declarations(), name);
+void ir_note_reference(LLVMModuleRef module, const char *name) {
+  if (!ir_find_symbol(module, name))
+    g_hash_table_insert(declarers(), g_strdup(name), (void *)current_scope->plugin);
+  else if (!ir_is_own_declaration(name))
+    g_hash_table_remove(declarers(), name);
 }
 
 static unsigned origin_kind(LLVMValueRef symbol) {
@@ -158,12 +163,12 @@ NevercStatus ir_check_export(LLVMModuleRef module, LLVMValueRef added, NevercIRS
   if (!can_coexist(present, added, sharing))
     return fail(NEVERC_STATUS_CONFLICT, "the module already defines '%s'", name);
   if (sharing == NEVERC_IR_SHARING_PRIVATE && ir_is_defined_elsewhere(present) &&
-      LLVMGetFirstUse(present) && !ir_is_plugins_declaration(name))
-    return fail(NEVERC_STATUS_CONFLICT,
-                "the program itself refers to '%s', and a private helper would take that over; "
-                "rename it or make it static, or use another `sharing` if it is meant for the "
-                "program",
-                name);
+      LLVMGetFirstUse(present) && !ir_is_own_declaration(name))
+    return fail(
+        NEVERC_STATUS_CONFLICT,
+        "the program or another plugin refers to '%s', and a private helper would take that over; "
+        "rename it or make it static, or use another `sharing` if it is meant for them",
+        name);
   return OK;
 }
 

@@ -88,8 +88,8 @@ static NevercStatus check_exports(LLVMModuleRef module, LLVMModuleRef source,
 static void note_declarations(LLVMModuleRef module, LLVMValueRef first,
                               LLVMValueRef (*next)(LLVMValueRef)) {
   for (LLVMValueRef symbol = first; symbol; symbol = next(symbol))
-    if (LLVMIsDeclaration(symbol) && !ir_find_symbol(module, ir_name(symbol)))
-      ir_note_plugins_declaration(ir_name(symbol));
+    if (LLVMIsDeclaration(symbol))
+      ir_note_reference(module, ir_name(symbol));
 }
 
 static void internalize(LLVMModuleRef module, const GPtrArray *names) {

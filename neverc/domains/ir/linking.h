@@ -25,9 +25,10 @@ void ir_share_definitions(LLVMModuleRef helper, const char *digest);
 bool ir_is_defined_elsewhere(LLVMValueRef symbol);
 // Has each name that the helper exports remember which helper it is from.
 void ir_mark_origin(LLVMModuleRef helper, const char *digest);
-// The module lacked the name, so a reference to it is a plugin's and not the program's.
-void ir_note_plugins_declaration(const char *name);
-bool ir_is_plugins_declaration(const char *name);
+// Call it before the running plugin declares the name, or finds it declared.
+void ir_note_reference(LLVMModuleRef module, const char *name);
+// Whether the running plugin has declared the name, and neither the program nor another plugin has.
+bool ir_is_own_declaration(const char *name);
 // Whether a definition that is about to be linked in can have its name.
 NevercStatus ir_check_export(LLVMModuleRef module, LLVMValueRef added, NevercIRSharing sharing);
 // Arranges for an error if a different shared helper, in any unit, defines the name too.

@@ -35,7 +35,6 @@ static LLVMValueRef declare_like(LLVMModuleRef module, LLVMValueRef model) {
   ir_mark_if_returns_twice(function);
   ir_bind_like(function, model);
   ir_copy_call_type(model, function);
-  ir_note_plugins_declaration(ir_name(function));
   return ir_adopt_global(function);
 }
 
@@ -50,6 +49,7 @@ NevercStatus ir_builder_declare_c(ir_builder_ref builder, const char *prototype,
   if (!ir_is_defined_elsewhere(model))
     return bad_argument("prototype", "one without a body (see `link_c`)", "a definition of '%s'",
                         ir_name(model));
+  ir_note_reference(builder->module, ir_name(model));
   if (!(*function = ir_find_symbol(builder->module, ir_name(model))))
     *function = declare_like(builder->module, model);
   else if (!LLVMIsAFunction(*function) ||

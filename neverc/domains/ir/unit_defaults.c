@@ -204,8 +204,8 @@ void ir_define_as_in_c(LLVMValueRef function, const ir_function_model *model) {
 NevercStatus ir_find_variable_model(LLVMModuleRef unit, bool is_definition, bool is_thread_local,
                                     LLVMValueRef *model) {
   const char *text = result_printf(
-      "%s %s int model %s; void *use(void) { return &model; }", is_definition ? "" : "extern",
-      is_thread_local ? "_Thread_local" : "", is_definition ? "= 1" : "");
+      "%s %s char model[%d] %s; void *use(void) { return &model; }", is_definition ? "" : "extern",
+      is_thread_local ? "_Thread_local" : "", IR_MODEL_ARRAY_SIZE, is_definition ? "= {1}" : "");
   LLVMModuleRef sample;
   TRY(ir_compile_sample(unit, text, &sample));
   *model = LLVMGetNamedGlobal(sample, "model");

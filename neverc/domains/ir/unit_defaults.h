@@ -26,6 +26,8 @@ void ir_copy_call_type(LLVMValueRef from, LLVMValueRef to);
 // Copies the visibility, and whether the symbol is sure to be in this image.
 void ir_bind_like(LLVMValueRef symbol, LLVMValueRef model);
 
+// The model is an array of this many bytes, the least to which x86-64 gives a larger alignment.
+enum { IR_MODEL_ARRAY_SIZE = 16 };
 NevercStatus ir_find_variable_model(LLVMModuleRef unit, bool is_definition, bool is_thread_local,
                                     LLVMValueRef *model);
 
