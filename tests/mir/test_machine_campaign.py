@@ -123,3 +123,41 @@ def test_whatever_can_be_inserted_can_be_emitted(work, target, point, flags):
     options = flags.replace("rich", rich).split()
     result = work.neverc(target, *options, "-c", "main.c", machine_pass(work, point, body))
     assert result.stdout.count("inserted") > 500
+
+
+@pytest.mark.parametrize(
+    "point",
+    [
+        "MIR_PASS_POST_ISEL",
+        "MIR_PASS_POST_REGALLOC",
+        "MIR_PASS_PREEMIT",
+        "MC_EMISSION_PRE_INSTRUCTION",
+    ],
+)
+def test_lua_survives_pushes_and_calls_everywhere(work, target, point):
+    text = "bl idle" if is_arm(target) else "pushfq; pushq $-1; call idle; leaq 8(%rsp), %rsp; popfq"
+    methods = f"""
+        def machine(self, frame, function):
+            with function.edit() as b:
+                for each in list(function.instructions)[::5]:
+                    follows_branch = each.previous and each.previous.is_terminator
+                    if each.opcode != "PHI" and not follows_branch:
+                        b.position_before(each)
+                        b.insert_assembly({text!r})
+                        print("inserted")
+        def emission(self, frame):
+            self.seen = getattr(self, "seen", 0) + 1
+            if self.seen % 5 == 0 and frame.can_insert:
+                frame.insert_code({text!r})
+                print("inserted")
+    """
+    register = (
+        f"ctx.machine_pass(phases.{point}, fn=self.machine)"
+        if point.startswith("MIR")
+        else f"ctx.editor(phases.{point}, fn=self.emission)"
+    )
+    work.write("idle.s", ".globl idle\nidle: ret\n")
+    work.clang(target, "-c", "idle.s")
+    hardening = ("-fstack-protector-strong", "-fpatchable-function-entry=2", "-fsanitize=kcfi")
+    output = run_lua(work, target, "-O2", *hardening, "idle.o", work.plugin(register, methods))
+    assert output.count("inserted") > 5000
