@@ -127,9 +127,9 @@ static task describe_task(struct job *job, const GPtrArray *features) {
                     .sink = print_diagnostic,
                     .sink_data = job};
   if (job_is_clangs(job)) {
-    described.route =
-        (route){options_value(job->options, "-triple"), options_value(job->options, "-target-cpu"),
-                (const char *const *)features->pdata};
+    described.target = (target_spec){options_value(job->options, "-triple"),
+                                     options_value(job->options, "-target-cpu"),
+                                     (const char *const *)features->pdata};
   } else if (!job->command.assembles) {
     described.kind = TASK_LINK;
     described.name = job->has_product ? job_planned_output(job, 0)->path : NULL;

@@ -30,7 +30,7 @@ static bool warnings_are_errors(const GArray *options) {
 static void apply_session_options(const GArray *arguments) {
   g_autoptr(GArray) options = arguments_parse(arguments);
   g_autofree char *triple = engine_normal_target(options_value(options, "--target="));
-  session_route.triple = g_intern_string(triple);
+  session_target.triple = g_intern_string(triple);
   diagnostics_configure(options_have(options, "-w"), warnings_are_errors(options));
 }
 
@@ -52,14 +52,14 @@ static bool fire(phase_id phase, bool (*built_in)(phase_event *event)) {
 }
 
 // Links and the phases outside any task go by the target of the first compile.
-static void adopt_route(const struct plan *plan) {
-  session_route.triple = g_intern_string(engine_plan_target(plan));
+static void adopt_target(const struct plan *plan) {
+  session_target.triple = g_intern_string(engine_plan_target(plan));
   if (invocation.jobs->len == 0 || !session_has_plugins())
     return;
   const GArray *options = job_at(0)->options;
   g_autoptr(GPtrArray) features = options_all_values(options, "-target-feature");
-  session_route.cpu = g_strdup(options_value(options, "-target-cpu"));
-  session_route.features = (const char *const *)g_strdupv((char **)features->pdata);
+  session_target.cpu = g_strdup(options_value(options, "-target-cpu"));
+  session_target.features = (const char *const *)g_strdupv((char **)features->pdata);
 }
 
 static bool build_jobs([[maybe_unused]] phase_event *event) {
@@ -68,7 +68,7 @@ static bool build_jobs([[maybe_unused]] phase_event *event) {
     return false;
   struct plan *plan = plan_make(invocation.compiler_arguments);
   invocation.jobs = plan_jobs(plan);
-  adopt_route(plan);
+  adopt_target(plan);
   if (options_have(options, "--version"))
     puts("neverc " NEVERC_VERSION);
   bool failed = engine_plan_failed(plan);

@@ -11,7 +11,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-route session_route;
+target_spec session_target;
 
 static size_t processes_begun, sessions_begun;
 static atomic_bool cancelled;

@@ -24,8 +24,8 @@ bool session_take_option(const char *argument);
 // Describes those options for --help.
 void session_print_help(void);
 
-// The route of frames outside any task, and the default for what a task's route leaves null.
-extern route session_route;
+// The target of frames outside any task, and the default for what a task's target leaves null.
+extern target_spec session_target;
 
 // Whether the compiler's own output is standard output, so that plugins' printing must avoid it.
 // Call it before loading.

@@ -8,11 +8,11 @@
 typedef enum task_kind { TASK_TRANSLATION_UNIT, TASK_ASSEMBLY, TASK_LTO, TASK_LINK } task_kind;
 
 // The target. The strings belong to whoever begins the task; null stands for unknown.
-typedef struct route {
+typedef struct target_spec {
   const char *triple, *cpu;
   // Null-terminated.
   const char *const *features;
-} route;
+} target_spec;
 
 typedef struct task {
   // Set by whoever begins the task, before or after task_begin.
@@ -20,7 +20,7 @@ typedef struct task {
   const char *name;
   // The source files of a module that full LTO has merged, or null.
   const GPtrArray *merged_sources;
-  route route;
+  target_spec target;
   diagnostic_sink sink;
   void *sink_data;
 

@@ -56,27 +56,27 @@ NevercStatus core_get_when(scope_ref frame, NevercName *when) {
   return OK;
 }
 
-#define ROUTE(field)                                                                               \
-  (current_task && current_task->route.field ? current_task->route.field : session_route.field)
+#define TARGET(field)                                                                              \
+  (current_task && current_task->target.field ? current_task->target.field : session_target.field)
 
 NevercStatus core_get_target_triple([[maybe_unused]] scope_ref scope, const char **triple) {
-  *triple = ROUTE(triple) ?: "";
+  *triple = TARGET(triple) ?: "";
   return OK;
 }
 
 NevercStatus core_get_cpu([[maybe_unused]] scope_ref scope, const char **cpu) {
-  *cpu = ROUTE(cpu) ?: "";
+  *cpu = TARGET(cpu) ?: "";
   return OK;
 }
 
 NevercStatus core_get_features([[maybe_unused]] scope_ref scope, string_list *features) {
-  for (const char *const *each = ROUTE(features); each && *each; each++)
+  for (const char *const *each = TARGET(features); each && *each; each++)
     list_add(features, *each);
   return OK;
 }
 
 NevercStatus core_get_object_format([[maybe_unused]] scope_ref scope, const char **format) {
-  *format = engine_object_format(ROUTE(triple) ?: "");
+  *format = engine_object_format(TARGET(triple) ?: "");
   return OK;
 }
 

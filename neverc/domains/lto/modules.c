@@ -68,7 +68,7 @@ static void begin_task(lto_module *self, unsigned number, LLVMModuleRef module) 
       .kind = TASK_LTO,
       .name = self->input ? self->input->source.source_file : link->task->name,
       .merged_sources = self->merged_sources,
-      .route = {.triple = self->triple, .cpu = *link->settings.cpu ? link->settings.cpu : NULL},
+      .target = {.triple = self->triple, .cpu = *link->settings.cpu ? link->settings.cpu : NULL},
       .sink = is_worker ? hold_diagnostic : link->task->sink,
       .sink_data = is_worker ? self : link->task->sink_data};
   task_begin(&self->task);

@@ -157,7 +157,7 @@ static void refuse_built_in_names(void) {
     if (each->run == await_directive && is_built_in(toolkit, each->data))
       report_error("plugin '%s' adds the directive '%s', which the assembler for %s has already; "
                    "give it another name",
-                   each->plugin->descriptor.Id, (char *)each->data, target_route()->triple);
+                   each->plugin->descriptor.Id, (char *)each->data, current_target_spec()->triple);
   }
   engine_mc_toolkit_free(toolkit);
 }

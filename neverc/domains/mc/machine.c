@@ -12,7 +12,7 @@ static NevercStatus free_toolkit(void *state) {
 static const scope_local_type SCOPE_TOOLKIT = {sizeof(mc_toolkit *), free_toolkit};
 
 mc_toolkit *machine_new_toolkit(void) {
-  const route *target = target_route();
+  const target_spec *target = current_target_spec();
   return engine_mc_toolkit_new(target->triple, "",
                                architecture_for_triple(target->triple)->instructions->all_features);
 }

@@ -25,7 +25,7 @@ NevercStatus object_new_for_target(object_file **file) {
   const target_tables *tables = NULL;
   GElf_Ehdr header;
   TRY(target_current(&tables));
-  TRY(object_header_for_triple(target_route()->triple, &header));
+  TRY(object_header_for_triple(current_target_spec()->triple, &header));
   *file = model_new(&header);
   (*file)->editable = true;
   return OK;

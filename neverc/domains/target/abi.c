@@ -10,7 +10,7 @@ NevercStatus target_abi_get_scalar_layout(target_ref, const char *name,
                                           NevercTargetLayout *layout) {
   abi_scalar scalars[ABI_SCALAR_COUNT];
   const char *names[ABI_SCALAR_COUNT];
-  engine_abi_scalars(target_route()->triple, scalars);
+  engine_abi_scalars(current_target_spec()->triple, scalars);
   for (size_t i = 0; i < ABI_SCALAR_COUNT; i++) {
     names[i] = scalars[i].name;
     if (g_str_equal(names[i], name)) {
@@ -55,7 +55,7 @@ static NevercTargetPassing passing_of(placer *call, const abi_value *value, bool
 
 static NevercTargetSignature place_signature(const target_tables *tables, const GArray *values,
                                              LLVMTypeRef pointer) {
-  g_autofree char *layout = engine_target_data_layout(target_route()->triple);
+  g_autofree char *layout = engine_target_data_layout(current_target_spec()->triple);
   placer call = {tables, .layout = LLVMCreateTargetData(layout)};
   NevercTargetPassing *all = result_alloc(values->len * sizeof *all);
   for (unsigned i = 0; i < values->len; i++)

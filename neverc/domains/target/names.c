@@ -48,12 +48,12 @@ static NevercStatus find(name_space *space, const target_tables *tables, const c
   return OK;
 }
 
-const route *target_route(void) {
-  return current_task && current_task->route.triple ? &current_task->route : &session_route;
+const target_spec *current_target_spec(void) {
+  return current_task && current_task->target.triple ? &current_task->target : &session_target;
 }
 
 NevercStatus target_current(const target_tables **tables) {
-  const char *triple = target_route()->triple;
+  const char *triple = current_target_spec()->triple;
   if (!triple)
     return fail(NEVERC_STATUS_INVALID_STATE, "the target is not known yet");
   *tables = target_tables_for(triple);

@@ -6,7 +6,7 @@
 #include "host/task.h"
 
 // The current task's target, or outside a task the session's, and its tables.
-const route *target_route(void);
+const target_spec *current_target_spec(void);
 NevercStatus target_current(const target_tables **tables);
 
 // One hash look-up each. An unknown name is NOT_FOUND, with a suggestion. Registers may also be

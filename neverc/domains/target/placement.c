@@ -10,7 +10,7 @@ enum { SLOT = 8, VECTOR_ARGUMENTS = 8 };
 
 NevercStatus placement_target(const target_tables **tables) {
   TRY(target_current(tables));
-  const char *triple = target_route()->triple;
+  const char *triple = current_target_spec()->triple;
   // The descriptions leave out the variants of an architecture, and the ABIs of other systems.
   const char *name = result_printf("%s-", architecture_of(*tables)->names[0]);
   if (convention_of(*tables) && g_str_has_prefix(triple, name) && !strstr(triple, "windows") &&

@@ -7,24 +7,24 @@ NevercStatus target_get_target(scope_ref, target_ref *target) {
 }
 
 NevercStatus target_get_triple(target_ref, const char **triple) {
-  *triple = result_string(target_route()->triple);
+  *triple = result_string(current_target_spec()->triple);
   return OK;
 }
 
 NevercStatus target_get_architecture(target_ref, const char **architecture) {
-  const char *triple = target_route()->triple;
+  const char *triple = current_target_spec()->triple;
   *architecture = result_text(triple, strcspn(triple, "-"));
   return OK;
 }
 
 NevercStatus target_get_cpu(target_ref, const char **cpu) {
-  const char *named = target_route()->cpu;
+  const char *named = current_target_spec()->cpu;
   *cpu = result_string(named && *named ? named : "generic");
   return OK;
 }
 
 NevercStatus target_get_features(target_ref, string_list *features) {
-  const route *machine = target_route();
+  const target_spec *machine = current_target_spec();
   g_autofree char *asked = machine->features ? g_strjoinv(",", (char **)machine->features) : NULL;
   g_auto(GStrv) enabled =
       engine_target_enabled_features(machine->triple, machine->cpu ?: "", asked ?: "");
@@ -34,7 +34,7 @@ NevercStatus target_get_features(target_ref, string_list *features) {
 }
 
 NevercStatus target_get_data_layout(target_ref, const char **layout) {
-  *layout = result_take(engine_target_data_layout(target_route()->triple));
+  *layout = result_take(engine_target_data_layout(current_target_spec()->triple));
   return OK;
 }
 
