@@ -48,6 +48,18 @@ REFUSED = {
         "scale",
         Scenario(SCALE, "main", 'b.set_operand(calls_of(f, "scale")[0], 0, 90)', "9 4"),
     ),
+    "argument replaced for all its users": (
+        "scale",
+        Scenario(
+            SCALE.replace("main(void)", "main(int n)").replace("scale(1)", "scale(n & 7)"),
+            "main",
+            """
+            b.position_after(low := f.find("and")[0])
+            b.replace_uses(low, b.add(low, 89))
+            """,
+            "9 4",
+        ),
+    ),
     "call of a clone": (
         "twin",
         Scenario(
@@ -176,6 +188,15 @@ ACCEPTED = {
         """,
         "2 4",
     ),
+    "argument rewritten": Scenario(
+        SCALE.replace("main(void)", "main(int n)").replace("scale(1)", "scale(n & 7)"),
+        "main",
+        """
+        b.position_after(low := f.find("and")[0])
+        b.replace(low, b.sub(x := low.operands[0], b.and_(x, -8)))
+        """,
+        "2 4",
+    ),
     "calls sent to a clone": Scenario(
         SCALE, "scale", 'b.replace_uses(f, b.clone_function(f, "twin"))', "2 4"
     ),
@@ -290,6 +311,15 @@ def test_an_earlier_edit_does_not_wipe_out_the_traces(work):
 @pytest.mark.parametrize("name", ACCEPTED)
 def test_what_llvm_has_allowed_for_is_accepted(work, name):
     ACCEPTED[name].check(work, LATE)
+
+
+def test_a_call_that_must_be_a_tail_call_gets_no_stack_memory(work):
+    source = """
+        long peek(long *);
+        long pass(long *p) { __attribute__((musttail)) return peek(p); }
+    """
+    scenario = Scenario(source, "pass", 'b.set_operand(f.calls[0], 0, b.alloca("i64"))', "")
+    assert "`musttail` call in 'pass'" in work.neverc_error(*scenario.arguments(work, LATE))
 
 
 def test_an_open_function_outlasts_inlining_only_while_it_may_be_needed(work):

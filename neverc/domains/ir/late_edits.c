@@ -1,13 +1,14 @@
 // Refusing an edit that needs what LLVM has already optimised away.
 //
 // An edit may always do again what the old code did: pass an argument that was passed, or store a
-// value that was stored. A value that is replaced for all its users is not followed, since the
-// replacement is usually its equal.
+// value that was stored. Arithmetic that takes the place of other arithmetic counts as its equal.
 
 #include "domains/ir/addresses.h"
+#include "domains/ir/attribute_lists.h"
 #include "domains/ir/editors.h"
 #include "domains/ir/linking.h"
 #include "domains/ir/specialisation.h"
+#include "domains/ir/steps.h"
 #include "engine/ir_promises.h"
 #include "host/scope.h"
 
@@ -93,7 +94,12 @@ static void study_new_code(inquiry *self, const ir_changed *changed) {
   }
 }
 
-// Whether the operand was chosen for this place: not copied with its user, nor replaced everywhere.
+static bool is_arithmetic(LLVMValueRef value) {
+  ir_opcode opcode = engine_ir_opcode(value);
+  return opcode && opcode != IR_Load && opcode != IR_Alloca && !is_call(value);
+}
+
+// Whether the operand was chosen for this place: not copied with its user, nor merely rewritten.
 static bool is_chosen(const inquiry *self, const ir_changed *changed, unsigned index) {
   LLVMValueRef value = LLVMGetOperand(changed->value, index);
   if (changed->history & IR_WAS_BUILT)
@@ -101,7 +107,9 @@ static bool is_chosen(const inquiry *self, const ir_changed *changed, unsigned i
   if (ir_old_operand(changed, index) == value ||
       (engine_ir_opcode(value) && ir_history_of(self->changes, value) & IR_WAS_COPIED))
     return false;
-  return changed->history & IR_WAS_SET || LLVMIsAConstant(value);
+  LLVMValueRef old = ir_old_operand(changed, index);
+  bool is_rewritten = old && scope_is_erased(old) && is_arithmetic(old) && is_arithmetic(value);
+  return changed->history & IR_WAS_SET || !is_rewritten;
 }
 
 static bool is_passable(inquiry *self, LLVMValueRef callee, const char *assumption, unsigned index,
@@ -309,7 +317,27 @@ static NevercStatus check_all(inquiry *self) {
   return OK;
 }
 
+// The caller's frame is gone by the time that such a call begins.
+static NevercStatus check_must_tail_calls(const ir_changes *changes) {
+  ir_each_changed (each, changes) {
+    if (scope_is_erased(each->value) || !ir_is_must_tail(each->value))
+      continue;
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(each->value); i++) {
+      LLVMValueRef argument = LLVMGetOperand(each->value, i);
+      if (ir_is_pointer(argument) && ir_is_new_use(each, i) &&
+          LLVMIsAAllocaInst(engine_ir_base_object(argument)) &&
+          !ir_find_attribute(each->value, i + 1, "byval"))
+        return fail(NEVERC_STATUS_VERIFICATION_FAILED,
+                    "the edits pass stack memory to a `musttail` call in '%s'; use a variable, or "
+                    "clear the call's flags",
+                    ir_name(each->function));
+    }
+  }
+  return OK;
+}
+
 NevercStatus ir_check_late_edits(const ir_changes *changes) {
+  TRY(check_must_tail_calls(changes));
   if (ir_keeps_behaviour(current_scope->plugin) ||
       !ir_is_optimised(ir_journal_get()->subject->module))
     return OK;
