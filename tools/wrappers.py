@@ -53,8 +53,8 @@ def check_calls(nm: Path, options: Path, extractions: Path) -> None:
     if uncalled := sorted(wrapped - called_symbols(nm, members)):
         names = run(nm.with_name("llvm-cxxfilt"), *uncalled)
         raise ToolError(
-            f"neverc wraps these functions, but nothing that it links from LLVM calls them:\n{names}"
-            "docs/seams.md says what each wrapper is for."
+            "neverc wraps these functions, but nothing that it links from LLVM calls them:\n"
+            f"{names}docs/seams.md says what each wrapper is for."
         )
     stamp.write_text(state)
 

@@ -1,4 +1,4 @@
-// References that only exist to be missed by a linker.
+// Marks in bitcode. Each is a reference to an undefined symbol, which fails a link that keeps it.
 #include "engine/lto.h"
 
 #include "llvm/IR/Constants.h"
@@ -10,7 +10,7 @@ using namespace llvm;
 void engine_lto_add_mark(LLVMModuleRef Ref, const char *Symbol) {
   Module &M = *unwrap(Ref);
   GlobalVariable *Missing = M.getOrInsertGlobal(Symbol, Type::getInt8Ty(M.getContext()));
-  // A shared library may lack a symbol only if it is not hidden.
+  // Hidden, so that the link of a shared library fails on it too.
   Missing->setVisibility(GlobalValue::HiddenVisibility);
   appendToUsed(M, new GlobalVariable(M, Missing->getType(), /*isConstant=*/true,
                                      GlobalValue::PrivateLinkage, Missing, "neverc.mark"));

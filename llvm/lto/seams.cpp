@@ -9,13 +9,13 @@
 
 using namespace llvm;
 
-struct lto_disguises {
-  struct Truth {
+struct lto_saved_linkages {
+  struct Entry {
     WeakVH Symbol;
     GlobalValue::LinkageTypes Linkage;
     bool IsLocalToImage;
   };
-  SmallVector<Truth> Truths;
+  SmallVector<Entry> Entries;
 };
 
 namespace {
@@ -50,7 +50,8 @@ void installModuleHooks(lto::Config &Conf) {
   prepend(Conf.PreCodeGenModuleHook, lto_reach_back_end);
 }
 
-/// A variable that is only read or only written becomes local, on the promise of being imported.
+/// ThinLTO makes a read-only or write-only variable local, expecting its users to import a copy.
+/// With importing forbidden they cannot, so those flags are cleared too.
 void restrictSummaries(const ModuleSummaryIndex &Index) {
   const bool Imports = lto_allows_importing(), KnowsAccesses = Imports && lto_knows_all_accesses();
   for (const auto &[ID, Info] : Index)
@@ -104,18 +105,18 @@ void resolve(lto::InputFile &File, MutableArrayRef<lto::SymbolResolution> Resolu
   }
 }
 
-/// Holds an object back until its task has ended well. A stream cannot be abandoned once it is
-/// open, and the cache would keep whatever it was given.
-class HeldStream final : public CachedFileStream {
+/// Buffers an object, and opens LLD's stream for it only once its task has succeeded. An open
+/// stream cannot be abandoned, and the cache would keep whatever it was given.
+class DeferredStream final : public CachedFileStream {
 public:
-  HeldStream(AddStreamFn Open, unsigned Number, const Twine &Name)
+  DeferredStream(AddStreamFn Open, unsigned Number, const Twine &Name)
       : CachedFileStream(nullptr), Open(std::move(Open)), Number(Number), Name(Name.str()) {
-    OS = std::make_unique<raw_svector_ostream>(Held);
+    OS = std::make_unique<raw_svector_ostream>(Buffer);
   }
 
   Error commit() override {
     Committed = true;
-    g_autoptr(GBytes) Made = g_bytes_new_static(Held.data(), Held.size());
+    g_autoptr(GBytes) Made = g_bytes_new_static(Buffer.data(), Buffer.size());
     g_autoptr(GBytes) Object = lto_finish_module(Made);
     if (!Object)
       return Error::success();
@@ -131,12 +132,12 @@ private:
   AddStreamFn Open;
   unsigned Number;
   std::string Name;
-  SmallVector<char, 0> Held;
+  SmallVector<char, 0> Buffer;
 };
 
-AddStreamFn held(AddStreamFn Open) {
+AddStreamFn deferred(AddStreamFn Open) {
   return [Open = std::move(Open)](unsigned Number, const Twine &Name) {
-    return std::make_unique<HeldStream>(Open, Number, Name);
+    return std::make_unique<DeferredStream>(Open, Number, Name);
   };
 }
 
@@ -153,10 +154,10 @@ FileCache keyedByPlugins(FileCache Cache, const AddStreamFn &Uncached) {
       lto_note_cached(Name.str().c_str());
       return Store;
     }
-    return held([Store = *Store, Uncached](unsigned Number, const Twine &Name) {
+    return deferred([Store = *Store, Uncached](unsigned Number, const Twine &Name) {
       // The back end finishes its object also after an error, such as one in inline assembly.
-      const bool IsSound = !ThinContext->getDiagHandlerPtr()->HasErrors;
-      return (IsSound && lto_cache_key_holds() ? Store : Uncached)(Number, Name);
+      const bool IsValid = !ThinContext->getDiagHandlerPtr()->HasErrors;
+      return (IsValid && lto_cache_key_holds() ? Store : Uncached)(Number, Name);
     });
   };
   return {Find, Cache.getCacheDirectoryPath()};
@@ -198,7 +199,7 @@ NEVERC_WRAP(Error, RunLTO,
             lto::LTO *Self, AddStreamFn Open, FileCache Cache) {
   Error Result = Error::success();
   auto Run = [&] {
-    Result = lto_wanted() ? realRunLTO(Self, held(Open), keyedByPlugins(Cache, Open))
+    Result = lto_wanted() ? realRunLTO(Self, deferred(Open), keyedByPlugins(Cache, Open))
                           : realRunLTO(Self, Open, Cache);
   };
   if (lto_generate([](void *Data) { (*static_cast<decltype(Run) *>(Data))(); }, &Run) || Result)
@@ -242,25 +243,25 @@ NEVERC_WRAP(void, RegisterModuleAnalyses,
   realRegisterModuleAnalyses(Builder, Analyses);
 }
 
-lto_disguises *engine_lto_disguise_additions(LLVMModuleRef M) {
-  auto *Disguises = new lto_disguises;
+lto_saved_linkages *engine_lto_preserve_additions(LLVMModuleRef M) {
+  auto *Saved = new lto_saved_linkages;
   for (GlobalValue &Symbol : unwrap(M)->global_values()) {
     if (Symbol.isDeclarationForLinker() || Symbol.hasAppendingLinkage() ||
         Summarized->contains(Symbol.getGUID()))
       continue;
-    Disguises->Truths.push_back({&Symbol, Symbol.getLinkage(), Symbol.isDSOLocal()});
+    Saved->Entries.push_back({&Symbol, Symbol.getLinkage(), Symbol.isDSOLocal()});
     Symbol.setLinkage(GlobalValue::ExternalLinkage);
     Symbol.setDLLStorageClass(GlobalValue::DLLExportStorageClass);
   }
-  return Disguises;
+  return Saved;
 }
 
-void engine_lto_reveal_additions(lto_disguises *Disguises) {
-  for (const auto &[Handle, Linkage, IsLocalToImage] : Disguises->Truths)
+void engine_lto_restore_linkages(lto_saved_linkages *Saved) {
+  for (const auto &[Handle, Linkage, IsLocalToImage] : Saved->Entries)
     if (auto *Symbol = cast_or_null<GlobalValue>(Handle)) {
       Symbol->setDLLStorageClass(GlobalValue::DefaultStorageClass);
       Symbol->setLinkage(Linkage);
       Symbol->setDSOLocal(IsLocalToImage);
     }
-  delete Disguises;
+  delete Saved;
 }

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 typedef struct lto_symbol {
   const char *name;
   bool is_defined, is_weak, is_function, is_prevailing, is_exported, is_preemptible;
-  // These two go back to LLVM.
+  // Plugins can change these two, and LLVM is given the new values.
   bool is_kept, is_opaque;
 } lto_symbol;
 
@@ -65,14 +65,16 @@ GBytes *lto_finish_module(GBytes *made);
 void lto_end_module(void);
 
 bool lto_in_module(void);
-// True once for each module: when its own pipeline is about to be built.
+// Whether the PassBuilder that is being set up is for the current module's optimisation pipeline,
+// and so needs the IR hooks. It is true once for each module.
 bool lto_claim_pipeline(void);
 
-// ThinLTO looks every definition up in a summary that was made before plugins added theirs. Between
-// these two calls, the definitions that it lacks are disguised as ones that it leaves alone.
-typedef struct lto_disguises lto_disguises;
-lto_disguises *engine_lto_disguise_additions(LLVMModuleRef module);
-void engine_lto_reveal_additions(lto_disguises *disguises);
+// ThinLTO's internalisation looks every definition up in a summary, which lacks those that plugins
+// have added. The first call marks those as exported, so that it skips them. The second gives them
+// their own linkage back.
+typedef struct lto_saved_linkages lto_saved_linkages;
+lto_saved_linkages *engine_lto_preserve_additions(LLVMModuleRef module);
+void engine_lto_restore_linkages(lto_saved_linkages *saved_linkages);
 
 // A mark is a reference to an undefined symbol, so that no linker takes the bitcode while it is
 // there.

@@ -61,14 +61,14 @@ void lto_note_cached(const char *path) {
     input->is_cached = true;
 }
 
-static NevercStatus check_in_time(void) {
+static NevercStatus require_open_key(void) {
   return is_frozen ? fail(NEVERC_STATUS_INVALID_STATE,
                           "link-time code generation has begun; call this before link.lto_generate")
                    : OK;
 }
 
 NevercStatus lto_registrar_add_cache_key(scope_ref caller, NevercText addition) {
-  TRY(check_in_time());
+  TRY(require_open_key());
   g_autofree char *digest =
       g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)addition.Data, addition.Size);
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
@@ -79,7 +79,7 @@ NevercStatus lto_registrar_add_cache_key(scope_ref caller, NevercText addition) 
 }
 
 NevercStatus lto_registrar_bypass_cache(scope_ref) {
-  TRY(check_in_time());
+  TRY(require_open_key());
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
   is_bypassed = true;
   return OK;

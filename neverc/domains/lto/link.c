@@ -136,7 +136,7 @@ bool lto_allows_importing(void) {
 }
 
 // The first ThinLTO input that has had neither a task nor an object from the cache.
-static const lto_input *waiting_thin_input(const lto_link *link) {
+static const lto_input *unprocessed_thin_input(const lto_link *link) {
   for (size_t i = 0; i < link->inputs->len; i++) {
     const lto_input *input = link->inputs->pdata[i];
     if (input->source.is_thin && !input->had_task && !input->is_cached)
@@ -164,19 +164,19 @@ static const plugin *whole_program_plugin(const lto_link *link) {
 
 static bool check_whole_program(const lto_link *link) {
   const plugin *needs_whole_program = whole_program_plugin(link);
-  const lto_input *thin = needs_whole_program ? waiting_thin_input(link) : NULL;
+  const lto_input *thin = needs_whole_program ? unprocessed_thin_input(link) : NULL;
   return !thin || report_error("plugin '%s' must see the whole program at once, but '%s' was "
                                "compiled with -flto=thin; compile it with -flto",
                                needs_whole_program->descriptor.Id, thin->source.source_file);
 }
 
 static void warn_of_distribution(const lto_link *link) {
-  const lto_input *elsewhere = waiting_thin_input(link);
-  for (size_t i = 0; elsewhere && i < plugin_count(); i++)
+  const lto_input *distributed = unprocessed_thin_input(link);
+  for (size_t i = 0; distributed && i < plugin_count(); i++)
     if (plugin_edits_in_lto(plugin_at(i)))
       report_warning("this link does not compile '%s', so plugin '%s' edits it only if the command "
                      "that does names the plugin too",
-                     elsewhere->source.path, plugin_at(i)->descriptor.Id);
+                     distributed->source.path, plugin_at(i)->descriptor.Id);
 }
 
 typedef struct generation {

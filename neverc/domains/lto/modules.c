@@ -20,7 +20,7 @@ thread_local lto_module *lto_current_module;
 
 static struct {
   GMutex lock;
-  // What each worker's task had to say, by the task's number.
+  // The text of each worker's diagnostics, by its task's number.
   GPtrArray *diagnostics;
   bool any_failed;
 } finished;
@@ -110,7 +110,7 @@ static bool end_module(void) {
   lto_module *self = lto_current_module;
   if (!self)
     return true;
-  g_clear_pointer(&self->disguises, engine_lto_reveal_additions);
+  g_clear_pointer(&self->saved_linkages, engine_lto_restore_linkages);
   bool succeeded = !self->has_own_task || end_task(self);
   g_free(self->triple);
   g_clear_pointer(&self->merged_sources, g_ptr_array_unref);
@@ -124,7 +124,7 @@ void lto_end_module(void) {
 }
 
 void lto_collect_modules(void) {
-  // The merged module is still open if other threads have made its parts into objects.
+  // With --lto-partitions other threads generate the merged module's code, and leave its task open.
   end_module();
   g_autoptr(GPtrArray) diagnostics = g_steal_pointer(&finished.diagnostics);
   for (size_t i = 0; diagnostics && i < diagnostics->len; i++) {
@@ -135,7 +135,7 @@ void lto_collect_modules(void) {
   current_task->failed |= finished.any_failed;
 }
 
-static bool is_going_well(void) {
+static bool can_continue(void) {
   return !current_task->failed && !scope_halted();
 }
 
@@ -151,14 +151,14 @@ static void before_internalizing(lto_module *self, LLVMModuleRef module) {
     ir_survey_symbols(module);
   ir_set_awaiting_pipeline(true);
   if (ir_fire_module(PHASE_LTO_PRE_OPT, module) && self->is_thin)
-    self->disguises = engine_lto_disguise_additions(module);
+    self->saved_linkages = engine_lto_preserve_additions(module);
 }
 
 static void before_optimizing(lto_module *self, LLVMModuleRef module) {
   // What has been imported describes the other modules as they were compiled.
   if (self->is_thin && ir_may_be_edited_in_link())
     ir_doubt_prototypes(module, ir_doubtful_prototypes(module, false));
-  if (is_going_well())
+  if (can_continue())
     ir_fire_module(PHASE_LTO_POST_IMPORT, module);
   ir_set_awaiting_pipeline(false);
   if (self->settings.level > 0)
@@ -167,16 +167,16 @@ static void before_optimizing(lto_module *self, LLVMModuleRef module) {
 }
 
 bool lto_reach_stage(lto_stage stage, LLVMModuleRef module) {
-  // LLVM also shows the merged module of a link that has nothing to merge.
+  // LLVM also calls the hook for the merged module when that is empty, as in a pure ThinLTO link.
   if (!lto_current_module && stage == LTO_STAGE_PRE_OPT && !is_empty(module))
     begin_merged_module(0, module);
   lto_module *self = lto_current_module;
-  if (!self || !is_going_well())
+  if (!self || !can_continue())
     return !self;
   switch (stage) {
   case LTO_STAGE_PRE_OPT: before_internalizing(self, module); break;
   case LTO_STAGE_POST_INTERNALIZE:
-    g_clear_pointer(&self->disguises, engine_lto_reveal_additions);
+    g_clear_pointer(&self->saved_linkages, engine_lto_restore_linkages);
     ir_name_addresses_again(module);
     ir_fire_module(PHASE_LTO_POST_INTERNALIZE, module);
     if (!self->is_thin)
@@ -186,11 +186,11 @@ bool lto_reach_stage(lto_stage stage, LLVMModuleRef module) {
   case LTO_STAGE_POST_OPT:
     self->awaits_pipeline = false;
     ir_fire_module(PHASE_LTO_POST_OPT, module);
-    if (is_going_well())
+    if (can_continue())
       ir_leave_middle_end(module, true);
     break;
   }
-  return is_going_well();
+  return can_continue();
 }
 
 bool lto_claim_pipeline(void) {
@@ -204,14 +204,14 @@ bool lto_reach_back_end(unsigned number, LLVMModuleRef module) {
   // Only a part of the merged module gets here on a thread that has no task.
   if (!current_task)
     begin_merged_module(number, module);
-  return is_going_well();
+  return can_continue();
 }
 
 static NevercStatus run_object_phases(object_subject *subject) {
   TRY(object_run_reading(subject));
   TRY(object_run_intermediate(subject));
-  phase_event handing_over = object_event(subject, PHASE_OBJECT_COMMIT);
-  return phase_run(&handing_over, NULL) ? OK : NEVERC_STATUS_CANCELLED;
+  phase_event commit = object_event(subject, PHASE_OBJECT_COMMIT);
+  return phase_run(&commit, NULL) ? OK : NEVERC_STATUS_CANCELLED;
 }
 
 static GBytes *edit_object(const lto_module *self, GBytes *made) {
@@ -229,7 +229,7 @@ static GBytes *edit_object(const lto_module *self, GBytes *made) {
 GBytes *lto_finish_module(GBytes *made) {
   const lto_module *self = lto_current_module;
   bool edits =
-      self && self->settings.emits_objects && is_going_well() && phase_group_active(GROUP_OBJECT);
+      self && self->settings.emits_objects && can_continue() && phase_group_active(GROUP_OBJECT);
   g_autoptr(GBytes) object = edits ? edit_object(self, made) : g_bytes_ref(made);
   return end_module() ? g_steal_pointer(&object) : NULL;
 }

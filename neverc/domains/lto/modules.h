@@ -16,10 +16,10 @@ typedef struct lto_module {
   unsigned number;
   char *triple;
   GPtrArray *merged_sources;
-  // A file that holds a worker's diagnostics until it is their turn, or -1.
+  // A file that buffers a worker's diagnostics until they can be printed in order, or -1.
   int held_diagnostics;
 
-  lto_disguises *disguises;
+  lto_saved_linkages *saved_linkages;
   bool awaits_pipeline;
 } lto_module;
 
