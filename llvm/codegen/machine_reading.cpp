@@ -6,6 +6,7 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/ModuleSlotTracker.h"
+#include "llvm/MC/MCSymbol.h"
 
 using namespace llvm;
 
@@ -234,7 +235,11 @@ machine_value engine_machine_read(machine_operand *Operand) {
   case MACHINE_STACK_SLOT:
   case MACHINE_JUMP_TABLE: V.number = O.getIndex(); break;
   case MACHINE_REGISTER_MASK: V.preserved = O.getRegMask(); break;
-  case MACHINE_OTHER: break;
+  case MACHINE_OTHER:
+    // The fast selector names library functions this way.
+    if (O.isMCSymbol() && !O.getMCSymbol()->isTemporary())
+      V.symbol = O.getMCSymbol()->getName().data();
+    break;
   }
   return V;
 }

@@ -97,6 +97,9 @@ static bool effect_on_stack(const target_tables *tables, const mc_code *code,
   return last.kind == MC_IMMEDIATE;
 }
 
+static const char assembly_words[] =
+    "\\b(w?sp|bl|bl?r(a[ab]z?)?)\\b|\\bb(\\.\\w\\w)?" TO_OUTER_LABEL;
+
 static const bank_class widths[] = {{BANK_GENERAL, "GPR64"}, {BANK_GENERAL, "GPR32"},
                                     {BANK_VECTOR, "FPR128"}, {BANK_VECTOR, "FPR64"},
                                     {BANK_VECTOR, "FPR32"},  {BANK_VECTOR, "FPR16"},
@@ -168,7 +171,10 @@ const architecture aarch64_architecture = {
     .convention = &aapcs64,
     .stack = &(const stack_description){.effect = effect_on_stack,
                                         .guard_before = "str x30, [sp, #-16]!",
-                                        .guard_after = "ldr x30, [sp], #16"},
+                                        .guard_after = "ldr x30, [sp], #16",
+                                        .helper_calls = NAMES("TLSDESC*CALLSEQ", "HWASAN_CHECK*"),
+                                        .scalable_steps = NAMES("ADD*[VP]L_XXI"),
+                                        .assembly_words = assembly_words},
     .instructions = &instructions,
     .back_end = &back_end,
 };

@@ -110,7 +110,15 @@ typedef struct stack_description {
   bool (*effect)(const target_tables *tables, const mc_code *code, stack_effect *effect);
   // Assembly to put around code that would overwrite the red zone or the link register.
   const char *guard_before, *guard_after;
+  // Patterns of the pseudo-instructions that become calls only when they are printed, and of the
+  // opcodes that move the stack pointer by a multiple of the vector length.
+  const char *const *helper_calls, *const *scalable_steps;
+  // A regular expression that inline assembly matches if it may use the stack, call, or jump out.
+  const char *assembly_words;
 } stack_description;
+
+// For `assembly_words`, after a jump: its target is not evidently a label of the same function.
+#define TO_OUTER_LABEL "\\s++(?!\\d+[bf]\\b|\\.L|\\S*\\$\\{(:uid|\\d+:l)\\})"
 
 typedef enum landing_pad {
   LANDING_PAD_NONE,

@@ -187,6 +187,11 @@ static bool effect_on_stack(const target_tables *tables, const mc_code *code,
   return true;
 }
 
+static const char *const helper_calls[] = {"TLS_*", "FENTRY_CALL", "ASAN_CHECK*", NULL};
+static const char assembly_words[] =
+    "\\b([re]?sp|push(f|2p?|p|a)?[wlqd]?|pop(f|2p?|p|a)?[wlqd]?|l?call\\w?|enter\\w?|leave\\w?)\\b"
+    "|\\bj\\w+" TO_OUTER_LABEL;
+
 static const bank_class widths[] = {
     {BANK_GENERAL, "GR64"}, {BANK_GENERAL, "GR32"}, {BANK_GENERAL, "GR16"}, {BANK_GENERAL, "GR8"},
     {BANK_VECTOR, "VR128"}, {BANK_VECTOR, "VR256"}, {BANK_VECTOR, "VR512"}, {}};
@@ -271,7 +276,10 @@ const architecture x86_64_architecture = {
                                         .red_zone = 128,
                                         .effect = effect_on_stack,
                                         .guard_before = "leaq -128(%rsp), %rsp",
-                                        .guard_after = "leaq 128(%rsp), %rsp"},
+                                        .guard_after = "leaq 128(%rsp), %rsp",
+                                        .helper_calls = helper_calls,
+                                        .scalable_steps = NAMES(),
+                                        .assembly_words = assembly_words},
     .instructions = &instructions,
     .back_end = &back_end,
 };
@@ -282,7 +290,11 @@ const architecture i386_architecture = {
     .ir = &(const ir_description){"llvm.x86.", .has_fp80 = true},
     .registers = &(const register_description){widths, special_registers, .stack_pointer = "ESP",
                                                .unread = "SSP"},
-    .stack = &(const stack_description){.return_address_size = 4, .effect = effect_on_stack},
+    .stack = &(const stack_description){.return_address_size = 4,
+                                        .effect = effect_on_stack,
+                                        .helper_calls = helper_calls,
+                                        .scalable_steps = NAMES(),
+                                        .assembly_words = assembly_words},
     .instructions = &instructions,
     .back_end = &back_end,
 };

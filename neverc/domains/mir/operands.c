@@ -78,12 +78,12 @@ static const char *symbol_name(const machine_value *value) {
 }
 
 NevercStatus mir_get_callee(machine_instruction_ref instruction, const char **symbol) {
-  if (!engine_machine_describe_instruction(instruction).is_call)
+  machine_instruction_facts facts = engine_machine_describe_instruction(instruction);
+  if (!facts.is_call || !facts.operand_count)
     return OK;
   // Further on, a symbol is the place of a function pointer, unless it is reached through the GOT.
   machine_value target = engine_machine_read(engine_machine_operand_at(instruction, 0));
-  if (target.kind == MACHINE_SYMBOL)
-    *symbol = symbol_name(&target);
+  *symbol = symbol_name(&target);
   for (mir_operands each = {.instruction = instruction}; !*symbol && mir_next_operand(&each);)
     if (each.value.kind == MACHINE_SYMBOL && each.value.global &&
         LLVMIsAFunction(each.value.global))

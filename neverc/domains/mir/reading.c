@@ -1,4 +1,5 @@
 // The slots that read machine functions, blocks and instructions.
+#include "domains/mir/stack_depth.h"
 #include "domains/mir/subject.h"
 #include "domains/target/names.h"
 #include "slots/ir.h"
@@ -75,6 +76,8 @@ NevercStatus mir_get_stack_frame(machine_function_ref function, NevercStackFrame
     list_add(&saved, mir_register_name(mir_current(), reg));
   *frame = (NevercStackFrame){facts.frame_is_final,   facts.frame_size, facts.frame_alignment,
                               facts.frame_is_dynamic, facts.has_calls,  {saved.items, saved.count}};
+  if (!facts.frame_is_final && mir_is_past_frame_layout(&facts))
+    mir_measure_bare_frame(mir_current(), frame);
   return OK;
 }
 

@@ -3,19 +3,24 @@
     neverc -fplugin=stack_depth.py -O2 -flto a.c b.c --stack-budget=4096 --call-graph=calls.dot
 
 Each function that nothing calls is listed with its deepest chain of calls. A "+" marks a figure
-that is only a lower bound, and the lines below it say why.
+that is only a lower bound, and the lines below it say why. Such a figure meets no budget:
+`--stack-assume=NAME=BYTES` supplies what a function needs, with all that it calls.
+`--stack-budget=NAME=BYTES` is a budget for one function.
 """
 
 from __future__ import annotations
 
 import json
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from neverc_plugin import Plugin, phases
-from neverc_plugin.objects import Context, Frame, MachineFunction
+from neverc_plugin.objects import Context, Frame, IRValue, StackCall
 
-# A static function is known by its task's name too.
-Key = tuple[str, str]
+NUMBER = re.compile(r"[0-9]+|0[xX][0-9a-fA-F]+")
+START_UP_FILE = re.compile(r"(.*/)?(clang_rt\.|[Srg]*)crt[^/]*\.o")
 
 
 @dataclass(eq=False)
@@ -23,41 +28,45 @@ class Function:
     name: str
     module: str
     size: int
-    # For each callee, the bytes of this function's that lie beneath its frame.
-    calls: dict[str, int] = field(default_factory=dict)
+    calls: tuple[StackCall, ...] = ()
+    # The static functions of its module, by name.
+    statics: dict[str, Function] = field(default_factory=dict)
     doubts: set[str] = field(default_factory=set)
+    # For each callee, the bytes of this function's that lie beneath its frame.
     callees: dict[Function, int] = field(default_factory=dict)
     depth: int = 0
     deepest: Function | None = None
 
 
-def measure(code: MachineFunction, module: str, is_x86: bool) -> Function:
-    stack = code.stack_frame
-    # An x86 call pushes its return address, and a leaf may use a red zone beyond its frame.
-    size = max([stack.size + 8 * is_x86, *(-each.offset for each in code.stack_objects)])
-    function = Function(code.name, module, size + (stack.alignment if stack.alignment > 16 else 0))
-    if stack.is_dynamic:
-        function.doubts.add(f"{code.name} grows its frame")
-    pushed = 0
-    for inst in code.instructions:
-        if inst.opcode.startswith("PUSH") and "prologue" not in inst.flags:
-            pushed += 8
-        elif inst.is_call and inst.callee:
-            beneath = 0 if inst.is_return else function.size + pushed + pushed % 16
-            function.calls[inst.callee] = max(beneath, function.calls.get(inst.callee, 0))
-            pushed = 0
-        elif inst.is_call:
-            function.doubts.add(f"{code.name} calls through a pointer")
-    return function
+def with_aliases(value: IRValue) -> Iterator[IRValue]:
+    yield value
+    for user in value.users:
+        if user.kind == "alias":
+            yield from with_aliases(user)
 
 
-def connect(functions: dict[Key, Function]) -> None:
-    for caller in functions.values():
-        for name, beneath in caller.calls.items():
-            if callee := functions.get((caller.module, name)) or functions.get(("", name)):
-                caller.callees[callee] = beneath
-            else:
-                caller.doubts.add(f"{name} is outside the bitcode")
+def sizes(ctx: Context | Frame, option: str) -> dict[str, int]:
+    """The values of an option, as bytes by function. A bare number has the name ""."""
+    found = {}
+    for text in ctx.option_values(option):
+        name, _, size = text.rpartition("=")
+        if NUMBER.fullmatch(size) and (name or option == "--stack-budget"):
+            found[name] = int(size, 16 if "x" in size.lower() else 10)
+        else:
+            ctx.emit_error(f"{option} takes NAME=BYTES, not '{text}'")
+    return found
+
+
+def connect(caller: Function, public: dict[str, Function], preemptible: set[str]) -> None:
+    for name, beneath in caller.calls:
+        if name is None:
+            caller.doubts.add(f"{caller.name} calls through a pointer")
+        elif callee := caller.statics.get(name) or public.get(name):
+            caller.callees[callee] = max(beneath, caller.callees.get(callee, 0))
+            if name in preemptible and name not in caller.statics:
+                caller.doubts.add(f"{name} is exported, so the loader binds its calls")
+        else:
+            caller.doubts.add(f"{name} is outside the bitcode")
 
 
 def descend(root: Function, done: set[Function]) -> None:
@@ -78,13 +87,13 @@ def descend(root: Function, done: set[Function]) -> None:
             done.add(path.popitem()[0])
 
 
-def reach(root: Function) -> set[Function]:
+def doubts_about(root: Function) -> list[str]:
     found, pending = {root}, [root]
     while pending:
         fresh = pending.pop().callees.keys() - found
         found |= fresh
         pending += fresh
-    return found
+    return sorted({doubt for each in found for doubt in each.doubts})
 
 
 def chain(function: Function | None) -> str:
@@ -107,45 +116,111 @@ def graphviz(functions: list[Function]) -> str:
     return "\n".join([*lines, "}\n"])
 
 
+def check(frame: Frame, name: str, functions: list[Function], budget: int) -> None:
+    if not functions:
+        subject = f"'{name}'" if name else "the program"
+        frame.emit_error(f"{subject} has a stack budget, but was not measured")
+    for each in functions:
+        if each.depth > budget:
+            frame.emit_error(f"'{each.name}' needs {each.depth} bytes of stack, over {budget}")
+        elif doubts := doubts_about(each):
+            frame.emit_error(f"'{each.name}' may need over {budget} bytes of stack: {doubts[0]}")
+
+
 @Plugin(id="com.example.stack-depth", name="Stack depth", version="1.0.0")
 class StackDepth:
     def register(self, ctx: Context) -> None:
-        ctx.option("--stack-budget", "separate", "uint", help="Fail beyond this", metavar="BYTES")
-        ctx.option("--call-graph", "separate", "path", help="Write Graphviz text", metavar="FILE")
+        option = partial(ctx.option, kind="separate", value_type="string", multiplicity="append")
+        option("--stack-budget", help="Fail beyond this", metavar="[NAME=]BYTES")
+        option("--stack-assume", help="Take this for a function's depth", metavar="NAME=BYTES")
+        option("--call-graph", value_type="path", help="Write Graphviz text", metavar="FILE")
         ctx.bypass_lto_cache()
+        ctx.observer(phases.LINK_READ_INPUTS, when="after", fn=self.list_objects)
         ctx.observer(phases.CODEGEN_MIR_TO_MC, fn=self.record)
         ctx.observer(phases.LINK_LTO_GENERATE, when="after", fn=self.report)
-        self.functions: dict[Key, Function] = {}
+        self.functions: list[Function] = []
+        self.public: dict[str, Function] = {}
+
+    def on_session_begin(self, ctx: Context) -> None:
+        self.budgets = sizes(ctx, "--stack-budget")
+        self.assumed = sizes(ctx, "--stack-assume")
+
+    def on_task_begin(self, ctx: Context) -> None:
+        ctx.state = {}
 
     def on_task_end(self, ctx: Context) -> None:
         if ctx.kind == "link" and not ctx.lto_inputs:
-            ctx.emit_warning("there is no bitcode to measure; compile with -flto")
+            emit = ctx.emit_error if self.budgets else ctx.emit_warning
+            emit("there is no bitcode to measure; compile with -flto, and link with LLD")
+
+    def list_objects(self, frame: Frame) -> None:
+        self.objects = [each.name for each in frame.link.inputs if each.kind == "object"]
 
     def record(self, frame: Frame) -> None:
         if frame.kind != "lto":
             return
         code = frame.machine_function
+        usage = code.stack_usage
         module = frame.lto_input.path if frame.lto_input else "merged"
-        is_static = code.ir_function.linkage in ("internal", "private")
-        function = measure(code, module, frame.target.architecture == "x86_64")
-        self.functions[module if is_static else "", code.name] = function
+        function = Function(code.name, module, usage.depth, usage.calls, frame.task_state)
+        if usage.obstacle:
+            function.doubts.add(f"{code.name} {usage.obstacle}")
+        self.functions.append(function)
+        for symbol in with_aliases(code.ir_function):
+            is_static = symbol.linkage in ("internal", "private")
+            (function.statics if is_static else self.public)[symbol.name] = function
+
+    def resolve(self, frame: Frame) -> None:
+        """Gives each name the function that the linker or the user means by it."""
+        symbols = [symbol for each in frame.lto_inputs for symbol in each.symbols]
+        # --wrap and --defsym send the calls of these elsewhere.
+        redirected = {symbol.name for symbol in symbols if symbol.is_opaque}
+        for name, real in {name: self.public.pop(name, None) for name in redirected}.items():
+            if wrapper := self.public.get(f"__wrap_{name}"):
+                self.public[name] = wrapper
+            if real:
+                self.public[f"__real_{name}"] = real
+        for name, size in self.assumed.items():
+            self.public.setdefault(name, Function(name, "", size, depth=size))
+            for function in self.named(name):
+                function.size, function.calls, function.doubts = size, (), set()
+        preemptible = {each.name for each in symbols if each.is_prevailing and each.is_preemptible}
+        preemptible -= self.assumed.keys()
+        for function in self.functions:
+            connect(function, self.public, preemptible)
+
+    def named(self, name: str) -> list[Function]:
+        # Link-time optimisation adds a suffix such as ".1" to the names of static functions.
+        return [
+            each
+            for each in self.functions
+            if name == each.name.split(".")[0]
+            or each in (self.public.get(name), each.statics.get(name))
+        ]
 
     def report(self, frame: Frame) -> None:
-        connect(self.functions)
-        functions = sorted(self.functions.values(), key=lambda each: (each.name, each.module))
-        called = {callee for function in functions for callee in function.callees}
-        budget = frame.option_value("--stack-budget")
+        self.resolve(frame)
+        called = {callee for function in self.functions for callee in function.callees}
+        functions = sorted({*self.functions, *called}, key=lambda each: (each.name, each.module))
         done: set[Function] = set()
+        roots = []
         # What is left after the uncalled functions lies on or below a cycle that nothing enters.
         for root in sorted(functions, key=called.__contains__):
-            if root in done:
-                continue
-            descend(root, done)
-            doubts = sorted({doubt for each in reach(root) for doubt in each.doubts})
-            print(f"{root.depth:8}{'+' if doubts else ' '} {chain(root)}")
-            for doubt in doubts:
-                print(f"{'':12}{doubt}")
-            if budget is not None and root.depth > budget:
-                frame.emit_error(f"'{root.name}' needs {root.depth} bytes of stack, over {budget}")
+            if root not in done:
+                descend(root, done)
+                roots.append(root)
+                doubts = doubts_about(root)
+                print(f"{root.depth:8}{'+' if doubts else ' '} {chain(root)}")
+                for doubt in doubts:
+                    print(f"{'':12}{doubt}")
         if path := frame.option_value("--call-graph"):
             frame.write_output(path, graphviz(functions))
+        for file in self.objects:
+            if not START_UP_FILE.fullmatch(file):
+                emit = frame.emit_error if "" in self.budgets else frame.emit_warning
+                emit(f"'{file}' is not bitcode, so its functions were not measured")
+            # The C library calls `main`, which may have come from an archive.
+            elif file.endswith("crt1.o") and "" in self.budgets and not self.named("main"):
+                check(frame, "main", [], self.budgets[""])
+        for name, budget in self.budgets.items():
+            check(frame, name, self.named(name) if name else roots, budget)

@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "9342f095bee762f2"
+DIGEST = "62c4ebe3e851957c"

@@ -2545,6 +2545,10 @@ class MachineFunction(Object):
     @builtins.property
     def location(self) -> IRLocation | None:
         """Where the function is in the source."""
+    @builtins.property
+    def stack_usage(self) -> StackUsage:
+        """How much stack it takes, from `mir.pass.post_prolog_epilog` on. Code that a plugin adds at an
+        `mc` phase is not counted."""
 
 class MachineBlock(Object):
     """A basic block of a machine function."""
@@ -2676,11 +2680,12 @@ class MachineBuilder(Object):
     def rollback(self) -> None:
         """Undoes the transaction."""
     def position_before(self, instruction: MachineInstruction) -> None:
-        """Inserts before the instruction from now on."""
+        """Inserts before the instruction from now on. No position lies before a patchable entry, or
+        between a KCFI check and its call: the nearest other one is taken."""
     def position_after(self, instruction: MachineInstruction) -> None:
-        """Inserts after the instruction from now on."""
+        """Inserts after the instruction, and any unwind notes or landing pad behind it, from now on."""
     def position_at_start(self, block: MachineBlock) -> None:
-        """Inserts at the start of the block, after its phis, labels and indirect-branch marker."""
+        """Inserts at the start of the block, after its phis, labels, landing pad and patchable entry."""
     def position_at_end(self, block: MachineBlock) -> None:
         """Inserts at the end of the block, before its branches or return."""
     def insert(self, opcode: str, *operands: MachineOperand | int | str) -> MachineInstruction:
@@ -2689,7 +2694,7 @@ class MachineBuilder(Object):
         G_OR and G_XOR at `mir.pass.post_legalize`."""
     def insert_assembly(self, text: str, clobbers: Iterable[str] | None = ...) -> MachineInstruction:
         """Inserts assembly text, which is checked when it is assembled. `clobbers` must name every
-        register that it changes."""
+        register that it changes. It may push and call: the red zone and the link register are kept."""
     def erase(self, instruction: MachineInstruction) -> None:
         """Erases an instruction. Its operands can still be read, and given to new instructions."""
     def set_operand(self, instruction: MachineInstruction, index: int, operand: MachineOperand | int | str) -> None:
@@ -3374,7 +3379,8 @@ class StackFrame(NamedTuple):
     """Whether the frame has been laid out, as it has from `mir.pass.post_prolog_epilog` on. Until
     then the size and the offsets are 0, and no register is saved."""
     size: int
-    """In bytes, as -fstack-usage counts them."""
+    """In bytes, as -fstack-usage counts them. For a naked or an outlined function, which that gives
+    as 0, it is what the code takes. `stack_usage` has the whole need."""
     alignment: int
     is_dynamic: bool
     """Whether it grows at run time, through `alloca` or a variable-length array."""
@@ -3393,6 +3399,23 @@ class StackObject(NamedTuple):
     """From the stack pointer on entry."""
     is_spill: bool
     """Whether it holds a spilled register."""
+
+class StackCall(NamedTuple):
+    """A call, and the stack that lies beneath its callee."""
+    callee: str | None
+    """None for a call through a pointer."""
+    depth: int
+    """The callee's own depth adds to this. It is usually 0 for a tail call."""
+
+class StackUsage(NamedTuple):
+    """How much stack a function takes, in bytes below its caller's stack pointer."""
+    depth: int
+    """The most that it takes without its callees: the return address, the frame, realignment, the
+    red zone, pushed arguments, and what inline assembly takes."""
+    obstacle: str | None
+    """Why that is only a lower bound, if it is, in words that follow the function's name."""
+    calls: tuple[StackCall, ...]
+    """Those in inline assembly too."""
 
 class MCFixup(NamedTuple):
     """A field that the assembler fills in after layout, or leaves to the linker."""

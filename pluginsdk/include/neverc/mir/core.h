@@ -29,7 +29,8 @@ typedef struct NevercStackFrame {
   /// Whether the frame has been laid out, as it has from `mir.pass.post_prolog_epilog` on. Until
   /// then the size and the offsets are 0, and no register is saved.
   bool IsFinal;
-  /// In bytes, as -fstack-usage counts them.
+  /// In bytes, as -fstack-usage counts them. For a naked or an outlined function, which that gives
+  /// as 0, it is what the code takes. `stack_usage` has the whole need.
   uint64_t Size;
   uint64_t Alignment;
   /// Whether it grows at run time, through `alloca` or a variable-length array.
@@ -52,6 +53,26 @@ typedef struct NevercStackObject {
   bool IsSpill;
 } NevercStackObject;
 NEVERC_LIST(NevercStackObjectList, NevercStackObject);
+
+/// A call, and the stack that lies beneath its callee.
+typedef struct NevercStackCall {
+  /// None for a call through a pointer.
+  NEVERC_OPTIONAL const char *Callee;
+  /// The callee's own depth adds to this. It is usually 0 for a tail call.
+  uint64_t Depth;
+} NevercStackCall;
+NEVERC_LIST(NevercStackCallList, NevercStackCall);
+
+/// How much stack a function takes, in bytes below its caller's stack pointer.
+typedef struct NevercStackUsage {
+  /// The most that it takes without its callees: the return address, the frame, realignment, the
+  /// red zone, pushed arguments, and what inline assembly takes.
+  uint64_t Depth;
+  /// Why that is only a lower bound, if it is, in words that follow the function's name.
+  NEVERC_OPTIONAL const char *Obstacle;
+  /// Those in inline assembly too.
+  NevercStackCallList Calls;
+} NevercStackUsage;
 
 /// Machine functions, blocks, instructions, operands and frames; edits in transactions.
 NEVERC_TABLE(NevercMIRAPI, MIR, mir.CORE, 1) {
@@ -264,6 +285,10 @@ NEVERC_TABLE(NevercMIRAPI, MIR, mir.CORE, 1) {
   NEVERC_PROPERTY(location)
   NevercStatus (*GetFunctionLocation)(NevercMachineFunction function,
                                       NEVERC_OPTIONAL NevercIRLocation *location);
+  /// How much stack it takes, from `mir.pass.post_prolog_epilog` on. Code that a plugin adds at an
+  /// `mc` phase is not counted.
+  NEVERC_PROPERTY(stack_usage)
+  NevercStatus (*GetStackUsage)(NevercMachineFunction function, NevercStackUsage *usage);
 };
 
 #endif
