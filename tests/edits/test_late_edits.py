@@ -87,7 +87,8 @@ REFUSED = {
             "times",
             'b.set_linkage(f, "external")',
             "3 10",
-            runtime="int times(int, int); __attribute__((destructor)) void end() { show(times(2, 5)); }",
+            runtime="int times(int, int);"
+            "__attribute__((destructor)) void end() { show(times(2, 5)); }",
         ),
     ),
     "address of a function": (

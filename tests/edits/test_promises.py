@@ -68,7 +68,7 @@ AT_THE_START = {
     ),
     "library call redirected": Scenario(
         **STRLEN,
-        edit='b.replace_uses(module.function("strlen"), b.declare_function("counted", "i64 (ptr)"))',
+        edit='b.replace(module.function("strlen"), b.declare_function("counted", "i64 (ptr)"))',
     ),
     "library call renamed": Scenario(
         **STRLEN, edit='b.set_name(module.function("strlen"), "counted")'

@@ -187,8 +187,8 @@ static unsigned impact_of_addition(const review *self, const ir_changed *changed
   case IR_Fence:
   case IR_Resume: return impact | INTERFERES;
   case IR_ICmp: return ir_is_pointer(LLVMGetOperand(instruction, 0)) ? IR_IMPACT_EFFECTS : 0;
-  case IR_PtrToInt: return IR_IMPACT_EFFECTS;
-  // These can trap.
+  // An address leaks, or a division can trap.
+  case IR_PtrToInt:
   case IR_SDiv:
   case IR_SRem:
   case IR_UDiv:

@@ -120,7 +120,7 @@ static unsigned find_broken(LLVMValueRef holder, LLVMAttributeIndex index, unsig
       (is_function ? LLVMGetAttributeCountAtIndex : LLVMGetCallSiteAttributeCount)(holder, index);
   if (!count)
     return 0;
-  g_autofree LLVMAttributeRef *all = g_new(LLVMAttributeRef, count);
+  LLVMAttributeRef *all = g_new(LLVMAttributeRef, count);
   (is_function ? LLVMGetAttributesAtIndex : LLVMGetCallSiteAttributes)(holder, index, all);
   unsigned found = 0;
   for (unsigned i = 0; i < count && !LLVMIsStringAttribute(all[i]); i++) {
@@ -129,6 +129,7 @@ static unsigned find_broken(LLVMValueRef holder, LLVMAttributeIndex index, unsig
         !ir_is_spared(holder, ir_attribute_promise(kind)))
       broken[found++] = kind;
   }
+  g_free((void *)all);
   return found;
 }
 
