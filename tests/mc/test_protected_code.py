@@ -3,7 +3,7 @@
 import pytest
 
 from tests.mir.machine import disassemble
-from tests.mir.test_machine_assumptions import ARM, LEAF, X86
+from tests.mir.test_machine_assumptions import ALIGNED, ARM, LEAF, X86
 
 
 def inserting(work, text, condition="frame.current_symbol == 'leaf'", phase="PRE", only=None):
@@ -29,6 +29,12 @@ def inserting(work, text, condition="frame.current_symbol == 'leaf'", phase="PRE
 def test_the_red_zone_and_the_return_address_survive(work, target, text, flags):
     plugin = inserting(work, text, only=("MOV64rm", "LDRXui"))
     assert work.compile_and_run(LEAF, target, *flags.split(), plugin) == "42 1"
+
+
+@pytest.mark.parametrize("text", ["call aligned", "pushfq; call aligned; popfq"])
+def test_the_stack_is_aligned_for_a_c_function(work, text):
+    plugin = inserting(work, text, only="MOV64rm")
+    assert work.compile_and_run(LEAF + ALIGNED, X86, "-O2", plugin) == "42 1"
 
 
 def test_only_code_that_may_reach_the_red_zone_is_guarded_or_refused(work):

@@ -21,6 +21,12 @@ LEAF = r"""
 """
 
 
+# It crashes unless the stack is aligned, and changes only the flags and XMM0.
+ALIGNED = """
+    void aligned(void) { volatile float __attribute__((vector_size(16))) v = {0}; hits++; }
+"""
+
+
 def before_load(edit):
     """A body that runs the statements before the instruction that reads the variable back."""
     return f"""
@@ -67,10 +73,11 @@ def test_the_return_address_survives_a_call(work, point):
     assert work.execute() == "42 1"
 
 
-def test_a_frame_that_is_still_open_is_aligned_for_a_call(work):
-    source = LEAF.replace("hook: ", "hook: movaps -24(%rsp), %xmm15\\n", 1)
-    body = before_load('b.insert_assembly("call hook", ["EFLAGS", "XMM15"])')
-    build(work, X86, "-O2", machine_pass(work, "post_regalloc", body, "leaf"), source=source)
+@pytest.mark.parametrize("text", ["call aligned", "pushq %rdi; call aligned; popq %rdi"])
+@pytest.mark.parametrize("point", ["post_regalloc", "preemit"])
+def test_the_stack_is_aligned_for_a_c_function(work, point, text):
+    body = before_load(f'b.insert_assembly("{text}", ["EFLAGS", "XMM0"])')
+    build(work, X86, "-O2", machine_pass(work, point, body, "leaf"), source=LEAF + ALIGNED)
     assert work.execute() == "42 1"
 
 
@@ -219,3 +226,35 @@ def test_nothing_comes_between_a_kcfi_check_and_its_call(work):
     plugin = machine_pass(work, "final", body)
     source = "int f(int (*p)(void)) { return p() + 1; }"
     build(work, X86, "-O2", "-c", "-fsanitize=kcfi", plugin, source=source)
+
+
+@pytest.mark.parametrize("registration", ["", "ctx.keep_symbols_open()"])
+def test_symbols_that_were_optimised_for_their_uses(work, registration):
+    source = """
+        #include <stdio.h>
+        static int mode;
+        void set(int on) { mode = on ? 5 : 0; }
+        __attribute__((noinline)) static int scale(int factor, int x) { return factor * x; }
+        int sum(int factor, int x) { return factor + x; }
+        int main(int count) { int scaled = scale(3, count); printf("%d %d", scaled, mode); }
+    """
+    methods = """
+        def run(self, frame, function):
+            call = next(each for each in function.instructions if each.callee == "scale")
+            with function.edit() as b:
+                b.position_before(call)
+                mode = ("RIP", 1, "NOREG", b.symbol("mode"), "NOREG")
+                for edit in (lambda: b.set_operand(call, 0, b.symbol("sum")),
+                             lambda: b.insert("MOV8mi", *mode, 7)):
+                    try:
+                        edit()
+                    except NevercError as error:
+                        print("refused" if "keep_symbols_open" in str(error) else error)
+    """
+    register = (
+        f"ctx.machine_pass(phases.MIR_PASS_PREEMIT, fn=self.run, only='main'); {registration}"
+    )
+    plugin = work.plugin(register, methods, header="from neverc_plugin import NevercError")
+    work.write("main.c", source)
+    refusals = work.neverc(X86, "-O2", "-w", "main.c", plugin).stdout.split()
+    assert (refusals, work.execute()) == (([], "4 7") if registration else (["refused"] * 2, "3 0"))

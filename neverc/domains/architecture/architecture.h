@@ -45,6 +45,8 @@ typedef struct ir_description {
   const char *intrinsic_prefix;
   // Whether the back end can compile x86_fp80.
   bool has_fp80;
+  // Callers read only the own bits of a result that is narrower than a register.
+  bool callers_extend_results;
 } ir_description;
 
 typedef enum register_bank { BANK_NONE, BANK_GENERAL, BANK_VECTOR, BANK_COUNT } register_bank;
@@ -101,6 +103,11 @@ typedef struct stack_effect {
   int64_t offset;
 } stack_effect;
 
+// Assembly to put around a plugin's code.
+typedef struct stack_guard {
+  const char *before, *after;
+} stack_guard;
+
 typedef struct stack_description {
   // How many bytes a call pushes.
   unsigned return_address_size;
@@ -108,8 +115,11 @@ typedef struct stack_description {
   unsigned red_zone;
   // For an instruction that uses the stack pointer. False if it does so in some other way.
   bool (*effect)(const target_tables *tables, const mc_code *code, stack_effect *effect);
-  // Assembly to put around code that would overwrite the red zone or the link register.
-  const char *guard_before, *guard_after;
+  // For code that would overwrite the red zone or the link register.
+  stack_guard guard;
+  // These also align the stack for a call that the code makes with an even and with an odd number
+  // of words pushed. Null if the stack is always aligned, or no way is known.
+  stack_guard aligning_guards[2];
   // Patterns of the pseudo-instructions that become calls only when they are printed, and of the
   // opcodes that move the stack pointer by a multiple of the vector length.
   const char *const *helper_calls, *const *scalable_steps;

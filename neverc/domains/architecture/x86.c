@@ -264,22 +264,32 @@ static const elf_description elf_32 = {
     .has_plain_implicit_addends = true,
 };
 
+// Guards must leave the flags alone, so they move the stack pointer with LEA, and align it by
+// clearing its low byte. RAX holds the old pointer until that has been pushed.
+#define ALIGN_STACK(pushes)                                                                        \
+  "leaq -128(%rsp), %rsp; pushq %rax; movq %rsp, %rax; movb $0, %spl; " pushes "; movq (%rax), "   \
+  "%rax"
+#define RESTORE_STACK "movq (%rsp), %rsp; leaq 136(%rsp), %rsp"
+
 const architecture x86_64_architecture = {
     .names = NAMES("x86_64"),
     .elf = &elf_64,
-    .ir = &(const ir_description){"llvm.x86.", .has_fp80 = true},
+    .ir = &(const ir_description){"llvm.x86.", .has_fp80 = true, .callers_extend_results = true},
     .registers = &(const register_description){widths, special_registers, .stack_pointer = "RSP",
                                                .unread = "SSP"},
     .convention = &system_v,
-    // LEA leaves the flags alone.
-    .stack = &(const stack_description){.return_address_size = 8,
-                                        .red_zone = 128,
-                                        .effect = effect_on_stack,
-                                        .guard_before = "leaq -128(%rsp), %rsp",
-                                        .guard_after = "leaq 128(%rsp), %rsp",
-                                        .helper_calls = helper_calls,
-                                        .scalable_steps = NAMES(),
-                                        .assembly_words = assembly_words},
+
+    .stack =
+        &(const stack_description){
+            .return_address_size = 8,
+            .red_zone = 128,
+            .effect = effect_on_stack,
+            .guard = {"leaq -128(%rsp), %rsp", "leaq 128(%rsp), %rsp"},
+            .aligning_guards = {{ALIGN_STACK("pushq %rax; pushq %rax"), RESTORE_STACK},
+                                {ALIGN_STACK("pushq %rax"), RESTORE_STACK}},
+            .helper_calls = helper_calls,
+            .scalable_steps = NAMES(),
+            .assembly_words = assembly_words},
     .instructions = &instructions,
     .back_end = &back_end,
 };
@@ -287,7 +297,7 @@ const architecture x86_64_architecture = {
 const architecture i386_architecture = {
     .names = NAMES("i386"),
     .elf = &elf_32,
-    .ir = &(const ir_description){"llvm.x86.", .has_fp80 = true},
+    .ir = &(const ir_description){"llvm.x86.", .has_fp80 = true, .callers_extend_results = true},
     .registers = &(const register_description){widths, special_registers, .stack_pointer = "ESP",
                                                .unread = "SSP"},
     .stack = &(const stack_description){.return_address_size = 4,

@@ -60,6 +60,10 @@ static bool is_in_link(phase_id phase) {
   return has_passes(phase) && phase_infos[phase].in_lto != IN_LTO_NEVER;
 }
 
+static bool has_machine_passes(phase_id phase) {
+  return phase_is_in(phase, GROUP_MIR_PASS);
+}
+
 bool ir_may_be_edited(void) {
   return has_editor_where(has_code);
 }
@@ -70,4 +74,8 @@ bool ir_may_be_edited_late(void) {
 
 bool ir_may_be_edited_in_link(void) {
   return has_editor_where(is_in_link);
+}
+
+bool ir_may_be_edited_as_machine_code(void) {
+  return has_editor_where(has_machine_passes);
 }

@@ -11,3 +11,4 @@ bool ir_wants_open_symbols(void);
 bool ir_may_be_edited(void);
 bool ir_may_be_edited_late(void);
 bool ir_may_be_edited_in_link(void);
+bool ir_may_be_edited_as_machine_code(void);

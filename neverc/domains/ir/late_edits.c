@@ -363,3 +363,22 @@ NevercStatus ir_check_swappable(LLVMValueRef variable) {
   return is_specialised && !ir_keeps_behaviour(current_scope->plugin) ? refuse("replace", variable)
                                                                       : OK;
 }
+
+NevercStatus ir_check_redirectable(LLVMValueRef old, LLVMValueRef callee) {
+  if (old == callee || ir_keeps_behaviour(current_scope->plugin))
+    return OK;
+  if (callee && ir_is_function_specialised(NULL, callee))
+    return refuse("add a call to", callee);
+
+  return old && ir_has_lost_parameters(old) ? refuse("redirect a call to", old) : OK;
+}
+
+NevercStatus ir_check_accessible(LLVMValueRef variable, bool reads, bool writes) {
+  if (ir_keeps_behaviour(current_scope->plugin))
+    return OK;
+  unsigned fate = ir_variable_fate_of(NULL, variable, false);
+  if (writes && fate & IR_LOADS_FOLDED)
+    return refuse("add a write to", variable);
+  bool is_stale = (fate & (IR_STORES_DROPPED | IR_LOADS_FOLDED)) == IR_STORES_DROPPED;
+  return reads && is_stale ? refuse("add a read of", variable) : OK;
+}

@@ -1,4 +1,5 @@
 // The `i8` and `i16` parameters and results whose sign a plugin has not given.
+#include "domains/architecture/architecture.h"
 #include "domains/ir/attribute_lists.h"
 #include "domains/ir/linking.h"
 #include "domains/ir/unit_defaults.h"
@@ -77,11 +78,10 @@ static bool has_unknown_callers(LLVMValueRef function) {
   return !ir_is_local(function);
 }
 
-// Callers on x86 read only the result's own bits.
 static bool callers_need_sign(LLVMModuleRef module) {
   const char *triple = LLVMGetTarget(module);
-  const char *x86 = strstr(triple, "86");
-  return !x86 || x86 > strchr(triple, '-') || strstr(triple, "apple");
+  const architecture *target = architecture_for_triple(triple);
+  return !target || !target->ir->callers_extend_results || strstr(triple, "apple");
 }
 
 static bool settle_result(LLVMValueRef function) {

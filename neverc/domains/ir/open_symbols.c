@@ -144,10 +144,10 @@ void ir_release_open_symbols(LLVMModuleRef module) {
 }
 
 void ir_prepare_for_late_edits(LLVMModuleRef module) {
-  if (ir_may_be_edited_late()) {
+  if (ir_may_be_edited_late() || ir_may_be_edited_as_machine_code())
     ir_survey_symbols(module);
+  if (ir_may_be_edited_late())
     keep_cleanups(module);
-  }
   *is_holding() = ir_wants_open_symbols();
   ir_hold_open_symbols(module);
 }

@@ -179,12 +179,23 @@ bool ir_is_result_dropped(LLVMValueRef function) {
   return false;
 }
 
+static bool has_changed_type(LLVMValueRef function) {
+  const surveyed *entry = has_seen_all_uses(function) ? find_origin(function) : NULL;
+  return entry && entry->type != ir_value_type(function);
+}
+
+bool ir_has_lost_parameters(LLVMValueRef function) {
+  for (unsigned i = 0; i < LLVMCountParams(function); i++)
+    if (g_strcmp0(ir_parameter_assumption(NULL, function, i), IR_UNUSED_PARAMETER) == 0)
+      return true;
+  return has_changed_type(function);
+}
+
 bool ir_is_function_specialised(const ir_changes *changes, LLVMValueRef function) {
   for (unsigned i = 0; i < LLVMCountParams(function); i++)
     if (ir_parameter_assumption(changes, function, i))
       return true;
-  const surveyed *entry = has_seen_all_uses(function) ? find_origin(function) : NULL;
-  return (entry && entry->type != ir_value_type(function)) || ir_is_result_dropped(function);
+  return has_changed_type(function) || ir_is_result_dropped(function);
 }
 
 static void record(LLVMValueRef function, unsigned index, const char *name, const char *text) {

@@ -30,6 +30,8 @@ bool ir_is_parameter_unread(LLVMValueRef function, unsigned index);
 bool ir_is_result_dropped(LLVMValueRef function);
 // Whether a caller that knows only the C prototype could get a wrong result.
 bool ir_is_function_specialised(const ir_changes *changes, LLVMValueRef function);
+// Whether its callers no longer pass all that the C prototype has.
+bool ir_has_lost_parameters(LLVMValueRef function);
 // Writes the traces down in attributes of our own, before they are dropped with the promises.
 void ir_record_specialisation(const ir_changes *changes, LLVMValueRef function);
 
@@ -52,3 +54,6 @@ NevercStatus ir_check_late_edits(const ir_changes *changes);
 // The same, ahead of an edit that would wipe the traces out.
 NevercStatus ir_check_exportable(LLVMValueRef symbol);
 NevercStatus ir_check_swappable(LLVMValueRef variable);
+// The same for machine code, where only the symbol is known. `callee` may be null.
+NevercStatus ir_check_redirectable(LLVMValueRef old, LLVMValueRef callee);
+NevercStatus ir_check_accessible(LLVMValueRef variable, bool reads, bool writes);

@@ -90,7 +90,8 @@ bool protection_allows_replacement(const emission *self, const mc_code *old, con
 static stack_risks risks_at(const emission *self, const mc_code *code, edit_place place) {
   stack_risks risks = {.red_zone = !self->protection.is_at_entry &&
                                    (!is_compiled(code) || function.facts.uses_red_zone),
-                       .link = true};
+                       .link = true,
+                       .alignment = true};
   if (!code)
     return risks;
   // The instruction's own call overwrites both, and what replaces a push or a pop has to move the
@@ -104,14 +105,15 @@ static stack_risks risks_at(const emission *self, const mc_code *code, edit_plac
 }
 
 static void append_text(emission *self, const char *text, GArray *codes) {
-  emission_assemble(self, (NevercText){text, strlen(text)}, codes);
+  if (text)
+    emission_assemble(self, (NevercText){text, strlen(text)}, codes);
 }
 
 // Each stretch after which the stack pointer is back gets its own guard, so that branches between
 // such stretches can leave the code. Returns why one cannot be guarded, or null.
 static char *copy_with_guards(emission *self, const GArray *codes, stack_risks risks,
                               GArray *copy) {
-  const stack_description *stack = architecture_of(self->tables)->stack;
+
   const mc_code *all = (const mc_code *)codes->data;
   stack_use use = self->no_stack_use;
   bool has_guard = false;
@@ -124,12 +126,14 @@ static char *copy_with_guards(emission *self, const GArray *codes, stack_risks r
     // A pop that is left over may lie on another path out of a guarded stretch.
     if (does_harm ? !stack_use_can_be_guarded(&use) : has_guard && !is_balanced)
       return stack_use_explain(&use);
-    if (does_harm)
-      append_text(self, stack->guard_before, copy);
+    bool aligns =
+        risks.alignment && stack_use_wants_alignment(&use, engine_mc_stream_toolkit(self->stream),
+                                                     function.facts.module);
+    stack_guard guard = does_harm || aligns ? stack_use_guard(&use, aligns) : (stack_guard){};
+    append_text(self, guard.before, copy);
     g_array_append_vals(copy, all + first, end - first);
-    if (does_harm)
-      append_text(self, stack->guard_after, copy);
-    has_guard |= does_harm;
+    append_text(self, guard.after, copy);
+    has_guard |= does_harm || aligns;
     stack_use_restart(&use);
     first = end;
   }

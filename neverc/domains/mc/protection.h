@@ -13,6 +13,7 @@
 
 // What only the back end knows of the function that it is about to write.
 typedef struct compiled_function {
+  LLVMModuleRef module;
   bool uses_red_zone;
   // No-ops for patching stand before its symbol.
   bool has_prefix;

@@ -1,7 +1,10 @@
 #include "domains/mc/stack_use.h"
 
+#include "domains/ir/attribute_lists.h"
 #include "domains/target/names.h"
 #include "domains/target/registers.h"
+
+#include <llvm-c/Core.h>
 
 stack_use stack_use_new(const target_tables *tables) {
   const register_description *registers = architecture_of(tables)->registers;
@@ -31,11 +34,15 @@ static bool implies_stack_pointer(const stack_use *self, target_opcode opcode) {
   return false;
 }
 
-static void add_call(stack_use *self) {
+static void add_call(stack_use *self, const mc_code *code) {
   const stack_description *stack = architecture_of(self->tables)->stack;
   self->uses_stack = self->calls = true;
   self->overwrites_red_zone |= self->depth >= 0 && self->depth < stack->red_zone;
   self->overwrites_link = self->link != 0;
+  if (code->operand_count && code->operands[0].kind == MC_EXPRESSION) {
+    self->callee = code->operands[0].expression;
+    self->call_depth = self->depth;
+  }
 }
 
 // A store below the stack pointer may be meant for one of the function's variables. If the code
@@ -69,7 +76,7 @@ void stack_use_add(stack_use *self, const mc_code *code) {
   self->overwrites_link &= !names(self, code, opcode.definition_count, self->link);
   if (target_opcode_has_flag(self->tables, code->opcode, "call")) {
     self->needs_stack_pointer |= is_named;
-    add_call(self);
+    add_call(self, code);
     return;
   }
   bool is_implied = implies_stack_pointer(self, opcode);
@@ -100,11 +107,26 @@ bool stack_use_can_be_guarded(const stack_use *self) {
   return stack_use_is_balanced(self) && !self->needs_stack_pointer;
 }
 
+// A hook in assembly may expect the stack exactly as the caller has it.
+bool stack_use_wants_alignment(const stack_use *self, mc_toolkit *toolkit, LLVMModuleRef module) {
+  if (!module || !self->callee || !stack_use_can_be_guarded(self) ||
+      !stack_use_guard(self, true).before)
+    return false;
+  g_autofree char *name = engine_mc_toolkit_first_symbol(toolkit, self->callee);
+  LLVMValueRef function = name ? LLVMGetNamedFunction(module, name) : NULL;
+  return function && !ir_has_attribute(function, "naked");
+}
+
+stack_guard stack_use_guard(const stack_use *self, bool aligns) {
+  const stack_description *stack = architecture_of(self->tables)->stack;
+  return aligns ? stack->aligning_guards[self->call_depth % CALL_ALIGNMENT != 0] : stack->guard;
+}
+
 char *stack_use_explain(const stack_use *self) {
   const stack_description *stack = architecture_of(self->tables)->stack;
   return g_strdup_printf("would overwrite %s, and it depends on the stack pointer or leaves it "
                          "changed; put '%s' before it and '%s' after it",
                          self->overwrites_link ? "the return address in the link register"
                                                : "the function's data in the red zone",
-                         stack->guard_before, stack->guard_after);
+                         stack->guard.before, stack->guard.after);
 }

@@ -4,6 +4,10 @@
 
 #include "domains/architecture/architecture.h"
 
+#include <llvm-c/Types.h>
+
+enum { CALL_ALIGNMENT = 16 };
+
 // A summary of instructions that run one after another.
 typedef struct stack_use {
   const target_tables *tables;
@@ -16,17 +20,20 @@ typedef struct stack_use {
   bool needs_stack_pointer;
   // It has an address below the stack pointer, or makes a copy from which it could form one.
   bool may_reach_below;
+  // The target of the last direct call, and the depth there.
+  const mc_expression *callee;
+  int64_t call_depth;
   // The offset of the last store below the stack pointer, or 0.
   int64_t scratch_offset;
 } stack_use;
 
 // What the function may still need at some place.
 typedef struct stack_risks {
-  bool red_zone, link;
+  bool red_zone, link, alignment;
 } stack_risks;
 
 stack_use stack_use_new(const target_tables *tables);
-// Only the kind of an expression operand is read.
+
 void stack_use_add(stack_use *self, const mc_code *code);
 // Begins the summary of the next stretch of the same code.
 void stack_use_restart(stack_use *self);
@@ -36,5 +43,10 @@ bool stack_use_is_balanced(const stack_use *self);
 bool stack_use_does_harm(const stack_use *self, stack_risks risks);
 // Whether the architecture's guard around the code prevents the harm and changes nothing else.
 bool stack_use_can_be_guarded(const stack_use *self);
+// Whether the code calls a C function of the module, which may be null, and a guard can align the
+// stack for that.
+bool stack_use_wants_alignment(const stack_use *self, mc_toolkit *toolkit, LLVMModuleRef module);
+// Either guard prevents the harm.
+stack_guard stack_use_guard(const stack_use *self, bool aligns);
 // The harm and the way out, to follow "the inserted code". To be freed.
 char *stack_use_explain(const stack_use *self);

@@ -152,6 +152,9 @@ static NevercStatus fit_operands(const mir_subject *subject, unsigned opcode,
   for (unsigned i = 0; i < operands.count; i++) {
     values[i] = engine_machine_read(operands.items[i]);
     TRY(mir_fit_operand(subject, opcode, i, &values[i]));
+    // A symbol that is taken from one of the function's instructions repeats that access.
+    if (!engine_machine_operand_owner(operands.items[i]))
+      TRY(mir_check_access(subject, opcode, &values[i]));
   }
   return mir_check_operands(subject, opcode, values);
 }
@@ -183,6 +186,14 @@ NevercStatus mir_insert(machine_builder_ref builder, const char *opcode,
   return OK;
 }
 
+machine_instruction *mir_make_assembly(machine_function *function, const char *text,
+                                       const unsigned *clobbers, size_t count) {
+  // To LLVM a dollar sign begins a reference to an operand.
+  g_autoptr(GString) escaped = g_string_new(text);
+  g_string_replace(escaped, "$", "$$", 0);
+  return engine_machine_make_assembly(function, escaped->str, clobbers, count);
+}
+
 NevercStatus mir_insert_assembly(machine_builder_ref builder, const char *text,
                                  string_list clobbers, machine_instruction_ref *instruction) {
   const mir_subject *subject = mir_current();
@@ -190,11 +201,7 @@ NevercStatus mir_insert_assembly(machine_builder_ref builder, const char *text,
   unsigned *registers = result_alloc(clobbers.count * sizeof *registers);
   for (size_t i = 0; i < clobbers.count; i++)
     TRY(mir_find_physical(subject, clobbers.items[i], &registers[i]));
-  // To LLVM a dollar sign begins a reference to an operand.
-  g_autoptr(GString) escaped = g_string_new(text);
-  g_string_replace(escaped, "$", "$$", 0);
-  *instruction =
-      engine_machine_make_assembly(subject->function, escaped->str, registers, clobbers.count);
+  *instruction = mir_make_assembly(subject->function, text, registers, clobbers.count);
   place(builder, *instruction);
   return OK;
 }

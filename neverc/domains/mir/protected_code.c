@@ -89,6 +89,7 @@ void mir_announce_function(const backend_hook *, mir_subject *subject) {
       if (has_fixed_shape(subject, each) && !is_entry_code(subject, each))
         engine_machine_label_range(each, each, LABEL_FIXED_CODE, LABEL_CODE_END);
   protection_set_function(&(compiled_function){
+      .module = LLVMGetGlobalParent(engine_machine_describe_function(function).source),
       .uses_red_zone = mir_uses_red_zone(subject),
       .has_prefix = has_entry_code && LLVMGetStringAttributeAtIndex(
                                           engine_machine_describe_function(function).source,

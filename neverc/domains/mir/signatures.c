@@ -1,5 +1,6 @@
 #include "domains/mir/signatures.h"
 
+#include "domains/ir/specialisation.h"
 #include "domains/mc/check.h"
 #include "domains/mir/backend.h"
 #include "domains/mir/journal.h"
@@ -189,7 +190,7 @@ NevercStatus mir_check_operands(const mir_subject *subject, unsigned opcode,
 
 // LLVM gives internal functions the convention "fast", which passes arguments as the C ABI does.
 static unsigned convention_of_callee(const machine_value *callee) {
-  bool is_known = callee->global && LLVMIsAFunction(callee->global);
+  bool is_known = LLVMIsAFunction(callee->global) != NULL;
   unsigned convention = is_known ? LLVMGetFunctionCallConv(callee->global) : LLVMCCallConv;
   return convention == LLVMFastCallConv ? LLVMCCallConv : convention;
 }
@@ -203,11 +204,21 @@ static NevercStatus check_callee_change(const mir_subject *subject, machine_inst
       moves && old->global != value->global &&
       (g_hash_table_contains(moves, old->global) || g_hash_table_contains(moves, value->global));
   if (!has_own_registers && convention_of_callee(old) == convention_of_callee(value))
-    return OK;
+    return ir_check_redirectable(LLVMIsAFunction(old->global), LLVMIsAFunction(value->global));
   return fail(
       NEVERC_STATUS_INVALID_ARGUMENT,
       "the new callee of '%s' has another calling convention; redirect the call in an IR pass",
       mir_quote(call));
+}
+
+NevercStatus mir_check_access(const mir_subject *subject, unsigned opcode,
+                              const machine_value *value) {
+
+  if (!LLVMIsAGlobalVariable(value->global))
+    return OK;
+  return ir_check_accessible(value->global,
+                             target_opcode_has_flag(subject->tables, opcode, "may_load"),
+                             target_opcode_has_flag(subject->tables, opcode, "may_store"));
 }
 
 NevercStatus mir_check_symbol_change(const mir_subject *subject, machine_instruction *instruction,
@@ -223,7 +234,9 @@ NevercStatus mir_check_symbol_change(const mir_subject *subject, machine_instruc
     return fail(NEVERC_STATUS_INVALID_ARGUMENT, "the symbol in '%s' cannot be changed",
                 mir_quote(instruction));
   if (!engine_machine_describe_instruction(instruction).is_call)
-    return OK;
+    return old->global == value->global
+               ? OK
+               : mir_check_access(subject, engine_machine_opcode(instruction), value);
   if (value->offset)
     return bad_argument("operand", "a call target without an offset", "one with an offset");
   return check_callee_change(subject, instruction, old, value);

@@ -20,6 +20,10 @@ NevercStatus mir_check_operands(const mir_subject *subject, unsigned opcode,
 // Such as "a GR32 register, an immediate".
 const char *mir_describe_operands(const mir_subject *subject, unsigned opcode);
 
-// Whether the instruction's symbol can give way to another, under the same kind of relocation.
+// If the value is a variable: whether the opcode can access it, after what the optimiser has done.
+NevercStatus mir_check_access(const mir_subject *subject, unsigned opcode,
+                              const machine_value *value);
+
+// Whether the instruction's symbol can be replaced by another, under the same kind of relocation.
 NevercStatus mir_check_symbol_change(const mir_subject *subject, machine_instruction *instruction,
                                      const machine_value *old, const machine_value *value);

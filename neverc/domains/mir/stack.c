@@ -9,7 +9,7 @@
 #include "domains/mir/protected_code.h"
 #include "host/results.h"
 
-#include <string.h>
+#include <llvm-c/Core.h>
 
 typedef struct stack_check {
   mir_subject *subject;
@@ -82,7 +82,7 @@ static void add_instruction(const stack_check *self, stack_use *use,
 static void insert_guard(const stack_check *self, const char *text, machine_block *block,
                          machine_instruction *before) {
   machine_function *function = self->subject->function;
-  machine_instruction *guard = engine_machine_make_assembly(function, text, NULL, 0);
+  machine_instruction *guard = mir_make_assembly(function, text, NULL, 0);
   engine_machine_add_implicit_definition(function, guard, self->nothing.stack_pointer);
   engine_machine_adopt_location(guard, block, before);
   engine_machine_attach(guard, block, before);
@@ -113,23 +113,26 @@ static NevercStatus protect(const stack_check *self, machine_instruction *first,
   stack_risks risks = {.red_zone = self->uses_red_zone && !is_outside_body(self, first, after),
                        .link = use->overwrites_link &&
                                (is_open || mir_is_live(subject, block, after, use->link))};
-  if (!stack_use_does_harm(use, risks))
+  bool aligns = (!is_open || use->call_depth % CALL_ALIGNMENT != 0) && !subject->cannot_grow &&
+                stack_use_wants_alignment(use, subject->owner->toolkit,
+                                          LLVMGetGlobalParent(self->facts.source));
+  if (!aligns && !stack_use_does_harm(use, risks))
     return OK;
   if (!stack_use_can_be_guarded(use) || subject->cannot_grow) {
     g_autofree char *harm = stack_use_explain(use);
     return fail(NEVERC_STATUS_VERIFICATION_FAILED, "the code inserted in '%s' at '%s' %s",
                 mir_function_name(subject->function), mir_quote(first), harm);
   }
-  const stack_description *stack = architecture_of(subject->tables)->stack;
-  insert_guard(self, stack->guard_before, block, first);
-  insert_guard(self, stack->guard_after, block, after);
+  stack_guard guard = stack_use_guard(use, aligns);
+  insert_guard(self, guard.before, block, first);
+  insert_guard(self, guard.after, block, after);
   return OK;
 }
 
 // Whether the compiler's instruction finds, or may come to find, something by the stack pointer.
 static bool relies_on_stack_pointer(const stack_check *self, machine_instruction *instruction,
                                     int64_t depth) {
-  enum { CALL_ALIGNMENT = 16 };
+
   bool is_chosen = g_hash_table_contains(self->edited, instruction);
   machine_instruction_facts facts = engine_machine_describe_instruction(instruction);
   for (mir_operands each = {.instruction = instruction}; mir_next_operand(&each);) {
@@ -140,8 +143,7 @@ static bool relies_on_stack_pointer(const stack_check *self, machine_instruction
         !each.value.is_def && each.value.reg == self->nothing.stack_pointer)
       return true;
   }
-  return facts.is_return ||
-         (facts.is_call && (self->facts.may_pass_stack_arguments || depth % CALL_ALIGNMENT != 0));
+  return facts.is_call && (self->facts.may_pass_stack_arguments || depth % CALL_ALIGNMENT != 0);
 }
 
 static NevercStatus refuse_moved_pointer(const stack_check *self, machine_instruction *mover,

@@ -49,6 +49,9 @@ static inline bool mir_is_physical(const machine_value *value) {
 
 const char *mir_kind_name(machine_kind kind);
 const char *mir_opcode_name(const mir_subject *subject, machine_instruction *instruction);
+// A detached instruction for a plugin's assembly text.
+machine_instruction *mir_make_assembly(machine_function *function, const char *text,
+                                       const unsigned *clobbers, size_t count);
 // The instruction as text, in result memory.
 const char *mir_quote(machine_instruction *instruction);
 
