@@ -36,7 +36,8 @@ GString *assembly_filter_input(const char *name, const char *text, size_t size) 
   return subject.edited ? g_steal_pointer(&copy) : NULL;
 }
 
-// Text for an outside assembler may never have been fit for LLVM's.
+// An error is the plugin's only if the unedited text parses: text for an outside assembler may use
+// syntax that LLVM's lacks.
 static bool verify(const assembly_subject *subject, GBytes *original) {
   mc_toolkit *toolkit = machine_new_toolkit();
   g_autofree char *error =
@@ -112,7 +113,7 @@ NevercStatus assembly_provider_register_filter(scope_ref,
                    (NevercStringList){});
 }
 
-// A directive is called by the parser, not for the text as a whole.
+// The `run` of a directive's subscription does nothing: the parser calls back where it meets one.
 static bool await_directive(const subscription *, phase_event *) {
   return true;
 }
@@ -140,7 +141,8 @@ NevercStatus assembly_provider_register_directive(scope_ref,
                    (NevercStringList){});
 }
 
-// LLVM has no list of its directives, and which of two meanings wins differs from name to name.
+// LLVM has no list of its directives, so this tries to parse the name. A plugin cannot take such a
+// name, because LLVM would prefer its own meaning for some names and the plugin's for others.
 static bool is_built_in(mc_toolkit *toolkit, const char *name) {
   g_autofree char *error = engine_mc_toolkit_assemble(toolkit, name, strlen(name), NULL);
   return !error || !g_str_has_prefix(error, "unknown directive");

@@ -54,7 +54,8 @@ static bool decodes_unchanged(const checker *self, unsigned index, const mc_code
           engine_target_register_contains(self->machine.tables, other.value, given.value));
 }
 
-// Some opcodes differ from the one they decode as by a tied register. Then only numbers compare.
+// Some opcodes decode as another one, which has a tied register operand more or less. Then only the
+// operands that are not registers are compared.
 static NevercStatus compare(const checker *self, const mc_code *decoded) {
   bool same_shape = decoded->operand_count == self->code->operand_count;
   const mc_operand *other = decoded->operands, *end = other + decoded->operand_count;

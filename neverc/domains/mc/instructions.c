@@ -108,7 +108,7 @@ NevercStatus mc_disassemble(scope_ref, NevercBytes data, mc_instruction_list *in
   return fail(NEVERC_STATUS_CANCELLED, "a plugin failed");
 }
 
-// Cheaper than the whole machine.
+// Unlike machine_current, this makes no toolkit.
 static NevercStatus current_tables(const target_tables **tables) {
   const emission *stream = emission_of_scope(current_scope);
   if (!stream)

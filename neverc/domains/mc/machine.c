@@ -35,7 +35,7 @@ mc_instruction *machine_keep(const mc_instruction *instruction) {
   return copy;
 }
 
-// The parser would take a directive, and nothing would come of it.
+// The parser would accept a directive, but only instructions and labels are kept.
 static bool has_directive(const char *text, size_t size) {
   static GRegex *directive;
   if (g_once_init_enter(&directive))

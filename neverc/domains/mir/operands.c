@@ -81,7 +81,8 @@ NevercStatus mir_get_callee(machine_instruction_ref instruction, const char **sy
   machine_instruction_facts facts = engine_machine_describe_instruction(instruction);
   if (!facts.is_call || !facts.operand_count)
     return OK;
-  // Further on, a symbol is the place of a function pointer, unless it is reached through the GOT.
+  // A direct call names its callee first. A symbol in a later operand is the address of a function
+  // pointer, unless it is itself a function, which is then called through the GOT.
   machine_value target = engine_machine_read(engine_machine_operand_at(instruction, 0));
   *symbol = symbol_name(&target);
   for (mir_operands each = {.instruction = instruction}; !*symbol && mir_next_operand(&each);)

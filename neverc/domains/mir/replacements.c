@@ -4,7 +4,8 @@
 #include "host/plugin.h"
 #include "slots/mir.h"
 
-// These ask whether to run on each function, and the passes after them do not need their work.
+// These passes can be skipped: each asks LLVM's pass gate before it runs on a function, and no
+// later pass needs its work.
 static const char *const *const common_optional_passes = NAMES(
     "block-placement", "branch-folder", "dead-mi-elimination", "early-ifcvt", "early-machinelicm",
     "early-tailduplication", "lrshrink", "machine-cp", "machine-cse", "machine-latecleanup",

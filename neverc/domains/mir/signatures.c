@@ -82,7 +82,7 @@ static bool fit_register(const mir_subject *subject, unsigned opcode, unsigned i
                          machine_value *value) {
   target_operand operand = engine_target_describe_operand(subject->tables, opcode, index);
   bool is_def = index < engine_target_describe_opcode(subject->tables, opcode).definition_count;
-  // On a write to part of a register it means that the other parts do not matter.
+  // "undef" means one thing on a read and another on a write, so it is kept only in the same role.
   bool is_undef = value->is_undef && value->is_def == is_def;
   *value = (machine_value){MACHINE_REGISTER, value->reg, value->subregister, is_def,
                            .is_undef = is_undef};
@@ -156,7 +156,8 @@ static NevercStatus check_copy(const mir_subject *subject, const machine_value *
               mir_register_name(subject, values[0].reg), mir_register_name(subject, values[1].reg));
 }
 
-// What is not known yet is replaced by something that any such operand can hold.
+// For checking the encoding: virtual registers, symbols and slots have no final value yet, so each
+// gets one that is always valid.
 static mc_operand placeholder_for(const mir_subject *subject, unsigned opcode, unsigned index,
                                   const machine_value *value) {
   int class = engine_target_describe_operand(subject->tables, opcode, index).register_class;

@@ -129,15 +129,29 @@ static NevercStatus protect(const stack_check *self, machine_instruction *first,
   return OK;
 }
 
-// Whether the compiler's instruction finds, or may come to find, something by the stack pointer.
+// Any virtual register whose value is read.
+static bool may_be_spilled(const stack_check *self, unsigned reg) {
+  if (!mir_is_virtual(reg))
+    return false;
+  g_autoptr(GPtrArray) operands = g_ptr_array_new();
+  engine_machine_register_operands(self->subject->function, reg, operands);
+  for (unsigned i = 0; i < operands->len; i++) {
+    machine_value value = engine_machine_read(operands->pdata[i]);
+    if (!value.is_def && !value.is_undef)
+      return true;
+  }
+  return false;
+}
+
+// Whether the instruction finds something by the stack pointer, or may once the frame is laid out.
 static bool relies_on_stack_pointer(const stack_check *self, machine_instruction *instruction,
                                     int64_t depth) {
 
   bool is_chosen = g_hash_table_contains(self->edited, instruction);
   machine_instruction_facts facts = engine_machine_describe_instruction(instruction);
   for (mir_operands each = {.instruction = instruction}; mir_next_operand(&each);) {
-    // A virtual register may be spilled.
-    if (each.value.kind == MACHINE_STACK_SLOT || mir_is_virtual(each.value.reg))
+
+    if (each.value.kind == MACHINE_STACK_SLOT || may_be_spilled(self, each.value.reg))
       return true;
     if (!is_chosen && each.next <= facts.explicit_count && mir_is_physical(&each.value) &&
         !each.value.is_def && each.value.reg == self->nothing.stack_pointer)

@@ -332,7 +332,7 @@ NevercStatus calling_convention_assign_argument_registers(ir_operand_ref functio
   return OK;
 }
 
-// Bitcode that is linked may come from an earlier process.
+// A link cannot know: an earlier process may have assigned registers in its bitcode.
 bool conventions_in_use(void) {
   return assigned_any || current_task->kind != TASK_TRANSLATION_UNIT;
 }
