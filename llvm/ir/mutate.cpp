@@ -99,11 +99,6 @@ LLVMValueRef engine_ir_splat(LLVMTypeRef Vector, LLVMValueRef Lane) {
                                        unwrap<Constant>(Lane)));
 }
 
-LLVMValueRef engine_ir_add_function(LLVMModuleRef M, const char *Name, LLVMTypeRef Signature) {
-  return wrap(Function::createWithDefaultAttr(unwrap<FunctionType>(Signature),
-                                              GlobalValue::ExternalLinkage, 0, Name, unwrap(M)));
-}
-
 LLVMValueRef engine_ir_clone_function(LLVMValueRef F) {
   ValueToValueMapTy Copies;
   // Fresh numbers for the source atoms would come from a counter that a rollback cannot reset.

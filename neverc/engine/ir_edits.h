@@ -12,8 +12,6 @@ G_BEGIN_DECLS
 LLVMValueRef engine_ir_create(ir_opcode opcode, LLVMTypeRef type, LLVMValueRef *operands,
                               size_t count, unsigned detail);
 LLVMValueRef engine_ir_splat(LLVMTypeRef vector, LLVMValueRef lane);
-// A function with the attributes that the module asks of all, such as for unwind tables.
-LLVMValueRef engine_ir_add_function(LLVMModuleRef module, const char *name, LLVMTypeRef type);
 LLVMValueRef engine_ir_clone_function(LLVMValueRef function);
 // The constant that has `to` wherever this one has `from`.
 LLVMValueRef engine_ir_substitute(LLVMValueRef constant, LLVMValueRef from, LLVMValueRef to);

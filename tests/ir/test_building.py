@@ -69,7 +69,7 @@ def test_each_slot_builds_exactly_its_instruction(work):
                   "call i32 (ptr, ...) @printf(ptr %p, i32 1, i64 1099511627776, "
                   "double 5.000000e-01)")
             check(b.call(module.function("narrow"), 1), "call fastcc void @narrow(i8 signext 1)")
-            check(b.call_indirect("void (i16)", p, 3), "call void %p(i16 3)")
+            check(b.call_indirect("void (i64)", p, 3), "call void %p(i64 3)")
             check(b.call(b.intrinsic("llvm.ctpop", "i32 (i32)"), x),
                   "call i32 @llvm.ctpop.i32(i32 %x)")
             check(b.call(b.intrinsic("llvm.debugtrap")), "call void @llvm.debugtrap()")

@@ -207,6 +207,7 @@ def editing_main(work, *lines):
 
 
 BYTE = 'byte = b.cast("trunc", b.add(function.arguments[0], 0x12C7), "i8")'
+POINTER = 'b.load("ptr", b.declare_variable("pointer", "ptr"))'
 MAIN = "int main(int count, char **words) { return 0; }"
 
 
@@ -224,6 +225,10 @@ MAIN = "int main(int count, char **words) { return 0; }"
             ],
             "200",
         ),
+        (
+            [f'b.add_attribute(b.call_indirect("void (i8)", {POINTER}, byte), "zeroext", index=1)'],
+            "200",
+        ),
         (['b.call(b.declare_c("#include <stdio.h>", "putchar"), 65)'], "A"),
     ],
 )
@@ -234,6 +239,7 @@ def test_narrow_arguments_arrive(work, lines, output):
         int printf(const char *, ...);
         void show(unsigned char c) { printf("%d", c); }
         void other(signed char c) { printf("%d", c); }
+        void (*pointer)(unsigned char) = show;
         """,
     )
     plugin = editing_main(work, BYTE, *lines)
@@ -245,6 +251,7 @@ def test_narrow_arguments_arrive(work, lines, output):
     [
         ('b.call(b.declare_function("show", "void (i8)"), byte)', "calls 'show' from 'main'"),
         ('b.call(b.declare_function("show", "void (i16)"), -1)', "whether parameter 1 is signed"),
+        (f'b.call_indirect("void (i8)", {POINTER}, byte)', "an indirect call in 'main'"),
         ('b.declare_c("int x;")', "expected C text that declares a function"),
         ('b.declare_c("struct s; void f(struct s)")', "a function with complete types"),
         ("""b.declare_c('void f(void) __asm__("llvm.trap")')""", "none of LLVM's own"),
@@ -297,6 +304,13 @@ def test_no_sign_is_needed_where_the_callee_extends(work):
     plugin = editing_main(work, BYTE, 'b.call(b.declare_function("show", "void (i8)"), byte)')
     work.neverc(plugin, f"--target={AARCH64}", "-S", "-emit-llvm", "main.c")
     assert "declare void @show(i8)" in work.read("main.ll")
+
+
+def test_an_indirect_call_passes_arguments_as_the_unit_does(work):
+    work.write("main.c", MAIN)
+    plugin = editing_main(work, f'b.call_indirect("void (i32)", {POINTER}, 7)')
+    work.neverc(plugin, "--target=i686-linux-gnu", "-mregparm=3", "-S", "-emit-llvm", "main.c")
+    assert "(i32 inreg 7)" in work.read("main.ll")
 
 
 def test_setjmp_returns_twice_however_it_is_declared(work):

@@ -1,7 +1,9 @@
 // Calls, and unwinding out of them.
 
+#include "domains/ir/addresses.h"
 #include "domains/ir/operands.h"
 #include "domains/ir/passing.h"
+#include "domains/ir/unit_defaults.h"
 
 static NevercStatus take_arguments(const ir_builder *builder, LLVMValueRef function,
                                    LLVMTypeRef type, ir_operand_list arguments) {
@@ -56,8 +58,13 @@ NevercStatus ir_builder_call_indirect(ir_builder_ref builder, ir_type_ref type,
   TRY(ir_check_function_type(builder, type));
   TRY(ir_take(builder, function, "callee", &callee, LLVMPointerTypeInContext(builder->context, 0)));
   TRY(take_arguments(builder, function, type, arguments));
-  *result = emit_call(
-      builder, LLVMBuildCall2(ir_factory(), type, callee, arguments.items, arguments.count, ""));
+  ir_function_model model;
+  TRY(ir_find_function_model(builder->module, type, &model));
+  LLVMValueRef call =
+      LLVMBuildCall2(ir_factory(), type, callee, arguments.items, arguments.count, "");
+  if (!ir_function_behind(callee))
+    ir_pass_as_in_c(call, &model);
+  *result = emit_call(builder, call);
   return OK;
 }
 
