@@ -141,8 +141,8 @@ NAME_SETS = (
     NameSet(
         "NodeClass",
         [defined("NAMES", "ast/kinds.c")],
-        "AST.IsA(kinds) AST.Walk(kinds) AST_ANALYSIS.FindAncestor(kinds) NevercASTVisitorDescriptor.Kinds "
-        "NevercASTEditorDescriptor.Kinds",
+        "AST.IsA(kinds) AST.Walk(kinds) AST_ANALYSIS.FindAncestor(kinds) "
+        "NevercASTVisitorDescriptor.Kinds NevercASTEditorDescriptor.Kinds",
     ),
     documented_set("StorageClass", "AST.GetStorageClass"),
     documented_set("StorageDuration", "AST.GetStorageDuration"),
@@ -185,7 +185,8 @@ NAME_SETS = (
     NameSet(
         "IROpcode",
         [named_by_llvm("_ZN4llvm11Instruction13getOpcodeNameEj")],
-        "IR_CORE.GetOpcode IR_CORE.FindInModule(opcodes) IR_CORE.FindInFunction(opcodes) IR_BUILDER.Binary(opcode) IR_BUILDER.Cast(opcode)",
+        "IR_CORE.GetOpcode IR_CORE.FindInModule(opcodes) IR_CORE.FindInFunction(opcodes) "
+        "IR_BUILDER.Binary(opcode) IR_BUILDER.Cast(opcode)",
     ),
     NameSet(
         "IRPredicate",
@@ -196,8 +197,8 @@ NAME_SETS = (
     NameSet(
         "IROrdering",
         [defined("toIRString", f"{LLVM_INCLUDE}/llvm/Support/AtomicOrdering.h")],
-        "IR_CORE.GetOrdering IR_BUILDER.Load(ordering) IR_BUILDER.Store(ordering) IR_BUILDER.Fence(ordering) "
-        "IR_BUILDER.AtomicRmw(ordering) IR_BUILDER.Cmpxchg(ordering)",
+        "IR_CORE.GetOrdering IR_BUILDER.Load(ordering) IR_BUILDER.Store(ordering) "
+        "IR_BUILDER.Fence(ordering) IR_BUILDER.AtomicRmw(ordering) IR_BUILDER.Cmpxchg(ordering)",
     ),
     NameSet(
         "Convention",

@@ -1,6 +1,7 @@
 // The slots of the emission frames.
 #include "domains/mc/emission.h"
 #include "host/results.h"
+#include "host/usage.h"
 #include "slots/mc.h"
 
 #include <string.h>
@@ -177,6 +178,7 @@ NevercStatus mc_emission_set_encoding(scope_ref frame, NevercBytes data) {
     return bad_argument("data", "an instruction's bytes", "none; drop it at pre_instruction");
   if (data.Size % instructions_of(subject->emission->tables)->size_unit)
     return bad_argument("data", "whole words", "%zu bytes", data.Size);
+  usage_compare_edit(bytes->data, bytes->len, data.Data, data.Size);
   g_byte_array_append(g_byte_array_set_size(bytes, 0), data.Data, data.Size);
   return OK;
 }
