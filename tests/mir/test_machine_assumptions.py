@@ -15,7 +15,8 @@ LEAF = r"""
     #ifdef __x86_64__
     __asm__(".text\n.globl hook\nhook: incq hits(%rip)\nret");
     #else
-    __asm__(".text\n.globl hook\nhook: adrp x16, hits\nmov x17, #1\nstr x17, [x16, :lo12:hits]\nret");
+    __asm__(".text\n.globl hook\nhook: adrp x16, hits\n"
+            "mov x17, #1\nstr x17, [x16, :lo12:hits]\nret");
     #endif
     int main(void) { long result = leaf(seed); printf("%ld %d", result, hits > 0); }
 """
@@ -85,7 +86,8 @@ def test_the_stack_is_aligned_for_a_c_function(work, point, text):
     ("text", "flag"),
     [
         (
-            "leaq -128(%rsp), %rsp; pushq %rdi; movq 8(%rsp), %rdi; popq %rdi; leaq 128(%rsp), %rsp",
+            "leaq -128(%rsp), %rsp; pushq %rdi; movq 8(%rsp), %rdi; popq %rdi;"
+            " leaq 128(%rsp), %rsp",
             "-O2",
         ),
         ("pushq %rdi; movq 8(%rsp), %rdi; popq %rdi", "-mno-red-zone"),

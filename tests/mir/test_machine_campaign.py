@@ -135,7 +135,9 @@ def test_whatever_can_be_inserted_can_be_emitted(work, target, point, flags):
     ],
 )
 def test_lua_survives_pushes_and_calls_everywhere(work, target, point):
-    text = "bl idle" if is_arm(target) else "pushfq; pushq $-1; call idle; leaq 8(%rsp), %rsp; popfq"
+    text = (
+        "bl idle" if is_arm(target) else "pushfq; pushq $-1; call idle; leaq 8(%rsp), %rsp; popfq"
+    )
     methods = f"""
         def machine(self, frame, function):
             with function.edit() as b:

@@ -152,6 +152,11 @@ def test_instructions_and_blocks_are_walked_as_in_ir(work, target, debug):
 
 
 def test_only_also_names_the_copies_of_a_function(work):
-    source = 'int f(void) { return 1; } int g(void) __asm__("f.1"); int g(void) { return 2; } void fg() {}'
+    source = """
+        int f(void) { return 1; }
+        int g(void) __asm__("f.1");
+        int g(void) { return 2; }
+        void fg(void) {}
+    """
     plugin = machine_pass(work, "preemit", "print(function.name)", "f")
     assert build(work, "-c", plugin, source=source).stdout.split() == ["f", "ran", "f.1", "ran"]
