@@ -1,4 +1,4 @@
-"""What holds for every class of the object layer: `hasattr` answers, and printing says something."""
+"""For every class of the object layer, `hasattr` answers and printing says something."""
 
 import re
 
@@ -98,7 +98,7 @@ ABSTRACT = {
 
 @pytest.fixture(scope="module")
 def crawled(module_work):
-    """What each class printed as, and the strings that properties gave. Any `hasattr` that raises fails the compile."""
+    """What each class printed as, and what properties gave. A `hasattr` that raises fails it."""
     work = module_work
     commands = scenarios.prepare(work)
     work.write("more.c", MORE)

@@ -42,6 +42,11 @@ def _flow_block(block: objects.CFGBlock) -> str:
     return f"B{block.index} -> {successors or 'nothing'}" + (f": {nodes}" if nodes else "")
 
 
+def _loop(loop: objects.IRLoop) -> str:
+    header, function = loop.header.reference, loop.header.function
+    return f"{_count(loop.blocks, 'block')} from {header} in {function and function.name}"
+
+
 def _relocation(relocation: objects.ObjectRelocation) -> str:
     target = f"{relocation.symbol or ''}{relocation.addend:+}"
     return f"{relocation.type} {target} at {relocation.section}+{relocation.offset:#x}"
@@ -74,9 +79,7 @@ _DESCRIBERS: dict[str, Callable[[Any], str]] = {
     "CFG": lambda graph: "\n".join(map(str, graph.blocks)),
     "CFGBlock": _flow_block,
     "IRLiteral": lambda _: "a number without a type",
-    "IRLoop": lambda loop: (
-        f"{_count(loop.blocks, 'block')} from {loop.header.reference} in {loop.header.function.name}"
-    ),
+    "IRLoop": _loop,
     "Target": lambda target: f"{target.triple} {target.cpu}".rstrip(),
     "MachineLoop": lambda loop: " ".join(f"bb.{block.number}" for block in loop.blocks),
     "ObjectFile": _object_file,
