@@ -300,6 +300,23 @@ def test_an_address_taken_in_the_link_stays_significant(work):
     ANYWHERE["address that tells functions apart"].check(work, "LTO_PRE_OPT", "-flto")
 
 
+def test_a_summary_does_not_bring_a_promise_back(work):
+    source = """
+        NOINLINE static int inner(int x) { return x * x; }
+        NOINLINE int square(int x) { return inner(x); }
+    """
+    edit = """
+        count(b)
+        call, = f.call_sites
+        b.position_before(call)
+        count(b)
+        b.position_after(call)
+        count(b)
+    """
+    scenario = Scenario("int square(int);" + SQUARE, "inner", edit, "4 3", other=source)
+    scenario.check(work, "LTO_PRE_OPT", "-flto=thin")
+
+
 KEPT = """
     __attribute__((const)) int elsewhere(int);
     int twice(int x) { return elsewhere(x) + elsewhere(x); }

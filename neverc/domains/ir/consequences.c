@@ -4,7 +4,6 @@
 #include "domains/ir/addresses.h"
 #include "domains/ir/attribute_lists.h"
 #include "domains/ir/linking.h"
-#include "domains/ir/open_symbols.h"
 #include "domains/ir/passing.h"
 #include "domains/ir/specialisation.h"
 #include "domains/ir/steps.h"
@@ -78,7 +77,7 @@ static void expose(const review *self, LLVMValueRef symbol) {
     ir_restore_c_convention(symbol);
   }
   if (LLVMGetLinkage(symbol) != LLVMPrivateLinkage)
-    ir_name_address(symbol);
+    LLVMSetUnnamedAddress(symbol, LLVMNoUnnamedAddr);
 }
 
 static void use_symbol(const review *self, LLVMValueRef symbol, unsigned uses) {
@@ -87,7 +86,7 @@ static void use_symbol(const review *self, LLVMValueRef symbol, unsigned uses) {
   if (uses & IR_USE_WRITE && LLVMIsAGlobalVariable(symbol) && LLVMIsGlobalConstant(symbol) &&
       !ir_is_spared(symbol, IR_PROMISE_FLAGS)) {
     LLVMSetGlobalConstant(symbol, false);
-    ir_name_address(symbol);
+    LLVMSetUnnamedAddress(symbol, LLVMNoUnnamedAddr);
   }
 }
 

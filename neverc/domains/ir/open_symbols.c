@@ -9,9 +9,9 @@
 #include "domains/ir/passing.h"
 #include "domains/ir/pipelines.h"
 #include "domains/ir/specialisation.h"
-#include "domains/ir/task_tables.h"
 #include "domains/ir/withdrawal.h"
 #include "engine/ir_promises.h"
+#include "host/task.h"
 
 static const char COMPILER_USED[] = "llvm.compiler.used";
 // Metadata on each symbol that is in that list only because of us.
@@ -158,24 +158,4 @@ void ir_close_symbols(LLVMModuleRef module) {
   ir_release_open_symbols(module);
   *is_holding() = false;
   ir_run_pipeline(module, NULL, "globaldce");
-}
-
-static GHashTable *named_addresses(void) {
-  static const task_local_type type = {sizeof(GHashTable *), ir_release_table};
-  return ir_task_table(&type);
-}
-
-void ir_name_address(LLVMValueRef symbol) {
-  if (LLVMGetUnnamedAddress(symbol) == LLVMNoUnnamedAddr)
-    return;
-  LLVMSetUnnamedAddress(symbol, LLVMNoUnnamedAddr);
-  g_hash_table_add(named_addresses(), g_strdup(ir_name(symbol)));
-}
-
-void ir_name_addresses_again(LLVMModuleRef module) {
-  GHashTableIter names;
-  g_hash_table_iter_init(&names, named_addresses());
-  for (void *name; g_hash_table_iter_next(&names, &name, NULL);)
-    if (ir_find_symbol(module, name))
-      LLVMSetUnnamedAddress(ir_find_symbol(module, name), LLVMNoUnnamedAddr);
 }

@@ -19,8 +19,3 @@ void ir_hold_open_symbols(LLVMModuleRef module);
 
 // From now on nothing is inferred about the symbol. LLVM's own lists have to keep it alive.
 void ir_open_symbol(LLVMValueRef symbol);
-
-// Makes a symbol's address significant.
-void ir_name_address(LLVMValueRef symbol);
-// A link sets that from its inputs' symbol tables, which know of no edit. This says it again.
-void ir_name_addresses_again(LLVMModuleRef module);

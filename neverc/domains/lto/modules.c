@@ -6,6 +6,7 @@
 #include "domains/ir/open_symbols.h"
 #include "domains/ir/specialisation.h"
 #include "domains/ir/stages.h"
+#include "domains/lto/stale_summaries.h"
 #include "domains/object/phases.h"
 #include "engine/ir_pipeline.h"
 #include "host/diagnostics.h"
@@ -111,6 +112,7 @@ static bool end_module(void) {
   if (!self)
     return true;
   g_clear_pointer(&self->saved_linkages, engine_lto_restore_linkages);
+  g_clear_pointer(&self->saved_promises, g_hash_table_unref);
   bool succeeded = !self->has_own_task || end_task(self);
   g_free(self->triple);
   g_clear_pointer(&self->merged_sources, g_ptr_array_unref);
@@ -150,7 +152,10 @@ static void before_internalizing(lto_module *self, LLVMModuleRef module) {
   if (ir_may_be_edited_in_link())
     ir_survey_symbols(module);
   ir_set_awaiting_pipeline(true);
-  if (ir_fire_module(PHASE_LTO_PRE_OPT, module) && self->is_thin)
+  if (!ir_fire_module(PHASE_LTO_PRE_OPT, module))
+    return;
+  self->saved_promises = lto_save_promises(module);
+  if (self->is_thin)
     self->saved_linkages = engine_lto_preserve_additions(module);
 }
 
@@ -177,7 +182,8 @@ bool lto_reach_stage(lto_stage stage, LLVMModuleRef module) {
   case LTO_STAGE_PRE_OPT: before_internalizing(self, module); break;
   case LTO_STAGE_POST_INTERNALIZE:
     g_clear_pointer(&self->saved_linkages, engine_lto_restore_linkages);
-    ir_name_addresses_again(module);
+    if (self->saved_promises)
+      lto_restore_promises(module, g_steal_pointer(&self->saved_promises));
     ir_fire_module(PHASE_LTO_POST_INTERNALIZE, module);
     if (!self->is_thin)
       before_optimizing(self, module);

@@ -20,6 +20,7 @@ typedef struct lto_module {
   int held_diagnostics;
 
   lto_saved_linkages *saved_linkages;
+  GHashTable *saved_promises;
   bool awaits_pipeline;
 } lto_module;
 
