@@ -6,6 +6,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/GlobalDecl.h"
 #include "clang/AST/Mangle.h"
+#include "clang/Basic/SourceManager.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "llvm/IR/Module.h"
@@ -38,6 +39,12 @@ void engine_ir_index_declarations(GHashTable *Index) {
   for (const Decl *D : Compiler->getASTContext().getTranslationUnitDecl()->decls())
     if (char *Name = symbolName(Names, D))
       g_hash_table_insert(Index, Name, neverc::wrap(definitionOf(D) ? definitionOf(D) : D));
+}
+
+bool engine_ir_is_system_inline(const ast_node *Declaration) {
+  const auto *Function = dyn_cast<FunctionDecl>(neverc::asDecl(Declaration));
+  return Function && Function->isInlined() && Function->isExternallyVisible() &&
+         Function->getASTContext().getSourceManager().isInSystemHeader(Function->getLocation());
 }
 
 LLVMModuleRef engine_ir_declare_from_source(LLVMContextRef Context, const char *Name) {

@@ -58,6 +58,7 @@ def test_holds_licences_examples_and_the_wheel(prefix):
     }
     assert (prefix / "python/lib/python3.12/LICENSE.txt").is_file()
     examples = [*ROOT.glob("pluginsdk/examples/*"), *ROOT.glob("pluginsdk/python/examples/**/*.py")]
+    examples += ROOT.glob("pluginsdk/python/examples/**/*.c")
     assert [path for path in examples if not (prefix / path.relative_to(ROOT)).exists()] == []
     assert (prefix / "share/doc/neverc/docs/install.md").is_file()
     assert len(list(prefix.glob("pluginsdk/neverc_plugin-*.whl"))) == 1

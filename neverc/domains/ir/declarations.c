@@ -1,4 +1,6 @@
-// From a C declaration to its symbol, and back.
+// From the source to the IR, and back.
+#include "domains/ir/declarations.h"
+
 #include "domains/ir/linking.h"
 #include "domains/ir/task_tables.h"
 #include "domains/ir/values.h"
@@ -14,12 +16,35 @@ NevercStatus ir_gen_get_value_of(ir_module_ref module, ast_node_ref declaration,
   return OK;
 }
 
-NevercStatus ir_gen_get_declaration(ir_operand_ref symbol, ast_node_ref *declaration) {
+ast_node *ir_find_declaration(const char *symbol) {
   static const task_local_type index_type = {sizeof(GHashTable *), ir_release_table};
   bool is_new = !*(GHashTable **)task_local(&index_type);
   GHashTable *index = ir_task_table(&index_type);
   if (is_new)
     engine_ir_index_declarations(index);
-  *declaration = g_hash_table_lookup(index, ir_name(symbol));
+  return g_hash_table_lookup(index, symbol);
+}
+
+NevercStatus ir_gen_get_declaration(ir_operand_ref symbol, ast_node_ref *declaration) {
+  *declaration = ir_find_declaration(ir_name(symbol));
+  return OK;
+}
+
+NevercStatus ir_gen_get_source_path(ir_operand_ref value, NevercPath *path) {
+  NevercIRLocation location;
+  TRY(ir_core_get_location(value, &location));
+  if (!location.File)
+    return OK;
+  if (LLVMValueIsBasicBlock(value))
+    for (value = LLVMGetFirstInstruction(ir_block(value)); !LLVMGetDebugLocLine(value);)
+      value = LLVMGetNextInstruction(value);
+  unsigned length = 0;
+  const char *recorded = LLVMGetDebugLocDirectory(value, &length);
+  // `-ffile-prefix-map` can make the recorded folder relative.
+  g_autofree char *folder =
+      g_canonicalize_filename(result_text(length ? recorded : "", length), NULL);
+  *path = g_path_is_absolute(location.File)
+              ? location.File
+              : result_take(g_build_filename(folder, location.File, NULL));
   return OK;
 }

@@ -3,6 +3,7 @@
 
 #include "domains/ir/editors.h"
 #include "domains/ir/firing.h"
+#include "domains/ir/instrumentability.h"
 #include "domains/ir/linking.h"
 #include "domains/ir/lto_marks.h"
 #include "domains/ir/open_symbols.h"
@@ -123,6 +124,7 @@ void ir_leave_middle_end(LLVMModuleRef module, bool runs_back_end) {
 
 static void leave_notes_for_link(LLVMModuleRef module) {
   ir_record_unit_options(module);
+  ir_record_opt_outs(module);
   lto_add_marks(module);
 }
 
@@ -156,6 +158,13 @@ static void begin_middle_end(const ir_compile *compile) {
     ir_doubt_prototypes(compile->module, doubtful);
 }
 
+static bool has_editors(void) {
+  EACH_PHASE (phase)
+    if (phase_has(phase, ROLE_EDITOR) && phase_is_in(phase, GROUP_IR_PASS))
+      return true;
+  return lto_edits_wanted();
+}
+
 void ir_compile_run(ir_compile *compile) {
   if (compile->runs_back_end || *awaits_lto())
     lto_remove_marks(compile->module);
@@ -165,6 +174,8 @@ void ir_compile_run(ir_compile *compile) {
     optimize(compile);
     ir_point_fire_module(IR_POINT_POST_OPT, compile->module);
   } else {
+    if (has_editors())
+      ir_record_opt_outs(compile->module);
     engine_ir_optimize(compile);
   }
   ir_leave_middle_end(compile->module, compile->runs_back_end);

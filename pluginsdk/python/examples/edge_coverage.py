@@ -1,16 +1,29 @@
 """Counts how often each line runs and each branch is taken.
 
     neverc -fplugin=edge_coverage.py -g main.c util.c -o program && ./program
+    genhtml --branch-coverage coverage.info -o pages
 
-At exit the program writes coverage.txt, or the file that COVERAGE_REPORT names:
+The program writes coverage.txt in the folder where it started, or the file that COVERAGE_REPORT
+names:
 
     main.c:7: 10 (branches 4 6)
     main.c:9: 0
+
+Beside it go coverage.info, an lcov tracefile, and coverage.counts, through which runs, processes
+and libraries add up. A source file that has changed starts from zero; delete the report to start
+all from zero. A process that a signal kills adds nothing, unless its handler calls
+`void __coverage_write(void)`. Keep edge_coverage_runtime.c beside this file.
 """
 
 from __future__ import annotations
 
+import os
+import re
+import zlib
 from collections.abc import Iterator
+from functools import cache
+from itertools import groupby
+from pathlib import Path
 
 from neverc_plugin import Plugin, phases
 from neverc_plugin.objects import (
@@ -25,136 +38,171 @@ from neverc_plugin.objects import (
     IRValue,
 )
 
-SITE = "{ ptr, i32, i32, ptr, ptr }"
+RUNTIME = Path(__file__).with_name("edge_coverage_runtime.c")
+RECORD = "{ ptr, ptr, i64 }"
+JUMPS = (b"break", b"continue", b"goto", b"return")
+# These end the program without running its destructors.
+ABRUPT_ENDS = (
+    *("_exit", "_Exit", "quick_exit", "abort", "__assert_fail", "daemon", "fexecve"),
+    *("execl", "execle", "execlp", "execv", "execve", "execveat", "execvp", "execvpe"),
+)
 
-RUNTIME = r"""
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-struct site {
-  const char *file;
-  int line;
-  int branch; // 0 for a block that has code on the line, else the number of an edge.
-  const unsigned long long *count, *function;
-};
-
-static struct site *sites;
-static size_t total;
-
-void __coverage_register(const struct site *more, size_t count) {
-  if (!(sites = realloc(sites, (total + count) * sizeof *sites)))
-    abort();
-  memcpy(sites + total, more, count * sizeof *sites);
-  total += count;
-}
-
-static int by_line(const struct site *a, const struct site *b) {
-  return strcmp(a->file, b->file) ?: a->line - b->line;
-}
-
-static int in_order(const void *left, const void *right) {
-  const struct site *a = left, *b = right;
-  return by_line(a, b) ?: (a->function > b->function) - (a->function < b->function)
-                       ?: a->branch - b->branch;
-}
-
-// A line ran as often as its busiest block, summed over the functions that have a copy of it.
-static void print_line(FILE *out, const struct site *first, const struct site *end) {
-  unsigned long long sum = 0, most = 0;
-  for (const struct site *site = first; site < end; site++) {
-    if (site > first && site->function != site[-1].function)
-      sum += most, most = 0;
-    if (!site->branch && *site->count > most)
-      most = *site->count;
-  }
-  fprintf(out, "%s:%d: %llu", first->file, first->line, sum + most);
-  int branches = 0;
-  for (const struct site *site = first; site < end; site++)
-    if (site->branch)
-      fprintf(out, branches++ ? " %llu" : " (branches %llu", *site->count);
-  fputs(branches ? ")\n" : "\n", out);
-}
-
-__attribute__((destructor(101))) static void report(void) {
-  const char *path = getenv("COVERAGE_REPORT") ?: "coverage.txt";
-  FILE *out = fopen(path, "w");
-  if (!out)
-    return perror(path);
-  qsort(sites, total, sizeof *sites, in_order);
-  for (size_t first = 0, end = 0; first < total; first = end) {
-    while (end < total && by_line(&sites[first], &sites[end]) == 0)
-      end++;
-    print_line(out, sites + first, sites + end);
-  }
-  if (fclose(out) != 0)
-    perror(path);
-}
-"""
+type Line = tuple[str, int]
+# A line, a kind and a name, and the instruction whose runs count for them.
+type Row = tuple[Line, str, str, IRInstruction]
 
 
-def lines_of(*instructions: IRInstruction) -> list[tuple[str, int]]:
-    places = (each.location for each in instructions)
-    return sorted({(place.file, place.line) for place in places if place and place.line})
+@cache
+def read_source(path: str) -> tuple[str, list[bytes]]:
+    """The record that introduces a file to the run-time helper, and the file's lines."""
+    text = Path(path).read_bytes() if os.path.isfile(path) else b""
+    name = os.path.realpath(path).replace("\n", "?")
+    return f"S 0 {zlib.crc32(text)} {name}\n", text.splitlines()
 
 
-def is_marker(instruction: IRInstruction) -> bool:
-    callee = instruction.callee if isinstance(instruction, IRCall) else None
-    return callee is not None and callee.name.startswith("llvm.lifetime.")
+def line_of(value: IRValue) -> Line | None:
+    place = value.location
+    return (value.source_path or place.file, place.line) if place and place.line else None
 
 
-def counted_blocks(
-    b: IRBuilder, function: IRFunction
-) -> Iterator[tuple[IRBlock, list[tuple[str, int]], bool]]:
-    """Each block with its lines, and a new block on each edge of a branch with the branch's."""
-    for block in function.blocks:
-        *body, last = block.instructions
-        # A plain jump or a clean-up often has the line of a brace or of the statement around it.
-        code = [each for each in body if not is_marker(each)]
-        is_jump = last.opcode == "br" and not last.condition
-        yield block, lines_of(*code) if is_jump and code else lines_of(*code, last), False
-        if last.condition:
-            for index in range(len(last.successors)):
-                yield b.split_edge(last, index), lines_of(last), True
+def word_at(instruction: IRInstruction, line: Line) -> bytes:
+    """The word or brace of the source that an instruction stands for."""
+    text = b"".join(read_source(line[0])[1][line[1] - 1 : line[1]])
+    column = instruction.location.column if instruction.location else 0
+    found = re.match(rb"\w+|}|", text[column - 1 :] if column else text.strip(b" \t}") or b"}")
+    return found[0] if found else b""
+
+
+def statements_of(function: IRFunction) -> dict[IRInstruction, Line]:
+    """The instructions that the user wrote. Clean-ups and most plain jumps are the compiler's."""
+    found, jumps = {}, {}
+    for each in function.instructions:
+        if not (line := line_of(each)) or each.opcode == "unreachable":
+            continue
+        if each.opcode == "br" and not each.condition:
+            jumps[each] = line
+        elif each.opcode not in ("call", "load", "switch") or word_at(each, line) != b"}":
+            found[each] = line
+    busy = set(found.values())
+    for jump, line in jumps.items():
+        # Another word, on a line without other code, is a macro for one of those, or a loop.
+        word = word_at(jump, line)
+        if word in JUMPS or (word not in (b"", b"}") and line not in busy):
+            found[jump] = line
+    return found
+
+
+def may_not_return_once(call: IRCall) -> bool:
+    return not (call.callee and call.callee.is_intrinsic) and "musttail" not in call.flags
+
+
+class Stretches:
+    """A block, cut after each call, since that may exit, `longjmp` or `fork`."""
+
+    def __init__(self, block: IRBlock, statements: dict[IRInstruction, Line]) -> None:
+        self.first = self.last = block.first_insertion_point or block.instructions[0]
+        # Where the stretch starts in which each line first comes up.
+        self.lines: dict[Line, IRInstruction] = {}
+        for each in block.instructions:
+            if each in statements:
+                self.lines.setdefault(statements[each], self.last)
+            if isinstance(each, IRCall) and may_not_return_once(each):
+                self.last = each.next or self.last
+
+
+def dominators_first(function: IRFunction) -> Iterator[IRBlock]:
+    pending = [*(block for block in function.blocks if not block.is_reachable), function.blocks[0]]
+    while pending:
+        yield (block := pending.pop())
+        pending += block.dominated
+
+
+def rows_of(b: IRBuilder, function: IRFunction, heading: Line) -> Iterator[Row]:
+    """As in gcov, a line counts each time that it is entered, and each turn of a loop within it."""
+    name = function.name.removeprefix("\1")
+    statements = statements_of(function)
+    blocks = {block: Stretches(block, statements) for block in function.blocks}
+    entry = blocks[function.blocks[0]]
+    entry.lines[heading] = entry.first
+    yield heading, "F", name, entry.first
+
+    lines_before = {block: each.lines for block, each in blocks.items()}
+    numbers: dict[Line, int] = {}
+    for jump in function.find("br", "switch"):
+        for index in range(len(jump.successors) if jump.condition else 0):
+            edge = b.split_edge(jump, index)
+            blocks[edge], lines_before[edge] = Stretches(edge, {}), blocks[jump.block].lines
+            if line := statements.get(jump):
+                numbers[line] = numbers.get(line, 0) + 1
+                yield line, "B", f"{name} {numbers[line]:06}", blocks[edge].first
+
+    entered: dict[Line, IRBlock] = {}
+    for block in dominators_first(function):
+        sources = block.predecessors
+        has_plain_edges = all(len(each.successors) == 1 for each in sources)
+        turns = {each for each in sources if block.dominates(each)}
+        for line, start in blocks[block].lines.items():
+            if line in entered and entered[line].dominates(block):
+                ways = [each for each in sources if each in turns and has_plain_edges]
+            else:
+                entered[line] = block
+                ways = [each for each in sources if each in turns or line not in lines_before[each]]
+                if len(ways) == len(sources) or not has_plain_edges:
+                    yield line, "L", "", start
+                    continue
+            yield from ((line, "L", "", blocks[each].last) for each in ways)
 
 
 @Plugin(id="org.neverc.edge-coverage", name="Edge coverage", version="1.0.0")
 class EdgeCoverage:
     def register(self, ctx: Context) -> None:
         ctx.module_pass(phases.IR_PASS_PRE_OPT, fn=self.instrument)
+        ctx.editor(phases.DRIVER_BUILD_JOBS, fn=self.adjust_jobs)
 
     def instrument(self, frame: Frame, module: IRModule) -> None:
         if not module.named_metadata("llvm.dbg.cu"):
             frame.emit_error("coverage needs line numbers: add -g or -gline-tables-only")
             return
         with module.edit() as b:
-            files: dict[str, IRValue] = {}
-            sites = [
-                site
-                for function in module.functions
-                if function.location and not function.is_declaration
-                if not function.has_attribute("naked")
-                for site in self.add_counters(b, function, files)
-            ]
-            array = f"[{len(sites)} x {SITE}]"
-            table = b.add_variable("coverage.sites", array, b.aggregate(array, sites))
-            announce = b.declare_function("__coverage_register", "void (ptr, i64)")
-            b.add_constructor(b.add_function("coverage.start", "void ()"))
-            b.call(announce, table, len(sites))
-            b.ret()
-        module.link_c(RUNTIME)
+            for function in module.functions:
+                if function.may_instrument(early_safe=True):
+                    self.add_counters(b, function)
+            for end in filter(None, map(module.function, ABRUPT_ENDS)):
+                for call in end.call_sites if end.is_declaration else ():
+                    if call.function and call.function.may_instrument():
+                        b.position_before(call)
+                        b.call(b.declare_function("__coverage_write", "void ()"))
+            # A helper's variables are one for each library. This is one for the process.
+            b.set_visibility(b.add_variable("__coverage_images", "ptr", linkage="weak"), "default")
+        module.link_c(frame.read_file(RUNTIME).decode())
 
-    def add_counters(
-        self, b: IRBuilder, function: IRFunction, files: dict[str, IRValue]
-    ) -> Iterator[IRValue]:
-        blocks = list(counted_blocks(b, function))
-        counters = b.add_variable("coverage.counters", f"[{len(blocks)} x i64]")
-        for number, (block, lines, is_edge) in enumerate(blocks):
+    def add_counters(self, b: IRBuilder, function: IRFunction) -> None:
+        heading = line_of(function)
+        if not heading or function.has_attribute("noprofile"):
+            return
+        rows = sorted(rows_of(b, function, heading), key=lambda row: row[0])
+        numbers = {start: n for n, start in enumerate(dict.fromkeys(row[3] for row in rows))}
+        counters = b.add_variable("coverage.counters", f"[{len(numbers)} x i64]")
+        for start, number in numbers.items():
+            b.position_before(start)
             counter = b.offset_address(counters, 8 * number)
-            b.position_at_start(block)
             b.atomic_rmw("add", counter, b.constant("i64", 1), "monotonic")
-            for file, line in lines:
-                if file not in files:
-                    files[file] = b.string(file)
-                branch = number if is_edge else 0
-                yield b.aggregate(SITE, [files[file], line, branch, counter, counters])
+        text = []
+        for path, group in groupby(rows, key=lambda row: row[0][0]):
+            text.append(read_source(path)[0])
+            text += (f"{kind} {at[1]} {numbers[start]} {name}\n" for at, kind, name, start in group)
+        fields = b.aggregate(RECORD, [b.string("".join(text)), counters, len(numbers)])
+        record = b.add_variable("coverage.function", RECORD, fields)
+        b.set_section(record, "coverage_functions")
+        b.set_alignment(record, 8)
+        b.keep(record)
+
+    def adjust_jobs(self, frame: Frame) -> None:
+        for job in frame.jobs:
+            if job.kind == "link":  # For the libraries that the program loads later.
+                job.set_command([*job.command, "--export-dynamic-symbol=__coverage_images"])
+            # A `break` that ends a variable's lifetime loses its line. Sanitizers need the markers.
+            elif job.kind == "compile" and not any(
+                a.startswith("-fsanitize=") for a in job.command
+            ):
+                job.set_command([*job.command, "-disable-lifetime-markers"])

@@ -2,48 +2,107 @@
 
     neverc -fplugin=trace_functions.py main.c util.c -o program && ./program
 
-The pass runs before inlining, so the trace is the same at every optimisation level.
+The pass runs before inlining, so the trace is the same at every optimisation level. Each thread has
+its own depth. A function that is left by `longjmp` or `exit` prints no `<-`, and one with
+`__attribute__((no_instrument_function))` prints nothing.
 """
 
 from __future__ import annotations
 
+import os
+
 from neverc_plugin import Plugin, phases
-from neverc_plugin.objects import Context, Frame, IRFunction, IRModule
+from neverc_plugin.objects import Context, Frame, IRBuilder, IRCall, IRFunction, IRModule
 
 RUNTIME = r"""
 #include <errno.h>
-#include <stdio.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+long syscall(long, ...);
 
-static _Thread_local int depth;
+extern _Thread_local int __trace_depth;
 
-void __trace_step(const char *function, int entering) {
+// An ifunc's resolver can call traced code before thread-local variables exist.
+static volatile int has_started;
+#pragma clang diagnostic ignored "-Wprio-ctor-dtor"
+__attribute__((constructor(1))) static void start(void) { has_started = 1; }
+
+// A bare system call works in a signal handler, and never leads back into traced code.
+static void print(int level, const char *arrow, const char *name, size_t size) {
+  static const char spaces[4096] = {[0 ... 4095] = ' '};
   int saved_errno = errno;
-  int level = entering ? depth++ : --depth;
-  fprintf(stderr, "%*s%s %s\n", 2 * level, "", entering ? "->" : "<-", function);
+  size_t indent = 2 * level;
+  for (; indent > sizeof spaces; indent -= sizeof spaces)
+    syscall(SYS_write, 2, spaces, sizeof spaces);
+  struct iovec parts[] = {
+      {(void *)spaces, indent}, {(void *)arrow, 3}, {(void *)name, size}, {"\n", 1}};
+  while (syscall(SYS_writev, 2, parts, 4) < 0 && errno == EINTR)
+    continue;
   errno = saved_errno;
 }
+
+__attribute__((noinline)) static int step(int level, int is_entry, const char *name, size_t size) {
+  if (is_entry)
+    level = __trace_depth;
+  __trace_depth = level + 1;
+  if (name)
+    print(level, is_entry ? "-> " : "<- ", name, size);
+  if (name && !is_entry)
+    __trace_depth = level;
+  return level;
+}
+
+int __trace_enter(const char *name, size_t size) { return has_started ? step(0, 1, name, size) : 0; }
+void __trace_resume(int level) { if (has_started) step(level, 0, 0, 0); }
+void __trace_leave(int level, const char *name, size_t size) {
+  if (has_started)
+    step(level, 0, name, size);
+}
 """
+
+
+def may_come_back_by_a_jump(call: IRCall) -> bool:
+    """As `setjmp` and `swapcontext` do, and any function that calls them."""
+    if call.opcode != "call" or call.assembly or "musttail" in call.flags:
+        return False
+    callee = call.callee
+    if callee and callee.is_intrinsic:
+        return callee.name == "llvm.eh.sjlj.setjmp"
+    return not (callee and callee.may_instrument(early_safe=True))
 
 
 @Plugin(id="org.neverc.trace-functions", name="Trace functions", version="1.0.0")
 class TraceFunctions:
     def register(self, ctx: Context) -> None:
-        ctx.module_pass(phases.IR_PASS_PRE_OPT, fn=self.add_runtime)
-        ctx.function_pass(phases.IR_PASS_PRE_OPT, fn=self.instrument)
+        ctx.module_pass(phases.IR_PASS_PRE_OPT, fn=self.instrument)
+        ctx.editor(phases.DRIVER_BUILD_JOBS, fn=self.share_with_loaded_libraries)
 
-    def add_runtime(self, frame: Frame, module: IRModule) -> None:
+    def instrument(self, frame: Frame, module: IRModule) -> None:
+        with module.edit() as b:
+            # A helper's variables are one for each library. This is one for the process.
+            depth = b.add_variable("__trace_depth", "i32", linkage="weak", is_thread_local=True)
+            b.set_visibility(depth, "default")
+            for function in module.functions:
+                if function.may_instrument(early_safe=True):
+                    self.trace(b, function)
         module.link_c(RUNTIME)
 
-    def instrument(self, frame: Frame, function: IRFunction) -> None:
-        # These are the inline functions of headers, which only optimised builds have.
-        if function.linkage == "available_externally":
-            return
-        with function.edit() as b:
-            step = b.declare_function("__trace_step", "void (ptr, i32)")
-            name = b.string(function.name)
-            b.call(step, name, 1)
-            for way_out in function.find("ret", "resume"):
-                # Nothing may come between a `musttail` call and its return.
-                last = way_out.previous
-                b.position_before(last if last and "musttail" in last.flags else way_out)
-                b.call(step, name, 0)
+    def trace(self, b: IRBuilder, function: IRFunction) -> None:
+        landings = [*filter(may_come_back_by_a_jump, function.calls), *function.find("landingpad")]
+        text = function.name.removeprefix("\1")
+        name = b.string(text), len(os.fsencode(text))
+        b.position_at_start(function.blocks[0])
+        level = b.call(b.declare_function("__trace_enter", "i32 (ptr, i64)"), *name)
+        for landing in landings:
+            b.position_after(landing)
+            b.call(b.declare_function("__trace_resume", "void (i32)"), level)
+        for way_out in function.find("ret", "resume"):
+            # Nothing may come between a `musttail` call and its return.
+            last = way_out.previous
+            b.position_before(last if last and "musttail" in last.flags else way_out)
+            b.call(b.declare_function("__trace_leave", "void (i32, ptr, i64)"), level, *name)
+
+    def share_with_loaded_libraries(self, frame: Frame) -> None:
+        for job in frame.jobs:
+            if job.kind == "link":
+                job.set_command([*job.command, "--export-dynamic-symbol=__trace_depth"])

@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "62c4ebe3e851957c"
+DIGEST = "eeb895af7cc6fddf"

@@ -1943,6 +1943,10 @@ class IRValue(IROperand):
     def successors(self) -> Collection[IRBlock]:
         """The blocks that a block or a terminator leads to, one for each edge. A conditional `br` has
         the true one first; a `switch`, `invoke` or `callbr` has the default or normal one first."""
+    @builtins.property
+    def source_path(self) -> str | None:
+        """The absolute path of the file of the value's `location`, if it has one. Unlike that file's
+        name, it does not depend on the folder in which the compiler ran."""
 
 class IRArgument(IRValue):
     """A parameter of a function."""
@@ -2151,6 +2155,15 @@ class IRFunction(IRGlobal):
     @builtins.property
     def is_helper(self) -> bool:
         """Whether some plugin linked the function in as a run-time helper."""
+    def may_instrument(self, early_safe: bool | None = ...) -> bool:
+        """Whether a tracer, a profiler or the like may add code to the function. It may not to a
+        declaration, a naked function, a helper, a system header's inline copy of a library function,
+        or one with the attribute \"no_instrument_function\", from the source or from a plugin.
+
+        Nor may it to the resolver of an `ifunc` or of `target_clones`, or to what a resolver calls in
+        this module, since those run before libraries and thread-local variables can be used. Code
+        that needs neither, as a plain counter, is `early_safe`, and may go into what a resolver
+        calls."""
     def run_passes(self, pipeline: str) -> IRFunction:
         """Runs a pipeline of function and loop passes on one function, even an `optnone` one. It gives a
         new handle to the function."""

@@ -61,6 +61,22 @@ NEVERC_TABLE(NevercIRGenAPI, IR_GEN, ir.GEN, 1) {
   /// declaration. There is none at link time, or when the input is IR.
   NEVERC_PROPERTY(declaration)
   NevercStatus (*GetDeclaration)(NevercIRGlobal symbol, NEVERC_OPTIONAL NevercASTDecl *declaration);
+
+  /// Whether a tracer, a profiler or the like may add code to the function. It may not to a
+  /// declaration, a naked function, a helper, a system header's inline copy of a library function,
+  /// or one with the attribute "no_instrument_function", from the source or from a plugin.
+  ///
+  /// Nor may it to the resolver of an `ifunc` or of `target_clones`, or to what a resolver calls in
+  /// this module, since those run before libraries and thread-local variables can be used. Code
+  /// that needs neither, as a plain counter, is `early_safe`, and may go into what a resolver
+  /// calls.
+  NEVERC_METHOD(may_instrument)
+  NevercStatus (*MayInstrument)(NevercIRFunction function, NEVERC_OPTIONAL bool early_safe,
+                                bool *allowed);
+  /// The absolute path of the file of the value's `location`, if it has one. Unlike that file's
+  /// name, it does not depend on the folder in which the compiler ran.
+  NEVERC_PROPERTY(source_path)
+  NevercStatus (*GetSourcePath)(NevercIRValue value, NEVERC_OPTIONAL NevercPath *path);
 };
 
 #endif
