@@ -2,6 +2,7 @@
 #include "driver/strings.h"
 #include "engine/ir_declarations.h"
 #include "frontend/current_compiler.h"
+#include "ir/signatures.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/GlobalDecl.h"
@@ -54,7 +55,8 @@ LLVMModuleRef engine_ir_declare_from_source(LLVMContextRef Context, const char *
   ASTContext &AST = Compiler->getASTContext();
   const auto *Function =
       AST.getTranslationUnitDecl()->lookup(&AST.Idents.get(Name)).find_first<FunctionDecl>();
-  if (!Function || Function->isDefined() || !Function->isExternallyVisible())
+  if (!Function || Function->isDefined() || !Function->isExternallyVisible() ||
+      !neverc::hasCompleteSignature(*Function))
     return nullptr;
   CodeGenOptions Options = Compiler->getCodeGenOpts();
   Options.setDebugInfo(llvm::codegenoptions::NoDebugInfo);

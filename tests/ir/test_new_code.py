@@ -269,7 +269,10 @@ def test_unclear_declarations_are_refused(work, line, message):
 
 @pytest.mark.parametrize("flags", ["-O2", "-g -fprofile-instr-generate -fcoverage-mapping"])
 def test_an_unused_prototype_of_the_program_is_followed(work, flags):
-    prototype = "__attribute__((ms_abi)) void far(int); void near(unsigned char);"
+    prototype = """
+        __attribute__((ms_abi)) void far(int);
+        void near(unsigned char), incomplete(struct missing);
+    """
     bodies = """
         int printf(const char *, ...);
         __attribute__((ms_abi)) void far(int x) { printf("%d ", x); }
@@ -279,6 +282,7 @@ def test_an_unused_prototype_of_the_program_is_followed(work, flags):
     plugin = editing_main(
         work,
         BYTE,
+        'b.declare_function("incomplete", "void ()")',
         'b.call(b.declare_function("far", "void (i32)"), 5)',
         'b.call(b.declare_function("near", "void (i8)"), byte)',
     )
