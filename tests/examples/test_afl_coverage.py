@@ -24,12 +24,15 @@ ENVIRONMENT = dict.fromkeys(
 MAIN = """
     #include <unistd.h>
     void parse(const char *data, long size);
+    __AFL_FUZZ_INIT();
     int main(void) {
       static char data[64];
       __AFL_INIT();
       while (__AFL_LOOP(10000)) {
         __builtin_memset(data, 0, sizeof data);
-        parse(data, read(0, data, sizeof data - 1));
+        unsigned size = __AFL_FUZZ_TESTCASE_LEN;
+        __builtin_memcpy(data, __AFL_FUZZ_TESTCASE_BUF, size < 63 ? size : 63);
+        parse(data, size);
       }
     }
 """

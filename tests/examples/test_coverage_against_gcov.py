@@ -21,10 +21,11 @@ SCRIPT = """
     for i = 1, 20 do assert(not pcall(function() return ({})[i].x end)) end
     local object = setmetatable({}, {__index = function(_, key) return key:upper():rep(3) end})
     print(total, object.key, ("a-b c-d"):gsub("(%w)-(%w)", "%2%1"), utf8.char(20013), 7 // 2, 2^10)
-    print(string.unpack("<i4z", string.pack("<i4z", 42, "text")), load(string.dump(load "return 1"))())
+    print(string.unpack("<i4z", string.pack("<i4z", 42, "text")))
+    print(load(string.dump(load "return 1"))())
     os.exit(true)
 """
-# Otherwise addresses and the clock decide how strings are kept, and -O what `tolower` expands to.
+# Otherwise addresses and the clock decide how strings are kept, and -O what `tolower` is.
 STEADY = ["-Dluai_makeseed(L)=1", "-DSTRCACHE_N=1", "-DSTRCACHE_M=2", "-D__NO_CTYPE"]
 QUICK = ["lstrlib", "llex"]
 
@@ -76,4 +77,6 @@ def test_two_files(work):
 @pytest.mark.campaign
 def test_all_of_lua_gives_one_report_at_each_level(work):
     plain, optimised = (compare(Workspace(work / level), None, level) for level in ("-O0", "-O2"))
-    assert plain == optimised
+    # When it optimises, Clang makes no code for `case 1: break;`.
+    assert set(optimised.splitlines()) <= set(plain.splitlines())
+    assert len(plain.splitlines()) - len(optimised.splitlines()) <= 1

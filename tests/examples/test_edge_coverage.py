@@ -283,3 +283,28 @@ def test_optimisation_changes_no_count(cc):
         cc.execute()
         check_marked_lines(cc, "main.c")
         assert cc.read("coverage.txt").count("branches") == 6
+
+
+def test_a_handler_can_write_and_only_the_programs_own_work_counts(cc):
+    cc.write(
+        "main.c",
+        """
+        #include <signal.h>
+        #include <stddef.h>
+        void __coverage_write(void);
+        size_t strlen(const char *text) { return *text ? 1 + strlen(text + 1) : 0; } // 0
+        void handler(int number) {
+          __coverage_write(); // 1
+          raise(SIGKILL);
+        }
+        int main(int argc, char **argv) {
+          signal(SIGTERM, handler);
+          raise(SIGTERM + argc - 1); // 1
+          return 0; // 0
+        }
+        """,
+    )
+    cc.neverc("-g", "-fsanitize=signed-integer-overflow", "-fsanitize-trap=all", "main.c")
+    cc.execute(status=-9)
+    check_marked_lines(cc, "main.c")
+    assert "main.c:11: 1\n" in cc.read("coverage.txt")

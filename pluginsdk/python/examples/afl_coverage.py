@@ -3,17 +3,17 @@
     neverc -fplugin=afl_coverage.py -O2 -flto --afl-cmplog parser.c -o parser
     afl-fuzz -i seeds -o findings -c 0 -- ./parser
 
-Name the plugin on the link too, where it adds AFL++'s run-time object. Every edge of the program and
-its libraries gets a map entry of its own, with or without -flto. The constants that the code
-compares with are the dictionary, which the program hands to afl-fuzz by itself. `__AFL_LOOP` and
-`__AFL_INIT` work as AFL++ documents them.
+Name the plugin on the link too, where it adds AFL++'s run-time object. Every edge of the program
+and its libraries gets a map entry of its own, with or without -flto. The constants that the code
+compares with are the dictionary, which the program hands to afl-fuzz by itself.
+The macros for persistent mode, such as `__AFL_LOOP`, work as AFL++ documents them.
 """
 
 from __future__ import annotations
 
 import itertools
-import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from neverc_plugin import Plugin, phases
 from neverc_plugin.objects import (
@@ -24,6 +24,7 @@ from neverc_plugin.objects import (
     IRFunction,
     IRInstruction,
     IRModule,
+    IRSwitch,
     IRValue,
     IRVariable,
 )
@@ -52,7 +53,6 @@ extern char *__afl_dictionary;
 extern unsigned __afl_dictionary_len;
 void __sanitizer_cov_trace_pc_guard_init(unsigned *, unsigned *);
 
-#pragma clang diagnostic ignored "-Wprio-ctor-dtor"
 __attribute__((constructor(2))) static void start(void) {
   __sanitizer_cov_trace_pc_guard_init(__start_afl_edges, __stop_afl_edges);
   size_t size = __stop_afl_tokens - __start_afl_tokens;
@@ -75,6 +75,12 @@ MACROS = {
     "__AFL_INIT()": SIGNED.format(
         "DEFER_FORKSRV", "void __afl_manual_init(void); __afl_manual_init()"
     ),
+    # Inputs come through shared memory under afl-fuzz, and otherwise from standard input.
+    "__AFL_FUZZ_INIT()": "int __afl_sharedmem_fuzzing = 1; extern unsigned *__afl_fuzz_len; "
+    "extern unsigned char *__afl_fuzz_ptr; static unsigned char __afl_input[1 << 20];",
+    "__AFL_FUZZ_TESTCASE_BUF": "(__afl_fuzz_ptr ? __afl_fuzz_ptr : __afl_input)",
+    "__AFL_FUZZ_TESTCASE_LEN": "(__afl_fuzz_ptr ? *__afl_fuzz_len : "
+    "({ long __size = read(0, __afl_input, 1 << 20); __size < 0 ? 0u : (unsigned)__size; }))",
 }
 
 
@@ -82,7 +88,7 @@ def integer_comparisons(function: IRFunction) -> Iterator[tuple[IRInstruction, I
     for each in function.find("icmp", "switch"):
         left, *others = each.operands
         if left.type.kind == "integer" and 8 <= left.type.width <= 64:
-            rights = [value for value, _ in each.cases] if each.opcode == "switch" else others
+            rights = [value for value, _ in each.cases] if isinstance(each, IRSwitch) else others
             yield from ((each, left, right) for right in rights)
 
 
@@ -207,7 +213,7 @@ class AflCoverage:
             program, *arguments = job.command
             if job.kind != "link" or {"-shared", "-r"} & {*arguments}:
                 continue
-            if not os.path.isfile(runtime):
+            if not Path(runtime).is_file():
                 frame.emit_error(f"there is no {runtime}: install afl++, or give --afl-runtime=")
             # Libraries that are loaded later use the program's copy.
             names = ("__afl_*", "__cmplog_*", "__sanitizer_cov_*")

@@ -47,15 +47,15 @@ ABRUPT_ENDS = (
     *("execl", "execle", "execlp", "execv", "execve", "execveat", "execvp", "execvpe"),
 )
 
-type Line = tuple[str, int]
+Line = tuple[str, int]
 # A line, a kind and a name, and the instruction whose runs count for them.
-type Row = tuple[Line, str, str, IRInstruction]
+Row = tuple[Line, str, str, IRInstruction]
 
 
 @cache
 def read_source(path: str) -> tuple[str, list[bytes]]:
     """The record that introduces a file to the run-time helper, and the file's lines."""
-    text = Path(path).read_bytes() if os.path.isfile(path) else b""
+    text = Path(path).read_bytes() if Path(path).is_file() else b""
     name = os.path.realpath(path).replace("\n", "?")
     return f"S 0 {zlib.crc32(text)} {name}\n", text.splitlines()
 
@@ -74,10 +74,14 @@ def word_at(instruction: IRInstruction, line: Line) -> bytes:
 
 
 def statements_of(function: IRFunction) -> dict[IRInstruction, Line]:
-    """The instructions that the user wrote. Clean-ups and most plain jumps are the compiler's."""
+    """The instructions that the user wrote. Not checks, clean-ups or most plain jumps."""
     found, jumps = {}, {}
     for each in function.instructions:
-        if not (line := line_of(each)) or each.opcode == "unreachable":
+        if (
+            not (line := line_of(each))
+            or each.opcode == "unreachable"
+            or each.metadata("nosanitize")
+        ):
             continue
         if each.opcode == "br" and not each.condition:
             jumps[each] = line
@@ -169,7 +173,7 @@ class EdgeCoverage:
                     self.add_counters(b, function)
             for end in filter(None, map(module.function, ABRUPT_ENDS)):
                 for call in end.call_sites if end.is_declaration else ():
-                    if call.function and call.function.may_instrument():
+                    if call.function and not call.function.is_helper:
                         b.position_before(call)
                         b.call(b.declare_function("__coverage_write", "void ()"))
             # A helper's variables are one for each library. This is one for the process.

@@ -20,8 +20,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#pragma clang diagnostic ignored "-Wprio-ctor-dtor"
-
 struct function {
   const char *description;
   uint64_t *counters;
@@ -56,9 +54,12 @@ struct work {
   char buffer[4 * LONGEST_LINE];
 };
 
+// NOLINTBEGIN(bugprone-reserved-identifier): the program must not have these names.
 extern struct image *__coverage_images;
 extern struct function __start_coverage_functions[] __attribute__((weak, visibility("hidden")));
 extern struct function __stop_coverage_functions[] __attribute__((weak, visibility("hidden")));
+void __coverage_write(void);
+// NOLINTEND(bugprone-reserved-identifier)
 static struct image self;
 
 static void complain(const char *path, int error) {
@@ -219,35 +220,35 @@ static void write_file(struct work *work, const char *path,
     complain(path, work->error);
 }
 
+static void *allocate(size_t size) {
+  return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
+              0);
+}
+
 // `counts` is the counts file, locked. Returns an error number.
-static int update_files(const struct image *image, int counts) {
+static int update_files(const struct image *image, const uint64_t *taken, int counts) {
   struct stat status = {0};
   if (access(image->paths.report, F_OK) == 0 && fstat(counts, &status) != 0)
     return errno;
-  size_t text_size = status.st_size + 1, most_counters = 0;
-  for (const struct function *each = image->first; each < image->end; each++) {
+  size_t text_size = status.st_size + 1;
+  for (const struct function *each = image->first; each < image->end; each++)
     text_size += strlen(each->description) + 1;
-    most_counters = each->count > most_counters ? each->count : most_counters;
-  }
-  size_t most_rows = text_size / 4, size = sizeof(struct work) + most_rows * sizeof(struct row) +
-                                           most_counters * sizeof(uint64_t) + text_size;
-  struct work *work =
-      mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  size_t most_rows = text_size / 3;
+  size_t size = sizeof(struct work) + most_rows * sizeof(struct row) + text_size;
+  struct work *work = allocate(size);
   if (work == MAP_FAILED)
     return errno;
   work->paths = &image->paths;
   work->rows = work->end = (struct row *)(work + 1);
-  uint64_t *taken = (uint64_t *)(work->rows + most_rows);
-  char *text = (char *)(taken + most_counters);
+  char *text = (char *)(work->rows + most_rows);
 
   if (read(counts, text, status.st_size) > 0)
     add_rows(work, text, NULL);
   text += status.st_size + 1;
   for (const struct function *each = image->first; each < image->end; each++) {
-    for (size_t i = 0; i < each->count; i++)
-      taken[i] = __atomic_exchange_n(&each->counters[i], 0, __ATOMIC_RELAXED);
     char *next = stpcpy(text, each->description) + 1;
     add_rows(work, text, taken);
+    taken += each->count;
     text = next;
   }
   merge(work);
@@ -258,6 +259,29 @@ static int update_files(const struct image *image, int counts) {
   return 0;
 }
 
+// The counters are taken first, since the program may have its own `strlen` or `open`.
+static int take_and_write(const struct image *image) {
+  size_t size = 1;
+  for (const struct function *each = image->first; each < image->end; each++)
+    size += each->count * sizeof(uint64_t);
+  uint64_t *taken = allocate(size), *next = taken;
+  if (taken == MAP_FAILED)
+    return errno;
+  for (const struct function *each = image->first; each < image->end; each++)
+    for (size_t i = 0; i < each->count; i++)
+      *next++ = __atomic_exchange_n(&each->counters[i], 0, __ATOMIC_RELAXED);
+
+  int counts = open(image->paths.counts, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  int error =
+      counts < 0 || flock(counts, LOCK_EX) != 0 ? errno : update_files(image, taken, counts);
+  if (counts >= 0) {
+    flock(counts, LOCK_UN); // A child of another thread may have the descriptor too.
+    close(counts);
+  }
+  munmap(taken, size);
+  return error;
+}
+
 // A handler that ran while the lock is held could wait for it for ever, so signals are blocked.
 static void write_image(const struct image *image) {
   int saved_errno = errno, cancellation;
@@ -265,12 +289,7 @@ static void write_image(const struct image *image) {
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &blocked);
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-  int counts = open(image->paths.counts, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  int error = counts < 0 || flock(counts, LOCK_EX) != 0 ? errno : update_files(image, counts);
-  if (counts >= 0) {
-    flock(counts, LOCK_UN); // A child of another thread may have the descriptor too.
-    close(counts);
-  }
+  int error = take_and_write(image);
   if (error)
     complain(image->paths.report, error);
   pthread_setcancelstate(cancellation, NULL);
@@ -294,15 +313,15 @@ static void choose_paths(struct paths *paths) {
   name = name && *name ? name : "coverage.txt";
   if (!getcwd(paths->folder, PATH_MAX))
     strcpy(paths->folder, ".");
-  snprintf(paths->report, PATH_MAX, "%s/%s", *name == '/' ? "" : paths->folder,
-           name + (*name == '/'));
+  int size = snprintf(paths->report, PATH_MAX, "%s/%s", *name == '/' ? "" : paths->folder,
+                      name + (*name == '/'));
   // Nothing goes beside /dev/stdout.
   struct stat status;
   int is_file = lstat(paths->report, &status) != 0 || S_ISREG(status.st_mode);
   const char *stem = is_file ? paths->report : paths->folder, *rest = is_file ? "" : "/coverage";
-  int size = (int)strlen(stem);
-  if (is_file && size > 4 && strcmp(stem + size - 4, ".txt") == 0)
+  if (is_file && size > 4 && size < PATH_MAX && __builtin_memcmp(stem + size - 4, ".txt", 4) == 0)
     size -= 4;
+  size = is_file ? size : PATH_MAX;
   snprintf(paths->tracefile, PATH_MAX, "%.*s%s.info", size, stem, rest);
   snprintf(paths->counts, PATH_MAX, "%.*s%s.counts", size, stem, rest);
 }

@@ -24,7 +24,6 @@ extern _Thread_local int __trace_depth;
 
 // An ifunc's resolver can call traced code before thread-local variables exist.
 static volatile int has_started;
-#pragma clang diagnostic ignored "-Wprio-ctor-dtor"
 __attribute__((constructor(1))) static void start(void) { has_started = 1; }
 
 // A bare system call works in a signal handler, and never leads back into traced code.
@@ -41,22 +40,30 @@ static void print(int level, const char *arrow, const char *name, size_t size) {
   errno = saved_errno;
 }
 
-__attribute__((noinline)) static int step(int level, int is_entry, const char *name, size_t size) {
-  if (is_entry)
-    level = __trace_depth;
-  __trace_depth = level + 1;
-  if (name)
-    print(level, is_entry ? "-> " : "<- ", name, size);
-  if (name && !is_entry)
-    __trace_depth = level;
+// Out of line, so that the optimiser cannot reach for the variable before `has_started` is tested.
+__attribute__((noinline)) static int *depth(void) {
+  __asm__ volatile("");
+  return &__trace_depth;
+}
+
+int __trace_enter(const char *name, size_t size) {
+  if (!has_started)
+    return 0;
+  int level = (*depth())++;
+  print(level, "-> ", name, size);
   return level;
 }
 
-int __trace_enter(const char *name, size_t size) { return has_started ? step(0, 1, name, size) : 0; }
-void __trace_resume(int level) { if (has_started) step(level, 0, 0, 0); }
-void __trace_leave(int level, const char *name, size_t size) {
+void __trace_resume(int level) {
   if (has_started)
-    step(level, 0, name, size);
+    *depth() = level + 1;
+}
+
+void __trace_leave(int level, const char *name, size_t size) {
+  if (!has_started)
+    return;
+  print(level, "<- ", name, size);
+  *depth() = level;
 }
 """
 
