@@ -1,11 +1,14 @@
 """The oracle is the stack that the program really uses: it runs on a painted stack of its own."""
 
+import math
+import random
 import re
 
 import pytest
 
 from tests.mir.machine import is_arm
 from tests.support import EXAMPLES
+from tests.support.csmith import CSMITH_FLAGS, random_program
 
 PLUGIN = f"-fplugin={EXAMPLES / 'stack_depth.py'}"
 ARM = "--target=aarch64-linux-gnu"
@@ -14,6 +17,9 @@ ARM = "--target=aarch64-linux-gnu"
 METER = r"""
     #include <stdio.h>
     #include <string.h>
+    #include <sys/mman.h>
+    #include <sys/wait.h>
+    #include <unistd.h>
     void call_on(int (*function)(int), char *top);
     #ifdef __aarch64__
     __asm__("call_on: stp x29, x30, [sp, -16]!; mov x29, sp; mov sp, x1; mov x2, x0; mov x0, 0\n"
@@ -22,13 +28,19 @@ METER = r"""
     __asm__("call_on: push %rbp; mov %rsp, %rbp; mov %rsi, %rsp; mov %rdi, %rax; xor %edi, %edi\n"
             "call *%rax; leave; ret");
     #endif
-    static _Alignas(4096) char stack[1 << 17];
+    enum { SIZE = 1 << 17 };
     static void measure(const char *name, int (*function)(int)) {
+      char *stack = mmap(0, SIZE + 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
       long most = 0;
       // What realignment takes depends on where the stack starts.
-      for (char *top = stack + sizeof stack; top > stack + sizeof stack - 256; top -= 16) {
-        memset(stack, 0x5a, sizeof stack);
-        call_on(function, top);
+      for (char *top = stack + SIZE; top > stack + SIZE - 256; top -= 16) {
+        memset(stack, 0x5a, SIZE);
+        // Each run is a child's, so that it finds the program's variables as they started.
+        if (fork() == 0)
+          call_on(function, top), _exit(0);
+        int status;
+        if (wait(&status) < 0 || status != 0)
+          _exit(1);
         long used = top - stack - strspn(stack, "\x5a");
         most = used > most ? used : most;
       }
@@ -61,7 +73,7 @@ SHAPES = r"""
     int run_wrapped(int x) { return wrapped(x) + 1; }
     int run_realigned(int x) { return aligned(x) + 1; }
     int run_pushed(int x) { return many(x, x, x, x, x, x, x, x, x, x, x) + 1; }
-    int run_by_value(int x) { static struct big value; value.bytes[x] = x; return by_value(value) + 1; }
+    int run_by_value(int x) { static struct big big; big.bytes[x] = x; return by_value(big) + 1; }
     int run_tail(int x) { { USE(300); } return same_name(x); }
     int run_large(int x) { USE(70000); return helper(x) + room[x]; }
 
@@ -110,7 +122,7 @@ OUTLINED = """
 """
 
 
-def compare(work, sources, target, *flags):
+def compare(work, sources, target, *flags, slack=32):
     """Checks the figure of each function run_*. Returns the report."""
     names = re.findall(r"\brun_\w+", "".join(sources))
     files = [work.write(f"{i}.c", COMMON + source) for i, source in enumerate(sources)]
@@ -122,8 +134,8 @@ def compare(work, sources, target, *flags):
     assert depths.keys() == used.keys(), report
     for name, depth in depths.items():
         # The lowest bytes of a frame may be padding, or variables that nothing writes.
-        slack = 256 if "realigned" in name else 32
-        assert used[name] <= depth <= used[name] + slack, (name, report)
+        unused = 256 if "realigned" in name else slack
+        assert used[name] <= depth <= used[name] + unused, (name, report)
     return report
 
 
@@ -144,6 +156,24 @@ def test_outlined_functions_have_frames(work):
     report = compare(work, [OUTLINED], ARM, "-Oz", "-flto", "--call-graph=calls.dot")
     assert "run_1 -> OUTLINED_FUNCTION_0" in report
     assert r"OUTLINED_FUNCTION_0\nframe 16," in work.read("calls.dot")
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize("index", range(40))
+def test_no_random_program_goes_deeper(work, target, index):
+    choose = random.Random(index)
+    random_program(work, index, "--max-funcs", "5", "--max-block-depth", "3")
+    source = """
+        #define main unused
+        #include "random.c"
+        int run_random(int x) { func_1(); return x; }
+        #define BYTES(value) for (; size--; ((volatile char *)to)[size] = value) {} return to;
+        void *memset(void *to, int byte, size_t size) { BYTES(byte) }
+        void *memcpy(void *to, const void *from, size_t size) { BYTES(((char *)from)[size]) }
+    """
+    extras = ["-fno-inline", "-fno-asynchronous-unwind-tables", "-fomit-frame-pointer", "-fPIC"]
+    flags = [choose.choice(["-O0", "-O2", "-Oz", "-Oz"]), *choose.sample(extras, 2)]
+    compare(work, [source], target, "-flto", *CSMITH_FLAGS, *flags, slack=math.inf)
 
 
 def test_a_budget_holds_to_the_byte_also_with_a_cache(work):

@@ -12,7 +12,8 @@ def test_it_waits_for_the_frame(work):
 
 def test_a_naked_function_has_the_frame_that_its_code_takes(work):
     source = """
-        __attribute__((naked)) void f(void) { __asm__("sub $40, %rsp; call g; add $40, %rsp; jmp h"); }
+        __attribute__((naked))
+        void f(void) { __asm__("sub $40, %rsp; call g; add $40, %rsp; jmp h"); }
     """
     body = """
         stack = function.stack_frame

@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from neverc_plugin import Plugin, phases
-from neverc_plugin.objects import Context, Frame, IRValue, StackCall
+from neverc_plugin.objects import Context, Frame, IRGlobal, StackCall
 
 NUMBER = re.compile(r"[0-9]+|0[xX][0-9a-fA-F]+")
 START_UP_FILE = re.compile(r"(.*/)?(clang_rt\.|[Srg]*)crt[^/]*\.o")
@@ -38,10 +38,10 @@ class Function:
     deepest: Function | None = None
 
 
-def with_aliases(value: IRValue) -> Iterator[IRValue]:
+def with_aliases(value: IRGlobal) -> Iterator[IRGlobal]:
     yield value
     for user in value.users:
-        if user.kind == "alias":
+        if isinstance(user, IRGlobal) and user.kind == "alias":
             yield from with_aliases(user)
 
 
