@@ -1,11 +1,16 @@
-"""Random programs print what Clang's builds print, through every example that transforms code."""
+"""Random programs print what Clang's builds print, through every example that transforms code.
 
+Each is split into two files and a shared library. NEVERC_SEEDS=START:END chooses the programs of
+the long form, without END.
+"""
+
+import os
 import random
 
 import pytest
 
 from tests.support import AARCH64, EXAMPLES, X86_64
-from tests.support.csmith import CSMITH_FLAGS, random_program
+from tests.support.csmith import CSMITH_FLAGS, random_program, split_program
 
 TRANSFORMS = {
     "ollvm/ollvm_plugin": ["--ollvm-sub", "--ollvm-bcf", "--ollvm-fla", "--ollvm-probability=50"],
@@ -16,23 +21,36 @@ TRANSFORMS = {
     "inline_advisor": ["--inline-never=func_1?", "--inline-loop-bonus=200"],
     "register_convention": [],
     "clear_scratch": [],
-    "patchable_entries": [],
-    "provenance": [],
+    "patchable_entries": ["--patch-bytes=12"],
+    "provenance": ["--provenance-label=random"],
 }
+FILES = ("main.c", "other.c", "library.c")
+SEEDS = range(*map(int, os.environ.get("NEVERC_SEEDS", "0:2000").split(":")))
+
+
+def draw_options(choose, index):
+    target = choose.choice([X86_64, X86_64, AARCH64])
+    lto = choose.choice(["-fno-lto", "-fno-lto", "-flto", "-flto=thin"])
+    options = [choose.choice(["-O0", "-O1", "-O2", "-O3", "-Os", "-Oz"]), lto, f"--target={target}"]
+    if choose.random() < 0.7:
+        options += ["-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"]
+    if (target, lto) == (X86_64, "-fno-lto") and choose.random() < 0.5:
+        options.append("-fuse-ld=bfd")
+    names = choose.sample(list(TRANSFORMS), len(TRANSFORMS) if index % 4 == 0 else 3)
+    for name in names:
+        options += [f"-fplugin={EXAMPLES / name}.py", *TRANSFORMS[name]]
+    # Build systems often give their flags twice.
+    return options * choose.choice([1, 2])
 
 
 def check(work, index):
     choose = random.Random(index)
     expected = random_program(work, index, "--max-funcs", "4", "--max-block-depth", "4")
-    options = [
-        choose.choice(["-O0", "-O1", "-O2", "-O3", "-Os", "-Oz"]),
-        choose.choice(["-fno-lto", "-fno-lto", "-flto", "-flto=thin"]),
-        f"--target={choose.choice([X86_64, X86_64, AARCH64])}",
-    ]
-    names = {*choose.sample(list(TRANSFORMS), 2), *list(TRANSFORMS)[: index % 2]}
-    for name in sorted(names):
-        options += [f"-fplugin={EXAMPLES / name}.py", *TRANSFORMS[name]]
-    work.neverc("random.c", *CSMITH_FLAGS, *options)
+    for file, text in split_program(work.read("random.c"), FILES, choose).items():
+        work.write(file, text)
+    options = [*CSMITH_FLAGS, *draw_options(choose, index)]
+    work.neverc(*options, "-fPIC", "-shared", "library.c", "-o", "library.so")
+    work.neverc(*options, "main.c", "other.c", "./library.so")
     assert work.execute() == expected, options
 
 
@@ -42,6 +60,6 @@ def test_a_few(work, index):
 
 
 @pytest.mark.campaign
-@pytest.mark.parametrize("index", range(2000))
+@pytest.mark.parametrize("index", SEEDS)
 def test_many(work, index):
     check(work, index)
