@@ -46,10 +46,11 @@ class InlineAdvisor:
             "--inline-loop-bonus",
             kind="separate",
             value_type="uint",
+            multiplicity="last_wins",
             metavar="COST",
             help="Raise the threshold by this much for each loop around a call",
         )
-        ctx.option("--inline-report", help="Explain each decision")
+        ctx.option("--inline-report", multiplicity="last_wins", help="Explain each decision")
         ctx.provider(phases.IR_INLINE_DECISION, fn=self.advise)
 
     def advise(self, frame: Frame) -> None:
