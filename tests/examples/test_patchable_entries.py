@@ -71,24 +71,21 @@ def test_a_program_patches_its_own_entries(work, target, level):
     ],
 )
 def test_the_sites_are_those_of_the_functions_that_the_linker_keeps(work, flags):
-    # A second copy of a group is discarded, as that of a plugin's helper is.
-    group = work.plugin("""
-        @ctx.module_pass(phases.IR_PASS_PRE_OPT)
-        def add(frame, module):
-            if module.function("shared"):
-                module.link_c("void shared(void) { static volatile int calls; calls++; }")
-    """)
+    # The linker discards the second copy of a group.
+    for name in ("first.ll", "second.ll"):
+        work.write(name, "$shared = comdat any define weak_odr void @shared() comdat { ret void }")
     work.write("sites.c", SITES)
     work.write("library.c", "void sites(void); void library(void) { sites(); }")
     work.write("other.c", "void shared(void); void other(void) { shared(); } void dead(void) {}")
     main = """
         void shared(void), other(void), library(void), sites(void);
-        int main(void) { shared(), other(), sites(), library(); }
+        __attribute__((no_instrument_function)) void exempt(void) {}
+        int main(void) { exempt(), shared(), other(), sites(), library(); }
     """
     work.write("main.c", main)
     build = (PLUGIN, *flags.split(), "-ffunction-sections", "-Wl,--gc-sections", "sites.c")
     work.neverc(*build, "-fPIC", "-shared", "library.c", "-o", "library.so")
-    work.neverc(*build, group, "main.c", "other.c", "./library.so")
+    work.neverc(*build, "first.ll", "second.ll", "main.c", "other.c", "./library.so")
     program, library = work.execute().splitlines()
     assert functions_at(work, library, "library.so") == ["library", "sites"]
     found = functions_at(work, program, "a.out")

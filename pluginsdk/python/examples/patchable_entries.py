@@ -3,7 +3,8 @@
     neverc -fplugin=patchable_entries.py --patch-bytes=16 main.c
 
 The section `patch_sites` lists their addresses, between the symbols `__start_patch_sites` and
-`__stop_patch_sites`. The program and each shared library have a list of their own.
+`__stop_patch_sites`. The program and each shared library have a list of their own. A function that
+is naked or has `__attribute__((no_instrument_function))` is left alone.
 """
 
 import itertools
@@ -32,6 +33,8 @@ class PatchableEntries:
         ctx.state = itertools.count()
 
     def pad(self, frame: Frame, function: MachineFunction) -> None:
+        if not function.ir_function.may_instrument(early_safe=True):
+            return
         architecture = frame.target.architecture
         record = RECORD_ADDRESS.format(
             number=next(frame.task_state), pointer_size=4 if architecture == "i386" else 8
