@@ -18,11 +18,12 @@ TRANSFORMS = {
     "negate": [],
     "edge_coverage": ["-g"],
     "trace_functions": [],
+    "afl_coverage": [],
     "inline_advisor": ["--inline-never=func_1?", "--inline-loop-bonus=200"],
     "register_convention": [],
     "clear_scratch": [],
     "patchable_entries": ["--patch-bytes=12"],
-    "provenance": ["--provenance-label=random"],
+    "provenance": [],
 }
 FILES = ("main.c", "other.c", "library.c")
 SEEDS = range(*map(int, os.environ.get("NEVERC_SEEDS", "0:2000").split(":")))
@@ -36,7 +37,9 @@ def draw_options(choose, index):
         options += ["-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"]
     if (target, lto) == (X86_64, "-fno-lto") and choose.random() < 0.5:
         options.append("-fuse-ld=bfd")
-    names = choose.sample(list(TRANSFORMS), len(TRANSFORMS) if index % 4 == 0 else 3)
+    # Debian has AFL++'s run-time object only for the host.
+    usable = [name for name in TRANSFORMS if target == X86_64 or name != "afl_coverage"]
+    names = choose.sample(usable, len(usable) if index % 4 == 0 else 3)
     for name in names:
         options += [f"-fplugin={EXAMPLES / name}.py", *TRANSFORMS[name]]
     # Build systems often give their flags twice.
