@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.releases.released import EXAMPLES
+from tests.releases.released import EXAMPLES, SUPERSEDED_TESTS
 from tests.support import BUILD, ROOT
 from tools.project import run
 
@@ -36,6 +36,7 @@ def build(released_tree):
 def test_the_examples_have_their_effects(released_tree, build, tests):
     path = f"pythonpath=. '{ROOT / 'pluginsdk/python'}'"
     command = [sys.executable, "-m", "pytest", "-q", "-o", path, "-k", QUICK, tests]
+    command += [f"--deselect={each}" for each in SUPERSEDED_TESTS]
     run(*command, cwd=released_tree, env={**os.environ, "NEVERC_BUILD_DIR": str(build)})
 
 
