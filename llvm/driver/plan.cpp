@@ -8,6 +8,7 @@
 #include "clang/Driver/Tool.h"
 #include "clang/Frontend/CompilerInvocation.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
+#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/VirtualFileSystem.h"
 #include "llvm/TargetParser/Host.h"
 
@@ -40,6 +41,26 @@ NEVERC_WRAP(std::string, GetLinkerPath, "_ZNK5clang6driver9ToolChain13GetLinkerP
   return BuiltInLinker;
 }
 
+static bool onlyReadsSource(const driver::Command &Command) {
+  const driver::Action &Action = Command.getSource();
+  return isa<driver::PreprocessJobAction, driver::AnalyzeJobAction>(Action) ||
+         Action.getType() == driver::types::TY_Nothing;
+}
+
+// Clang would find out only after the front end, and with -emit-llvm never.
+static void requireBackEnd(plan &Plan) {
+  const llvm::Triple &Machine = Plan.Compilation->getDefaultToolChain().getTriple();
+  std::string Error;
+  if (Plan.Diagnostics.hasErrorOccurred() ||
+      llvm::all_of(Plan.Compilation->getJobs(), onlyReadsSource) ||
+      llvm::TargetRegistry::lookupTarget(Machine, Error))
+    return;
+  Plan.Diagnostics.Report(Plan.Diagnostics.getCustomDiagID(
+      DiagnosticsEngine::Error, "the target '%0' is not supported: neverc builds for x86, AArch64, "
+                                "ARM, RISC-V and WebAssembly"))
+      << Machine.str();
+}
+
 plan *engine_plan(const char *const *Arguments, size_t Count, const char *Linker, bool Quiet) {
   BuiltInLinker = Linker;
   auto *Plan = new plan({Arguments, Count});
@@ -52,6 +73,7 @@ plan *engine_plan(const char *const *Arguments, size_t Count, const char *Linker
   if (!Quiet)
     watchDiagnostics(Plan->Diagnostics);
   Plan->Compilation.reset(Plan->Driver.BuildCompilation({Arguments, Count}));
+  requireBackEnd(*Plan);
   llvm::outs().flush();
   return Plan;
 }

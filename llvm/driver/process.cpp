@@ -1,4 +1,5 @@
 #include "engine/process.h"
+#include "driver/back_ends.h"
 #include "driver/wrap.h"
 
 #include "llvm/Support/CommandLine.h"
@@ -6,26 +7,8 @@
 #include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/SMTAPI.h"
 #include "llvm/Support/Signals.h"
-#include "llvm/Support/TargetSelect.h"
 
 using namespace llvm;
-
-// LLD initialises every target that LLVM was built with. These empty definitions keep the ones that
-// neverc does not support out of the program.
-#define OMIT_TARGET(NAME)                                                                          \
-  void LLVMInitialize##NAME##TargetInfo() {}                                                       \
-  void LLVMInitialize##NAME##Target() {}                                                           \
-  void LLVMInitialize##NAME##TargetMC() {}                                                         \
-  void LLVMInitialize##NAME##AsmPrinter() {}                                                       \
-  void LLVMInitialize##NAME##AsmParser() {}
-extern "C" {
-// clang-format off
-OMIT_TARGET(AMDGPU) OMIT_TARGET(ARM) OMIT_TARGET(AVR) OMIT_TARGET(BPF) OMIT_TARGET(Hexagon)
-OMIT_TARGET(Lanai) OMIT_TARGET(LoongArch) OMIT_TARGET(M68k) OMIT_TARGET(Mips) OMIT_TARGET(MSP430)
-OMIT_TARGET(NVPTX) OMIT_TARGET(PowerPC) OMIT_TARGET(RISCV) OMIT_TARGET(Sparc) OMIT_TARGET(SPIRV)
-OMIT_TARGET(SystemZ) OMIT_TARGET(VE) OMIT_TARGET(WebAssembly) OMIT_TARGET(XCore) OMIT_TARGET(Xtensa)
-// clang-format on
-}
 
 // Loading Z3, which one option of the static analyser uses, would slow down every start.
 NEVERC_WRAP(SMTSolverRef, CreateZ3Solver, "_ZN4llvm14CreateZ3SolverEv") {
@@ -41,12 +24,7 @@ NEVERC_WRAP(bool, IsStackNearlyExhausted, "_ZN5clang22isStackNearlyExhaustedEv")
 }
 
 void engine_initialize(void (*Handler)(const char *)) {
-  InitializeAllTargets();
-  InitializeAllTargetMCs();
-  InitializeAllAsmPrinters();
-  InitializeAllAsmParsers();
-  LLVMInitializeAArch64Disassembler();
-  LLVMInitializeX86Disassembler();
+  neverc::registerBackEnds();
   setBugReportMsg("");
   EnablePrettyStackTrace();
   install_fatal_error_handler([](void *Data, const char *Reason,

@@ -52,7 +52,8 @@ set(archives ${clang_parts} lldELF lldCommon Polly PollyISL)
 list(TRANSFORM archives REPLACE "(.+)" "${NEVERC_LLVM_ROOT}/lib/lib\\1.a")
 execute_process(
   COMMAND "${NEVERC_LLVM_ROOT}/bin/llvm-config" --link-static --libfiles
-    aarch64 x86 coroutines coverage dtlto frontenddriver frontendhlsl frontendopenmp irreader lto
+    aarch64 arm riscv webassembly x86
+    coroutines coverage dtlto frontenddriver frontendhlsl frontendopenmp irreader lto
     mcdisassembler mirparser option passes plugins symbolize textapi windowsdriver
   OUTPUT_VARIABLE llvm_archives COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(llvm_archives UNIX_COMMAND "${llvm_archives}")

@@ -154,11 +154,6 @@ def test_a_link_named_for_a_target_is_a_cross_compiler(work):
     assert work.run(f"./{AARCH64}-neverc", "-dumpmachine").stdout.startswith("aarch64")
 
 
-def test_other_targets_are_refused(work):
-    work.write("empty.c", "")
-    assert "riscv64" in work.neverc_error("--target=riscv64-linux-gnu", "-c", "empty.c")
-
-
 def test_compilation_database_entry(work, hello):
     work.neverc("-c", hello, "-MJ", "entry")
     assert json.loads(work.read("entry").rstrip(",\n"))["file"] == hello
