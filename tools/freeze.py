@@ -10,7 +10,8 @@ from pathlib import Path
 
 STANDARD = ("__future__", "encodings", "encodings.aliases", "encodings.utf_8")
 PRIVATE = tuple(
-    f"neverc_plugin._{name}" for name in ("callables", "imports", "lifecycle", "loader")
+    f"neverc_plugin._{name}"
+    for name in ("callables", "code_traits", "imports", "lifecycle", "loader")
 )
 
 

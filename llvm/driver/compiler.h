@@ -18,7 +18,7 @@ struct compiler {
   void createDiagnostics();
   /// Collects the dependencies, and leaves writing them to the driver.
   void holdBackDepfile();
-  /// The real file system, noting each path in FilesConsulted.
+  /// The real file system, noting each path in FilesConsulted. It also has ReadClock kept.
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> recordFiles();
 
   llvm::raw_fd_ostream Console;
@@ -28,4 +28,5 @@ struct compiler {
   neverc::PlacePrinter *Printer = nullptr;
   llvm::StringMap<clang::SourceLocation> Symbols;
   bool HasFinished = false;
+  bool ReadClock = false;
 };

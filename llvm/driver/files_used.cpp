@@ -5,6 +5,7 @@
 #include "engine/jobs.h"
 
 #include "clang/Frontend/Utils.h"
+#include "clang/Lex/Preprocessor.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace llvm;
@@ -40,9 +41,36 @@ private:
   StringSet<> &Paths;
 };
 
+class ClockWatcher final : public clang::PPCallbacks {
+public:
+  explicit ClockWatcher(bool &ReadClock) : ReadClock(ReadClock) {}
+
+  void MacroExpands(const clang::Token &Name, const clang::MacroDefinition &Macro,
+                    clang::SourceRange, const clang::MacroArgs *) override {
+    if (Macro.getMacroInfo()->isBuiltinMacro())
+      ReadClock |= is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"},
+                                Name.getIdentifierInfo()->getName());
+  }
+
+private:
+  bool &ReadClock;
+};
+
+/// A collector is how a compiler is given callbacks before it has a preprocessor.
+struct ClockCollector final : clang::DependencyCollector {
+  explicit ClockCollector(bool &ReadClock) : ReadClock(ReadClock) {}
+  void attachToPreprocessor(clang::Preprocessor &Preprocessor) override {
+    Preprocessor.addPPCallbacks(std::make_unique<ClockWatcher>(ReadClock));
+  }
+  void attachToASTReader(clang::ASTReader &) override {}
+
+  bool &ReadClock;
+};
+
 } // namespace
 
 IntrusiveRefCntPtr<vfs::FileSystem> compiler::recordFiles() {
+  Instance.addDependencyCollector(std::make_shared<ClockCollector>(ReadClock));
   return makeIntrusiveRefCnt<RecordingFileSystem>(FilesConsulted);
 }
 
@@ -62,6 +90,10 @@ NEVERC_WRAP(unsigned, AddIncludeFile,
 
 char **engine_compiler_files_consulted(compiler *Self) {
   return copyStrings(to_vector(Self->FilesConsulted.keys()));
+}
+
+bool engine_compiler_read_clock(compiler *Self) {
+  return Self->ReadClock;
 }
 
 void compiler::holdBackDepfile() {

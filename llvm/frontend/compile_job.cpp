@@ -104,7 +104,7 @@ bool engine_compile(engine_job *Job) {
   stageOutputs(Compiler, *Job);
   Compiler.getFrontendOpts().DisableFree &= Job->ends_process;
   Compiler.getCodeGenOpts().DisableFree &= Job->ends_process;
-  if (Job->task)
+  if (Job->task || Job->records_files)
     Self.holdBackDepfile();
   // Diagnostics about IR and machine code find their place through the declarations.
   if (Job->keeps_ast)

@@ -20,6 +20,11 @@ foreach(template IN LISTS templates)
   configure_file("${NEVERC_ROOT}/${template}" "${template}" COPYONLY)
 endforeach()
 
+# ccache can watch the default configuration file only if there is one.
+if(NOT EXISTS "${CMAKE_BINARY_DIR}/bin/neverc.cfg")
+  file(COPY "${CMAKE_CURRENT_LIST_DIR}/neverc.cfg" DESTINATION "${CMAKE_BINARY_DIR}/bin")
+endif()
+
 # Runs a function of InstallSteps.cmake when the compiler is installed.
 function(neverc_install_step step)
   list(TRANSFORM ARGN REPLACE "(.+)" "[==[\\1]==]" OUTPUT_VARIABLE arguments)
@@ -46,6 +51,8 @@ if(NEVERC_ENABLE_PYTHON_PLUGINS)
 endif()
 
 install(PROGRAMS "${CMAKE_BINARY_DIR}/bin/neverc" DESTINATION bin COMPONENT neverc)
+install(FILES "${CMAKE_BINARY_DIR}/bin/neverc++" DESTINATION bin COMPONENT neverc OPTIONAL)
+neverc_install_step(install_unless_present "${CMAKE_CURRENT_LIST_DIR}/neverc.cfg" bin)
 install(FILES "${CMAKE_BINARY_DIR}/lib/neverc/ld.lld" DESTINATION lib/neverc COMPONENT neverc)
 install(FILES "${CMAKE_BINARY_DIR}/lib/LLVMgold.so" DESTINATION lib COMPONENT neverc)
 neverc_install_folder(neverc "${NEVERC_LLVM_ROOT}/${NEVERC_RESOURCE_DIR}" "${NEVERC_RESOURCE_DIR}")

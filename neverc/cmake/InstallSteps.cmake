@@ -14,3 +14,11 @@ function(set_run_path binary run_path)
   execute_process(COMMAND "${PATCHELF}" --set-rpath "${run_path}" "${installed}/${binary}"
     COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
+
+# For a file that the user may have edited.
+function(install_unless_present file folder)
+  cmake_path(GET file FILENAME name)
+  if(NOT EXISTS "${installed}/${folder}/${name}")
+    file(INSTALL "${file}" DESTINATION "${CMAKE_INSTALL_PREFIX}/${folder}")
+  endif()
+endfunction()

@@ -2,8 +2,10 @@
 
 #include "domains/source/virtual_files.h"
 #include "driver/frames.h"
+#include "driver/outer_caches.h"
 #include "engine/compiler.h"
 #include "host/session.h"
+#include "job/invocation.h"
 #include "job/options.h"
 
 #include <string.h>
@@ -13,38 +15,22 @@ static thread_local size_t plugin_files_seen;
 
 // sccache asks for no line markers, but only hashes the text.
 static bool writes_line_markers(const struct job *job) {
-  return job->is_final && job->has_product && options_have(job->options, "-E") &&
-         !options_have(job->options, "-dM") &&
-         (!options_have(job->options, "-P") || g_strcmp0(session_calling_cache(), "sccache") == 0);
+  if (!job->is_final || !job->has_product || !options_have(job->options, "-E") ||
+      options_have(job->options, "-dM"))
+    return false;
+  return (job->engine.task && !options_have(job->options, "-P")) || invocation_is_cache_probe();
 }
 
 void dependencies_prepare(struct job *job) {
+  job->engine.records_files = writes_line_markers(job) || outer_cache_uses_depfile();
   // A named pipe cannot be opened a second time to append to it.
   if (writes_line_markers(job) && !g_str_equal(job_planned_output(job, 0)->path, "-"))
     output_spool(job->outputs->pdata[0]);
 }
 
-static void append_line_marker(GString *text, const char *name) {
-  g_string_append(text, "# 1 \"");
-  for (const char *c = name; *c; c++) {
-    if (strchr("\"\\\n", *c))
-      g_string_append_c(text, '\\');
-    g_string_append_c(text, *c == '\n' ? 'n' : *c);
-  }
-  g_string_append(text, "\"\n");
-}
-
-// ccache ignores depfiles. It hashes the preprocessed text, which the fingerprint changes, and for
-// its direct mode the files that line markers name. A name in angle brackets is no file to it.
 static bool write_line_markers(const struct job *job) {
-  g_autoptr(GString) text = g_string_new("");
-  g_auto(GStrv) paths = session_dependencies();
-  for (char **path = paths; *path; path++)
-    if (g_file_test(*path, G_FILE_TEST_IS_REGULAR))
-      append_line_marker(text, *path);
-  g_autofree char *fingerprint = session_fingerprint();
-  g_string_append_printf(text, "# 1 \"<plugins %s>\"\n", fingerprint);
-  return output_write(job->outputs->pdata[0], text->str, true, job->engine.console);
+  g_autofree char *text = outer_caches_line_markers(job);
+  return output_write(job->outputs->pdata[0], text, true, job->engine.console);
 }
 
 // make stops at a prerequisite that does not exist, such as a virtual header, unless -MG says that
@@ -69,13 +55,17 @@ static const struct output *depfile_of(const struct job *job) {
 }
 
 static bool write_depfile(const struct job *job) {
+  g_auto(GStrv) watched = outer_cache_uses_depfile() ? outer_caches_watched_files(job) : NULL;
+  for (char **path = watched; path && *path; path++)
+    g_ptr_array_add(job->dependencies, g_strdup(*path));
   g_autofree char *text = engine_compiler_format_depfile(
       job->engine.compiler, (const char *const *)job->dependencies->pdata, job->dependencies->len);
   return output_write(depfile_of(job), text, false, job->engine.console);
 }
 
 bool dependencies_write(struct job *job) {
-  if (job->engine.task->failed || (writes_line_markers(job) && !write_line_markers(job)))
+  if ((job->engine.task && job->engine.task->failed) ||
+      (writes_line_markers(job) && !write_line_markers(job)))
     return false;
   g_auto(GStrv) headers = engine_compiler_dependencies(job->engine.compiler);
   if (!headers)

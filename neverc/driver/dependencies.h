@@ -3,7 +3,7 @@
 
 #include "job/job.h"
 
-// Before a job with a task runs.
+// Before a job runs.
 void dependencies_prepare(struct job *job);
 
 // After its compiler has run: fires driver.dependencies and writes the depfile, and names the

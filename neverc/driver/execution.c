@@ -8,6 +8,7 @@
 #include "host/diagnostics.h"
 #include "host/session.h"
 #include "job/command.h"
+#include "job/console.h"
 #include "job/invocation.h"
 #include "job/linker.h"
 #include "job/options.h"
@@ -20,8 +21,7 @@ static bool execute(struct job *job) {
     return link_run(job);
   switch (job->kind) {
   case JOB_COMPILE:
-    return job_apply_llvm_options(job) && engine_compile(engine) &&
-           (!engine->task || dependencies_write(job));
+    return job_apply_llvm_options(job) && engine_compile(engine) && dependencies_write(job);
   case JOB_ASSEMBLE: return job_apply_llvm_options(job) && engine_assemble(engine);
   case JOB_LINK: return engine_link(engine) || linker_report_failure(engine);
   case JOB_COMMAND: return command_run(&job->command, engine->console);
@@ -98,15 +98,16 @@ static void spool_for_providers(struct job *job) {
 static bool produce(struct job *job) {
   phase_event event = driver_job_event(PHASE_DRIVER_EXECUTE_JOB, job);
   event.commit = on_commit;
+  dependencies_prepare(job);
   if (job->engine.task) {
     job->engine.keeps_ast = task_may_need_ast();
-    dependencies_prepare(job);
     product_prepare(job);
   }
   if (!phase_active(event.phase))
     return on_built_in_work(&event) && on_commit(&event);
   job->engine.records_files = true;
   spool_for_providers(job);
+  console_flush_standard_output();
   return phase_run(&event, on_built_in_work);
 }
 

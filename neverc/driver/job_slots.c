@@ -1,8 +1,12 @@
 // The slots for planned and running jobs, and for their depfiles.
+#include "driver/cacheable_jobs.h"
 #include "driver/execution.h"
 #include "driver/frames.h"
 #include "engine/compiler.h"
+#include "host/caching.h"
 #include "host/session.h"
+#include "job/console.h"
+#include "job/inputs.h"
 #include "job/invocation.h"
 #include "slots/driver.h"
 
@@ -115,6 +119,7 @@ NevercStatus driver_run_job(job_ref job, bool *succeeded) {
   TRY(scope_renew());
   scope_suspend(provider);
   *succeeded = job_do_built_in_work(job);
+  console_flush_standard_output();
   scope_resume(provider);
   return OK;
 }
@@ -130,8 +135,8 @@ NevercStatus driver_get_job_files_consulted(job_ref job, string_list *paths) {
   TRY(require_phase(PHASE_DRIVER_EXECUTE_JOB));
   struct compiler *compiler = NULL;
   TRY(find_compiler(job, &compiler));
-  g_auto(GStrv) compilers = engine_compiler_files_consulted(compiler);
-  g_auto(GStrv) plugins = session_dependencies();
+  g_auto(GStrv) compilers = job_files_consulted(job);
+  g_auto(GStrv) plugins = session_inputs();
   add_strings(paths, compilers);
   add_strings(paths, plugins);
   return OK;
@@ -148,6 +153,18 @@ NevercStatus driver_get_plugin_fingerprint([[maybe_unused]] scope_ref frame, con
   g_autofree char *fingerprint = session_fingerprint();
   *digest = result_string(fingerprint);
   return OK;
+}
+
+NevercStatus driver_is_job_cacheable(job_ref job, bool *cacheable) {
+  TRY(require_phase(PHASE_DRIVER_EXECUTE_JOB));
+  if (job != job_current())
+    return bad_argument("job", "the running job", "another");
+  *cacheable = job_is_cacheable(job, current_scope->plugin);
+  return OK;
+}
+
+NevercStatus driver_bypass_caches(scope_ref) {
+  return caching_bypass();
 }
 
 static NevercStatus find_dependencies(GPtrArray **paths) {

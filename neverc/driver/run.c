@@ -3,6 +3,7 @@
 #include "domains/diagnostics/finding_options.h"
 #include "domains/source/side_outputs.h"
 #include "driver/frames.h"
+#include "driver/outer_caches.h"
 #include "driver/planning.h"
 #include "driver/plugins.h"
 #include "driver/scheduler.h"
@@ -109,8 +110,10 @@ static bool run_jobs(void) {
     if (listed)
       job_print(job_at(i), STDERR_FILENO, true);
   }
-  return is_dry_run(options) ||
-         scheduler_run(invocation.jobs, !session_has_plugins() || session_is_thread_safe());
+  if (is_dry_run(options))
+    return true;
+  outer_caches_begin(invocation.jobs);
+  return scheduler_run(invocation.jobs, !session_has_plugins() || session_is_thread_safe());
 }
 
 // After a failure before the first job, what the jobs would have replaced is out of date.
@@ -170,8 +173,9 @@ static bool run_session(void) {
 bool invocation_run(GArray *arguments) {
   invocation.arguments = arguments;
   bool succeeded = run_session();
-  if (finding_options_write_sarif(succeeded))
-    return succeeded;
-  outputs_discard_all();
-  return false;
+  if (!finding_options_write_sarif(succeeded)) {
+    outputs_discard_all();
+    succeeded = false;
+  }
+  return outer_caches_finish(succeeded);
 }

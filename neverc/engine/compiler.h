@@ -23,12 +23,15 @@ bool engine_compiler_is_overridden(struct compiler *self, raw_location location)
 void engine_compiler_spell_place(struct compiler *self, source_place *place);
 unsigned engine_compiler_warning_count(struct compiler *self);
 
-// In a job with a task, Clang does not write the depfile. These give what it would have listed, or
-// NULL if none is asked for, and the depfile's text for a list. The caller owns the results.
+// In a job with a task or `records_files`, Clang does not write the depfile. These give what it
+// would have listed, or NULL if none is asked for, and the depfile's text for a list. The caller
+// owns the results.
 char **engine_compiler_dependencies(struct compiler *self);
 char *engine_compiler_format_depfile(struct compiler *self, const char *const *paths, size_t count);
 
 // Every path that the compiler has opened or looked for, found or not. The caller owns them.
 char **engine_compiler_files_consulted(struct compiler *self);
+// Whether __DATE__, __TIME__ or __TIMESTAMP__ was expanded. Like that, it needs `records_files`.
+bool engine_compiler_read_clock(struct compiler *self);
 
 G_END_DECLS

@@ -1,78 +1,85 @@
 // The files that the plugins' work depends on.
+#include "host/caching.h"
 #include "host/options.h"
-#include "host/scope.h"
 #include "host/session.h"
 
-#include <unistd.h>
+typedef struct path_list {
+  GPtrArray *paths;
+  // By absolute path.
+  GHashTable *known;
+} path_list;
 
-static GPtrArray *paths;
-static GHashTable *known;
-G_LOCK_DEFINE_STATIC(paths);
+// The inputs include the dependencies.
+static path_list dependencies, inputs;
+static GMutex lock;
+
+static bool contains(const path_list *list, const char *path) {
+  g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  return list->known && g_hash_table_contains(list->known, absolute);
+}
+
+static void add(path_list *list, const char *path) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  if (!list->paths) {
+    list->paths = g_ptr_array_new_null_terminated(0, NULL, true);
+    list->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  }
+  if (g_hash_table_add(list->known, g_canonicalize_filename(path, NULL)))
+    g_ptr_array_add(list->paths, g_strdup(path));
+}
+
+static char **copy_of(const path_list *list) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  return g_strdupv(list->paths ? (char **)list->paths->pdata : (char *[]){NULL});
+}
 
 void session_depend_on(const char *path) {
-  G_LOCK(paths);
-  if (!paths) {
-    paths = g_ptr_array_new_null_terminated(0, NULL, true);
-    known = g_hash_table_new(g_str_hash, g_str_equal);
-  }
-  if (!g_hash_table_contains(known, path)) {
-    char *copy = g_strdup(path);
-    g_hash_table_add(known, copy);
-    g_ptr_array_add(paths, copy);
-  }
-  G_UNLOCK(paths);
+  add(&dependencies, path);
+  add(&inputs, path);
 }
 
-const char *session_calling_cache(void) {
-  g_autofree char *link = g_strdup_printf("/proc/%d/exe", getppid());
-  g_autofree char *parent = g_file_read_link(link, NULL);
-  if (!parent)
-    return NULL;
-  return g_str_has_suffix(parent, "/ccache")    ? "ccache"
-         : g_str_has_suffix(parent, "/sccache") ? "sccache"
-                                                : NULL;
-}
-
-// A cache's own run with -E has missed the running callback. The syntax and diagnostic phases are
-// exempt.
-static bool is_past_preprocessing(void) {
-  const phase_event *event = current_scope ? current_scope->event : NULL;
-  return event && phase_infos[event->phase].after_preprocessing &&
-         !phase_is_in(event->phase, GROUP_SYNTAX | GROUP_DIAGNOSTIC);
+NevercStatus session_consult(const char *path) {
+  if (contains(&inputs, path))
+    return OK;
+  TRY(caching_note_new_input(path));
+  if (!caching_caller_is_provider())
+    add(&inputs, path);
+  return OK;
 }
 
 NevercStatus session_declare_dependency(const char *path) {
-  G_LOCK(paths);
-  bool is_new = !known || !g_hash_table_contains(known, path);
-  G_UNLOCK(paths);
-  const char *cache = is_new && is_past_preprocessing() ? session_calling_cache() : NULL;
-  if (cache)
-    return fail(NEVERC_STATUS_INVALID_STATE,
-                "%s would not notice an edit of '%s', since it sees only what is known after "
-                "preprocessing; name, read or import the file in `register` or a begin hook",
-                cache, path);
+  TRY(session_consult(path));
+  if (!contains(&dependencies, path))
+    TRY(caching_note_new_dependency(path));
   session_depend_on(path);
   return OK;
 }
 
 char **session_dependencies(void) {
-  G_LOCK(paths);
-  char **copy = g_strdupv(paths ? (char **)paths->pdata : (char *[]){NULL});
-  G_UNLOCK(paths);
-  return copy;
+  return copy_of(&dependencies);
+}
+
+char **session_inputs(void) {
+  return copy_of(&inputs);
+}
+
+void checksum_add_file(GChecksum *checksum, const char *path) {
+  g_autofree char *content = NULL;
+  size_t size = 0;
+  bool is_read =
+      g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_get_contents(path, &content, &size, NULL);
+  // A file that is missing differs from an empty one.
+  int64_t length = is_read ? (int64_t)size : -1;
+  g_checksum_update(checksum, (const guchar *)&length, sizeof length);
+  g_checksum_update(checksum, (const guchar *)content, (gssize)size);
 }
 
 char *session_fingerprint(void) {
   g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-  g_auto(GStrv) files = session_dependencies();
-  for (char **file = files; *file; file++) {
-    g_autofree char *content = NULL;
-    size_t size = 0;
-    // A file that is missing differs from an empty one.
-    int64_t length = g_file_get_contents(*file, &content, &size, NULL) ? (int64_t)size : -1;
-    g_checksum_update(checksum, (const guchar *)&length, sizeof length);
-    g_checksum_update(checksum, (const guchar *)content, (gssize)size);
-  }
+  g_auto(GStrv) files = session_inputs();
+  for (char **file = files; *file; file++)
+    checksum_add_file(checksum, *file);
   options_hash(checksum);
   return g_strdup(g_checksum_get_string(checksum));
 }

@@ -1,5 +1,7 @@
+#include "host/caching.h"
 #include "host/interfaces.h"
 #include "host/loader.h"
+#include "host/native_traits.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -12,6 +14,7 @@
 
 typedef struct exports {
   bool entry, uses_llvm;
+  unsigned code_traits;
 } exports;
 
 static bool is_llvm_symbol(const char *name) {
@@ -19,11 +22,23 @@ static bool is_llvm_symbol(const char *name) {
          (g_str_has_prefix(name, "_Z") && (strstr(name, "N5clang") || strstr(name, "N4llvm")));
 }
 
+static bool names_io_table(Elf_Scn *section, const GElf_Shdr *header) {
+  const Elf_Data *data = header->sh_type == SHT_PROGBITS && (header->sh_flags & SHF_ALLOC) &&
+                                 !(header->sh_flags & SHF_EXECINSTR)
+                             ? elf_rawdata(section, NULL)
+                             : NULL;
+  return data && constants_name_io_table(data->d_buf, data->d_size);
+}
+
 static exports read_exports(Elf *elf) {
   exports found = {};
   GElf_Shdr header;
   for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
-    if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
+    if (!gelf_getshdr(section, &header))
+      continue;
+    if (names_io_table(section, &header))
+      found.code_traits |= CODE_USES_FILES;
+    if (header.sh_type != SHT_DYNSYM)
       continue;
     Elf_Data *data = elf_getdata(section, NULL);
     GElf_Sym symbol;
@@ -31,6 +46,8 @@ static exports read_exports(Elf *elf) {
       const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
       found.entry |= name && strcmp(name, ENTRY) == 0;
       found.uses_llvm |= name && is_llvm_symbol(name);
+      if (symbol.st_shndx == SHN_UNDEF && name && *name && !import_is_repeatable(name))
+        found.code_traits |= CODE_USES_UNSEEN_INPUT;
     }
   }
   return found;
@@ -49,7 +66,7 @@ static bool has_sections(Elf *elf) {
   return elf_nextscn(elf, NULL) != NULL;
 }
 
-static NevercStatus check_library(Elf *elf) {
+static NevercStatus check_library(Elf *elf, const char *path) {
   if (elf_kind(elf) != ELF_K_ELF)
     return fail(NEVERC_STATUS_FAILED, "it is neither a shared object nor named *.py");
   if (!is_for_this_processor(elf))
@@ -58,6 +75,7 @@ static NevercStatus check_library(Elf *elf) {
   if (!has_sections(elf))
     return fail(NEVERC_STATUS_FAILED, "it is cut short, or stripped of its section headers");
   exports found = read_exports(elf);
+  caching_note_code(path, found.code_traits);
   if (!found.entry && found.uses_llvm)
     return fail(NEVERC_STATUS_FAILED,
                 "it is a Clang or LLVM C++ plugin, and neverc loads only Python files and shared "
@@ -76,7 +94,7 @@ static NevercStatus check_exports(const char *path) {
     return fail(NEVERC_STATUS_FAILED, "%s", g_strerror(errno));
   elf_version(EV_CURRENT);
   Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
-  NevercStatus status = check_library(elf);
+  NevercStatus status = check_library(elf, path);
   elf_end(elf);
   close(file);
   return status;

@@ -1,5 +1,7 @@
+#include "host/caching.h"
 #include "host/interfaces.h"
 #include "host/loader.h"
+#include "host/session.h"
 
 #include <dlfcn.h>
 #include <glib.h>
@@ -18,6 +20,9 @@ static NevercStatus open_bridge(void) {
   if (!open)
     return fail(NEVERC_STATUS_FAILED, "the Python bridge does not load: %s", dlerror());
   python_settings.core = core_table();
+  python_settings.note_read = session_consult;
+  python_settings.note_write = caching_note_write;
+  python_settings.note_code = caching_note_code;
   const bridge_api *opened = NULL;
   TRY(open(&python_settings, &opened));
   python_bridge = opened;

@@ -1,5 +1,6 @@
 #include "host/session.h"
 
+#include "host/caching.h"
 #include "host/diagnostics.h"
 #include "host/interfaces.h"
 #include "host/loader.h"
@@ -45,6 +46,9 @@ bool session_take_option(const char *argument) {
     *option->value = g_intern_string(argument + strlen(option->spelling));
   else if (option)
     *option->flag = true;
+  // The flags are for watching plugins run.
+  if (option && option->flag)
+    caching_forbid();
   return option != NULL;
 }
 

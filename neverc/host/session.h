@@ -51,10 +51,13 @@ char **session_dependencies(void);
 void session_depend_on(const char *path);
 // The same for a slot. It fails if that is too late for the cache that is running the compiler.
 NevercStatus session_declare_dependency(const char *path);
-// "ccache", "sccache" or null.
-const char *session_calling_cache(void);
+// Likewise for a file that caches must know of, but depfiles do not list. It need not exist.
+NevercStatus session_consult(const char *path);
+// The files of both kinds.
+char **session_inputs(void);
 // A digest of those files' contents and of the plugins' option values, for caches. g_free it.
 char *session_fingerprint(void);
+void checksum_add_file(GChecksum *checksum, const char *path);
 
 // For a crash report: the plugin and the phase or hook that this thread is in. Signal-safe.
 bool session_running_callback(const char **plugin_id, const char **place);

@@ -22,6 +22,19 @@ GArray *arguments_new(void) {
   return g_array_new(false, false, sizeof(struct argument));
 }
 
+static GPtrArray *files_consulted;
+
+static void note_consulted(const char *path) {
+  if (!files_consulted)
+    files_consulted = g_ptr_array_new_null_terminated(0, NULL, true);
+  g_ptr_array_add(files_consulted, (char *)g_intern_string(path));
+}
+
+char **arguments_files_consulted(void) {
+  static char *none[] = {NULL};
+  return files_consulted ? (char **)files_consulted->pdata : none;
+}
+
 static bool expand(struct expansion *expansion, struct argument argument);
 
 static char **split_file(struct expansion *expansion, const char *path,
@@ -50,6 +63,7 @@ static bool expand_file(struct expansion *expansion, const char *path,
       origin == ORIGIN_CONFIGURATION_FILE ? SYNTAX_CONFIGURATION : expansion->response_syntax);
   bool ok = values != NULL;
   const char *source = g_intern_string(path);
+  note_consulted(path);
   expansion->depth++;
   for (size_t i = 0; ok && values[i]; i++)
     ok = expand(expansion, (struct argument){values[i], origin, source, i + 1});
@@ -62,6 +76,7 @@ static char *find_configuration(const struct expansion *expansion, const char *n
     g_autofree char *path = g_build_filename(expansion->folders->pdata[i], name, NULL);
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
       return g_steal_pointer(&path);
+    note_consulted(path);
   }
   return NULL;
 }

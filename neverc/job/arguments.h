@@ -30,6 +30,9 @@ GArray *arguments_new(void);
 GArray *arguments_expand_response_files(int argc, char **argv);
 GArray *arguments_add_configuration(const GArray *arguments);
 
+// The files that those have read, or looked for in vain. The vector is not the caller's.
+char **arguments_files_consulted(void);
+
 // The values alone, followed by NULL.
 const char **arguments_values(const GArray *arguments);
 

@@ -1,5 +1,8 @@
 #include "job/console.h"
 
+#include "engine/process.h"
+
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -16,4 +19,10 @@ GString *console_take_held(int console) {
   g_string_truncate(text, MAX(pread(console, text->str, text->len, 0), 0));
   close(console);
   return text;
+}
+
+// A failure is reported when the process ends.
+void console_flush_standard_output(void) {
+  engine_flush_output();
+  (void)fflush(stdout);
 }

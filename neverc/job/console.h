@@ -7,3 +7,6 @@
 int console_hold(void);
 // What was printed on it. This closes it.
 GString *console_take_held(int console);
+
+// Writes out what LLVM and native plugins have printed, so that a provider can tell whose it is.
+void console_flush_standard_output(void);

@@ -17,3 +17,7 @@ struct invocation {
 
 // Plugins change it only before the first job starts.
 extern struct invocation invocation;
+
+// Whether this is the run with -E from which ccache or sccache makes its key. It must leave nothing
+// behind but that text.
+bool invocation_is_cache_probe(void);

@@ -13,6 +13,10 @@ typedef struct bridge_settings {
   bool stdout_reserved;
   // Whether an uncaught exception opens the debugger.
   bool debug;
+  // For caches: a file that a plugin is about to open by itself, and the traits of a module's code.
+  // The host finds out the same of a native plugin from its imports.
+  NevercStatus (*note_read)(const char *path), (*note_write)(const char *path);
+  void (*note_code)(const char *file, unsigned traits);
 } bridge_settings;
 
 // Failures are explained through CORE.Fail.

@@ -1,6 +1,5 @@
-"""Depfiles, make, ccache, configure scripts and distcc, with plugins in the flags."""
+"""Depfiles, make, configure scripts and distcc, with plugins in the flags."""
 
-import json
 import os
 import shutil
 import signal
@@ -26,7 +25,7 @@ STAMP = """
 
 
 def stamper(work, helper=1, data=10):
-    """Old enough for ccache to trust, and for a later edit to be newer."""
+    """Old enough for a later edit to be newer."""
     plugin = work.plugin(STAMPER, STAMP, header="import helper")
     work.write("helper.py", f"VALUE = {helper}")
     work.write("data.txt", str(data))
@@ -75,64 +74,6 @@ def test_editing_the_dependencies(work, at):
         """
     result = work.neverc(at("editor", "DEPENDENCIES", body), "-MM", "-MG", "a.c")
     assert result.stdout == "a.o: a.c generated.h my\\ schema\n"
-
-
-@pytest.mark.parametrize("mode", [{}, {"CCACHE_NODIRECT": 1}, {"CCACHE_DEPEND": 1}])
-def test_ccache_hits_only_when_nothing_changed(work, main, mode, monkeypatch):
-    monkeypatch.delenv("CCACHE_DEPEND", raising=False)
-
-    def build(**values):
-        plugin = stamper(work, **values)
-        settings = {"CCACHE_DIR": work / "cache", "CCACHE_STATSLOG": work / "log", **mode}
-        settings["CCACHE_SLOPPINESS"] = "include_file_ctime"
-        work.write("log", "")
-        work.run("ccache", NEVERC, plugin, "-MD", "-c", main, env=settings)
-        work.neverc("main.o")
-        return work.execute(), "cache_hit" in work.read("log")
-
-    assert build() == ("11", False)
-    assert build() == ("11", True)
-    assert build(helper=2) == ("12", False)
-    assert build(helper=2, data=20) == ("22", False)
-    assert build(helper=2, data=20) == ("22", True)
-
-
-@pytest.fixture
-def sccache(work):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    settings = {"SCCACHE_DIR": work / "cache", "SCCACHE_SERVER_PORT": port}
-    yield lambda *arguments: work.run("sccache", *arguments, env=settings)
-    work.run("sccache", "--stop-server", env=settings)
-
-
-def test_sccache_hits_only_when_nothing_changed(work, main, sccache):
-    def build(**values):
-        sccache(NEVERC, stamper(work, **values), "-c", main)
-        work.neverc("main.o")
-        statistics = json.loads(sccache("--show-stats", "--stats-format=json").stdout)["stats"]
-        return work.execute(), sum(statistics["cache_hits"]["counts"].values())
-
-    assert build() == ("11", 0)
-    assert build() == ("11", 1)
-    assert build(helper=2) == ("12", 1)
-    assert build(helper=2, data=20) == ("22", 1)
-
-
-@pytest.mark.parametrize("use", ['frame.depend_on("late.txt")', 'frame.read_file("late.txt")'])
-def test_a_file_that_ccache_cannot_see_is_an_error(work, main, use):
-    def compile_with(register, *cache, status=0):
-        plugin = work.plugin(
-            f"{register}; ctx.module_pass(phases.IR_PASS_PRE_OPT, fn=self.run)",
-            f"def run(self, frame, module): {use}",
-        )
-        settings = {"CCACHE_DIR": work / "cache"}
-        return work.run(*cache, NEVERC, plugin, "-c", main, env=settings, status=status).stderr
-
-    work.write("late.txt", "")
-    assert "ccache would not notice an edit of 'late.txt'" in compile_with("0", "ccache", status=1)
-    assert compile_with("ctx.depend_on('late.txt')", "ccache") == ""
-    assert compile_with("0") == ""
 
 
 def test_preprocessed_output_gains_only_line_markers(work, main):

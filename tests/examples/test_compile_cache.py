@@ -60,14 +60,62 @@ def test_follows_files_included_by_assembly(work):
 
 
 @pytest.mark.parametrize(
-    "arguments", ["warns.c", "dated.c", "-DNOW=__TIME__ plain.c", "-xc -", "-fsyntax-only plain.c"]
+    "arguments", ["dated.c", "pasted.c", "--sarif=r plain.c", "-xc -", "-fsyntax-only plain.c"]
 )
 def test_what_is_never_stored(work, arguments):
-    work.write("warns.c", "#warning again")
+    work.write("pasted.c", "#define JOIN(a, b) a##b\nconst char *now = JOIN(__TI, ME__);")
     work.write("dated.c", "const char *built = __DATE__;")
     work.write("plain.c", "")
     outcome(work, "-c", *arguments.split(), input="")
     assert not (work / "cache").exists()
+
+
+@pytest.mark.parametrize(
+    "flags", ["-O2 -Rpass=inline", "-H", "-Xclang -fdump-record-layouts-complete -DNO_CODE"]
+)
+def test_a_hit_repeats_what_was_printed(work, flags):
+    work.write(
+        "a.h", "#warning again\nstatic int f(int x) { struct { int y; } s = {x}; return s.y; }"
+    )
+    work.write("a.c", '#include "a.h"\n#ifndef NO_CODE\nint g(int x) { return f(x); }\n#endif')
+    plain = work.neverc(*flags.split(), "-c", "a.c")
+    for expected in ("miss", "hit"):
+        cached = work.neverc(*CACHE, *flags.split(), "-c", "a.c")
+        messages, report = cached.stderr.rsplit("cache ", 1)
+        assert report.startswith(expected)
+        assert (cached.stdout, messages) == (plain.stdout, plain.stderr + "neverc: remark: ")
+
+
+def test_serialised_diagnostics_are_always_written(work):
+    work.write("a.c", "#warning again")
+    for _ in range(2):
+        outcome(work, "--serialize-diagnostics", "a.dia", "-c", "a.c")
+        assert b"again" in work.read_bytes("a.dia")
+        (work / "a.dia").unlink()
+
+
+@pytest.mark.parametrize(
+    "flags", ["-frandomize-layout-seed-file=named", "-O2 -mllvm -forceattrs-csv-path=named"]
+)
+def test_follows_files_that_options_name(work, flags):
+    work.write("a.c", "int f(void) { return 0; } int g(void) { return 1; }")
+    for function, expected in (("f", "miss"), ("f", "hit"), ("g", "miss")):
+        work.write("named", f"{function},noinline\n")
+        assert outcome(work, *flags.split(), "-c", "a.c") == expected
+
+
+@pytest.mark.parametrize(
+    ("register", "methods"),
+    [
+        ("pass", "def on_session_end(self, ctx): print(*self.seen)"),
+        ("ctx.object_pass(fn=lambda frame, obj: print(*self.seen))", ""),
+    ],
+)
+def test_a_plugin_that_gathers_for_later_sees_every_job(work, register, methods):
+    gather = "ctx.ast_visitor('VarDecl', fn=lambda frame, node: self.seen.append(node.name))"
+    plugin = work.plugin(f"self.seen = []; {gather}; {register}", methods)
+    work.write("a.c", "int a;")
+    assert [work.neverc(*CACHE, plugin, "-c", "a.c").stdout for _ in range(2)] == ["a\n"] * 2
 
 
 def test_errors_still_fail(work):

@@ -86,3 +86,25 @@ def test_code_that_the_back_end_rejects_is_not_cached(work, link):
     assert link() == (41,)
     for _ in range(2):
         assert "invalid instruction" in work.neverc_error(plugin, *LINK)
+
+
+@pytest.mark.parametrize(
+    ("register", "methods"),
+    [
+        ("ctx.module_pass(phases.LTO_POST_OPT, lambda f, m: f.emit_warning('seen'))", ""),
+        (
+            "ctx.module_pass(phases.LTO_POST_OPT, lambda f, m: self.seen.append('seen'))",
+            "def on_session_end(self, ctx): ctx.emit_remark(' '.join(self.seen))",
+        ),
+    ],
+)
+def test_what_plugins_say_of_a_module_is_not_lost(work, link, register, methods):
+    plugin = work.plugin(f"self.seen = []; {register}", methods)
+    assert link() == (41,)
+    for _ in range(2):
+        assert work.neverc(plugin, *LINK).stderr.count("seen") == 2
+
+
+def test_an_undeclared_environment_variable_is_never_stale(work, link):
+    plugin = raiser(work, "int(os.environ['STEP'])")
+    assert [link(plugin, env={"STEP": step})[0] for step in (1, 2)] == [42, 43]

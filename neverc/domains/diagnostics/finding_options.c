@@ -2,9 +2,11 @@
 
 #include "domains/diagnostics/fixes.h"
 #include "domains/diagnostics/sarif.h"
+#include "host/caching.h"
 #include "host/diagnostics.h"
 #include "host/option.h"
 #include "host/session.h"
+#include "job/invocation.h"
 #include "job/outputs.h"
 
 #include <stdio.h>
@@ -46,6 +48,7 @@ bool finding_options_take(const char *argument) {
   given[option] = given[option] ?: g_ptr_array_new();
   g_ptr_array_add(given[option], g_strdup(value));
   findings_start();
+  caching_forbid();
   if (option == DIFF || (option == SARIF && g_str_equal(value, "-")))
     session_reserve_stdout();
   return true;
@@ -100,7 +103,7 @@ bool finding_options_deliver_fixes(void) {
                       "--apply-fixes",
                       NULL, NULL);
   return !is_prepared || (!given[DIFF] && !given[APPLY]) || session_cancelled() ||
-         fixes_deliver(given[DIFF], given[APPLY]);
+         invocation_is_cache_probe() || fixes_deliver(given[DIFF], given[APPLY]);
 }
 
 bool finding_options_write_sarif(bool succeeded) {

@@ -2,6 +2,8 @@
 
 #include "domains/ir/unit_options.h"
 #include "domains/lto/link.h"
+#include "host/caching.h"
+#include "host/phases.h"
 #include "host/plugin.h"
 #include "host/session.h"
 #include "slots/lto.h"
@@ -9,13 +11,16 @@
 // Plugins may add to the key from the threads that compile.
 static GMutex lock;
 static GPtrArray *additions;
+// The plugins that made them, which thereby answer for what else they depend on.
+static GPtrArray *key_makers;
 static bool is_bypassed, is_frozen;
 
 static char *key;
 static unsigned files_in_key;
+static thread_local bool module_had_diagnostics;
 
 static unsigned dependency_count(void) {
-  g_auto(GStrv) files = session_dependencies();
+  g_auto(GStrv) files = session_inputs();
   return g_strv_length(files);
 }
 
@@ -42,8 +47,21 @@ static char *make_key(void) {
   return g_string_free(text, false);
 }
 
+// Such a plugin may sum up, at its end or in a file, the modules that it has seen.
+static bool plugin_needs_every_module(void) {
+  bool may_write = caching_code_traits(key_makers) & CODE_USES_FILES;
+  EACH_PHASE (phase)
+    EACH_SUBSCRIPTION (each, phase)
+      if (phase_infos[phase].in_lto != IN_LTO_NEVER &&
+          (may_write || each->plugin->descriptor.OnSessionEnd))
+        return true;
+  return false;
+}
+
 // The first call comes from the link's own thread, before any worker starts.
 const char *lto_cache_key(void) {
+  if (!key && (!caching_may_serve(key_makers) || plugin_needs_every_module()))
+    is_bypassed = true;
   if (!key && !is_bypassed) {
     files_in_key = dependency_count();
     key = make_key();
@@ -51,8 +69,13 @@ const char *lto_cache_key(void) {
   return key;
 }
 
+void lto_cache_note_task(const task *ended) {
+  module_had_diagnostics = ended->diagnostic_count > 0;
+}
+
 bool lto_cache_key_holds(void) {
-  return dependency_count() == files_in_key;
+  return dependency_count() == files_in_key && !module_had_diagnostics && !caching_saw_write() &&
+         caching_may_serve(key_makers);
 }
 
 void lto_note_cached(const char *path) {
@@ -72,8 +95,11 @@ NevercStatus lto_registrar_add_cache_key(scope_ref caller, NevercText addition) 
   g_autofree char *digest =
       g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)addition.Data, addition.Size);
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-  if (!additions)
+  if (!additions) {
     additions = g_ptr_array_new();
+    key_makers = g_ptr_array_new();
+  }
+  g_ptr_array_add(key_makers, caller->plugin);
   g_ptr_array_add(additions, g_strconcat(caller->plugin->descriptor.Id, "=", digest, NULL));
   return OK;
 }

@@ -6,6 +6,7 @@
 #include "domains/ir/open_symbols.h"
 #include "domains/ir/specialisation.h"
 #include "domains/ir/stages.h"
+#include "domains/lto/cache.h"
 #include "domains/lto/stale_summaries.h"
 #include "domains/object/phases.h"
 #include "engine/ir_pipeline.h"
@@ -93,6 +94,7 @@ static void begin_merged_module(unsigned number, LLVMModuleRef module) {
 
 static bool end_task(lto_module *self) {
   bool succeeded = task_end(&self->task);
+  lto_cache_note_task(&self->task);
   if (!current_task)
     job_set_current(NULL);
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&finished.lock);

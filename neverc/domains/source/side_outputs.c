@@ -1,5 +1,6 @@
 #include "domains/source/side_outputs.h"
 
+#include "host/caching.h"
 #include "host/scope.h"
 #include "host/session.h"
 #include "job/arguments.h"
@@ -100,6 +101,9 @@ NevercStatus io_write_output([[maybe_unused]] scope_ref scope, NevercPath path, 
                              bool append) {
   if (!*path)
     return bad_argument("path", "a file's path", "an empty string");
+  TRY(caching_note_write(path));
+  if (invocation_is_cache_probe())
+    return OK;
   struct output *output = NULL;
   TRY(claim(path, &output));
   output_spool(output);

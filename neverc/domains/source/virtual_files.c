@@ -190,6 +190,7 @@ static NevercStatus read_real_file(const char *path, NevercBytes *data) {
   g_autofree char *bytes = NULL;
   size_t size = 0;
   g_autoptr(GError) error = NULL;
+  TRY(session_consult(path));
   if (!g_file_get_contents(path, &bytes, &size, &error))
     return fail(error->code == G_FILE_ERROR_NOENT ? NEVERC_STATUS_NOT_FOUND : NEVERC_STATUS_FAILED,
                 "%s", error->message);
@@ -212,7 +213,10 @@ NevercStatus io_read_file([[maybe_unused]] scope_ref scope, NevercPath path, Nev
 }
 
 NevercStatus io_file_exists([[maybe_unused]] scope_ref scope, NevercPath path, bool *exists) {
-  *exists = find_header(path) || find_in_unit(path) || g_file_test(path, G_FILE_TEST_EXISTS);
+  bool is_virtual = find_header(path) || find_in_unit(path);
+  if (!is_virtual)
+    TRY(session_consult(path));
+  *exists = is_virtual || g_file_test(path, G_FILE_TEST_EXISTS);
   return OK;
 }
 

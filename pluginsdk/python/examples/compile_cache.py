@@ -3,23 +3,25 @@
     neverc -fplugin=compile_cache.py --cache-dir ~/.cache/my-project --cache-report -c input.c
 
 The compiler reports every path that a job read or merely looked for, so a hit needs no
-preprocessing, and a new header that hides an old one is still a miss. Jobs that warn are not
-stored, so that their warnings appear every time.
+preprocessing, and a new header that hides an old one is still a miss. A hit writes the job's
+outputs and prints its messages again. The compiler also says which jobs cannot be repeated so.
 """
 
 import base64
 import hashlib
 import json
-import re
+import os
+import sys
 import tempfile
-import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from neverc_plugin import Plugin
 from neverc_plugin.domains import driver
 from neverc_plugin.objects import Context, Frame, Job
 
-READS_THE_CLOCK = re.compile(rb"__(DATE|TIME|TIMESTAMP)__")
+STDOUT, STDERR = 1, 2
 
 
 def state_of(path: Path) -> str | None:
@@ -28,9 +30,7 @@ def state_of(path: Path) -> str | None:
         return "missing"
     if path.is_dir():
         return "folder"
-    if not path.is_file() or READS_THE_CLOCK.search(content := path.read_bytes()):
-        return None
-    return hashlib.sha256(content).hexdigest()
+    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None
 
 
 def key_of(frame: Frame, job: Job) -> str:
@@ -52,46 +52,71 @@ def restore(job: Job, entry: Path) -> bool:
         return False
     if any(state_of(Path(path)) != state for path, state in stored["files"].items()):
         return False
-    for path, content in zip(staged_files(job), stored["outputs"], strict=True):
-        path.write_bytes(base64.b64decode(content))
+    printed, messages, *outputs = map(base64.b64decode, stored["results"])
+    for path, content in zip(staged_files(job), outputs, strict=True):
+        path.write_bytes(content)
+    sys.stdout.flush()
+    for descriptor, text in ((STDOUT, printed), (STDERR, messages)):
+        with open(descriptor, "wb", closefd=False) as stream:
+            stream.write(text)
     return True
 
 
-def run_and_store(job: Job, entry: Path) -> None:
-    planned, started = staged_files(job), time.time_ns()
-    if not job.run() or job.warning_count or "-" in job.inputs:
-        return
-    # Outputs that other plugins add, or that the compiler leaves out, could not be restored.
-    if staged_files(job) != planned or not all(path.exists() for path in planned):
+@contextmanager
+def copied(descriptor: int, copy: Path) -> Iterator[None]:
+    """`tee` outlives a compiler that crashes, so the user still gets its last words."""
+    sys.stdout.flush()
+    original = os.dup(descriptor)
+    source, sink = os.pipe()
+    streams = [(os.POSIX_SPAWN_DUP2, source, 0), (os.POSIX_SPAWN_DUP2, original, 1)]
+    tee = os.posix_spawnp("tee", ["tee", copy], os.environ, file_actions=streams)
+    os.dup2(sink, descriptor)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(original, descriptor)
+        for each in (original, source, sink):
+            os.close(each)
+        os.waitpid(tee, 0)
+
+
+def run_and_store(job: Job, entry: Path, scratch: Path) -> None:
+    started = scratch.stat().st_mtime_ns
+    results = [scratch / "printed", scratch / "messages", *staged_files(job)]
+    with copied(STDOUT, results[0]), copied(STDERR, results[1]):
+        job.run()
+    if not job.is_cacheable or not all(path.is_file() for path in results):
         return
     paths = [Path(path) for path in job.files_consulted]
     files = {str(path): state_of(path) for path in paths}
-    edited_meanwhile = any(path.is_file() and path.stat().st_mtime_ns > started for path in paths)
-    if edited_meanwhile or None in files.values() or READS_THE_CLOCK.search(b"%a" % [job.command]):
+    edited_meanwhile = any(path.is_file() and path.stat().st_mtime_ns >= started for path in paths)
+    if edited_meanwhile or None in files.values():
         return
-    outputs = [base64.b64encode(path.read_bytes()).decode() for path in planned]
+    encoded = [base64.b64encode(path.read_bytes()).decode() for path in results]
     entry.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=entry.parent, delete=False) as file:
-        json.dump({"files": files, "outputs": outputs}, file)
+        json.dump({"files": files, "results": encoded}, file)
     Path(file.name).replace(entry)
 
 
 @Plugin(id="org.neverc.compile-cache", name="Compile cache", version="1.0.0")
 class CompileCache:
     def register(self, ctx: Context) -> None:
-        ctx.option("--cache-dir", kind="separate", value_type="path", help="Where results are kept")
-        ctx.option("--cache-report", help="Say whether each compile was a hit")
+        ctx.option("--cache-dir", "separate", "path", "last_wins", help="Where results are kept")
+        ctx.option("--cache-report", multiplicity="last_wins", help="Say which compiles were hits")
         ctx.provider(driver.EXECUTE_JOB, fn=self.compile, only="compile")
 
     def compile(self, frame: Frame) -> None:
         job = frame.job
         assert job is not None
-        if not job.outputs:
+        if not job.is_cacheable:
             job.run()
             return
         entry = Path(frame.option_value("--cache-dir", ".neverc-cache")) / key_of(frame, job)
         hit = restore(job, entry)
         if not hit:
-            run_and_store(job, entry)
+            with tempfile.TemporaryDirectory() as scratch:
+                run_and_store(job, entry, Path(scratch))
         if frame.option_value("--cache-report"):
             frame.emit_remark(f"cache {'hit' if hit else 'miss'}: {frame.task_name}")

@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "eeb895af7cc6fddf"
+DIGEST = "fabe197539357e7c"

@@ -27,6 +27,7 @@ from _frozen_importlib_external import (  # type: ignore[attr-defined]
 
 import _neverc
 import neverc_plugin
+from neverc_plugin._code_traits import traits_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,7 +85,7 @@ class PluginLoader(SourceFileLoader):
                 module.__dict__["__builtins__"] = redirected
         loaded_modules.append(module)
         exec(code, module.__dict__)
-        _declare_imports(code)
+        _declare_code(self.path, code)
 
 
 def _imported_names(code: CodeType) -> Iterator[str]:
@@ -108,9 +109,11 @@ def _source_files(folder: str) -> Iterator[str]:
             yield from _source_files(entry.path)
 
 
-def _declare_imports(code: CodeType) -> None:
-    """Declares what a callback may import later: a cache decides before any callback has run."""
-    for name in _imported_names(code):
+def _declare_code(file: str, code: CodeType) -> None:
+    """Declares what a callback may do or import later: a cache decides before any has run."""
+    imports = list(_imported_names(code))
+    _neverc.note_code(file, traits_of(code, imports))
+    for name in imports:
         if not name or name in _scanned or name in sys.stdlib_module_names or name == __package__:
             continue
         _scanned.add(name)
@@ -121,7 +124,7 @@ def _declare_imports(code: CodeType) -> None:
         for path in _source_files(folders[0]) if folders else [spec.loader.path]:
             _neverc.depend_on(path)
             try:
-                _declare_imports(PluginLoader(name, path).get_code(name))
+                _declare_code(path, PluginLoader(name, path).get_code(name))
             except (SyntaxError, OSError):
                 continue  # Importing it, if that ever happens, reports this.
 

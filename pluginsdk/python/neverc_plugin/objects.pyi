@@ -84,6 +84,9 @@ class CallScope(Object):
         """Reports a remark, warning, error or fatal error with its caret at `at`, and underlines the
         ranges, nodes or tokens in `ranges`. The fix-its are one fix. It is left out if one of them
         covers only a part of a macro's expansion."""
+    def bypass_caches(self) -> None:
+        """Has no cache store or serve this run, for a plugin that depends on something that the compiler
+        cannot see. Call it in `Register` or a begin hook."""
     def rewrite(self, edits: Iterable[FixIt | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any]) -> None:
         """Adds one fix without a diagnostic. It fails if an edit covers only a part of a macro's
         expansion; the `spelling` of a location is in the macro's definition, which can be edited."""
@@ -1183,10 +1186,16 @@ class Job(Object):
     @builtins.property
     def files_consulted(self) -> tuple[str, ...]:
         """Every path that the running compile job has opened or looked for, whether or not it was there,
-        and the plugins' own files. With the command, they decide the job's outputs."""
+        the files that its options name, and the plugins' own. With the command, they decide the job's
+        outputs."""
     @builtins.property
     def warning_count(self) -> int:
         """How many warnings the running compile job has printed."""
+    @builtins.property
+    def is_cacheable(self) -> bool:
+        """Whether a cache may stand in for the running job. Ask before serving a result, and again after
+        running the job, before storing its outputs and what it printed. It is false if the job reads
+        the clock, for instance, or if another plugin or a report needs to see it run."""
 
 class SourceFile(Object):
     """A file that the preprocessor reads."""

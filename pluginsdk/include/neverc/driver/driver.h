@@ -201,7 +201,8 @@ NEVERC_TABLE(NevercDriverAPI, DRIVER, driver.DRIVER, 1) {
   NEVERC_BLOCKS
   NevercStatus (*RunJob)(NevercJob job, bool *succeeded);
   /// Every path that the running compile job has opened or looked for, whether or not it was there,
-  /// and the plugins' own files. With the command, they decide the job's outputs.
+  /// the files that its options name, and the plugins' own. With the command, they decide the job's
+  /// outputs.
   NEVERC_PROPERTY(files_consulted)
   NevercStatus (*GetJobFilesConsulted)(NevercJob job, NevercStringList *paths);
   /// How many warnings the running compile job has printed.
@@ -222,6 +223,16 @@ NEVERC_TABLE(NevercDriverAPI, DRIVER, driver.DRIVER, 1) {
   NEVERC_METHOD(remove_dependency)
   NEVERC_EDITS
   NevercStatus (*RemoveDependency)(NevercFrame frame, NevercPath path);
+
+  /// Whether a cache may stand in for the running job. Ask before serving a result, and again after
+  /// running the job, before storing its outputs and what it printed. It is false if the job reads
+  /// the clock, for instance, or if another plugin or a report needs to see it run.
+  NEVERC_PROPERTY(is_cacheable)
+  NevercStatus (*IsJobCacheable)(NevercJob job, bool *cacheable);
+  /// Has no cache store or serve this run, for a plugin that depends on something that the compiler
+  /// cannot see. Call it in `Register` or a begin hook.
+  NEVERC_METHOD(bypass_caches)
+  NevercStatus (*BypassCaches)(NevercScope scope);
 };
 
 #endif

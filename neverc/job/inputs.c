@@ -1,0 +1,48 @@
+#include "job/inputs.h"
+
+#include "engine/compiler.h"
+#include "job/options.h"
+
+#include <string.h>
+
+// Their values can name a file without the job reading it.
+static const char *const NAMING_ONLY[] = {"-MT",
+                                          "-D",
+                                          "-main-file-name",
+                                          "-coverage-data-file=",
+                                          "-split-dwarf-file",
+                                          "-object-file-name=",
+                                          "-serialize-diagnostic-file",
+                                          NULL};
+
+// LLVM reads the files of many options behind the compiler's file system, those of -mllvm above
+// all. So any file that an option names counts as read.
+static void add_named_files(GStrvBuilder *paths, const struct job *job, const char *value) {
+  const char *rest = value;
+  while (rest) {
+    if (g_file_test(rest, G_FILE_TEST_IS_REGULAR) && !job_find_output(job, rest))
+      g_strv_builder_add(paths, rest);
+    const char *separator = strpbrk(rest, "=@");
+    rest = separator ? separator + 1 : NULL;
+  }
+}
+
+static void add_files_of_value(GStrvBuilder *paths, const struct job *job, const char *value) {
+  add_named_files(paths, job, value);
+  g_auto(GStrv) items = g_strsplit(value, ",", -1);
+  for (char **item = items; *item && items[1]; item++)
+    add_named_files(paths, job, *item);
+}
+
+char **job_files_consulted(const struct job *job) {
+  g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+  g_auto(GStrv) opened = engine_compiler_files_consulted(job->engine.compiler);
+  g_strv_builder_addv(paths, (const char **)opened);
+  for (size_t i = 0; i < job->options->len; i++) {
+    const struct parsed_option *option = option_at(job->options, i);
+    if (!g_strv_contains(NAMING_ONLY, option->name))
+      for (char **value = option->values; *value; value++)
+        add_files_of_value(paths, job, *value);
+  }
+  return g_strv_builder_end(paths);
+}
