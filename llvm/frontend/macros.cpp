@@ -2,6 +2,8 @@
 //
 // Seams: the watcher overwrites the token that it is shown, and a macro that a plugin expands is
 // made empty for that one use.
+#include "frontend/macros.h"
+
 #include "ast/locations.h"
 #include "driver/wrap.h"
 #include "frontend/preprocessing.h"
@@ -17,6 +19,8 @@ using namespace neverc;
 static thread_local GArray *QueryTokens;
 /// The real definition of a macro that is temporarily empty, because a plugin expands this use.
 static thread_local MacroInfo *SavedDefinition;
+/// Set during a quiet expansion, to whether all its macros have had a fixed text.
+static thread_local std::optional<bool> QuietTextIsFixed;
 
 static const pp_macro *wrap(const MacroInfo *Macro) {
   return reinterpret_cast<const pp_macro *>(Macro);
@@ -45,7 +49,7 @@ struct MacroCallbacks final : PPCallbacks {
   // Object-like macros are reported earlier, because Clang may put off this call for them.
   void MacroExpands(const Token &Name, const MacroDefinition &Definition, SourceRange Range,
                     const MacroArgs *Arguments) override {
-    if (Arguments)
+    if (Arguments && !QuietTextIsFixed)
       reportUse(Name, Range.getEnd(), *Definition.getMacroInfo(), Arguments);
   }
 
@@ -87,11 +91,32 @@ static void answerQuery(Preprocessor &PP, const pp_token &Name, const GArray *To
                     asLocation(Name.location));
 }
 
+SmallVector<Token> neverc::expandQuietly(const Token &Name, const Token &End) {
+  Preprocessor &PP = *currentPreprocessor();
+  const llvm::SaveAndRestore Quiet(QuietTextIsFixed, std::optional(true));
+  const llvm::SaveAndRestore Unwatched(Hooks.tokens, false);
+  enterTokens(PP, {Name, End}, /*Expand=*/true);
+  SmallVector<Token> Tokens;
+  for (Token Next; PP.Lex(Next), Next.isNot(tok::eof);)
+    Tokens.push_back(Next);
+  return QuietTextIsFixed == true ? Tokens : SmallVector<Token>();
+}
+
+/// A plugin's macro is predefined as empty.
+static bool hasFixedText(const MacroInfo &Macro) {
+  return !Macro.isBuiltinMacro() &&
+         !(Hooks.macros && Macro.tokens_empty() && engine_macro_is_predefined(wrap(&Macro)));
+}
+
 NEVERC_WRAP(
     bool, ExpandMacro,
     "_ZN5clang12Preprocessor29HandleMacroExpandedIdentifierERNS_5TokenERKNS_15MacroDefinitionE",
     Preprocessor *PP, Token &Result, const MacroDefinition &Definition) {
-  if (!(Hooks.macros || Hooks.queries) || PP != currentPreprocessor())
+  if (QuietTextIsFixed && !hasFixedText(*Definition.getMacroInfo())) {
+    QuietTextIsFixed = false;
+    return true;
+  }
+  if (QuietTextIsFixed || !(Hooks.macros || Hooks.queries) || PP != currentPreprocessor())
     return realExpandMacro(PP, Result, Definition);
   MacroInfo &Macro = *Definition.getMacroInfo();
   const pp_token Name = wrap(Result);

@@ -160,6 +160,11 @@ sema_field_alignment engine_sema_alignment_of_field(const ast_node *Node) {
   const RecordDecl *Record = Field->getParent();
   const ASTContext &C = astContext();
   TypeInfo Type = C.getTypeInfo(Field->getType());
+  const QualType Element = C.getBaseElementType(Field->getType());
+  // Microsoft's layout aligns a scalar to its size, whatever its typedef or the target says.
+  if (Record->isMsStruct(C) && Element->isBuiltinType() &&
+      llvm::isPowerOf2_64(C.getTypeSize(Element)))
+    Type.Align = std::max<unsigned>(Type.Align, C.getTypeSize(Element));
   const bool IsPacked = Field->hasAttr<PackedAttr>() || Record->hasAttr<PackedAttr>();
   const uint64_t Requested = engine_sema_requested_alignment(Node);
   uint64_t Usual = std::max<uint64_t>(IsPacked ? 1 : Type.Align / CHAR_BIT, Requested);
@@ -167,7 +172,6 @@ sema_field_alignment engine_sema_alignment_of_field(const ast_node *Node) {
     Usual = std::min<uint64_t>(Usual, Pragma->getAlignment() / CHAR_BIT);
   else if (const unsigned Limit = C.getLangOpts().PackStruct)
     Usual = std::min<uint64_t>(Usual, Limit);
-  const QualType Element = C.getBaseElementType(Field->getType());
   return {Usual, Requested,
           Type.isAlignRequired() || Element->isAtomicType() || Element->isVectorType()};
 }

@@ -12,6 +12,7 @@ int main(int count, char **words) {
   return sizeof(struct counters) + KIB_2 != 128 + 2048;
   count++;
 }
+#define BUFFER_SIZE (4u << 10)
 """
 
 
@@ -25,4 +26,5 @@ def test_the_snippets_work_together(work):
         ("3", "main: 1 branches"),
         ("6", "never runs"),
     ]
+    assert "4096, of type unsigned int" in errors
     assert work.execute() == "leaving main\n"

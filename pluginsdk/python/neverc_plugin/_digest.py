@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "fabe197539357e7c"
+DIGEST = "49ecdfd6a8a228e4"

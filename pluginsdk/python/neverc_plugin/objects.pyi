@@ -115,6 +115,11 @@ class CallScope(Object):
         \"struct point\"."""
     def lookup_type(self, name: str) -> CType:
         """A type by its name, such as \"unsigned long\", \"size_t\" or \"const struct point *\"."""
+    def macro_expression(self, name: str) -> Node | None:
+        """The checked expression that a macro stands for, once the whole unit has been checked. Ask it
+        for `evaluate()` or `type`; it is no part of the tree. There is none if the macro takes
+        arguments, is no expression, has braces, or uses a macro without a fixed text, such as
+        `__LINE__` or a plugin's."""
     def skip_passes(self, names: Iterable[str], function: str | None = ...) -> None:
         """Leaves optimisation passes out of the rest of the task's pipeline. With a function's name it
         does so only where they would run on that function or its loops."""
@@ -1595,6 +1600,14 @@ class Node(Object):
         is not replaceable: case labels, static initialisers, array sizes, `sizeof` operands..."""
     def edit(self) -> ASTBuilder:
         """Begins a transaction. Errors in its new code point at this node."""
+    @builtins.property
+    def alignment(self) -> int:
+        """The bytes that a field is aligned to: those of its type, after the attributes of the field and
+        its record, `#pragma pack` and `-fpack-struct`. A provided layout may pack it further."""
+    @builtins.property
+    def symbol_name(self) -> str | None:
+        """The linker's name for a function or variable that has linkage. An `asm` label,
+        `#pragma redefine_extname` and `overloadable` make it differ from `name`."""
 
 class Decl(Node):
     """A declaration. The translation unit is one too."""
@@ -1700,6 +1713,9 @@ class CType(Object):
     @builtins.property
     def alignment(self) -> int:
         """`alignof` the type."""
+    @builtins.property
+    def calling_convention(self) -> str:
+        """How a function of this type is called: \"cdecl\" as usual, or \"ms_abi\", \"preserve_most\"..."""
 
 class Match(Object):
     """A node that fits a pattern, with what the pattern bound by `.bind(\"name\")`."""

@@ -165,6 +165,27 @@ NEVERC_TABLE(NevercSemaAPI, SEMA, sema.SEMA, 1) {
   NEVERC_METHOD(add_attribute)
   NevercStatus (*AddAttribute)(NevercASTBuilder builder, NevercASTNode declaration,
                                const char *name, NEVERC_SPREAD NevercVariantList arguments);
+
+  // What a binding to another language has to know.
+
+  /// The bytes that a field is aligned to: those of its type, after the attributes of the field and
+  /// its record, `#pragma pack` and `-fpack-struct`. A provided layout may pack it further.
+  NEVERC_PROPERTY(alignment)
+  NevercStatus (*GetFieldAlignment)(NevercASTNode field, uint64_t *bytes);
+  /// The linker's name for a function or variable that has linkage. An `asm` label,
+  /// `#pragma redefine_extname` and `overloadable` make it differ from `name`.
+  NEVERC_PROPERTY(symbol_name)
+  NevercStatus (*GetSymbolName)(NevercASTNode declaration, NEVERC_OPTIONAL const char **name);
+  /// How a function of this type is called: "cdecl" as usual, or "ms_abi", "preserve_most"...
+  NEVERC_PROPERTY(calling_convention)
+  NevercStatus (*GetCallingConvention)(NevercCType type, const char **convention);
+  /// The checked expression that a macro stands for, once the whole unit has been checked. Ask it
+  /// for `evaluate()` or `type`; it is no part of the tree. There is none if the macro takes
+  /// arguments, is no expression, has braces, or uses a macro without a fixed text, such as
+  /// `__LINE__` or a plugin's.
+  NEVERC_METHOD(macro_expression)
+  NevercStatus (*GetMacroExpression)(NevercScope scope, const char *name,
+                                     NEVERC_OPTIONAL NevercASTNode *expression);
 };
 
 #endif
