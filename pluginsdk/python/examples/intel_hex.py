@@ -29,6 +29,11 @@ def data_records(start: int, data: bytes) -> Iterator[str]:
         address = line_end
 
 
+def narrow(address: int) -> int:
+    """The top 2 GiB, where kernels live, are addresses of 32 bits with their sign extended."""
+    return address % ADDRESS_LIMIT if address >= (1 << 64) - (1 << 31) else address
+
+
 def load_address(image: ObjectFile, section: ObjectSection) -> int:
     """Where the section is stored. Start-up code may copy it to another address."""
     for segment in image.segments:
@@ -47,13 +52,17 @@ class IntelHex:
             frame.emit_error("Intel HEX needs fixed addresses: link with -static or -no-pie")
             return b""
         stored = sorted(
-            (load_address(image, section), section.data)
+            (narrow(load_address(image, section)), section.data)
             for section in image.sections
             if "alloc" in section.flags and section.data
         )
-        if any(end > ADDRESS_LIMIT for end in (image.entry, *(at + len(d) for at, d in stored))):
+        if any(start + len(data) > ADDRESS_LIMIT for start, data in stored):
             frame.emit_error("Intel HEX has no addresses above 4 GiB")
             return b""
         lines = [line for start, data in stored for line in data_records(start, data)]
-        lines += [record(START_ADDRESS, image.entry.to_bytes(4)), record(END)]
-        return "".join(lines).encode()
+        # The image can be stored low and run high, so its entry is no reason to refuse it.
+        if narrow(image.entry) >= ADDRESS_LIMIT:
+            frame.emit_warning(f"Intel HEX keeps the low 32 bits of the entry, {image.entry:#x}")
+        if image.entry:
+            lines.append(record(START_ADDRESS, (image.entry % ADDRESS_LIMIT).to_bytes(4)))
+        return "".join([*lines, record(END)]).encode()
