@@ -30,6 +30,7 @@ class IncludeGraph:
             "--graph-of-includes",
             kind="separate",
             value_type="path",
+            multiplicity="last_wins",
             metavar="FILE",
             help="Where to write the graph (default: includes.dot)",
         )

@@ -57,6 +57,7 @@ class Graphs:
             "--graphs-in",
             kind="separate",
             value_type="path",
+            multiplicity="last_wins",
             metavar="FOLDER",
             help="Where the graphs go",
         )

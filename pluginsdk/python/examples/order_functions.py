@@ -13,7 +13,7 @@ from neverc_plugin import Context, Frame, Link, Plugin, phases
 @Plugin(id="org.neverc.order-functions", name="Function ordering", version="1.0.0")
 class OrderFunctions:
     def register(self, ctx: Context) -> None:
-        ctx.option("--order-profile=", kind="joined", value_type="path", help="The profile")
+        ctx.option("--order-profile=", "joined", "path", "last_wins", help="The profile")
         ctx.mode("--order-profile=", self.register_ordering)
 
     def register_ordering(self, ctx: Context) -> None:

@@ -21,6 +21,7 @@ class Provenance:
             "--provenance-label=",
             kind="joined",
             value_type="string",
+            multiplicity="last_wins",
             metavar="TEXT",
             help="Add TEXT to each record",
         )

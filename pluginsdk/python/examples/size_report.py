@@ -95,9 +95,9 @@ def treemap(title: str, totals: Sizes, inputs: dict[str, Counter[str]]) -> str:
 @Plugin(id="org.neverc.size-report", name="Size report", version="1.0.0")
 class SizeReport:
     def register(self, ctx: Context) -> None:
-        ctx.option("--size-rows=", kind="joined", value_type="uint", help="Rows of each table (10)")
-        ctx.option("--size-html=", kind="joined", value_type="path", help="Write a treemap here")
-        ctx.option("--size-budget=", kind="joined", value_type="uint", help="Fail above this size")
+        ctx.option("--size-rows=", "joined", "uint", "last_wins", help="Rows of each table (10)")
+        ctx.option("--size-html=", "joined", "path", "last_wins", help="Write a treemap here")
+        ctx.option("--size-budget=", "joined", "uint", "last_wins", help="Fail above this size")
         ctx.observer(phases.LINK_LAYOUT, when="after", fn=self.report)
 
     def report(self, frame: Frame) -> None:

@@ -36,11 +36,11 @@ class WhyHere:
         ctx.observer(phases.LINK_RESOLVE_SYMBOLS, when="after", fn=self.answer, enabled_by="--why")
 
     def ask(self, frame: Frame, link: Link) -> None:
-        for name in frame.option_values("--why"):
+        for name in dict.fromkeys(frame.option_values("--why")):
             link.explain(name)
 
     def answer(self, frame: Frame) -> None:
-        for name in frame.option_values("--why"):
+        for name in dict.fromkeys(frame.option_values("--why")):
             namesakes = [symbol for symbol in frame.link.symbols if symbol.name == name]
             for symbol in namesakes:
                 print(*story(symbol), sep="\n")
