@@ -4,9 +4,11 @@ import os
 import re
 import shlex
 import shutil
+import signal
 
 import pytest
 
+from tests.build import older_glibc
 from tests.build.helpers import HELLO, NATIVE_PLUGIN, one_line, origins_in, python_origins, snapshot
 from tests.support import BUILD, NEVERC, ROOT
 from tools import package
@@ -37,6 +39,59 @@ def test_needs_nothing_from_outside_but_glibc(prefix):
     assert "libpython3.12.so.1.0" in needed
     links = [path for path in prefix.rglob("*") if path.is_symlink()]
     assert [link for link in links if not link.resolve(strict=True).is_relative_to(prefix)] == []
+
+
+def test_no_file_needs_more_than_glibc_2_34(prefix):
+    binaries = list(filter(older_glibc.is_elf, prefix.rglob("*")))
+    assert {"neverc", "python-bridge.so", "LLVMgold.so"} < {path.name for path in binaries}
+    versions = older_glibc.needed_versions(*binaries)
+    assert "GLIBC_2.34" in versions
+    assert list(filter(older_glibc.is_too_new, versions)) == []
+
+
+def test_compiles_and_runs_python_on_glibc_2_34(work, prefix):
+    neverc = (*older_glibc.loader(), prefix / "bin/neverc")
+    modules = [path.name.partition(".")[0] for path in prefix.glob("python/**/lib-dynload/*.so")]
+    importer = work.plugin(
+        f"""
+        import importlib, os
+        for name in {modules}:
+            importlib.import_module(name)
+        print(os.confstr("CS_GNU_LIBC_VERSION"))
+        """
+    )
+    example = prefix / "pluginsdk/python/examples/ollvm"
+    build = (f"-fplugin={example}/ollvm_plugin.py", "--ollvm-fla", "-O1", "-flto=thin")
+    build += (*older_glibc.link_options(), example / "demo.c")
+    assert work.run(*neverc, importer, *build, "-o", "old").stdout == "glibc 2.34\n"
+    work.run(prefix / "bin/neverc", *build, "-o", "new")
+    assert work.read_bytes("old") == work.read_bytes("new")
+    assert work.run(*older_glibc.loader(), "./old").stdout == work.execute("new") != ""
+
+
+@pytest.mark.parametrize("runtime", ["-fsanitize=address,undefined", "--coverage"])
+def test_run_time_libraries_link_with_glibc_2_34(work, prefix, runtime):
+    work.write("hello.c", HELLO)
+    work.run(prefix / "bin/neverc", *older_glibc.link_options(), runtime, "hello.c")
+    assert work.run(*older_glibc.loader(cxx_runtime=True), "./a.out").stdout == "hello\n"
+
+
+def test_a_plugin_catches_its_exceptions_on_glibc_2_34(work, prefix):
+    throwing = 'try { throw "caught"; } catch (const char *text) { puts(text); }'
+    work.write("native.cpp", NATIVE_PLUGIN.replace('puts("native plugin ran");', throwing))
+    work.run("c++", "-shared", "-fPIC", f"-I{prefix}/include", "native.cpp", "-o", "native.so")
+    neverc = (*older_glibc.loader(cxx_runtime=True), prefix / "bin/neverc")
+    assert work.run(*neverc, "-fplugin=./native.so", "-c", "-xc", os.devnull).stdout == "caught\n"
+
+
+def test_the_compilers_own_unwinder_walks_the_stack_on_glibc_2_34(work, prefix):
+    """Without libgcc_s, as here, LLVM falls back on the unwinder that is linked into neverc."""
+    work.write("crash.c", "#pragma clang __debug parser_crash\n")
+    neverc = (*older_glibc.loader(), prefix / "bin/neverc")
+    report = work.run(*neverc, "-c", "crash.c", status=-signal.SIGILL).stderr
+    frames = re.findall(r"^\d+ +(\S+) +0x", report, re.MULTILINE)
+    assert frames.count("neverc") > 10
+    assert "libc.so.6" in frames
 
 
 def test_uses_its_own_headers_and_run_time_libraries(work, prefix):

@@ -6,6 +6,7 @@ import pytest
 
 from bench.groups.real_code import typical_files
 from bench.harness import Bench
+from tests.build import older_glibc
 from tests.build.helpers import OLLVM
 from tests.support import AARCH64, RESOURCE_DIR, ROOT
 from tools.project import run
@@ -46,3 +47,11 @@ def test_the_linker_marked_what_goes_on_huge_pages(work, tuned):
     zeroed, code, constants, *_ = sizes
     assert zeroed == 2
     assert 4 <= code <= 16 < constants
+
+
+def test_it_runs_on_glibc_2_34(work, tuned):
+    assert not any(map(older_glibc.is_too_new, older_glibc.needed_versions(tuned)))
+    build = (tuned, "-O1", *OLLVM, "-r", *typical_files())
+    work.run(*older_glibc.loader(), *build, "-o", "old.o")
+    work.run(*build, "-o", "new.o")
+    assert work.read_bytes("old.o") == work.read_bytes("new.o")
