@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import shlex
 import sys
 
@@ -108,7 +109,7 @@ def test_files_flags_and_target_can_be_chosen(project):
 def test_a_plugin_that_fails_in_one_unit_names_it(project):
     project.plugin('ctx.ast_visitor("VarDecl", fn=lambda frame, node: 1 / 0)')
     report = run(project, "--sarif=all.sarif", status=1).stderr
-    assert f"by zero\nneverc: note: first seen in {project / 'a.c'}\n" in report
+    assert re.search(r"by zero\n\S*a.c:\d+:\d+: note: it was working on", report)
     assert '"executionSuccessful": false' in project.read("all.sarif")
 
 

@@ -17,17 +17,15 @@ import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, TextIO
 
 from neverc_plugin._compiler import find_compiler
 from neverc_plugin._database import Unit, read_units
+from neverc_plugin._scratch_flags import without_outputs
 from neverc_plugin.testing import parse_diagnostics
 
 PROGRAM = "python3 -m neverc_plugin.run"
-# These would hide the findings, or write files of the project.
-DROPPED = ("-w", "-save-temps*", "--save-temps*", "-ftime-trace*", "--sarif=*", "--*-fixes")
 # The findings are the plugin's, and their text is the same from whichever unit they come.
 ADDED = (
     "-Wno-everything",
@@ -37,6 +35,7 @@ ADDED = (
     "-fno-color-diagnostics",
 )
 ABOUT_THE_UNIT = re.compile(r"In file included from .*|\d+ (warning|error).* generated\.")
+FIRST_NOTE = re.compile(r"^.*: note: ", re.MULTILINE)
 BAR_WIDTH = 30
 
 
@@ -72,8 +71,8 @@ def unchecked(unit: Unit, reason: str) -> Outcome:
 
 
 def check(unit: Unit, options: argparse.Namespace) -> Outcome:
-    dropped = (*DROPPED, *options.drop)
-    kept = [word for word in unit.arguments if not any(fnmatchcase(word, each) for each in dropped)]
+    # -w would hide the findings.
+    kept = without_outputs(unit.arguments, unit.directory, ("-w", *options.drop))
     with tempfile.TemporaryDirectory(prefix="neverc-run-") as scratch:
         sarif = Path(scratch, "unit.sarif")
         # The last of each wins, also over those in a response file.
@@ -131,10 +130,12 @@ class Report:
         self.show_progress(visible=False)
         print(outcome.printed, end="", file=self.plugin_output, flush=True)
         for message in split_messages(outcome.messages):
-            if message not in self.shown:
-                self.shown.add(message)
+            # A plugin that fails in every unit has one traceback, and a note for each.
+            key = message if not message.startswith("neverc: ") else FIRST_NOTE.split(message)[0]
+            if key not in self.shown:
+                self.shown.add(key)
                 sys.stderr.write(message)
-                if message.startswith("neverc: "):
+                if message.startswith("neverc: ") and key == message:
                     print(f"neverc: note: first seen in {unit.file}", file=sys.stderr)
         self.show_progress(visible=self.done < self.total)
 
@@ -201,7 +202,13 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
         metavar="N",
         help="compiles at a time",
     )
-    add("--only", default="", metavar="TEXT", help="take the files whose path has this in it")
+    add(
+        "--only",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="take the files whose path has this in it; may be repeated",
+    )
     add("--drop", action="append", default=[], metavar="GLOB", help="remove the flags that match")
     add("--sarif", type=Path, metavar="FILE", help="write the merged findings and fixes")
     fixes = parser.add_mutually_exclusive_group()
@@ -218,11 +225,19 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     return options
 
 
+def select_units(options: argparse.Namespace) -> list[Unit]:
+    units = read_units(options.database)
+    wanted = options.only or [""]
+    for text in wanted:
+        if not any(text in str(unit.file) for unit in units):
+            named = f" whose path has '{text}' in it" if text else ""
+            raise ValueError(f"{options.database} lists no C file to check{named}")
+    return [unit for unit in units if any(text in str(unit.file) for text in wanted)]
+
+
 def run(options: argparse.Namespace) -> bool:
     options.compiler = find_compiler()
-    units = [unit for unit in read_units(options.database) if options.only in str(unit.file)]
-    if not units:
-        raise ValueError(f"{options.database} lists no C file to check")
+    units = select_units(options)
     # A plugin that does not load is reported once, and at once.
     if subprocess.call(
         [options.compiler, options.flags[0], "--list-phases"], stdout=subprocess.DEVNULL
