@@ -62,6 +62,7 @@ bool prepare_threads(void);
 typedef struct python_entry {
   PyGILState_STATE state;
   unsigned long thread;
+  PyThreadState *thread_state;
   unsigned fork_depth;
   struct python_entry *next;
 } python_entry;
@@ -71,3 +72,8 @@ void leave_python(python_entry *self);
 void end_if_forked(PyObject *exception);
 void interrupt_python(void);
 void wait_outside_python(void (*wait)(void));
+
+// waking.c
+bool prepare_waking(void);
+// Breaks off the thread's wait, if an exception is pending for it. Other threads run meanwhile.
+void wake_thread(unsigned long thread);

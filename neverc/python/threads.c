@@ -41,7 +41,8 @@ void enter_python(python_entry *self) {
     pthread_setspecific(thread_state_key, PyEval_SaveThread());
   }
   PyGILState_STATE state = PyGILState_Ensure();
-  *self = (python_entry){state, (unsigned long)pthread_self(), fork_depth, active_entries};
+  *self = (python_entry){state, (unsigned long)pthread_self(), PyThreadState_Get(), fork_depth,
+                         active_entries};
   active_entries = self;
 }
 
@@ -58,6 +59,18 @@ void leave_python(python_entry *self) {
   PyGILState_Release(self->state);
 }
 
+// One of the threads that have not yet raised their KeyboardInterrupt, or 0. They take turns.
+static unsigned long uninterrupted_thread(size_t turn) {
+  size_t count = 0;
+  for (const python_entry *each = active_entries; each; each = each->next)
+    count += each->thread_state->async_exc != NULL;
+  size_t index = 0;
+  for (const python_entry *each = active_entries; each && count; each = each->next)
+    if (each->thread_state->async_exc && index++ == turn % count)
+      return each->thread;
+  return 0;
+}
+
 // Python's own signal handling is off and serves only one thread, so this thread waits for
 // Ctrl-C and raises KeyboardInterrupt in every running callback.
 static void *await_interrupt([[maybe_unused]] void *unused) {
@@ -66,6 +79,10 @@ static void *await_interrupt([[maybe_unused]] void *unused) {
   PyGILState_STATE state = PyGILState_Ensure();
   for (const python_entry *each = active_entries; each; each = each->next)
     PyThreadState_SetAsyncExc(each->thread, PyExc_KeyboardInterrupt);
+  if (uninterrupted_thread(0) && prepare_waking())
+    for (unsigned long turn = 0, thread; (thread = uninterrupted_thread(turn)); turn++)
+      wake_thread(thread);
+  PyErr_Clear();
   PyGILState_Release(state);
   return NULL;
 }
