@@ -42,15 +42,19 @@ severity diagnostic_level(const diagnostic *report, bool ignore_warnings,
   return warnings_are_errors ? SEVERITY_ERROR : SEVERITY_WARNING;
 }
 
+const char *severity_name(severity level) {
+  static const char *const NAMES[] = {"", "note", "remark", "warning", "error", "fatal error"};
+  return NAMES[level];
+}
+
 severity diagnostics_print(int file, const diagnostic *report) {
-  static const char *const names[] = {"", "note", "remark", "warning", "error", "fatal error"};
   severity level = diagnostic_level(report, ignoring_warnings, warnings_fail);
   if (level == SEVERITY_IGNORED)
     return level;
   const source_place *place = &report->place;
   g_autofree char *origin =
       place->file ? g_strdup_printf("%s:%u:%u", place->file, place->line, place->column) : NULL;
-  dprintf(file, "%s: %s: %s\n", origin ?: "neverc", names[level], report->text);
+  dprintf(file, "%s: %s: %s\n", origin ?: "neverc", severity_name(level), report->text);
   return level;
 }
 
@@ -127,11 +131,11 @@ bool report_diagnostic(severity level, const plugin *source, uint32_t code, cons
                                            .code = code});
 }
 
-void report_plugin_failure(const plugin *source, const char *message) {
-  deliver_within_limit((diagnostic){.level = SEVERITY_ERROR,
-                                    .message = message,
-                                    .plugin_id = source->descriptor.Id,
-                                    .is_failure = true});
+bool report_plugin_failure(const plugin *source, const char *message) {
+  return deliver_within_limit((diagnostic){.level = SEVERITY_ERROR,
+                                           .message = message,
+                                           .plugin_id = source->descriptor.Id,
+                                           .is_failure = true});
 }
 
 bool diagnostics_overflowed(void) {

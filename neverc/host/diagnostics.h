@@ -29,8 +29,8 @@ severity diagnostics_print(int file, const diagnostic *report);
 // Returns whether it was shown, in which case notes may follow.
 bool report_diagnostic(severity level, const plugin *source, uint32_t code, const char *message,
                        const source_place *place, const diagnostic_details *details);
-// An error saying that one of the plugin's callbacks has failed.
-void report_plugin_failure(const plugin *source, const char *message);
+// An error saying that one of the plugin's callbacks has failed. Returns whether it was shown.
+bool report_plugin_failure(const plugin *source, const char *message);
 
 // "neverc: error: ...", which fails the task or the session. Returns false.
 PRINTF(1) bool report_error(const char *format, ...);

@@ -139,7 +139,29 @@ bool scope_open(scope *self, const subscription *callee, phase_event *event) {
   NevercWhen when = callee->role == ROLE_OBSERVER ? event->moment : 0;
   *self = (scope){.plugin = callee->plugin, .role = callee->role, .event = event, .when = when};
   enter(self);
-  return true;
+  // Ctrl-C may have come while this thread waited for the lock.
+  return !session_cancelled() || scope_close(self, NEVERC_STATUS_CANCELLED);
+}
+
+static source_place place_of_work(const scope *self) {
+  NevercHandle work = self->given;
+  if (NEVERC_IS_NULL(work) && self->event && self->event->handle)
+    work = self->event->handle(self->event, false);
+  source_place place = {};
+  if (!NEVERC_IS_NULL(work) && check_any(work, "work") == OK)
+    handle_locate(unseal_any(work), "work", &place);
+  return place;
+}
+
+static void note_work(const scope *self) {
+  if (!current_task || current_task->kind == TASK_LINK)
+    return;
+  source_place place = place_of_work(self);
+  g_autofree char *message =
+      place.symbol
+          ? g_strdup_printf("it was working on '%s' in '%s'", place.symbol, current_task->name)
+          : g_strdup_printf("it was working on '%s'", current_task->name);
+  report_diagnostic(SEVERITY_NOTE, self->plugin, 0, message, &place, NULL);
 }
 
 static void report_failure(const scope *self, NevercStatus status) {
@@ -151,7 +173,8 @@ static void report_failure(const scope *self, NevercStatus status) {
   g_autofree char *message =
       g_strdup_printf("plugin failed in %s: %s", scope_place(self),
                       error->Status == status && error->Message ? error->Message : unexplained);
-  report_plugin_failure(self->plugin, message);
+  if (report_plugin_failure(self->plugin, message))
+    note_work(self);
 }
 
 // Every local finishes, and the first failure is the one that is reported.

@@ -37,6 +37,9 @@ typedef struct scope {
   // A frame has an event; a context has a hook.
   phase_event *event;
   hook hook;
+  // What the callback is given besides its frame, if that is not the event's input. A failure says
+  // where it is in the source.
+  NevercHandle given;
   // The observer's moment, or 0.
   NevercWhen when;
   // Waiting in a continuation.

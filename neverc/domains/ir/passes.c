@@ -51,6 +51,7 @@ static bool call_pass(const pass_call *self, LLVMValueRef function, LLVMValueRef
     return false;
   *(visited *)scope_local(&visited_type) = (visited){function, header};
   NevercFrame frame = seal_scope(&call);
+  call.given = NEVERC_ANY(seal_ir_operand(header ?: function));
   if (header)
     return scope_close(&call, CALLBACK_OF(pass, NevercIRLoopPassDescriptor)(pass->user_data, frame,
                                                                             seal_ir_loop(header)));
