@@ -204,3 +204,12 @@ void engine_ast_append_children(const ast_node *Node, GPtrArray *Out) {
   else
     forEachAttributeExpression(asAttr(Node), [&](const Expr *E) { List.add(E); });
 }
+
+size_t engine_ast_element_count(const ast_node *Node) {
+  const auto *List = as<InitListExpr>(Node);
+  return List ? asWritten(List)->getNumInits() : 0;
+}
+
+ast_node *engine_ast_element(const ast_node *List, size_t Index) {
+  return wrapChecked(asWritten(as<InitListExpr>(List))->getInit(Index));
+}

@@ -25,5 +25,9 @@ bool engine_ast_is_parsing(void);
 // The unit's child after `previous`, or its first one for null.
 ast_node *engine_ast_next_top_level(const ast_node *previous);
 void engine_ast_append_children(const ast_node *node, GPtrArray *children);
+// An initialiser list can have millions of children, so a walk takes them one at a time. Other
+// nodes have no elements. An element may be null.
+size_t engine_ast_element_count(const ast_node *node);
+ast_node *engine_ast_element(const ast_node *list, size_t index);
 
 G_END_DECLS

@@ -76,26 +76,35 @@ static ast_node *top_level_ancestor(ast_node *node) {
   return ast_category_of(node) == AST_DECL ? node : engine_ast_unit();
 }
 
-// The nodes lie in one tree, whose root is the first. The caller frees the result.
-static GPtrArray *match_nodes(const ast_pattern *pattern, ast_node **nodes, size_t count) {
-  GPtrArray *matches = g_ptr_array_new_with_free_func(g_free);
-  // Clang caches the parents of nodes, and that cache goes stale while parsing continues.
-  bool growing = count > 0 && engine_ast_is_parsing();
-  if (growing)
-    engine_ast_pattern_limit(top_level_ancestor(nodes[0]));
+typedef struct match_search {
+  const ast_pattern *pattern;
+  GPtrArray *matches;
+  bool goes_below;
+} match_search;
+
+static bool try_node(void *data, ast_node *node) {
+  const match_search *search = data;
   size_t mark = results_mark();
-  for (size_t i = 0; i < count; i++) {
-    engine_ast_pattern_match(pattern, nodes[i], keep_match, matches);
-    results_release(mark);
-  }
+  engine_ast_pattern_match(search->pattern, node, keep_match, search->matches);
+  results_release(mark);
+  return search->goes_below;
+}
+
+// The caller frees the result.
+static GPtrArray *run_search(match_search search, ast_node *root, bool system_headers) {
+  search.matches = g_ptr_array_new_with_free_func(g_free);
+  // Clang caches the parents of nodes, and that cache goes stale while parsing continues.
+  bool growing = engine_ast_is_parsing();
+  if (growing)
+    engine_ast_pattern_limit(top_level_ancestor(root));
+  node_walk(root, system_headers, try_node, &search);
   if (growing)
     engine_ast_pattern_limit(engine_ast_unit());
-  return matches;
+  return search.matches;
 }
 
 static GPtrArray *match_below(const ast_pattern *pattern, ast_node *root, bool system_headers) {
-  g_autoptr(GPtrArray) nodes = node_walk(root, system_headers);
-  return match_nodes(pattern, (ast_node **)nodes->pdata, nodes->len);
+  return run_search((match_search){.pattern = pattern, .goes_below = true}, root, system_headers);
 }
 
 typedef struct matcher_filter {
@@ -110,9 +119,11 @@ static bool run_matcher(const subscription *self, phase_event *event) {
       match_below(filter->pattern, event->subject, filter->system_headers);
   for (guint i = 0; i < matches->len; i++) {
     scope call;
-    if (!scope_open(&call, self, event) ||
-        !scope_close(
-            &call, callback(self->user_data, seal_scope(&call), seal_ast_match(matches->pdata[i]))))
+    if (!scope_open(&call, self, event))
+      return false;
+    NevercASTMatch match = seal_ast_match(matches->pdata[i]);
+    call.given = NEVERC_ANY(match);
+    if (!scope_close(&call, callback(self->user_data, seal_scope(&call), match)))
       return false;
   }
   return true;
@@ -146,7 +157,7 @@ NevercStatus ast_analysis_find_matches(ast_node_ref node, const char *text, bool
 NevercStatus ast_analysis_matches(ast_node_ref node, const char *text, bool *result) {
   ast_pattern *pattern;
   TRY(task_pattern(text, &pattern));
-  g_autoptr(GPtrArray) found = match_nodes(pattern, &node, 1);
+  g_autoptr(GPtrArray) found = run_search((match_search){.pattern = pattern}, node, true);
   *result = found->len > 0;
   return OK;
 }

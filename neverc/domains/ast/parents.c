@@ -12,6 +12,8 @@ typedef struct parent_index {
   // The parser may have been in the middle of these two, so they are indexed again.
   ast_node *last, *last_non_tag;
   bool complete;
+  // Long initialiser lists, whose elements are left out until one of them is asked about.
+  GSList *postponed;
   // Of ancestor_cache.
   GSList *ancestor_caches;
 } parent_index;
@@ -25,7 +27,7 @@ typedef struct ancestor_cache {
   GHashTable *answers;
 } ancestor_cache;
 
-enum { MIN_CACHED_STEPS = 32 };
+enum { MIN_CACHED_STEPS = 32, MIN_POSTPONED_ELEMENTS = 64 };
 
 static void release_cache(void *cache) {
   g_hash_table_unref(((ancestor_cache *)cache)->answers);
@@ -38,6 +40,7 @@ static void clear_ancestor_caches(parent_index *index) {
 
 static void release_index(void *state) {
   g_hash_table_unref(((parent_index *)state)->parents);
+  g_slist_free(((parent_index *)state)->postponed);
   clear_ancestor_caches(state);
 }
 
@@ -73,14 +76,39 @@ void node_note_parents_below(ast_node *root) {
   node_visit(root, (tree_visitor){.enter = note_parent, .data = task_index()->parents});
 }
 
+static bool note_parent_or_postpone(void *data, ast_node *node, ast_node *parent) {
+  parent_index *index = data;
+  note_parent(index->parents, node, parent);
+  if (engine_ast_element_count(node) < MIN_POSTPONED_ELEMENTS)
+    return true;
+  index->postponed = g_slist_prepend(index->postponed, node);
+  return false;
+}
+
+static void index_declaration(parent_index *index, ast_node *declaration) {
+  clear_ancestor_caches(index);
+  node_visit(declaration, (tree_visitor){.enter = note_parent_or_postpone, .data = index});
+}
+
+// An edit may since have moved the node out of its list.
+static bool note_unknown_parent(void *parents, ast_node *node, ast_node *parent) {
+  return !parent || (!g_hash_table_contains(parents, node) && note_parent(parents, node, parent));
+}
+
+static void index_postponed_lists(parent_index *index) {
+  g_autoptr(GSList) lists = g_steal_pointer(&index->postponed);
+  for (const GSList *each = lists; each; each = each->next)
+    node_visit(each->data, (tree_visitor){.enter = note_unknown_parent, .data = index->parents});
+}
+
 static void index_new_declarations(parent_index *index) {
   if (index->last_non_tag && index->last_non_tag != index->last)
-    node_note_parents_below(index->last_non_tag);
+    index_declaration(index, index->last_non_tag);
   if (index->last)
-    node_note_parents_below(index->last);
+    index_declaration(index, index->last);
   for (ast_node *next; (next = engine_ast_next_top_level(index->last)); index->last = next) {
     node_set_parent(next, engine_ast_unit());
-    node_note_parents_below(next);
+    index_declaration(index, next);
     if (!node_is(next, NODE_TagDecl))
       index->last_non_tag = next;
   }
@@ -90,10 +118,13 @@ static void index_new_declarations(parent_index *index) {
 ast_node *node_parent(const ast_node *node) {
   parent_index *index = task_index();
   void *parent = NULL;
-  if (g_hash_table_lookup_extended(index->parents, node, NULL, &parent) || index->complete ||
+  if (g_hash_table_lookup_extended(index->parents, node, NULL, &parent) ||
       node == engine_ast_unit())
     return parent;
-  index_new_declarations(index);
+  if (!index->complete)
+    index_new_declarations(index);
+  if (!g_hash_table_contains(index->parents, node))
+    index_postponed_lists(index);
   return g_hash_table_lookup(index->parents, node);
 }
 

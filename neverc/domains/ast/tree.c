@@ -58,6 +58,7 @@ bool ast_call_with_node(const subscription *callee, phase_event *event, ast_node
   if (!scope_open(&call, callee, event))
     return false;
   NevercASTNodeCallback callback = (NevercASTNodeCallback)callee->callback;
+  call.given = NEVERC_ANY(seal_ast_node(node));
   return scope_close(&call, callback(callee->user_data, seal_scope(&call), seal_ast_node(node)));
 }
 
@@ -66,14 +67,21 @@ typedef struct visitor_filter {
   bool system_headers;
 } visitor_filter;
 
+typedef struct visit {
+  const subscription *visitor;
+  phase_event *event;
+} visit;
+
+static bool offer_node(void *data, ast_node *node) {
+  const visit *self = data;
+  const visitor_filter *filter = self->visitor->data;
+  return !kind_set_has(&filter->kinds, node_kind_of(node)) ||
+         ast_call_with_node(self->visitor, self->event, node);
+}
+
 static bool run_visitor(const subscription *self, phase_event *event) {
   const visitor_filter *filter = self->data;
-  g_autoptr(GPtrArray) nodes = node_walk(event->subject, filter->system_headers);
-  for (guint i = 0; i < nodes->len; i++)
-    if (kind_set_has(&filter->kinds, node_kind_of(nodes->pdata[i])) &&
-        !ast_call_with_node(self, event, nodes->pdata[i]))
-      return false;
-  return true;
+  return node_walk(event->subject, filter->system_headers, offer_node, &(visit){self, event});
 }
 
 NevercStatus ast_register_visitor(scope_ref, const NevercASTVisitorDescriptor *visitor) {
@@ -121,18 +129,28 @@ NevercStatus ast_get_children(ast_node_ref node, ast_node_list *children) {
   return OK;
 }
 
+typedef struct node_selection {
+  // Null for all.
+  const kind_set *kinds;
+  GPtrArray *nodes;
+} node_selection;
+
+static bool select_node(void *data, ast_node *node) {
+  const node_selection *self = data;
+  if (!self->kinds || kind_set_has(self->kinds, node_kind_of(node)))
+    g_ptr_array_add(self->nodes, node);
+  return true;
+}
+
 NevercStatus ast_walk(ast_node_ref node, string_list kinds, bool system_headers,
                       ast_node_list *nodes) {
   kind_set wanted;
   if (kinds.count > 0)
     TRY(kind_set_parse(kinds.items, kinds.count, &wanted));
-  g_autoptr(GPtrArray) all = node_walk(node, system_headers);
-  if (kinds.count == 0)
-    *nodes = node_list_from(all);
-  else
-    for (guint i = 0; i < all->len; i++)
-      if (kind_set_has(&wanted, node_kind_of(all->pdata[i])))
-        list_add(nodes, all->pdata[i]);
+  g_autoptr(GPtrArray) found = g_ptr_array_new();
+  node_walk(node, system_headers, select_node,
+            &(node_selection){kinds.count ? &wanted : NULL, found});
+  *nodes = node_list_from(found);
   return OK;
 }
 

@@ -17,36 +17,71 @@ void node_push_children(const ast_node *node, GPtrArray *stack) {
   }
 }
 
-GPtrArray *node_walk(ast_node *root, bool system_headers) {
-  GPtrArray *nodes = g_ptr_array_new();
-  g_autoptr(GPtrArray) stack = g_ptr_array_new();
-  g_ptr_array_add(stack, root);
-  while (stack->len > 0) {
-    ast_node *node = node_pop(stack);
-    if (!system_headers && ast_category_of(node) == AST_DECL && node_in_system_header(node))
-      continue;
-    g_ptr_array_add(nodes, node);
-    node_push_children(node, stack);
+// A node whose children are being visited. They are its elements, or lie on the stack above
+// `floor`.
+typedef struct level {
+  ast_node *node;
+  guint floor;
+  size_t next_element, element_count;
+} level;
+
+static ast_node *next_child(level *parent, GPtrArray *stack) {
+  while (parent->next_element < parent->element_count) {
+    ast_node *element = engine_ast_element(parent->node, parent->next_element++);
+    if (element)
+      return element;
   }
-  return nodes;
+  return stack->len > parent->floor ? node_pop(stack) : NULL;
+}
+
+static inline void visit_until(ast_node *root, tree_visitor visitor, const bool *stop) {
+  g_autoptr(GPtrArray) stack = g_ptr_array_new();
+  g_autoptr(GArray) outer = g_array_new(false, false, sizeof(level));
+  level current = {};
+  g_ptr_array_add(stack, root);
+  while (!*stop) {
+    ast_node *node = next_child(&current, stack);
+    if (node && (!visitor.enter || visitor.enter(visitor.data, node, current.node))) {
+      level inner = {node, stack->len, 0, engine_ast_element_count(node)};
+      if (inner.element_count == 0)
+        node_push_children(node, stack);
+      if (inner.element_count > 0 || stack->len > inner.floor) {
+        g_array_append_val(outer, current);
+        current = inner;
+      } else if (visitor.leave) {
+        visitor.leave(visitor.data, node);
+      }
+    } else if (!node) {
+      if (outer->len == 0)
+        return;
+      if (visitor.leave)
+        visitor.leave(visitor.data, current.node);
+      current = g_array_index(outer, level, --outer->len);
+    }
+  }
 }
 
 void node_visit(ast_node *root, tree_visitor visitor) {
-  g_autoptr(GPtrArray) ancestors = g_ptr_array_new();
-  // On the stack a null follows the children of each node, and marks the time to leave that node.
-  g_autoptr(GPtrArray) stack = g_ptr_array_new();
-  g_ptr_array_add(stack, root);
-  while (stack->len > 0) {
-    ast_node *node = node_pop(stack);
-    ast_node *parent = ancestors->len ? ancestors->pdata[ancestors->len - 1] : NULL;
-    if (!node) {
-      node_pop(ancestors);
-      if (visitor.leave)
-        visitor.leave(visitor.data, parent);
-    } else if (!visitor.enter || visitor.enter(visitor.data, node, parent)) {
-      g_ptr_array_add(ancestors, node);
-      g_ptr_array_add(stack, NULL);
-      node_push_children(node, stack);
-    }
-  }
+  visit_until(root, visitor, &(bool){false});
+}
+
+typedef struct walk {
+  bool (*take)(void *data, ast_node *node);
+  void *data;
+  bool system_headers, has_stopped;
+} walk;
+
+static bool take_node(void *data, ast_node *node, ast_node *) {
+  walk *self = data;
+  if (!self->system_headers && ast_category_of(node) == AST_DECL && node_in_system_header(node))
+    return false;
+  self->has_stopped = !self->take(self->data, node);
+  return !self->has_stopped;
+}
+
+bool node_walk(ast_node *root, bool system_headers, bool (*take)(void *data, ast_node *node),
+               void *data) {
+  walk self = {take, data, system_headers, false};
+  visit_until(root, (tree_visitor){.enter = take_node, .data = &self}, &self.has_stopped);
+  return !self.has_stopped;
 }

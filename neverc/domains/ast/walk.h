@@ -5,8 +5,10 @@
 
 bool node_in_system_header(const ast_node *node);
 
-// The node and all below it, parents first. The caller frees the array.
-GPtrArray *node_walk(ast_node *root, bool system_headers);
+// Calls `take` with the node and all below it, parents first. Stops, and returns false, once that
+// does.
+bool node_walk(ast_node *root, bool system_headers, bool (*take)(void *data, ast_node *node),
+               void *data);
 
 typedef struct tree_visitor {
   // Returns whether to go below the node. The root's parent is null.

@@ -71,12 +71,19 @@ static bool joins_a_block(draft *self, const ast_node *group) {
   return node_is(outer, NODE_CompoundStmt);
 }
 
+static bool collect_block(void *blocks, ast_node *node) {
+  if (node_is(node, NODE_CompoundStmt))
+    g_ptr_array_add(blocks, node);
+  return true;
+}
+
 void groups_flatten(draft *self) {
-  g_autoptr(GPtrArray) nodes = node_walk(self->root, true);
+  g_autoptr(GPtrArray) blocks = g_ptr_array_new();
+  node_walk(self->root, true, collect_block, blocks);
   // Inner blocks go first, while their slots are still those of the tree.
-  while (nodes->len > 0) {
-    ast_node *node = node_pop(nodes);
-    if (node_is(node, NODE_CompoundStmt) && !(is_group(self, node) && joins_a_block(self, node)))
-      flatten_in_block(self, node);
+  while (blocks->len > 0) {
+    ast_node *block = node_pop(blocks);
+    if (!is_group(self, block) || !joins_a_block(self, block))
+      flatten_in_block(self, block);
   }
 }

@@ -78,12 +78,15 @@ static void decide_layout(ast_node *record) {
   results_release(mark);
 }
 
+static bool decide_if_record(void *, ast_node *node) {
+  decide_layout(node);
+  return true;
+}
+
 void layouts_decide(ast_node *root) {
   if (!phase_active(PHASE_SEMA_RECORD_LAYOUT) || !engine_sema_is_plain_c())
     return;
-  g_autoptr(GPtrArray) nodes = node_walk(root, true);
-  for (guint i = 0; i < nodes->len; i++)
-    decide_layout(nodes->pdata[i]);
+  node_walk(root, true, decide_if_record, NULL);
 }
 
 const sema_layout *sema_on_layout(ast_node *record) {

@@ -151,15 +151,15 @@ static unsigned *errors_in_earlier_declarations(void) {
   return task_local(&type);
 }
 
+static bool is_valid(void *, ast_node *node) {
+  return !node_flag(node, AST_IS_INVALID);
+}
+
 static bool has_errors(ast_node *declaration) {
   // The parser leaves out some statements that have errors, so the tree alone does not tell.
   if (engine_sema_error_count() > *errors_in_earlier_declarations())
     return true;
-  g_autoptr(GPtrArray) nodes = node_walk(declaration, true);
-  for (guint i = 0; i < nodes->len; i++)
-    if (node_flag(nodes->pdata[i], AST_IS_INVALID))
-      return true;
-  return false;
+  return !node_walk(declaration, true, is_valid, NULL);
 }
 
 static bool fire_for_draft(draft *owner) {
