@@ -89,6 +89,23 @@ NEVERC_WRAP(OptionalFileEntryRef, LookupFile,
   return File ? OptionalFileEntryRef(asFile(File)) : std::nullopt;
 }
 
+NEVERC_WRAP(OptionalFileEntryRef, LookupEmbedFile,
+            "_ZN5clang12Preprocessor15LookupEmbedFileEN4llvm9StringRefEbbPKNS_9FileEntryE",
+            Preprocessor *PP, StringRef Name, bool IsAngled, bool OpenFile, const FileEntry *From) {
+  const pp_file *File = nullptr;
+  if (Hooks.searches && PP == currentPreprocessor()) {
+    const SourceLocation At =
+        sources().getLocForStartOfFile(PP->getCurrentFileLexer()->getFileID());
+    File = prep_on_embed_search(request(Name.str(), IsAngled, At));
+  }
+  if (!File)
+    return realLookupEmbedFile(PP, Name, IsAngled, OpenFile, From);
+  // __has_embed goes by the entry's size.
+  FileEntryRef Found = asFile(File);
+  Found.updateFileEntryBufferSize(sources().getMemoryBufferForFileOrFake(Found).getBufferSize());
+  return Found;
+}
+
 NEVERC_WRAP(FileID, CreateFileID,
             "_ZN5clang13SourceManager12createFileIDENS_12FileEntryRefENS_14SourceLocationENS_6SrcMg"
             "r18CharacteristicKindEij",

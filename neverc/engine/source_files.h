@@ -37,6 +37,8 @@ void engine_override_file(const pp_file *file, const GString *text);
 
 const pp_file *prep_on_main_file(const pp_file *file);
 const pp_file *prep_on_search(file_request request, const pp_search *search, bool is_directive);
+// Null leaves the search to Clang.
+const pp_file *prep_on_embed_search(file_request request);
 void prep_on_embed(file_request request, const pp_file *file);
 // Before each time that the file is entered.
 void io_on_open(const pp_file *file, bool is_system, raw_location include);

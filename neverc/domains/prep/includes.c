@@ -1,5 +1,6 @@
 #include "domains/source/include.h"
 
+#include "domains/source/opened_files.h"
 #include "domains/source/unit.h"
 #include "domains/source/virtual_files.h"
 #include "slots/prep.h"
@@ -74,6 +75,28 @@ const pp_file *prep_on_main_file(const pp_file *file) {
     return self.file;
   unit_stop_at(0, self.request.name);
   return file;
+}
+
+// As a virtual file has. A provider that takes every name expects only headers.
+static bool has_own_provider(const char *name) {
+  EACH_SUBSCRIPTION (each, PHASE_SOURCE_RESOLVE_INPUT)
+    if (each->role == ROLE_PROVIDER && each->only && subscription_wants(each, name))
+      return true;
+  return false;
+}
+
+const pp_file *prep_on_embed_search(file_request request) {
+  if (current_unit()->is_preprocessed)
+    return NULL;
+  g_autofree char *sibling = virtual_file_sibling(&request, request.name);
+  include self = {.request = request};
+  self.request.name = sibling ?: request.name;
+  if (!has_own_provider(self.request.name))
+    return NULL;
+  phase_event event = include_event(PHASE_SOURCE_RESOLVE_INPUT, &self);
+  if (!phase_provide(&event) || (self.file && !opened_files_compute(self.file)))
+    unit_stop_at(request.location, request.name);
+  return self.file;
 }
 
 void prep_on_embed(file_request request, const pp_file *file) {

@@ -61,6 +61,12 @@ void io_on_open(const pp_file *file, bool is_system, raw_location include) {
     engine_override_file(file, self.text);
 }
 
+bool opened_files_compute(const pp_file *file) {
+  g_auto(source_file) self = {.file = file};
+  phase_event open = file_event(PHASE_SOURCE_OPEN, &self);
+  return virtual_file_compute(file, &open);
+}
+
 static void notify(phase_id phase, const pp_file *file, bool is_system,
                    bool (*fire)(phase_event *event)) {
   if (!phase_active(phase) || !file || virtual_file_is_placeholder(file))
