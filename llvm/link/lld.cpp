@@ -2,6 +2,7 @@
 #include "driver/wrap.h"
 #include "engine/link.h"
 #include "engine/lto.h"
+#include "link/lld_diagnostics.h"
 
 #include "lld/Common/CommonLinkerContext.h"
 #include "lld/Common/Driver.h"
@@ -49,6 +50,14 @@ NEVERC_WRAP(void, Unlink, "_ZN3lld11unlinkAsyncEN4llvm9StringRefE", StringRef Pa
   realUnlink(divert(Path));
 }
 
+static MemoryBufferRef withContents(MemoryBufferRef File, GBytes *Contents) {
+  if (!Contents)
+    return File;
+  return {
+      {static_cast<const char *>(g_bytes_get_data(Contents, nullptr)), g_bytes_get_size(Contents)},
+      File.getBufferIdentifier()};
+}
+
 static void noteOpened(const char *Archive, MemoryBufferRef File) {
   if (Watcher)
     Watcher->opened(Watcher->data, Archive, File.getBufferIdentifier().str().c_str(),
@@ -62,12 +71,10 @@ NEVERC_WRAP(std::optional<MemoryBufferRef>, ReadFile,
       Watcher ? Watcher->substitute(Watcher->data, Path.str().c_str(), &IsVirtual) : nullptr;
   std::optional<MemoryBufferRef> File =
       IsVirtual ? MemoryBufferRef("", Path) : realReadFile(Context, Path);
-  if (File && Other)
-    File = MemoryBufferRef(
-        {static_cast<const char *>(g_bytes_get_data(Other, nullptr)), g_bytes_get_size(Other)},
-        File->getBufferIdentifier());
-  if (File)
+  if (File) {
+    File = withContents(*File, Other);
     noteOpened(nullptr, *File);
+  }
   return File;
 }
 
@@ -76,6 +83,10 @@ NEVERC_WRAP(std::unique_ptr<char>, CreateObject,
             "_ZN3lld3elf13createObjFileERNS0_3CtxEN4llvm15MemoryBufferRefENS3_9StringRefEb",
             void *Context, MemoryBufferRef File, StringRef Archive, bool Lazy) {
   noteOpened(Archive.str().c_str(), File);
+  if (Watcher)
+    File = withContents(File, Watcher->revise_object(Watcher->data,
+                                                     File.getBufferIdentifier().str().c_str(),
+                                                     File.getBufferStart(), File.getBufferSize()));
   return realCreateObject(Context, File, Archive, Lazy);
 }
 
@@ -131,6 +142,7 @@ private:
 NEVERC_WRAP(void, Exit, "_ZN4llvm3sys7Process4ExitEib", int Status, bool) {
   if (RunningLink)
     std::longjmp(AfterFatalError, 1);
+  neverc::dumpLinkDiagnostics();
   std::exit(Status);
 }
 
@@ -139,7 +151,8 @@ static bool runLLD(ArrayRef<const char *> Line, raw_ostream &Messages) {
     lto_end_module();
     return false;
   }
-  return lld::elf::link(Line, Messages, errs(), /*exitEarly=*/false, /*disableOutput=*/false);
+  return lld::elf::link(Line, Messages, neverc::linkDiagnostics(), /*exitEarly=*/false,
+                        /*disableOutput=*/false);
 }
 
 static bool runJob(const engine_job *Job, ArrayRef<const char *> Arguments, raw_ostream &Messages) {
@@ -148,7 +161,7 @@ static bool runJob(const engine_job *Job, ArrayRef<const char *> Arguments, raw_
   RunningLink = Job;
   const bool Succeeded = runLLD(Line, Messages);
   RunningLink = nullptr;
-  return Succeeded;
+  return neverc::reviewLinkDiagnostics() && Succeeded;
 }
 
 void engine_link_release(const engine_job *Job) {

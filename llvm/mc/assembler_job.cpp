@@ -1,4 +1,5 @@
 // One -cc1as job: assemble a file.
+#include "engine/diagnostic_events.h"
 #include "engine/jobs.h"
 
 #include "clang/Options/Options.h"
@@ -41,11 +42,12 @@ public:
   }
 
   bool fail(const Twine &Message) {
-    Console << "neverc: error: " << Message << '\n';
+    report(SMDiagnostic("neverc", SourceMgr::DK_Error, Message.str()));
     return false;
   }
 
 private:
+  void report(const SMDiagnostic &Diagnostic);
   bool readInput();
   void readOptions();
   bool selectTarget();
@@ -70,11 +72,41 @@ private:
   std::unique_ptr<MCAsmInfo> Syntax;
   std::unique_ptr<MCInstrInfo> Instructions;
   std::unique_ptr<MCSubtargetInfo> Subtarget;
+  bool HasError = false, IsLastSuppressed = false;
   SmallString<0> Product, SplitDwarf;
   raw_svector_ostream ProductStream{Product}, SplitDwarfStream{SplitDwarf};
 };
 
 } // namespace
+
+void Assembler::report(const SMDiagnostic &Diagnostic) {
+  static constexpr severity Levels[] = {SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_REMARK,
+                                        SEVERITY_NOTE};
+  const bool IsNote = Diagnostic.getKind() == SourceMgr::DK_Note;
+  if (IsNote && IsLastSuppressed)
+    return;
+  const std::string File = Diagnostic.getFilename().str();
+  const std::string Message = Diagnostic.getMessage().str();
+  diagnostic Report{};
+  Report.level = Levels[Diagnostic.getKind()];
+  Report.message = Message.c_str();
+  if (Diagnostic.getLineNo() > 0) {
+    Report.place.file = File.c_str();
+    Report.place.line = Diagnostic.getLineNo();
+    Report.place.column = Diagnostic.getColumnNo() + 1;
+  }
+  g_autofree char *Reworded = diagnostic_review_of_tool(&Report);
+  HasError |= Report.level >= SEVERITY_ERROR;
+  IsLastSuppressed = !IsNote && Report.level == SEVERITY_IGNORED;
+  if (Report.level == SEVERITY_IGNORED)
+    return;
+  const auto Kind = static_cast<SourceMgr::DiagKind>(
+      find(Levels, std::min(Report.level, SEVERITY_ERROR)) - Levels);
+  SMDiagnostic(Sources, Diagnostic.getLoc(), File, Diagnostic.getLineNo(), Diagnostic.getColumnNo(),
+               Kind, Report.message, Diagnostic.getLineContents(), Diagnostic.getRanges(),
+               Diagnostic.getFixIts())
+      .print(nullptr, Console);
+}
 
 bool Assembler::readInput() {
   const StringRef Path = Args.getLastArgValue(OPT_INPUT, "-");
@@ -172,9 +204,8 @@ std::unique_ptr<MCStreamer> Assembler::createStreamer(MCContext &Context) {
 
 bool Assembler::assemble() {
   MCContext Context(TheTriple, Syntax.get(), Registers.get(), Subtarget.get(), &Sources, &Options);
-  Context.setDiagnosticHandler(
-      [this](const SMDiagnostic &Diagnostic, bool, const SourceMgr &,
-             std::vector<const MDNode *> &) { Diagnostic.print(nullptr, Console); });
+  Context.setDiagnosticHandler([this](const SMDiagnostic &Diagnostic, bool, const SourceMgr &,
+                                      std::vector<const MDNode *> &) { report(Diagnostic); });
   const bool IsPIC = Args.getLastArgValue(OPT_mrelocation_model, "pic") == "pic";
   const std::unique_ptr<MCObjectFileInfo> Sections(
       TheTarget->createMCObjectFileInfo(Context, IsPIC));
@@ -194,7 +225,7 @@ bool Assembler::assemble() {
       return fail("--defsym needs NAME=INTEGER, not '" + Twine(Definition->getValue()) + "'");
     Context.setSymbolValue(*Streamer, Name, Value);
   }
-  return !Parser->Run(/*NoInitialTextSection=*/Args.hasArg(OPT_n));
+  return !Parser->Run(/*NoInitialTextSection=*/Args.hasArg(OPT_n)) && !HasError;
 }
 
 bool Assembler::save(unsigned Option, StringRef Bytes) {

@@ -15,6 +15,10 @@ bool diagnostics_are_wanted(void);
 char *diagnostic_review(diagnostic *report);
 // Keeps a diagnostic that has been shown, if an option asks for that.
 void findings_add(const diagnostic *report);
+// Does both for a message of the assembler or the linker, which the caller then prints.
+char *diagnostic_review_of_tool(diagnostic *report);
+// Such as "warning".
+const char *severity_name(severity level);
 
 typedef struct remark {
   const char *kind, *pass, *name, *message;

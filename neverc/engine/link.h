@@ -22,6 +22,8 @@ struct link_watcher {
   // A file has been read, with `archive` NULL, or taken as an object or bitcode, with `archive`
   // empty unless it is a member. The bytes last until engine_link_release.
   void (*opened)(void *data, const char *archive, const char *name, const void *bytes, size_t size);
+  // What LLD parses in place of an object, which may be a member of an archive, or NULL.
+  GBytes *(*revise_object)(void *data, const char *name, const void *bytes, size_t size);
   // Returns whether to keep a message off standard output.
   bool (*take_message)(void *data, const char *text, size_t size);
   // Optional. The map has been written with `exact` names, or with demangled ones as the user

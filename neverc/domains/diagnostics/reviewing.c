@@ -43,6 +43,14 @@ char *diagnostic_review(diagnostic *report) {
   return self.reworded;
 }
 
+char *diagnostic_review_of_tool(diagnostic *report) {
+  report->is_hard_error = report->level >= SEVERITY_ERROR;
+  char *reworded = diagnostic_review(report);
+  if (report->level != SEVERITY_IGNORED)
+    findings_add(report);
+  return reworded;
+}
+
 void diagnostic_locate(diagnostic_ref self, source_place *place) {
   *place = self->report->place;
 }

@@ -5,6 +5,7 @@
 #include "host/usage.h"
 #include "slots/link.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 bool link_has_image(const link_state *link) {
@@ -60,14 +61,13 @@ static NevercStatus write_image(link_state *link, const void *data, size_t size)
   if (product->mode == OUTPUT_STREAM && product->staged_path == product->path)
     return fail(NEVERC_STATUS_INVALID_STATE, "with an outside linker, '%s' must be a plain file",
                 product->path);
-  g_autoptr(GError) error = NULL;
   unlink(product->staged_path);
   link_forget_image(link);
   link->image_is_from_plugin = true;
   if (!g_file_set_contents_full(product->staged_path, data ?: "", (gssize)size,
                                 G_FILE_SET_CONTENTS_NONE, link_is_relocatable(link) ? 0666 : 0777,
-                                &error))
-    return fail(NEVERC_STATUS_FAILED, "%s", error->message);
+                                NULL))
+    return fail(NEVERC_STATUS_FAILED, "cannot write '%s': %s", product->path, g_strerror(errno));
   return OK;
 }
 

@@ -1,6 +1,7 @@
 #include "domains/link/requests.h"
 
 #include "domains/link/inputs.h"
+#include "domains/link/wrapping.h"
 #include "domains/object/names.h"
 #include "domains/object/phases.h"
 #include "slots/link.h"
@@ -111,7 +112,19 @@ NevercStatus link_phase_alias(link_ref link, const char *name, const char *targe
 }
 
 NevercStatus link_phase_wrap(link_ref link, const char *name) {
-  return request_for_symbol(link, "--wrap", name);
+  TRY(request_for_symbol(link, "--wrap", name));
+  if (g_ptr_array_find_with_equal_func(link->wrapped, name, g_str_equal, NULL))
+    return OK;
+  g_ptr_array_add(link->wrapped, g_string_chunk_insert(link->reader.strings, name));
+  if (!link_is_relocatable(link))
+    return OK;
+  TRY(open_additions(link));
+  GElf_Sym mark = {
+      .st_info = GELF_ST_INFO(STB_WEAK, STT_NOTYPE), .st_other = STV_HIDDEN, .st_shndx = SHN_ABS};
+  model_add_symbol(
+      link->additions,
+      (object_symbol){.name = result_printf(WRAP_MARK_PREFIX "%s", name), .entry = mark});
+  return OK;
 }
 
 NevercStatus link_phase_keep(link_ref link, const char *name) {

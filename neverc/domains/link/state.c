@@ -70,8 +70,9 @@ link_state *link_of_job(struct job *job) {
                                   &link->symbols_by_name};
   for (size_t i = 0; i < G_N_ELEMENTS(indexes); i++)
     *indexes[i] = new_index(link);
-  GPtrArray **const arrays[] = {&link->requests,  &link->ordered, &link->required,  &link->loaded,
-                                &link->sections,  &link->symbols, &link->discarded, &link->folded,
+  GPtrArray **const arrays[] = {&link->requests,  &link->ordered,   &link->required,
+                                &link->wrapped,   &link->loaded,    &link->sections,
+                                &link->symbols,   &link->discarded, &link->folded,
                                 &link->synthetic, &link->thunks};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
     *arrays[i] = link_new_array(link);

@@ -80,7 +80,7 @@ typedef struct link_state {
   bool holds_lld;
 
   // Requests.
-  GPtrArray *requests, *ordered, *required;
+  GPtrArray *requests, *ordered, *required, *wrapped;
   // The symbols to explain, as LLD will print their names.
   GHashTable *explained;
   // Holds the symbols and sections that plugins add. It may be null.

@@ -2,6 +2,7 @@
 
 #include "domains/link/inputs.h"
 #include "domains/link/results.h"
+#include "domains/link/wrapping.h"
 
 #include <fnmatch.h>
 #include <unistd.h>
@@ -33,6 +34,10 @@ static void opened(void *data, const char *archive, const char *name, const void
     input->path = NULL;
     link_note_loaded(input);
   }
+}
+
+static GBytes *revise_object(void *link, const char *name, const void *bytes, size_t size) {
+  return link_restore_real_references(link, name, bytes, size);
 }
 
 static char *read_report(link_state *link, const char *path) {
@@ -129,7 +134,7 @@ static void divert_map(link_state *link, GPtrArray *words) {
 }
 
 bool link_run_lld(link_state *link) {
-  struct link_watcher watcher = {link, substitute, opened, take_message, NULL};
+  struct link_watcher watcher = {link, substitute, opened, revise_object, take_message, NULL};
   link->facts |= link_subscribed_facts();
   link->user_traces = linker_find(link->options, "--trace");
   link->user_prints_folds = linker_flag(link->options, "--print-icf-sections");
