@@ -43,6 +43,12 @@ void *heap_grow(size_t size, size_t *given) {
   return memory;
 }
 
+bool heap_is_exhausted(void) {
+  void *memory =
+      mmap(NULL, RESERVATION + AHEAD, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return memory == MAP_FAILED || munmap(memory, RESERVATION + AHEAD) != 0;
+}
+
 static void *prefault([[maybe_unused]] void *nothing) {
   while (sem_wait(&grown) == 0)
     madvise(unused, AHEAD, MADV_POPULATE_WRITE);

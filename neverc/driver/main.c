@@ -1,5 +1,6 @@
 #include "driver/execution.h"
 #include "driver/heap.h"
+#include "driver/jobserver.h"
 #include "driver/new_plugin.h"
 #include "driver/plugins.h"
 #include "driver/run.h"
@@ -62,6 +63,7 @@ static bool run(int argc, char **argv) {
 int main(int argc, char **argv) {
   heap_limit_caches();
   open_standard_descriptors();
+  jobserver_connect();
   diagnostics_set_hooks((diagnostic_hooks){.review = diagnostic_review, .record = findings_add});
   termination_install();
   termination_exit(run(argc, argv));

@@ -7,6 +7,7 @@
 #include "host/task.h"
 #include "job/options.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 typedef enum product_kind {
@@ -61,11 +62,10 @@ void product_prepare(struct job *job) {
 }
 
 static bool replace_contents(const struct output *output, const void *data, size_t size) {
-  g_autoptr(GError) error = NULL;
   unlink(output->staged_path);
   return g_file_set_contents_full(output->staged_path, data ?: "", (gssize)size,
-                                  G_FILE_SET_CONTENTS_NONE, 0666, &error) ||
-         report_error("cannot write '%s': %s", output->path, error->message);
+                                  G_FILE_SET_CONTENTS_NONE, 0666, NULL) ||
+         report_error("cannot write '%s': %s", output->path, g_strerror(errno));
 }
 
 static NevercStatus run_object_phases(const struct job *job, object_subject *subject) {

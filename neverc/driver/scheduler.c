@@ -4,6 +4,7 @@
 #include "driver/heap.h"
 #include "driver/jobserver.h"
 #include "driver/termination.h"
+#include "engine/counters.h"
 #include "job/console.h"
 #include "job/options.h"
 
@@ -46,6 +47,7 @@ static const char *const SERIAL_OPTIONS[] = {
     "-ftime-trace=",
     "-fmodules",
     "-mdebug-pass",
+    "-mllvm",
     "-mlimit-float-precision",
     "-print-stats",
     "-stats-file=",
@@ -93,7 +95,7 @@ static GArray *find_chains(const GPtrArray *jobs) {
   for (size_t i = 0; i < jobs->len; i++) {
     const struct job *job = job_at(jobs, i);
     if (!job_is_clangs(job) || options_have_any(job->options, SERIAL_OPTIONS) ||
-        !job_same_llvm_options(job, job_at(jobs, 0)) || !claim_outputs(job, claimed))
+        !claim_outputs(job, claimed))
       break;
     if (job->producers->len == 0)
       g_array_append_vals(chains, &(struct chain){.first = i, .end = i + 1}, 1);
@@ -176,18 +178,11 @@ static size_t run_on_threads(GPtrArray *jobs) {
   if (chains->len < 2)
     return 0;
   struct pool pool = {.jobs = jobs, .chains = chains, .spare_processors = processor_count() - 1};
-  size_t end = chain_at(&pool, chains->len - 1)->end;
-  if (!job_apply_llvm_options(job_at(jobs, 0))) {
-    for (size_t i = 0; i < end; i++)
-      job_abandon(job_at(jobs, i));
-    return end;
-  }
   g_autoptr(GArray) threads = pool.threads = g_array_new(false, false, sizeof(pthread_t));
-  jobserver_connect();
   run_chains(&pool);
   for (size_t i = 0; i < threads->len; i++)
     pthread_join(g_array_index(threads, pthread_t, i), NULL);
-  return end;
+  return chain_at(&pool, chains->len - 1)->end;
 }
 
 static bool has_large_input(const struct job *job) {
@@ -203,6 +198,8 @@ bool scheduler_run(GPtrArray *jobs, bool may_use_threads) {
     job_at(jobs, i)->engine.ends_process = i + 1 == jobs->len;
     if (has_large_input(job_at(jobs, i)) && processor_count() > 1)
       heap_start_prefaulting();
+    if (i > 0)
+      engine_reset_counters();
     job_run(job_at(jobs, i), STDERR_FILENO);
   }
   for (size_t i = 0; i < jobs->len; i++)

@@ -1,8 +1,10 @@
 #include "driver/termination.h"
 
 #include "domains/diagnostics/finding_options.h"
+#include "driver/heap.h"
 #include "driver/jobserver.h"
 #include "driver/scheduler.h"
+#include "engine/exhaustion.h"
 #include "engine/process.h"
 #include "host/abandonment.h"
 #include "host/session.h"
@@ -11,6 +13,7 @@
 #include "job/report.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -64,11 +67,17 @@ static void on_interrupt(int number) {
   errno = saved;
 }
 
+// As under `2>&1 | head`. LLD writes its map only after the errors that the map explains.
+static bool is_unheard_link(void) {
+  struct pollfd console = {.fd = STDERR_FILENO};
+  return job_current() && job_links(job_current()) && poll(&console, 1, 0) > 0;
+}
+
 // A plugin that writes to a closed pipe of its own expects an error, not the end of the process.
 static void on_broken_pipe(int number) {
   const char *plugin = NULL;
   const char *place = NULL;
-  if (!session_running_callback(&plugin, &place))
+  if (!session_running_callback(&plugin, &place) && !is_unheard_link())
     on_stop(number);
 }
 
@@ -98,7 +107,31 @@ static void note_running_plugin(void) {
   write_stderr("\n");
 }
 
+void termination_on_exhaustion(const char *resource) {
+  static atomic_bool claimed;
+  // The first thread to come here ends the process.
+  while (atomic_exchange(&claimed, true))
+    pause();
+  clean_up();
+  show_held_diagnostics(job_current());
+  write_stderr("neverc: error: out of ");
+  write_stderr(resource);
+  write_stderr("\n");
+  note_running_plugin();
+  _exit(EXIT_FAILURE);
+}
+
+static void on_glib_message(const char *domain, GLogLevelFlags level, const char *text,
+                            void *data) {
+  if ((level & G_LOG_LEVEL_ERROR) && strstr(text, " allocat"))
+    termination_on_exhaustion("memory");
+  g_log_default_handler(domain, level, text, data);
+}
+
 static void on_crash(int number) {
+  // A stack that cannot grow, or an allocation that nobody checked.
+  if (heap_is_exhausted())
+    termination_on_exhaustion("memory");
   clean_up();
   const struct job *job = job_current();
   show_held_diagnostics(job);
@@ -122,7 +155,11 @@ static void on_crash(int number) {
 
 static void on_fatal_error(const char *reason) {
   show_held_diagnostics(job_current());
-  print_error(STDERR_FILENO, "%s", reason);
+  const struct output *unwritten = output_that_failed();
+  if (unwritten && g_str_has_prefix(reason, "IO failure"))
+    print_error(STDERR_FILENO, "cannot write '%s': %s", unwritten->path, g_strerror(errno));
+  else
+    print_error(STDERR_FILENO, "%s", reason);
   note_running_plugin();
   if (getpid() == compiler_pid) {
     abandon_session();
@@ -152,6 +189,12 @@ static void handle(int number, void (*handler)(int)) {
   sigaction(number, &action, NULL);
 }
 
+static void handle_unless_ignored(int number, void (*handler)(int)) {
+  struct sigaction current;
+  if (sigaction(number, NULL, &current) == 0 && current.sa_handler != SIG_IGN)
+    handle(number, handler);
+}
+
 static void enlarge_stack(void) {
   struct rlimit limit;
   if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur >= JOB_STACK_SIZE)
@@ -168,8 +211,11 @@ void termination_install(void) {
   for (size_t i = 0; i < G_N_ELEMENTS(STOP_SIGNALS); i++)
     sigaction(STOP_SIGNALS[i], NULL, &inherited[i]);
   engine_initialize(on_fatal_error);
+  engine_watch_for_exhaustion();
+  g_log_set_default_handler(on_glib_message, NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(STOP_SIGNALS); i++)
     handle(STOP_SIGNALS[i], inherited[i].sa_handler == SIG_IGN ? SIG_IGN : on_stop);
+  handle_unless_ignored(SIGPIPE, on_broken_pipe);
   for (size_t i = 0; i < G_N_ELEMENTS(CRASH_SIGNALS); i++)
     handle(CRASH_SIGNALS[i], on_crash);
   // Passing the limit on file sizes then fails like a full disk.
@@ -177,17 +223,10 @@ void termination_install(void) {
   on_exit(on_foreign_exit, NULL);
 }
 
-static void handle_unless_ignored(int number, void (*handler)(int)) {
-  struct sigaction current;
-  if (sigaction(number, NULL, &current) == 0 && current.sa_handler != SIG_IGN)
-    handle(number, handler);
-}
-
 void termination_defer_to_plugins(void) {
   struct sigevent expiry = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGINT};
   if (timer_create(CLOCK_MONOTONIC, &expiry, &grace_timer) == 0)
     handle_unless_ignored(SIGINT, on_interrupt);
-  handle_unless_ignored(SIGPIPE, on_broken_pipe);
 }
 
 void *termination_guard_thread(void) {

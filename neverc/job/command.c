@@ -1,6 +1,6 @@
 #include "job/command.h"
 
-#include "job/outputs.h"
+#include "job/job.h"
 #include "job/report.h"
 
 #include <errno.h>
@@ -71,6 +71,8 @@ bool command_run(const struct planned_command *command, int console) {
   if (WIFSIGNALED(status))
     return print_error(console, "'%s' was stopped by a signal: %s", program,
                        g_strsignal(WTERMSIG(status)));
+  if (status != 0 && command->links)
+    job_keep_linker_reports(job_current());
   g_autofree char *name = g_path_get_basename(program);
   return status == 0 ||
          command_report_failure(console, command->links ? "linker" : name, WEXITSTATUS(status));

@@ -59,15 +59,18 @@ static void plan_linker_reports(struct job *job, enum output_mode mode) {
 }
 
 static void plan_outputs(struct job *job) {
-  enum output_mode mode = job->kind == JOB_COMMAND ? OUTPUT_IN_PLACE : OUTPUT_STAGED;
-  plan_output(job, product_path(job), mode);
+  static const enum output_mode PRODUCT_MODES[] = {[JOB_COMPILE] = OUTPUT_REPLACING,
+                                                   [JOB_ASSEMBLE] = OUTPUT_STAGED,
+                                                   [JOB_LINK] = OUTPUT_IMAGE,
+                                                   [JOB_COMMAND] = OUTPUT_IN_PLACE};
+  plan_output(job, product_path(job), PRODUCT_MODES[job->kind]);
   job->has_product = job->planned_outputs->len > 0;
   for (size_t i = 1; i < g_strv_length(job->command.outputs); i++)
     plan_output(job, job->command.outputs[i], OUTPUT_IN_PLACE);
   for (size_t i = 0; i < G_N_ELEMENTS(SIDE_OUTPUTS); i++)
     plan_output(job, options_value(job->options, SIDE_OUTPUTS[i].option), SIDE_OUTPUTS[i].mode);
   if (job_links(job))
-    plan_linker_reports(job, mode);
+    plan_linker_reports(job, job->kind == JOB_LINK ? OUTPUT_STAGED : OUTPUT_IN_PLACE);
 }
 
 static void read_command(struct job *job) {
@@ -113,24 +116,21 @@ void job_print(const struct job *job, int console, bool always_quote) {
   dprintf(console, "%s\n", line->str);
 }
 
-static bool same_strings(const GPtrArray *a, const GPtrArray *b) {
-  return g_strv_equal((const char *const *)a->pdata, (const char *const *)b->pdata);
-}
-
-bool job_same_llvm_options(const struct job *a, const struct job *b) {
-  g_autoptr(GPtrArray) of_a = options_all_values(a->options, "-mllvm");
-  g_autoptr(GPtrArray) of_b = options_all_values(b->options, "-mllvm");
-  return same_strings(of_a, of_b);
-}
-
 bool job_apply_llvm_options(const struct job *job) {
-  static const struct job *in_force;
+  static bool has_options;
+  // They are reported only once.
+  static GPtrArray *refused;
   g_autoptr(GPtrArray) options = options_all_values(job->options, "-mllvm");
-  if (in_force ? job_same_llvm_options(in_force, job) : options->len == 0)
+  if (!has_options && options->len == 0)
     return true;
-  bool ok = engine_set_llvm_options((const char *const *)options->pdata, options->len);
-  in_force = ok ? job : NULL;
-  return ok;
+  const char *const *words = (const char *const *)options->pdata;
+  if (refused && options->len > 0 && g_strv_equal((const char *const *)refused->pdata, words))
+    return false;
+  has_options = options->len > 0;
+  if (engine_set_llvm_options(words, options->len))
+    return true;
+  refused = g_steal_pointer(&options);
+  return false;
 }
 
 struct output *job_add_output(struct job *job, const char *path, enum output_mode mode) {
@@ -156,6 +156,14 @@ struct output *job_find_output(const struct job *job, const char *path) {
 const char *job_staged_path(const struct engine_job *job, const char *path) {
   const struct output *output = job_find_output((const struct job *)job, path);
   return output ? output->staged_path : path;
+}
+
+void job_keep_linker_reports(struct job *job) {
+  for (size_t i = job->has_product; i < job->planned_outputs->len; i++) {
+    struct output *report = job->outputs->pdata[i];
+    report->explains_failure =
+        output_is_written(report) && output_commit(report, job->engine.console);
+  }
 }
 
 void job_abandon(struct job *job) {

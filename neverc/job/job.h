@@ -56,15 +56,17 @@ static inline const struct planned_output *job_planned_output(const struct job *
 // Prints the command as -### does, or as -v does.
 void job_print(const struct job *job, int console, bool always_quote);
 
-// Puts the job's -mllvm settings in force. Harmless on any thread if they are in force already.
+// Puts the job's -mllvm settings in force. Only a job that has none may run beside another.
 bool job_apply_llvm_options(const struct job *job);
-bool job_same_llvm_options(const struct job *a, const struct job *b);
 
 void job_declare_outputs(struct job *job);
 
 // Adds a file that is committed or discarded together with the job's product.
 struct output *job_add_output(struct job *job, const char *path, enum output_mode mode);
 struct output *job_find_output(const struct job *job, const char *path);
+
+// After the linker has failed: the map that it wrote is what explains an overflowing region.
+void job_keep_linker_reports(struct job *job);
 
 // Removes the job's outputs, and what an earlier invocation left under their names.
 void job_abandon(struct job *job);

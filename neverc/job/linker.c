@@ -2,6 +2,7 @@
 
 #include "engine/options.h"
 #include "job/command.h"
+#include "job/job.h"
 
 #include <stdio.h>
 
@@ -60,5 +61,6 @@ bool linker_report_failure(const struct engine_job *job) {
             "neverc: note: the built-in linker is LLD; if '%s' is an option of GNU ld, link with "
             "-fuse-ld=bfd\n",
             unknown->words[0]);
+  job_keep_linker_reports(job_current());
   return command_report_failure(job->console, "linker", 1);
 }

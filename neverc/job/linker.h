@@ -29,5 +29,5 @@ const char *linker_report_option(enum linker_report report);
 // Where the user wants a report: a path, "-" or NULL. The string lasts as long as the process.
 const char *linker_report_path(const GArray *options, enum linker_report report);
 
-// Says that the built-in LLD has failed. Returns false.
+// Says that the built-in LLD has failed, and keeps its reports. Returns false.
 bool linker_report_failure(const struct engine_job *job);

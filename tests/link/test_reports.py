@@ -44,13 +44,14 @@ def test_plugins_leave_the_users_reports_alone(program, options):
     assert link(plugin) == plain
 
 
-def test_a_failed_link_leaves_no_reports(program):
+def test_a_failed_link_keeps_its_reports(program):
     program.write("options", FILES.replace(",", " "))
     sources = program.files()
     program.neverc(*PROGRAM, "-Wl,@options")
     assert program.files() - sources == {"a.out", "map", "why", "deps", "stats"}
     assert "undefined symbol: library" in program.neverc_error("main.o", "-Wl,@options")
-    assert program.files() == sources
+    assert program.files() - sources == {"map", "why", "deps", "stats"}
+    assert "first.o" not in program.read("map") + program.read("deps")
 
 
 def test_the_old_image_stays_until_the_commit(program):
