@@ -14,6 +14,7 @@
 #include "clang/Lex/PreprocessorOptions.h"
 #include "llvm-c/BitWriter.h"
 #include "llvm/IR/Module.h"
+#include "clang/Frontend/Utils.h"
 
 using namespace clang;
 
@@ -87,8 +88,13 @@ static LLVMMemoryBufferRef compile(ir_c_text &Source, raw_ostream &Console) {
   Compiler.createDiagnostics(&Printer, /*ShouldOwnClient=*/false);
   Compiler.setVerboseOutputStream(llvm::nulls());
   TextAction Action(Context, Source);
+  const auto Files = std::make_shared<DependencyCollector>();
+  Compiler.addDependencyCollector(Files);
   if (!Compiler.ExecuteAction(Action))
     return nullptr;
+  SmallVector<StringRef> Headers(Files->getDependencies());
+  llvm::erase(Headers, Source.file);
+  Source.headers = neverc::copyStrings(Headers);
   return LLVMWriteBitcodeToMemoryBuffer(wrap(Action.takeModule().get()));
 }
 

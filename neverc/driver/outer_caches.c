@@ -50,6 +50,24 @@ static void add_watched(GStrvBuilder *watched, char **paths, bool *is_complete) 
       *is_complete = false;
 }
 
+static bool has_file_from_python_path(char **paths) {
+  g_auto(GStrv) folders = g_strsplit(g_getenv("PYTHONPATH") ?: "", ":", -1);
+  for (char **folder = folders; *folder; folder++) {
+    g_autofree char *prefix = g_canonicalize_filename(*folder, NULL);
+    for (char **path = paths; **folder && *path; path++) {
+      g_autofree char *absolute = g_canonicalize_filename(*path, NULL);
+      if (g_str_has_prefix(absolute, prefix))
+        return true;
+    }
+  }
+  return false;
+}
+
+// Whether a variable that ccache does not hash has had a say in which files were read.
+static bool environment_chose_files(char **of_plugins) {
+  return g_getenv("CLANG_NO_DEFAULT_CONFIG") || has_file_from_python_path(of_plugins);
+}
+
 char **outer_caches_watched_files(const struct job *job) {
   g_autoptr(GStrvBuilder) watched = g_strv_builder_new();
   bool is_complete = !engine_compiler_read_clock(job->engine.compiler);
@@ -61,7 +79,7 @@ char **outer_caches_watched_files(const struct job *job) {
   // Headers that were looked for in vain are left out, as ccache does for any compiler.
   g_auto(GStrv) of_compiler = job_files_consulted(job);
   add_watched(watched, of_compiler, &(bool){});
-  if (!is_complete)
+  if (!is_complete || environment_chose_files(of_plugins))
     g_strv_builder_add(watched, "/dev/null");
   return g_strv_builder_end(watched);
 }

@@ -27,6 +27,8 @@ typedef struct ir_c_text {
   const char *wanted;
   // Becomes that function's symbol if there is one. The caller frees it.
   char *symbol;
+  // Becomes the headers that it included, other than the system's, if it compiles. Likewise.
+  char **headers;
 } ir_c_text;
 
 // Compiles C text to unoptimised bitcode.

@@ -11,6 +11,7 @@
 static atomic_bool is_forbidden, is_bypassed, saw_write, has_begun, has_declined;
 // The same for outer caches alone. The first is set only by what their run with -E sees too.
 static atomic_bool is_foreseen, is_unrepeatable;
+static thread_local bool has_printed;
 
 // By file.
 static GHashTable *code_traits;
@@ -125,6 +126,12 @@ bool caching_caller_is_provider(void) {
          call->role == ROLE_PROVIDER;
 }
 
+NevercStatus caching_note_unseen(const char *input) {
+  if (!caching_caller_is_provider())
+    is_forbidden = true;
+  return keep_from_outer_cache("notice a change in", input, "call `bypass_caches`");
+}
+
 NevercStatus caching_note_write(const char *path) {
   if (!caching_caller_is_provider())
     saw_write = true;
@@ -134,10 +141,8 @@ NevercStatus caching_note_write(const char *path) {
 NevercStatus caching_note_new_input(const char *path) {
   // The fingerprint cannot cover a folder, a device or a pipe.
   if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-    is_forbidden = true;
-  else if (is_early())
-    return OK;
-  return keep_from_outer_cache("notice an edit of", path, NAME_IT_EARLY);
+    return caching_note_unseen(path);
+  return is_early() ? OK : keep_from_outer_cache("notice an edit of", path, NAME_IT_EARLY);
 }
 
 // sccache also takes the depfile from its run with -E, so a unique key is not enough.
@@ -164,4 +169,14 @@ bool caching_may_serve(const GPtrArray *trusted) {
 
 bool caching_saw_write(void) {
   return saw_write;
+}
+
+void caching_note_print(void) {
+  has_printed = true;
+}
+
+bool caching_take_printed(void) {
+  bool printed = has_printed;
+  has_printed = false;
+  return printed;
 }

@@ -17,6 +17,8 @@ typedef enum code_trait {
   CODE_USES_UNSEEN_INPUT = 1,
   // A callback can open or write files.
   CODE_USES_FILES = 2,
+  // It can print without caching_note_print being called.
+  CODE_PRINTS = 4,
 } code_trait;
 void caching_note_code(const char *file, unsigned traits);
 
@@ -25,6 +27,8 @@ void caching_forbid(void);
 
 // These report what the running callback is about to do. If one fails, it must not be done.
 NevercStatus caching_bypass(void);
+// `input` names something that no key covers.
+NevercStatus caching_note_unseen(const char *input);
 NevercStatus caching_note_write(const char *path);
 // For a file that is not yet among the session's inputs, or among its dependencies.
 NevercStatus caching_note_new_input(const char *path);
@@ -44,3 +48,6 @@ bool caching_may_serve(const GPtrArray *trusted);
 unsigned caching_code_traits(const GPtrArray *trusted);
 // Whether a plugin has written a file, which a hit would not do again.
 bool caching_saw_write(void);
+void caching_note_print(void);
+// Whether a plugin has printed on this thread since the last call.
+bool caching_take_printed(void);

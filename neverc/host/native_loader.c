@@ -22,12 +22,12 @@ static bool is_llvm_symbol(const char *name) {
          (g_str_has_prefix(name, "_Z") && (strstr(name, "N5clang") || strstr(name, "N4llvm")));
 }
 
-static bool names_io_table(Elf_Scn *section, const GElf_Shdr *header) {
+static unsigned traits_of_section(Elf_Scn *section, const GElf_Shdr *header) {
   const Elf_Data *data = header->sh_type == SHT_PROGBITS && (header->sh_flags & SHF_ALLOC) &&
                                  !(header->sh_flags & SHF_EXECINSTR)
                              ? elf_rawdata(section, NULL)
                              : NULL;
-  return data && constants_name_io_table(data->d_buf, data->d_size);
+  return data ? traits_of_constants(data->d_buf, data->d_size) : 0;
 }
 
 static exports read_exports(Elf *elf) {
@@ -36,8 +36,7 @@ static exports read_exports(Elf *elf) {
   for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
     if (!gelf_getshdr(section, &header))
       continue;
-    if (names_io_table(section, &header))
-      found.code_traits |= CODE_USES_FILES;
+    found.code_traits |= traits_of_section(section, &header);
     if (header.sh_type != SHT_DYNSYM)
       continue;
     Elf_Data *data = elf_getdata(section, NULL);
@@ -46,8 +45,8 @@ static exports read_exports(Elf *elf) {
       const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
       found.entry |= name && strcmp(name, ENTRY) == 0;
       found.uses_llvm |= name && is_llvm_symbol(name);
-      if (symbol.st_shndx == SHN_UNDEF && name && *name && !import_is_repeatable(name))
-        found.code_traits |= CODE_USES_UNSEEN_INPUT;
+      if (symbol.st_shndx == SHN_UNDEF && name && *name)
+        found.code_traits |= traits_of_import(name);
     }
   }
   return found;

@@ -22,6 +22,8 @@ static NevercStatus open_bridge(void) {
   python_settings.core = core_table();
   python_settings.note_read = session_consult;
   python_settings.note_write = caching_note_write;
+  python_settings.note_unseen = caching_note_unseen;
+  python_settings.note_print = caching_note_print;
   python_settings.note_code = caching_note_code;
   const bridge_api *opened = NULL;
   TRY(open(&python_settings, &opened));

@@ -13,9 +13,11 @@ typedef struct bridge_settings {
   bool stdout_reserved;
   // Whether an uncaught exception opens the debugger.
   bool debug;
-  // For caches: a file that a plugin is about to open by itself, and the traits of a module's code.
-  // The host finds out the same of a native plugin from its imports.
+  // For caches: what a plugin is about to do without a slot, and the traits of a module's code. The
+  // host finds out the same of a native plugin from its imports.
   NevercStatus (*note_read)(const char *path), (*note_write)(const char *path);
+  NevercStatus (*note_unseen)(const char *input);
+  void (*note_print)(void);
   void (*note_code)(const char *file, unsigned traits);
 } bridge_settings;
 

@@ -1,6 +1,6 @@
 // Starting the interpreter, loading plugins into it, and ending their work.
 #include "python/bridge.h"
-#include "python/file_audit.h"
+#include "python/audit.h"
 #include "python/internal.h"
 
 #include <dlfcn.h>
@@ -132,7 +132,7 @@ static NevercStatus start_sdk(const bridge_settings *settings) {
     return fail_without_sdk();
   OWNED PyObject *started = sdk_call("_loader", "start", "(yii)", settings->environment,
                                      settings->stdout_reserved, settings->debug);
-  return started && file_audit_start(settings) ? NEVERC_STATUS_OK : fail_with_exception();
+  return started && audit_start(settings) ? NEVERC_STATUS_OK : fail_with_exception();
 }
 
 NevercStatus neverc_open_bridge(const bridge_settings *settings, const bridge_api **api) {

@@ -1,5 +1,5 @@
 // The module `_neverc`, through which the SDK reaches the bridge, and the calls the other way.
-#include "python/file_audit.h"
+#include "python/audit.h"
 #include "python/internal.h"
 
 PyObject *sdk_attribute(const char *module, const char *name) {
@@ -133,7 +133,7 @@ static PyMethodDef functions[] = {
     {"find_class", find_class, METH_O, NULL},
     {"compile_source", compile_source, METH_VARARGS, NULL},
     {"depend_on", depend_on, METH_O, NULL},
-    {"note_code", file_audit_note_code, METH_VARARGS, NULL},
+    {"note_code", audit_note_code, METH_VARARGS, NULL},
     {"unwrap", unwrap, METH_O, NULL},
     {"wrap", wrap, METH_VARARGS, NULL},
     {"bind_raw", bind_raw, METH_VARARGS, NULL},

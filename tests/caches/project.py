@@ -34,6 +34,8 @@ EXTRA_PASSES = {
     "own_input": "mark(module, open('hidden.txt').read())",
     "environment": "import os; mark(module, os.environ['HIDDEN'])",
     "program": "import subprocess; mark(module, subprocess.getoutput('cat hidden.txt'))",
+    "folder": "import os; mark(module, [name for _, _, name in os.walk('etc')])",
+    "printing": "print('from a pass')",
     "warning": "frame.emit_warning('from a pass')",
 }
 EXTRA_OPTIONS = {"sarif": "--sarif=out/report.sarif", "fixes": "--diff-fixes"}

@@ -131,6 +131,40 @@ def test_nor_one_that_imported_a_module_by_a_computed_name(work, cache):
         check(work, cache, plugin)
 
 
+@only("ccache-direct")
+def test_nor_one_whose_helper_included_a_header(work, cache):
+    text = '#include "value.h"\nint value = VALUE;'
+    plugin = write_pass(work, f"module.link_c({text!r}, flags=['-I.'])")
+    results = []
+    for value in "12":
+        write_old(work, "value.h", f"#define VALUE {value}")
+        results.append(check(work, cache, plugin))
+    assert results[0] != results[1]
+    assert b"value.h" in results[0]["out/main.d"]
+
+
+@only("ccache-direct", "sccache")
+def test_the_name_of_the_output_is_an_input(work, cache):
+    plugin = write_pass(work, "mark(module, frame.output_path)")
+    for name in "ab":
+        check(work, replace(cache, command=("-c", "main.c", "-o", f"out/{name}.o")), plugin)
+
+
+@only("ccache-direct", "ccache-depend", "sccache")
+def test_python_path_chooses_a_module(work, cache):
+    plugin = write_pass(work, "import chosen; mark(module, chosen.VALUE)")
+    for folder in "ab":
+        write_old(work, f"{folder}/chosen.py", f"VALUE = {folder!r}")
+        check(work, cache, plugin, env={"PYTHONPATH": work / folder})
+
+
+@only("ccache-direct", "ccache-depend")
+def test_a_pasted_time_is_never_a_direct_hit(work, cache):
+    write_old(work, "main.c", "#define JOIN(a, b) a##b\nconst char *now = JOIN(__TI, ME__);")
+    assert [build(work, cache)["status"] for _ in range(2)] == [0, 0]
+    assert cache.hits() == 0
+
+
 @only("sccache")
 def test_sccache_must_be_told_of_a_late_file(work, cache):
     write_old(work, "late.txt", "a")

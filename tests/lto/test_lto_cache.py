@@ -92,6 +92,7 @@ def test_code_that_the_back_end_rejects_is_not_cached(work, link):
     ("register", "methods"),
     [
         ("ctx.module_pass(phases.LTO_POST_OPT, lambda f, m: f.emit_warning('seen'))", ""),
+        ("ctx.module_pass(phases.LTO_POST_OPT, lambda f, m: print('seen', file=sys.stderr))", ""),
         (
             "ctx.module_pass(phases.LTO_POST_OPT, lambda f, m: self.seen.append('seen'))",
             "def on_session_end(self, ctx): ctx.emit_remark(' '.join(self.seen))",
@@ -99,7 +100,7 @@ def test_code_that_the_back_end_rejects_is_not_cached(work, link):
     ],
 )
 def test_what_plugins_say_of_a_module_is_not_lost(work, link, register, methods):
-    plugin = work.plugin(f"self.seen = []; {register}", methods)
+    plugin = work.plugin(f"self.seen = []; {register}", methods, header="import sys")
     assert link() == (41,)
     for _ in range(2):
         assert work.neverc(plugin, *LINK).stderr.count("seen") == 2

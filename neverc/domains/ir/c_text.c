@@ -6,8 +6,16 @@
 #include "host/errors.h"
 #include "host/results.h"
 #include "host/task.h"
+#include "host/session.h"
 
 #include <llvm-c/Core.h>
+
+static NevercStatus declare_headers(ir_c_text *source) {
+  g_auto(GStrv) headers = g_steal_pointer(&source->headers);
+  for (char **header = headers; *header; header++)
+    TRY(session_declare_dependency(*header));
+  return OK;
+}
 
 // `options` come after the unit's.
 static NevercStatus compile(LLVMModuleRef unit, GPtrArray *options, ir_c_text *source,
@@ -21,9 +29,12 @@ static NevercStatus compile(LLVMModuleRef unit, GPtrArray *options, ir_c_text *s
   LLVMMemoryBufferRef bitcode = engine_ir_compile_text(source, &error);
   if (!bitcode)
     return fail(NEVERC_STATUS_INVALID_ARGUMENT, "the C text does not compile:\n%s", error);
-  *module = engine_ir_parse_bitcode(LLVMGetModuleContext(unit), LLVMGetBufferStart(bitcode),
-                                    LLVMGetBufferSize(bitcode), &error);
+  NevercStatus declared = declare_headers(source);
+  if (declared == OK)
+    *module = engine_ir_parse_bitcode(LLVMGetModuleContext(unit), LLVMGetBufferStart(bitcode),
+                                      LLVMGetBufferSize(bitcode), &error);
   LLVMDisposeMemoryBuffer(bitcode);
+  TRY(declared);
   return *module ? OK : fail(NEVERC_STATUS_INVALID_ARGUMENT, "the code is not valid:\n%s", error);
 }
 

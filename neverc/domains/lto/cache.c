@@ -17,7 +17,7 @@ static bool is_bypassed, is_frozen;
 
 static char *key;
 static unsigned files_in_key;
-static thread_local bool module_had_diagnostics;
+static thread_local bool module_had_messages;
 
 static unsigned dependency_count(void) {
   g_auto(GStrv) files = session_inputs();
@@ -49,7 +49,7 @@ static char *make_key(void) {
 
 // Such a plugin may sum up, at its end or in a file, the modules that it has seen.
 static bool plugin_needs_every_module(void) {
-  bool may_write = caching_code_traits(key_makers) & CODE_USES_FILES;
+  bool may_write = caching_code_traits(key_makers) & (CODE_USES_FILES | CODE_PRINTS);
   EACH_PHASE (phase)
     EACH_SUBSCRIPTION (each, phase)
       if (phase_infos[phase].in_lto != IN_LTO_NEVER &&
@@ -70,11 +70,11 @@ const char *lto_cache_key(void) {
 }
 
 void lto_cache_note_task(const task *ended) {
-  module_had_diagnostics = ended->diagnostic_count > 0;
+  module_had_messages = caching_take_printed() || ended->diagnostic_count > 0;
 }
 
 bool lto_cache_key_holds(void) {
-  return dependency_count() == files_in_key && !module_had_diagnostics && !caching_saw_write() &&
+  return dependency_count() == files_in_key && !module_had_messages && !caching_saw_write() &&
          caching_may_serve(key_makers);
 }
 

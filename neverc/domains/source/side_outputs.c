@@ -118,6 +118,9 @@ NevercStatus io_write_output([[maybe_unused]] scope_ref scope, NevercPath path, 
 }
 
 NevercStatus io_get_output_path([[maybe_unused]] scope_ref scope, NevercPath *path) {
+  // Caches serve one object under any name, and the callback may be about to write beside it.
+  if (current_task && current_task->kind == TASK_TRANSLATION_UNIT)
+    TRY(caching_note_unseen("output_path"));
   const struct job *job = job_current();
   *path = job && job->has_product ? job_planned_output(job, 0)->path : NULL;
   return OK;

@@ -35,7 +35,7 @@ _UNSEEN_NAMES = {
 }
 _FILE_NAMES = {
     "open", "read_text", "read_bytes", "write_text", "write_bytes", "touch", "write_output",
-    "file_exists", "IO",
+    "file_exists", "output_path", "os", "IO",
 }
 # fmt: on
 

@@ -6,6 +6,6 @@
 #include "python/bridge.h"
 
 // False with an exception set.
-bool file_audit_start(const bridge_settings *settings);
+bool audit_start(const bridge_settings *settings);
 // _neverc.note_code(path, traits)
-PyObject *file_audit_note_code(PyObject *module, PyObject *arguments);
+PyObject *audit_note_code(PyObject *module, PyObject *arguments);
