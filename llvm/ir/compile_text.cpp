@@ -11,10 +11,10 @@
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
+#include "clang/Frontend/Utils.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "llvm-c/BitWriter.h"
 #include "llvm/IR/Module.h"
-#include "clang/Frontend/Utils.h"
 
 using namespace clang;
 

@@ -9,8 +9,8 @@
 #define NAME_IT_EARLY "name, read or import the file, or call `bypass_caches`,"
 
 static atomic_bool is_forbidden, is_bypassed, saw_write, has_begun, has_declined;
-// The same for outer caches alone. The first is set only by what their run with -E sees too.
-static atomic_bool is_foreseen, is_unrepeatable;
+// An outer cache must not store the run. The first is set only by what its run with -E sees too.
+static atomic_bool is_foreseen, is_kept_from_ccache;
 static thread_local bool has_printed;
 
 // By file.
@@ -83,13 +83,13 @@ bool caching_needs_unique_key(void) {
   return is_foreseen || ((caching_code_traits(NULL) & CODE_USES_FILES) && has_late_callbacks());
 }
 
-// Returns whether the run goes on.
-static bool decline_ccache(void) {
+static NevercStatus keep_from_ccache(void) {
+  is_kept_from_ccache = true;
   if (!has_begun || outer_cache_find() != OUTER_CACHE_CCACHE)
-    return true;
+    return OK;
   has_declined = true;
   session_cancel();
-  return false;
+  return fail(NEVERC_STATUS_CANCELLED, "ccache is to run this compile again, uncached");
 }
 
 static NevercStatus too_late_for_sccache(const char *action, const char *path, const char *remedy) {
@@ -103,16 +103,14 @@ static NevercStatus too_late_for_sccache(const char *action, const char *path, c
 
 static NevercStatus keep_from_outer_cache(const char *action, const char *path,
                                           const char *remedy) {
-  is_unrepeatable = true;
   if (is_early())
     is_foreseen = true;
-  if (!decline_ccache())
-    return fail(NEVERC_STATUS_CANCELLED, "ccache is to run this compile again, uncached");
+  TRY(keep_from_ccache());
   return caching_needs_unique_key() ? OK : too_late_for_sccache(action, path, remedy);
 }
 
 void caching_forbid(void) {
-  is_forbidden = is_foreseen = is_unrepeatable = true;
+  is_forbidden = is_foreseen = is_kept_from_ccache = true;
 }
 
 NevercStatus caching_bypass(void) {
@@ -142,7 +140,11 @@ NevercStatus caching_note_new_input(const char *path) {
   // The fingerprint cannot cover a folder, a device or a pipe.
   if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
     return caching_note_unseen(path);
-  return is_early() ? OK : keep_from_outer_cache("notice an edit of", path, NAME_IT_EARLY);
+  if (!is_early())
+    return keep_from_outer_cache("notice an edit of", path, NAME_IT_EARLY);
+  // These phases fire under -E too, but for another command, which may not need the file.
+  const phase_event *event = current_scope ? current_scope->event : NULL;
+  return event && phase_is_in(event->phase, GROUP_DRIVER) ? keep_from_ccache() : OK;
 }
 
 // sccache also takes the depfile from its run with -E, so a unique key is not enough.
@@ -154,9 +156,9 @@ NevercStatus caching_note_new_dependency(const char *path) {
 void caching_begin(void) {
   has_begun = true;
   if (caching_code_traits(NULL) & CODE_USES_UNSEEN_INPUT)
-    is_foreseen = is_unrepeatable = true;
-  if (is_unrepeatable)
-    decline_ccache();
+    is_foreseen = is_kept_from_ccache = true;
+  if (is_kept_from_ccache)
+    keep_from_ccache();
 }
 
 bool caching_declined_ccache(void) {

@@ -50,7 +50,8 @@ static bool reaches_outside(const char *event) {
 static int on_audit_event(const char *event, PyObject *arguments, void *) {
   if (strcmp(event, "open") == 0)
     return on_open(arguments);
-  return reaches_outside(event) && !is_done_by_python() ? audit_result(host->note_unseen(event)) : 0;
+  return reaches_outside(event) && !is_done_by_python() ? audit_result(host->note_unseen(event))
+                                                        : 0;
 }
 
 static PyObject *write_noted(PyObject *write, PyObject *text) {

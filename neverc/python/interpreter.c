@@ -1,6 +1,6 @@
 // Starting the interpreter, loading plugins into it, and ending their work.
-#include "python/bridge.h"
 #include "python/audit.h"
+#include "python/bridge.h"
 #include "python/internal.h"
 
 #include <dlfcn.h>

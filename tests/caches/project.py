@@ -52,6 +52,12 @@ int second(struct s *p) {{ return {column}first(p) + HEADER == {source}; }} // {
 int third(int x) {{ if (x = 1) return declared; return 0; }}
 """
 
+HEADER = """
+#define HEADER {header}
+/** {header_comment} */
+extern int declared;
+"""
+
 MARK = """
 def mark(module, value):
     with module.edit() as b:
@@ -105,9 +111,7 @@ def files_of(state):
     main = MAIN_PLUGIN.replace("VERSION", state["plugin"])
     return {
         "main.c": SOURCE.format(**state),
-        "header.h": "#define HEADER {header}\n/** {header_comment} */\nextern int declared;\n".format(
-            **state
-        ),
+        "header.h": HEADER.format(**state),
         "main.py": plugin("main", main, "import helper"),
         "helper.py": f"VALUE = {state['module']!r}",
         "late.py": f"VALUE = {state['late_module']!r}",

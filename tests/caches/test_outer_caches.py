@@ -124,6 +124,21 @@ def test_ccache_does_not_keep_a_compile_that_read_a_file_late(work, cache, regis
 
 
 @only("ccache-direct")
+def test_nor_one_that_read_a_file_only_when_compiling(work, cache):
+    register = """
+        @ctx.editor(phases.DRIVER_BUILD_JOBS)
+        def add_flag(frame):
+            for job in frame.jobs:
+                if "-emit-obj" in job.command:
+                    job.set_command([*job.command, frame.read_file("flag").decode()])
+        """
+    write_old(work, "plugin.py", project.plugin("plugin", register))
+    for flag in ("-O0", "-O2"):
+        write_old(work, "flag", flag)
+        check(work, cache, "-fplugin=plugin.py")
+
+
+@only("ccache-direct")
 def test_nor_one_that_imported_a_module_by_a_computed_name(work, cache):
     plugin = write_pass(work, "mark(module, __import__('LATE'.lower()).VALUE)")
     for value in "12":

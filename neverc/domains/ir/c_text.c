@@ -5,8 +5,8 @@
 #include "engine/ir_linking.h"
 #include "host/errors.h"
 #include "host/results.h"
-#include "host/task.h"
 #include "host/session.h"
+#include "host/task.h"
 
 #include <llvm-c/Core.h>
 

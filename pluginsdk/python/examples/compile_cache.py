@@ -69,7 +69,7 @@ def copied(descriptor: int, copy: Path) -> Iterator[None]:
     original = os.dup(descriptor)
     source, sink = os.pipe()
     streams = [(os.POSIX_SPAWN_DUP2, source, 0), (os.POSIX_SPAWN_DUP2, original, 1)]
-    tee = os.posix_spawnp("tee", ["tee", copy], os.environ, file_actions=streams)
+    tee = os.posix_spawnp("tee", ["tee", str(copy)], os.environ, file_actions=streams)
     os.dup2(sink, descriptor)
     try:
         yield
