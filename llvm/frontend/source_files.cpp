@@ -38,6 +38,12 @@ static file_request request(const std::string &Name, bool IsAngled, SourceLocati
   return {Name.c_str(), IsAngled, wrap(At), wrap(sources().getFileEntryRefForID(Asking))};
 }
 
+/// The running #embed, if it has been redirected to a virtual file.
+static thread_local struct {
+  std::string Name, Alias;
+  const pp_file *File;
+} VirtualEmbed;
+
 namespace {
 
 struct FileCallbacks final : PPCallbacks {
@@ -53,7 +59,10 @@ struct FileCallbacks final : PPCallbacks {
 
   void EmbedDirective(SourceLocation At, StringRef Name, bool IsAngled, OptionalFileEntryRef File,
                       const LexEmbedParametersResult &) override {
-    prep_on_embed(request(Name.str(), IsAngled, At), wrap(File));
+    if (Name == VirtualEmbed.Alias)
+      prep_on_embed(request(VirtualEmbed.Name, IsAngled, At), VirtualEmbed.File);
+    else
+      prep_on_embed(request(Name.str(), IsAngled, At), wrap(File));
   }
 };
 
@@ -89,21 +98,51 @@ NEVERC_WRAP(OptionalFileEntryRef, LookupFile,
   return File ? OptionalFileEntryRef(asFile(File)) : std::nullopt;
 }
 
+/// A second entry for a virtual file, with its true size and under an absolute name.
+static FileEntryRef aliasForEmbedding(const pp_file *File) {
+  const llvm::MemoryBufferRef Bytes = sources().getMemoryBufferForFileOrFake(asFile(File));
+  const FileEntryRef Alias = sources().getFileManager().getVirtualFileRef(
+      ("/" + asFile(File).getName()).str(), static_cast<off_t>(Bytes.getBufferSize()), 0);
+  sources().overrideFileContents(Alias, Bytes);
+  return Alias;
+}
+
+// Only __has_embed comes here. The directive calls this function from within its own object.
 NEVERC_WRAP(OptionalFileEntryRef, LookupEmbedFile,
             "_ZN5clang12Preprocessor15LookupEmbedFileEN4llvm9StringRefEbbPKNS_9FileEntryE",
             Preprocessor *PP, StringRef Name, bool IsAngled, bool OpenFile, const FileEntry *From) {
-  const pp_file *File = nullptr;
   if (Hooks.searches && PP == currentPreprocessor()) {
     const SourceLocation At =
         sources().getLocForStartOfFile(PP->getCurrentFileLexer()->getFileID());
-    File = prep_on_embed_search(request(Name.str(), IsAngled, At));
+    if (const pp_file *File = prep_on_embed_search(request(Name.str(), IsAngled, At)))
+      return aliasForEmbedding(File);
   }
-  if (!File)
-    return realLookupEmbedFile(PP, Name, IsAngled, OpenFile, From);
-  // __has_embed goes by the entry's size.
-  FileEntryRef Found = asFile(File);
-  Found.updateFileEntryBufferSize(sources().getMemoryBufferForFileOrFake(Found).getBufferSize());
-  return Found;
+  return realLookupEmbedFile(PP, Name, IsAngled, OpenFile, From);
+}
+
+static bool hasJustReadEmbed(const Preprocessor &PP) {
+  const auto *Reader = static_cast<const Lexer *>(PP.getCurrentLexer());
+  return Reader && Reader->getBuffer()
+                       .take_front(Reader->getBufferLocation() - Reader->getBuffer().begin())
+                       .ends_with("embed");
+}
+
+// So the directive is given the name of the alias.
+NEVERC_WRAP(bool, LexHeaderName, "_ZN5clang12Preprocessor13LexHeaderNameERNS_5TokenEb",
+            Preprocessor *PP, Token &Result, bool AllowMacros) {
+  const bool IsEmbed = Hooks.searches && PP == currentPreprocessor() && hasJustReadEmbed(*PP);
+  const bool Failed = realLexHeaderName(PP, Result, AllowMacros);
+  if (!IsEmbed || Failed || Result.isNot(tok::header_name))
+    return Failed;
+  const std::string Spelling = PP->getSpelling(Result);
+  const std::string Name = Spelling.substr(1, Spelling.size() - 2);
+  const SourceLocation At = Result.getLocation();
+  if (const pp_file *File = prep_on_embed_search(request(Name, Spelling.front() == '<', At))) {
+    VirtualEmbed = {Name, aliasForEmbedding(File).getName().str(), File};
+    Result.clearFlag(Token::NeedsCleaning);
+    PP->CreateString(Spelling.front() + VirtualEmbed.Alias + Spelling.back(), Result, At, At);
+  }
+  return false;
 }
 
 NEVERC_WRAP(FileID, CreateFileID,
