@@ -63,6 +63,10 @@ void session_reserve_stdout(void) {
   python_settings.stdout_reserved = true;
 }
 
+static bool is_python_script(const char *path) {
+  return g_ascii_strcasecmp(strrchr(path, '.') ?: "", ".py") == 0;
+}
+
 static NevercStatus load_plugin(const char *path) {
   g_autofree char *real_path = realpath(path, NULL);
   if (!real_path)
@@ -75,8 +79,7 @@ static NevercStatus load_plugin(const char *path) {
       return OK;
   session_depend_on(path);
   const NevercPluginDescriptor *descriptor = NULL;
-  TRY((g_str_has_suffix(path, ".py") ? load_python_plugin : load_native_plugin)(real_path,
-                                                                                &descriptor));
+  TRY((is_python_script(path) ? load_python_plugin : load_native_plugin)(real_path, &descriptor));
   return plugin_add(path, real_path, descriptor);
 }
 

@@ -144,8 +144,10 @@ NevercStatus neverc_open_bridge(const bridge_settings *settings, const bridge_ap
   // The runtime is wherever the loader found its library.
   Dl_info library;
   char home[PATH_MAX];
-  if (!dladdr(&Py_Version, &library) || !realpath(library.dli_fname, home) || !prepare_threads())
-    return core->Fail(NEVERC_STATUS_FAILED, "the Python runtime cannot be prepared");
+  if (!dladdr(&Py_Version, &library) || !realpath(library.dli_fname, home))
+    return core->Fail(NEVERC_STATUS_FAILED, "the Python runtime cannot be found");
+  if (!prepare_threads())
+    return core->Fail(NEVERC_STATUS_FAILED, "cannot start a thread for Python");
   PyStatus started = start_interpreter(dirname(dirname(home)), settings->prefix);
   if (PyStatus_Exception(started))
     return core->Fail(NEVERC_STATUS_FAILED, started.err_msg ?: "Python does not start");

@@ -157,3 +157,10 @@ def test_libraries_that_dlopen_would_misreport(work):
         (work / "entry.so").write_bytes(work.read_bytes("entry.so")[:1000])
         messages.add(work.neverc_error("-fplugin=entry.so", "-c", "a.c").split("': ")[1][:15])
     assert messages == {"it is built for", "it is cut short"}
+
+
+@pytest.mark.parametrize("name", ["X.PY", "x.Py"])
+def test_the_suffix_of_a_script_may_be_in_capitals(work, name):
+    work.plugin("print('loaded')")
+    (work / "plugin.py").rename(work / name)
+    assert work.neverc(f"-fplugin={name}", "-fsyntax-only", "-xc", "/dev/null").stdout == "loaded\n"
