@@ -4,7 +4,9 @@
 #include "ast/locations.h"
 #include "driver/diagnostic_events.h"
 #include "driver/wrap.h"
+#include "engine/failed_writes.h"
 
+#include "clang/Basic/DiagnosticFrontend.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -97,12 +99,22 @@ static bool isSilenced(DiagnosticsEngine &Engine, severity Level) {
   return Engine.hasFatalErrorOccurred();
 }
 
+static void nameUsersFile(const Diagnostic &Info, const DiagnosticBuilder &Builder) {
+  if (Info.getID() != diag::err_fe_unable_to_open_output &&
+      Info.getID() != diag::err_fe_error_opening)
+    return;
+  std::string &Name = Builder.getStorage()->DiagArgumentsStr[0];
+  if (const char *Path = output_staged_as(Name.c_str()))
+    Name = Path;
+}
+
 NEVERC_WRAP(bool, EmitDiagnostic,
             "_ZN5clang17DiagnosticsEngine14EmitDiagnosticERKNS_17DiagnosticBuilderEb",
             DiagnosticsEngine *Engine, const DiagnosticBuilder &Builder, bool Force) {
+  const Diagnostic Info(Engine, Builder);
+  nameUsersFile(Info, Builder);
   if (Engine->getClient() != WatchedClient || !diagnostics_are_wanted())
     return realEmitDiagnostic(Engine, Builder, Force);
-  const Diagnostic Info(Engine, Builder);
   const auto Level =
       static_cast<severity>(Engine->getDiagnosticLevel(Info.getID(), Info.getLocation()));
   if (Info.getID() == Reviewed.first || isSilenced(*Engine, Level))

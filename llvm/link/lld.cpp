@@ -6,8 +6,10 @@
 
 #include "lld/Common/CommonLinkerContext.h"
 #include "lld/Common/Driver.h"
+#include "llvm/Pass.h"
 #include "llvm/Support/FileOutputBuffer.h"
 #include "llvm/Support/MemoryBufferRef.h"
+#include "llvm/Support/Timer.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <csetjmp>
@@ -161,6 +163,11 @@ static bool runJob(const engine_job *Job, ArrayRef<const char *> Arguments, raw_
   RunningLink = Job;
   const bool Succeeded = runLLD(Line, Messages);
   RunningLink = nullptr;
+  // LLD would print them as its process ends.
+  if (TimePassesIsEnabled) {
+    TimerGroup::printAll(errs());
+    TimerGroup::clearAll();
+  }
   return neverc::reviewLinkDiagnostics() && Succeeded;
 }
 

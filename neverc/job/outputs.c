@@ -189,6 +189,13 @@ void output_on_failed_write(int descriptor, int error) {
   }
 }
 
+const char *output_staged_as(const char *name) {
+  for (const struct output *output = all_outputs; output; output = output->next)
+    if (g_str_equal(output->staged_path, name))
+      return output->path;
+  return NULL;
+}
+
 const struct output *output_that_failed(void) {
   errno = failed_write.error;
   return failed_write.output;

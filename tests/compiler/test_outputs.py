@@ -1,6 +1,7 @@
 """No failure leaves a partial, stale or temporary file."""
 
 import os
+import re
 import resource
 import signal
 
@@ -101,7 +102,8 @@ def test_running_out_of_space(work, arguments):
     if "b.s" in arguments:
         (work / "b.o").unlink()
     before = work.files()
-    assert "File too large" in work.neverc_error(*arguments.split(), preexec_fn=limit_file_size)
+    messages = work.neverc_error(*arguments.split(), preexec_fn=limit_file_size)
+    assert re.search(r"\b[ab]\.(o|i|d|out)\b.*File too large", messages)
     assert work.files() == before
 
 
