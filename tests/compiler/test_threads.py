@@ -80,3 +80,21 @@ def test_takes_tokens_from_make_and_returns_them(work, tokens, style):
 
 def test_one_thread_when_make_withholds_its_jobserver(work):
     assert threads_used(work, env={"MAKEFLAGS": "-j3 --jobserver-auth=3,4"}) == 1
+
+
+@pytest.mark.parametrize("case", ["one end", "two pipes", "swapped", "variable"])
+def test_descriptors_that_are_not_makes_are_not_touched(work, case):
+    reader, writer = os.pipe()
+    other_reader, other_writer = os.pipe()
+    flags = {
+        "one end": f"--jobserver-auth={reader},99",
+        "two pipes": f"--jobserver-auth={reader},{other_writer}",
+        "swapped": f"--jobserver-auth={writer},{reader}",
+        "variable": f"-- TEXT=--jobserver-auth={reader},{writer}",
+    }[case]
+    os.write(writer, b"HELLO")
+    ends = [reader, writer, other_reader, other_writer]
+    work.neverc("-c", *write_units(work)[-2:], env={"MAKEFLAGS": f"-j3 {flags}"}, pass_fds=ends)
+    assert os.read(reader, 10) == b"HELLO"
+    for end in ends:
+        os.close(end)

@@ -142,3 +142,26 @@ def test_bad_input_is_explained(project, name, text, message):
     report = run(project, status=1).stderr
     assert message in report
     assert "Compiles" not in report
+
+
+def test_several_texts_choose_files(project):
+    project.write("c.c", "int c;")
+    add_entry(project, project.path, "c.c", "cc -c c.c")
+    assert "Compiles: 2," in run(project, "--only=/a.c", "--only=/c.c").stderr
+    assert "'typo.c'" in run(project, "--only=/a.c", "--only=typo.c", status=1).stderr
+
+
+@pytest.mark.parametrize("in_response_file", [False, True])
+def test_no_flag_writes_a_file_of_the_build(project, in_response_file):
+    flags = (
+        "-MJ c.json --serialize-diagnostics c.dia -save-stats -save-temps=cwd -ftime-trace=c.trace "
+        "-foptimization-record-file=c.yaml -dumpdir dump- -g -gsplit-dwarf --coverage "
+        "-fstack-usage -Wp,-MMD,c.d -Xclang -dependency-file -Xclang c.dep -Wp,-dependency-dot,c.dot "
+        "-gen-cdb-fragment-path fragments --sarif=c.sarif -DKEPT=1"
+    )
+    project.write("c.c", "int c = KEPT;")
+    project.write("c.rsp", flags)
+    add_entry(project, project.path, "c.c", f"cc {'@c.rsp' if in_response_file else flags} -c c.c")
+    before = project.files()
+    run(project, "--only=/c.c")
+    assert project.files() == before
