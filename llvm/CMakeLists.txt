@@ -17,6 +17,7 @@ include(Bridge)
 include(Sanitizers)
 include(Tuned)
 include(Install)
+include(Runtimes)
 
 set(compiler_parts neverc)
 foreach(part neverc-python neverc-sdk-bytecode neverc-tuned)

@@ -41,6 +41,7 @@ def assemble(build: Path, prefix: Path) -> None:
         *linked_archives(build),
         resources / "include/stddef.h",
         *resources.glob("lib/*/*builtins*.a"),
+        *(file.resolve() for file in build.glob("lib/neverc/runtimes/**/*") if file.is_symlink()),
     ]
     copy_licences(shipped, prefix / "share/licenses")
     build_wheel(prefix / "pluginsdk")

@@ -96,8 +96,23 @@ planned_toolchain engine_plan_toolchain(const plan *Plan) {
   SmallVector<StringRef> Programs(Plan->Driver.PrefixDirs.begin(), Plan->Driver.PrefixDirs.end());
   llvm::append_range(Programs, Tools.getProgramPaths());
   return {copyString(Plan->Driver.SysRoot), copyString(Plan->Driver.ResourceDir),
-          copyString(Tools.GetLinkerPath()), copyStrings(Tools.getFilePaths()),
+          copyString(Tools.GetLinkerPath()), engine_plan_library_paths(Plan),
           copyStrings(Programs)};
+}
+
+char **engine_plan_library_paths(const plan *Plan) {
+  return copyStrings(Plan->Compilation->getDefaultToolChain().getFilePaths());
+}
+
+char *engine_plan_library_flags(const plan *Plan) {
+  // Planning has reported what is wrong with these options.
+  DiagnosticsEngine &Diagnostics = Plan->Driver.getDiags();
+  const bool WasQuiet = Diagnostics.getSuppressAllDiagnostics();
+  Diagnostics.setSuppressAllDiagnostics(true);
+  const auto Flags =
+      Plan->Compilation->getDefaultToolChain().getMultilibFlags(Plan->Compilation->getArgs());
+  Diagnostics.setSuppressAllDiagnostics(WasQuiet);
+  return copyString(llvm::join(Flags, " "));
 }
 
 planned_input *engine_plan_inputs(const plan *Plan) {

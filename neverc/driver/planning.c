@@ -4,6 +4,7 @@
 #include "job/file_identity.h"
 #include "job/job.h"
 #include "job/paths.h"
+#include "job/runtimes.h"
 
 // A configuration file serves every kind of invocation, as do a plugin's additions, and the
 // built-in linker does not look at -fuse-ld.
@@ -49,9 +50,23 @@ static const char *built_in_linker_if_wanted(const GArray *options) {
   return outside ? NULL : paths_built_in_linker();
 }
 
+// For the question where libgcc is, which Clang answers while it plans. NULL if Clang knows.
+static const char *option_to_find_libgcc(const GArray *arguments, const GArray *options) {
+  if (!options_have(options, "-print-libgcc-file-name"))
+    return NULL;
+  struct plan *preview = plan_preview(arguments);
+  g_autofree char *folder = runtimes_bundled_folder(preview);
+  engine_plan_free(preview);
+  g_autofree char *option = folder ? g_strconcat("-B", folder, NULL) : NULL;
+  return g_intern_string(option);
+}
+
 static struct plan *ask_clang(const GArray *arguments, bool quiet) {
   g_autoptr(GArray) options = arguments_parse(arguments);
   g_autoptr(GPtrArray) line = line_for_clang(arguments, options);
+  const char *to_find_libgcc = option_to_find_libgcc(arguments, options);
+  if (to_find_libgcc)
+    g_ptr_array_add(line, (char *)to_find_libgcc);
   struct plan *plan = engine_plan((const char *const *)line->pdata, line->len,
                                   built_in_linker_if_wanted(options), quiet);
   g_auto(GStrv) scratch = engine_plan_scratch_files(plan);
@@ -90,8 +105,10 @@ static struct planned_command with_gnu_defaults(struct planned_command command) 
 
 GPtrArray *plan_jobs(const struct plan *plan) {
   GPtrArray *jobs = g_ptr_array_new();
-  for (size_t i = 0; i < engine_plan_command_count(plan); i++)
-    g_ptr_array_add(jobs, job_new(with_gnu_defaults(engine_plan_command(plan, i))));
+  for (size_t i = 0; i < engine_plan_command_count(plan); i++) {
+    struct planned_command command = runtimes_complete_link(plan, engine_plan_command(plan, i));
+    g_ptr_array_add(jobs, job_new(with_gnu_defaults(command)));
+  }
   return jobs;
 }
 

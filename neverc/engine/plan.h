@@ -38,6 +38,11 @@ void engine_plan_free(struct plan *plan);
 bool engine_plan_failed(const struct plan *plan);
 const char *engine_plan_target(const struct plan *plan);
 struct planned_toolchain engine_plan_toolchain(const struct plan *plan);
+// Where Clang looks for libraries and start-up files. The caller owns the vector.
+char **engine_plan_library_paths(const struct plan *plan);
+// What chooses among a library's variants: the triple, the processor and the ABI, as options on one
+// line. The caller owns it.
+char *engine_plan_library_flags(const struct plan *plan);
 struct planned_input *engine_plan_inputs(const struct plan *plan);
 
 size_t engine_plan_command_count(const struct plan *plan);

@@ -2,6 +2,7 @@
 
 #include "job/job.h"
 #include "job/report.h"
+#include "job/runtimes.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -24,6 +25,9 @@ void command_append_quoted(GString *line, const char *argument) {
 }
 
 bool command_report_failure(int console, const char *tool, int status) {
+  const struct job *job = job_current();
+  if (job && job_links(job))
+    runtimes_explain_failure(&job->engine);
   return print_error(console, "%s command failed with exit code %d (use -v to see invocation)",
                      tool, status);
 }
