@@ -96,8 +96,8 @@ void neverc::forEachTypeChild(const ast_node *Node, function_ref<void(ast_node *
         if (Parameter && cast<Decl>(Parameter->getDeclContext()) != asDecl(Node))
           Visit(wrap(Parameter));
     } else if (const auto Tag = Part.getAs<TagTypeLoc>()) {
-      // No statement lists what an expression inside a function defines.
-      if (asStmt(Node) && Tag.isDefinition() &&
+      // No statement lists what an expression inside a function, or a parameter, defines.
+      if ((asStmt(Node) || as<ParmVarDecl>(Node)) && Tag.isDefinition() &&
           Tag.getDecl()->getLexicalDeclContext()->isFunctionOrMethod())
         Visit(wrap(Tag.getDecl()));
     }

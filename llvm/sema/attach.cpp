@@ -3,6 +3,7 @@
 
 #include "ast/values.h"
 #include "engine/sema.h"
+#include "sema/precompiled.h"
 
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/MultiplexConsumer.h"
@@ -118,8 +119,8 @@ struct SemaAction : WrapperFrontendAction {
     // Declarations that are loaded from a precompiled header later must not be sent to the
     // consumers, which have been destroyed.
     if (const auto Reader = Compiler.getASTReader()) {
-      Reader->StartTranslationUnit(nullptr);
       Reader->setDeserializationListener(nullptr);
+      Reader->StartTranslationUnit(nullptr);
     }
   }
 };
@@ -127,5 +128,7 @@ struct SemaAction : WrapperFrontendAction {
 
 std::unique_ptr<FrontendAction> neverc::attachSema(CompilerInstance &Compiler,
                                                    std::unique_ptr<FrontendAction> Action) {
-  return std::make_unique<SemaAction>(Compiler, std::move(Action));
+  Action = attachRecords(Compiler, std::move(Action));
+  return readsSavedTree(Compiler) ? std::move(Action)
+                                  : std::make_unique<SemaAction>(Compiler, std::move(Action));
 }

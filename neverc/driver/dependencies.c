@@ -5,6 +5,7 @@
 #include "driver/outer_caches.h"
 #include "engine/compiler.h"
 #include "host/session.h"
+#include "job/edit_records.h"
 #include "job/invocation.h"
 #include "job/options.h"
 
@@ -29,7 +30,9 @@ void dependencies_prepare(struct job *job) {
 }
 
 static bool write_line_markers(const struct job *job) {
-  g_autofree char *text = outer_caches_line_markers(job);
+  g_autofree char *for_caches = outer_caches_line_markers(job);
+  g_autofree char *records = edit_records_of_all(edits_preprocessing, "# 1 \"<", ">\"\n");
+  g_autofree char *text = g_strconcat(for_caches, records, NULL);
   return output_write(job->outputs->pdata[0], text, true, job->engine.console);
 }
 

@@ -11,6 +11,7 @@
 #include "job/console.h"
 #include "job/invocation.h"
 #include "job/linker.h"
+#include "job/obstacles.h"
 #include "job/options.h"
 
 const subject_type job_subject = {"a running job"};
@@ -31,7 +32,7 @@ static bool execute(struct job *job) {
 
 bool job_do_built_in_work(struct job *job) {
   job->built_in_work = WORK_FAILED; // Until it returns, so that a callback cannot start it again.
-  if (execute(job))
+  if (execute(job) && (!job->engine.task || !job_links(job) || obstacles_check_link(job)))
     job->built_in_work = WORK_SUCCEEDED;
   return job->built_in_work == WORK_SUCCEEDED;
 }
@@ -101,6 +102,7 @@ static bool produce(struct job *job) {
   dependencies_prepare(job);
   if (job->engine.task) {
     job->engine.keeps_ast = task_may_need_ast();
+    obstacles_check_job(job);
     product_prepare(job);
   }
   if (!phase_active(event.phase))
@@ -113,10 +115,15 @@ static bool produce(struct job *job) {
 
 static severity print_diagnostic(void *data, const diagnostic *report) {
   const struct job *job = data;
-  severity level = report->level;
-  if (job->engine.compiler && engine_compiler_report(job->engine.compiler, report, &level))
-    return level;
   diagnostic plain = *report;
+  // Under --analyze, Clang gives itself a -w that is not meant for the plugins.
+  if (options_have(job->options, "-analyze")) {
+    plain.level = diagnostics_configured_level(report);
+    plain.level_is_final = true;
+  }
+  severity level = plain.level;
+  if (job->engine.compiler && engine_compiler_report(job->engine.compiler, &plain, &level))
+    return level;
   if (job->engine.compiler)
     engine_compiler_spell_place(job->engine.compiler, &plain.place);
   return diagnostics_print(job->engine.console, &plain);

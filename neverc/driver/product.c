@@ -1,11 +1,12 @@
 #include "driver/product.h"
 
 #include "domains/mc/assembly.h"
-#include "domains/mc/jobs.h"
 #include "domains/object/phases.h"
 #include "host/diagnostics.h"
 #include "host/task.h"
+#include "job/edit_records.h"
 #include "job/options.h"
+#include "job/steps.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -41,6 +42,13 @@ static product_kind made_by(const struct job *job) {
   return is_object ? PRODUCT_OBJECT : PRODUCT_UNWANTED;
 }
 
+// The comments that keep a later command from editing the text again, or NULL.
+static char *assembly_records(const struct job *job) {
+  return job->is_final && job_makes_assembly(job)
+             ? edit_records_of_all(edits_assembly, "\n# ", "\n")
+             : NULL;
+}
+
 static product_kind wanted_of(const struct job *job) {
   if (!current_task || !job->has_product)
     return PRODUCT_UNWANTED;
@@ -52,11 +60,11 @@ static product_kind wanted_of(const struct job *job) {
   bool is_wanted = kind == PRODUCT_IMAGE
                        ? !g_str_equal(object_format_of_path(output->path), FORMAT_ELF)
                        : phase_group_active(kind == PRODUCT_OBJECT ? GROUP_OBJECT : GROUP_ASSEMBLY);
-  return is_wanted ? kind : PRODUCT_UNWANTED;
+  g_autofree char *records = assembly_records(job);
+  return is_wanted || records ? kind : PRODUCT_UNWANTED;
 }
 
 void product_prepare(struct job *job) {
-  job_warn_of_skipped_edits(job);
   if (wanted_of(job) != PRODUCT_UNWANTED)
     output_spool(job->outputs->pdata[0]);
 }
@@ -93,13 +101,17 @@ static bool finish_object(const struct job *job, const struct output *output, GB
                                                     g_bytes_get_size(subject->bytes));
 }
 
-static bool finish_assembly(const struct output *output, GBytes *made) {
+static bool finish_assembly(const struct job *job, const struct output *output, GBytes *made) {
   assembly_subject *subject = &((product *)task_local(&PRODUCT))->assembly;
   *subject = (assembly_subject){
       .path = output->path,
       .text = g_string_new_len(g_bytes_get_data(made, NULL), (gssize)g_bytes_get_size(made))};
-  return assembly_run_printing(subject, made) &&
-         (!subject->edited || replace_contents(output, subject->text->str, subject->text->len));
+  if (!assembly_run_printing(subject, made))
+    return false;
+  g_autofree char *records = assembly_records(job);
+  g_string_append(subject->text, records ?: "");
+  return (!subject->edited && !records) ||
+         replace_contents(output, subject->text->str, subject->text->len);
 }
 
 bool product_finish(struct job *job) {
@@ -113,8 +125,8 @@ bool product_finish(struct job *job) {
   if (!g_file_get_contents(output->staged_path, &contents, &size, &error))
     return report_error("cannot read back '%s': %s", output->path, error->message);
   g_autoptr(GBytes) made = g_bytes_new_take(contents, size);
-  bool finished =
-      kind == PRODUCT_ASSEMBLY ? finish_assembly(output, made) : finish_object(job, output, made);
+  bool finished = kind == PRODUCT_ASSEMBLY ? finish_assembly(job, output, made)
+                                           : finish_object(job, output, made);
   return finished && !current_task->failed;
 }
 

@@ -11,6 +11,7 @@
 #include "host/session.h"
 #include "job/arguments.h"
 #include "job/job.h"
+#include "job/obstacles.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -98,7 +99,10 @@ static bool check_jobs(void) {
     if (!plugins_refuse_cxx_plugins(job_at(i)->options))
       return false;
   const char *source = plan_overwritten_source(invocation.jobs);
-  return !source || report_error("the output '%s' would replace a source file", source);
+  if (source)
+    return report_error("the output '%s' would replace a source file", source);
+  g_autoptr(GArray) options = arguments_parse(invocation.compiler_arguments);
+  return is_dry_run(options) || obstacles_check_plan(invocation.jobs);
 }
 
 static bool run_jobs(void) {

@@ -47,8 +47,12 @@ const char *severity_name(severity level) {
   return NAMES[level];
 }
 
+severity diagnostics_configured_level(const diagnostic *report) {
+  return diagnostic_level(report, ignoring_warnings, warnings_fail);
+}
+
 severity diagnostics_print(int file, const diagnostic *report) {
-  severity level = diagnostic_level(report, ignoring_warnings, warnings_fail);
+  severity level = diagnostics_configured_level(report);
   if (level == SEVERITY_IGNORED)
     return level;
   const source_place *place = &report->place;
@@ -72,7 +76,7 @@ static char *tagged(const diagnostic *report) {
 // Plugins see the level after `-w` and `-Werror`. If they change it, those do not apply again.
 static char *review(diagnostic *report) {
   diagnostic seen = *report;
-  severity offered = seen.level = diagnostic_level(report, ignoring_warnings, warnings_fail);
+  severity offered = seen.level = diagnostics_configured_level(report);
   char *reworded = offered == SEVERITY_IGNORED ? NULL : hooks.review(&seen);
   if (seen.level != offered) {
     report->level = seen.level;

@@ -21,6 +21,9 @@ void diagnostics_record(const diagnostic *report);
 // `-w` and `-Werror` for diagnostics that no task's sink takes.
 void diagnostics_configure(bool ignore_warnings, bool warnings_are_errors);
 
+// The severity after those two.
+severity diagnostics_configured_level(const diagnostic *report);
+
 // Prints without Clang, and returns the severity after `-w` and `-Werror`.
 severity diagnostics_print(int file, const diagnostic *report);
 

@@ -17,7 +17,7 @@ static const subscription *next_subscriber(const phase_event *event, role wanted
   const subscription *const *all = subscriptions_of(event->phase);
   while (all && all[*index]) {
     const subscription *each = all[(*index)++];
-    if (each->role == wanted && subscription_wants(each, event->label) &&
+    if (each->role == wanted && subscription_wants(each, event->label) && !task_leaves_out(each) &&
         !(event->skip_callers &&
           (scope_is_calling(each->plugin) || !session_has_begun(each->plugin))))
       return each;

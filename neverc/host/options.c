@@ -139,13 +139,20 @@ bool options_finish(void) {
   return valid;
 }
 
-void options_hash(GChecksum *checksum) {
+void options_hash_of_plugin(const plugin *owner, GChecksum *checksum) {
   for (size_t i = 0; i < option_count(); i++) {
+    if (option_at(i)->owner != owner)
+      continue;
     const GPtrArray *values = option_at(i)->values;
     g_checksum_update(checksum, (const guchar *)&values->len, sizeof values->len);
     for (size_t j = 0; j < values->len; j++)
       g_checksum_update(checksum, values->pdata[j], (gssize)strlen(values->pdata[j]) + 1);
   }
+}
+
+void options_hash(GChecksum *checksum) {
+  for (size_t i = 0; i < plugin_count(); i++)
+    options_hash_of_plugin(plugin_at(i), checksum);
 }
 
 // Null with the last error set.

@@ -19,6 +19,8 @@ const char *options_suggest(const char *argument);
 // Lists each plugin's options under its name, on standard output.
 void options_print_help(void);
 void options_hash(GChecksum *checksum);
+struct plugin;
+void options_hash_of_plugin(const struct plugin *owner, GChecksum *checksum);
 
 NevercStatus plugin_option_values(const char *spelling, const GPtrArray **values);
 NevercStatus plugin_option_value(const char *spelling, NevercVariant *value);

@@ -72,6 +72,8 @@ struct subscription {
   void *data;
   // For a pass: the functions or files that `run` is to call it for. See pass_filter.h.
   char **pass_filter;
+  // What job/obstacles.h cannot tell from the phase. The first is about `pass_filter`.
+  bool filters_files, needs_whole_program, skips_system_headers;
 
   // Set by subscribe.
   phase_id phase;

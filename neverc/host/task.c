@@ -42,9 +42,14 @@ bool task_end(task *self) {
     local_remove(&self->locals, entry);
   }
   g_clear_pointer((void **)&self->plugin_states, g_free);
+  g_clear_slist(&self->left_out, NULL);
   self->failed |= scope_halted();
   current_task = self->outer;
   return !self->failed;
+}
+
+void task_leave_out(const struct subscription *which) {
+  current_task->left_out = g_slist_prepend(current_task->left_out, (void *)which);
 }
 
 void *task_local(const task_local_type *type) {
@@ -56,8 +61,9 @@ void task_expire_handles(void) {
 }
 
 bool task_may_need_ast(void) {
+  // Bitcode for a link in which a plugin edits takes notes from the tree.
   for (size_t i = 0; i < plugin_count(); i++)
-    if (plugin_at(i)->descriptor.OnTaskEnd)
+    if (plugin_at(i)->descriptor.OnTaskEnd || plugin_edits_in_lto(plugin_at(i)))
       return true;
   EACH_PHASE (phase)
     if (phase_active(phase) && !phase_is_in(phase, GROUP_LINK))

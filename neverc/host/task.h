@@ -35,6 +35,7 @@ typedef struct task {
   size_t plugins_begun;
   void **plugin_states;
   struct local_entry *locals;
+  GSList *left_out;
 } task;
 
 extern _Thread_local task *current_task;
@@ -46,6 +47,13 @@ bool task_end(task *self);
 // Whether any plugin can be called between the start of a compile and the end of its task, and so
 // could ask for the syntax tree.
 bool task_may_need_ast(void);
+
+struct subscription;
+// Keeps a subscription from being called in the rest of the current task.
+void task_leave_out(const struct subscription *which);
+static inline bool task_leaves_out(const struct subscription *which) {
+  return current_task && current_task->left_out && g_slist_find(current_task->left_out, which);
+}
 
 // Per-task state of one domain: zeroed at first use, and released after the end hooks.
 typedef struct task_local_type {

@@ -1,5 +1,7 @@
 """One pass written three ways: on the object layer, on raw ctypes and in C."""
 
+import re
+
 from tests.support import EXAMPLES
 
 SOURCE = """
@@ -23,6 +25,7 @@ def test_all_three_give_the_same_ir(work):
         work.c_plugin((EXAMPLES.parents[1] / "examples/negate.c").read_text()),
     ]
     flags = ("-g", "-gno-record-command-line", "-S", "-emit-llvm", "main.c", "-o", "-")
-    [ir] = {work.neverc(plugin, *flags).stdout for plugin in plugins}
+    texts = [work.neverc(plugin, *flags).stdout for plugin in plugins]
+    [ir] = {re.sub(r"neverc-applied \S+", "", text) for text in texts}
     assert " add " not in ir and "sub <4 x i16> zeroinitializer" in ir and "sub i128 0, 40" in ir
     assert work.compile_and_run(SOURCE, plugins[0]) == "33 41\n"

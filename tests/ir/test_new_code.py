@@ -336,14 +336,24 @@ NAKED = """
 
 
 @pytest.mark.parametrize("point", ["PRE_OPT", "PEEPHOLE", "PRE_CODEGEN"])
-def test_function_passes_leave_naked_functions_out(work, point):
+def test_a_pass_that_inserts_into_a_naked_function_is_told_and_goes_on(work, point):
     plugin = work.plugin(f"""
         @ctx.function_pass(phases.IR_PASS_{point})
         def edit(frame, function):
             with function.edit() as b:
                 b.call(b.declare_function("srand", "void (i32)"), 7)
     """)
-    assert work.compile_and_run(NAKED, plugin, "-O2", f"--target={X86_64}") == "42"
+    work.write("main.c", NAKED)
+    printed = work.neverc(plugin, "-O2", f"--target={X86_64}", "main.c").stderr
+    assert printed.count("cannot be applied to 'same', which is naked") == 1
+    assert work.execute() == "42"
+
+
+def test_a_pass_that_only_reads_is_given_naked_functions(work):
+    plugin = work.plugin("ctx.function_pass(phases.IR_PASS_PRE_OPT, fn=lambda _, f: print(f.name))")
+    work.write("main.c", NAKED)
+    result = work.neverc(plugin, f"--target={X86_64}", "-c", "main.c")
+    assert (result.stdout, result.stderr) == ("same\nmain\n", "")
 
 
 def test_a_naked_function_takes_code_only_on_purpose(work):

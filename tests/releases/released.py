@@ -16,8 +16,8 @@ from tools.project import ROOT, run
 RELEASES = ("369a956",)
 # Released tests of behaviour that was changed on purpose. The changelog has the upgrade steps.
 SUPERSEDED_TESTS = (
-    # A function pass is no longer given naked functions, so OLLVM's report does not name them.
-    "tests/ollvm/test_protection.py::test_the_report_names_what_was_stepped_around",
+    # Edited IR now names the plugin that edited it, and these three have different names.
+    "tests/examples/test_negate.py::test_all_three_give_the_same_ir",
 )
 
 STORED = Path(__file__).parent / "stored"

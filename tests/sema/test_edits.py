@@ -395,8 +395,10 @@ def test_a_mistake_that_cannot_be_undone_fails_the_compile(work, action, message
 
 def test_functions_with_openmp_are_not_replaceable(work):
     work.write("in.c", "void f(int *p) {\n#pragma omp parallel\n*p = 1;\n}\nint g() { return 2; }")
-    plugin = editor(work, "IntegerLiteral", "print(node)")
-    assert work.neverc(plugin, "-fopenmp", "-c", "in.c").stdout == "2\n"
+    plugin = editor(work, "IntegerLiteral", "b.replace(node, b.expression('3')); print(node)")
+    result = work.neverc(plugin, "-fopenmp", "-c", "in.c")
+    assert result.stdout == "2\n"
+    assert "in.c:3:6: warning: " in result.stderr and "OpenMP" in result.stderr
 
 
 def test_thousands_of_edits_in_one_function(work):

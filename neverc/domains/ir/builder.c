@@ -2,7 +2,9 @@
 
 #include "domains/ir/builder.h"
 
+#include "domains/ir/applied_edits.h"
 #include "domains/ir/attribute_lists.h"
+#include "domains/ir/passes.h"
 
 static NevercStatus verify(transaction *self) {
   size_t mark = ((ir_builder *)self)->mark;
@@ -13,9 +15,12 @@ static NevercStatus verify(transaction *self) {
 }
 
 static void ended(transaction *self, bool committed) {
-  if (committed && (!self->outer || self->outer->type != self->type))
-    ir_journal_get()->subject->changes |=
-        ir_journal_bits_since(((ir_builder *)self)->mark) & IR_CHANGE_BITS;
+  if (!committed || (self->outer && self->outer->type == self->type))
+    return;
+  unsigned changes = ir_journal_bits_since(((ir_builder *)self)->mark) & IR_CHANGE_BITS;
+  ir_journal_get()->subject->changes |= changes;
+  if (changes)
+    ir_note_editor();
 }
 
 static bool has_changes(const transaction *self) {
@@ -112,8 +117,8 @@ NevercStatus ir_check_position(ir_builder *builder, LLVMValueRef *function) {
   *function = LLVMGetBasicBlockParent(ir_position_block(position));
   if (*function != builder->open_if_naked && ir_is_naked(*function))
     return fail(NEVERC_STATUS_INVALID_STATE,
-                "'%s' is naked, so new code would overwrite its arguments and has no frame; leave "
-                "it out, or use `edit_naked` to change its assembly",
+                "'%s' " IR_NAKED_REFUSAL
+                "; leave it out, or use `edit_naked` to change its assembly",
                 ir_name(*function));
   return OK;
 }

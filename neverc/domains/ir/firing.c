@@ -1,6 +1,7 @@
 #include "domains/ir/firing.h"
 
 #include "domains/ir/analysis_cache.h"
+#include "domains/ir/applied_edits.h"
 #include "domains/ir/editors.h"
 #include "domains/ir/open_symbols.h"
 #include "domains/ir/specialisation.h"
@@ -89,5 +90,6 @@ NevercStatus ir_begin_rewrite(LLVMModuleRef module, LLVMValueRef function) {
   ir_subject *subject = current_scope->event->subject;
   ir_hand_over(subject);
   subject->changes |= IR_CHANGED_INSTRUCTIONS | IR_CHANGED_CONTROL_FLOW | IR_CHANGED_MODULE;
+  ir_note_editor();
   return OK;
 }

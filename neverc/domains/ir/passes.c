@@ -1,10 +1,13 @@
 // IR_PASS: passes are editors that call the plugin once for each unit of their kind.
+#include "domains/ir/passes.h"
+
 #include "domains/ir/analysis_cache.h"
 #include "domains/ir/attribute_lists.h"
 #include "domains/ir/linking.h"
 #include "domains/ir/values.h"
 #include "engine/ir_pipeline.h"
 #include "host/pass_filter.h"
+#include "job/obstacles.h"
 #include "slots/ir.h"
 
 #include <llvm-c/Core.h>
@@ -34,11 +37,19 @@ static bool run_module_pass(const subscription *pass, phase_event *event) {
                          pass->user_data, seal_scope(&call), seal_ir_module(subject->module)));
 }
 
-// A naked function has only assembly, so a pass gets one only by naming it.
 static bool is_visited(const pass_call *self, LLVMValueRef function) {
-  char *const *filter = self->pass->pass_filter;
   return !ir_is_helper(function) &&
-         (filter ? filter_wants_function(filter, ir_name(function)) : !ir_is_naked(function));
+         filter_wants_function(self->pass->pass_filter, ir_name(function));
+}
+
+// A pass that does not expect naked functions is right for all others, so the compile goes on.
+static bool close_function_pass(scope *call, const subscription *pass, LLVMValueRef function,
+                                NevercStatus status) {
+  if (status == OK || scope_is_erased(function) || !ir_is_naked(function))
+    return scope_close(call, status);
+  g_autofree char *name = g_strdup(ir_name(function));
+  return obstacle_close_call(call, status, IR_NAKED_REFUSAL, OBSTACLE_NAKED_FUNCTION,
+                             (encounter){name, .subscription = pass, .place.symbol = name});
 }
 
 // Calls a loop pass if there is a header, and else a function pass.
@@ -55,8 +66,9 @@ static bool call_pass(const pass_call *self, LLVMValueRef function, LLVMValueRef
   if (header)
     return scope_close(&call, CALLBACK_OF(pass, NevercIRLoopPassDescriptor)(pass->user_data, frame,
                                                                             seal_ir_loop(header)));
-  return scope_close(&call, CALLBACK_OF(pass, NevercIRFunctionPassDescriptor)(
-                                pass->user_data, frame, seal_ir_operand(function)));
+  return close_function_pass(&call, pass, function,
+                             CALLBACK_OF(pass, NevercIRFunctionPassDescriptor)(
+                                 pass->user_data, frame, seal_ir_operand(function)));
 }
 
 static bool visit_function(LLVMValueRef function, void *call) {
@@ -107,23 +119,28 @@ static NevercStatus subscribe_pass(const char *name, subscription pass, NevercSt
   return subscribe_with_pass_filter(phase, pass, only);
 }
 
-#define SUBSCRIBE_PASS(descriptor, runner)                                                         \
+#define SUBSCRIBE_PASS(descriptor, ...)                                                            \
   subscribe_pass((descriptor)->Phase,                                                              \
-                 (subscription){.run = (runner),                                                   \
-                                .callback = (void (*)(void))(descriptor)->Callback,                \
+                 (subscription){__VA_ARGS__, .callback = (void (*)(void))(descriptor)->Callback,   \
                                 .user_data = (descriptor)->UserData},                              \
                  (descriptor)->Only)
 
+NevercStatus ir_subscribe_module_pass(const NevercIRModulePassDescriptor *pass,
+                                      bool needs_whole_program) {
+  return SUBSCRIBE_PASS(pass, .run = run_module_pass, .filters_files = true,
+                        .needs_whole_program = needs_whole_program);
+}
+
 NevercStatus ir_pass_register_module_pass(scope_ref, const NevercIRModulePassDescriptor *pass) {
-  return SUBSCRIBE_PASS(pass, run_module_pass);
+  return ir_subscribe_module_pass(pass, false);
 }
 
 NevercStatus ir_pass_register_function_pass(scope_ref, const NevercIRFunctionPassDescriptor *pass) {
-  return SUBSCRIBE_PASS(pass, run_function_pass);
+  return SUBSCRIBE_PASS(pass, .run = run_function_pass);
 }
 
 NevercStatus ir_pass_register_loop_pass(scope_ref, const NevercIRLoopPassDescriptor *pass) {
-  return SUBSCRIBE_PASS(pass, run_loop_pass);
+  return SUBSCRIBE_PASS(pass, .run = run_loop_pass);
 }
 
 NevercStatus ir_pass_get_module(scope_ref frame, ir_module_ref *module) {

@@ -1,6 +1,7 @@
 // The middle end of a compile, from Clang's module to the IR that is written or lowered.
 #include "domains/ir/stages.h"
 
+#include "domains/ir/applied_edits.h"
 #include "domains/ir/editors.h"
 #include "domains/ir/firing.h"
 #include "domains/ir/instrumentability.h"
@@ -12,6 +13,7 @@
 #include "domains/ir/unit_options.h"
 #include "engine/lto.h"
 #include "host/diagnostics.h"
+#include "job/steps.h"
 #include "slots/ir.h"
 
 #include <llvm-c/Analysis.h>
@@ -51,7 +53,7 @@ static bool has_failed(void) {
 
 bool ir_compile_wanted(void) {
   return current_task && (phase_group_active(GROUP_IR) || ir_pass_events_wanted() ||
-                          ir_may_be_edited() || lto_edits_wanted());
+                          ir_may_be_edited() || lto_edits_wanted() || ir_records_wanted());
 }
 
 static bool take_generated_module(phase_event *event) {
@@ -166,6 +168,7 @@ static bool has_editors(void) {
 }
 
 void ir_compile_run(ir_compile *compile) {
+  ir_read_records(compile);
   if (compile->runs_back_end || *awaits_lto())
     lto_remove_marks(compile->module);
   if (compile->from_source || is_optimizing_job(compile))
@@ -179,6 +182,8 @@ void ir_compile_run(ir_compile *compile) {
     engine_ir_optimize(compile);
   }
   ir_leave_middle_end(compile->module, compile->runs_back_end);
+  if (compile->writes_ir)
+    ir_write_records(compile->module, compile->from_source);
   if (compile->writes_ir && !has_failed())
     ir_fire(&(phase_event){.phase = PHASE_IR_WRITE,
                            .subject = &(stage){{.module = compile->module}, compile}},
@@ -188,7 +193,7 @@ void ir_compile_run(ir_compile *compile) {
 }
 
 bool ir_compile_finishes_copy(void) {
-  return phase_has(PHASE_IR_PASS_POST_OPT, ROLE_EDITOR) || lto_edits_wanted();
+  return phase_has(PHASE_IR_PASS_POST_OPT, ROLE_EDITOR) || lto_edits_wanted() || ir_was_edited();
 }
 
 bool ir_compile_finish_copy(LLVMModuleRef copy) {
@@ -197,6 +202,7 @@ bool ir_compile_finish_copy(LLVMModuleRef copy) {
   ir_fire_module(PHASE_IR_PASS_POST_OPT, copy);
   *awaits_lto() = awaited;
   verify_if_edited(copy);
+  ir_write_records(copy, !job_reads_ir(job_current()));
   if (lto_edits_wanted() || ir_was_edited())
     leave_notes_for_link(copy);
   return !has_failed();

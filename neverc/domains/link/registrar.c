@@ -18,7 +18,11 @@ static bool run_on_link(const subscription *self, phase_event *event) {
 
 static NevercStatus subscribe_to_link(phase_id phase, role as, void (*callback)(void), void *data,
                                       NevercStringList only) {
-  subscription model = {.role = as, .run = run_on_link, .callback = callback, .user_data = data};
+  subscription model = {.role = as,
+                        .run = run_on_link,
+                        .callback = callback,
+                        .user_data = data,
+                        .filters_files = true};
   return subscribe_with_pass_filter(phase, model, only);
 }
 

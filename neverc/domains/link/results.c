@@ -32,6 +32,8 @@ link_facts link_subscribed_facts(void) {
       if (phase_is_in(stage, GROUP_LINK_STAGE) && each->role == ROLE_OBSERVER &&
           (each->when & ~NEVERC_WHEN_BEFORE))
         facts |= facts_of(stage);
+      else if (each->needs_whole_program)
+        facts |= FACTS_LOADS;
   return facts;
 }
 

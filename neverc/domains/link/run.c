@@ -7,8 +7,6 @@
 #include "domains/link/watch.h"
 #include "engine/options.h"
 #include "host/diagnostics.h"
-#include "host/pass_filter.h"
-#include "host/plugin.h"
 #include "job/command.h"
 #include "job/file_identity.h"
 #include "slots/link.h"
@@ -17,40 +15,13 @@
 #include <unistd.h>
 
 bool link_is_wanted(const struct job *job) {
-  return job->engine.task && job_links(job) && job->has_product && phase_group_active(GROUP_LINK);
+  return job->engine.task && job_links(job) && job->has_product &&
+         (phase_group_active(GROUP_LINK) || link_subscribed_facts());
 }
 
 static bool fire(link_state *link, phase_id phase, bool (*work)(phase_event *)) {
   phase_event event = link_event(link, phase);
   return phase_run(&event, work) && !current_task->failed;
-}
-
-// The first subscription to one of LLD's stages in one of the roles, which are bits.
-static const subscription *stage_subscriber(unsigned roles) {
-  EACH_PHASE (stage)
-    EACH_SUBSCRIPTION (each, stage)
-      if (phase_is_in(stage, GROUP_LINK_STAGE) && (roles & (1U << each->role)) &&
-          filter_wants_task(each->pass_filter))
-        return each;
-  return NULL;
-}
-
-static bool stages_can_run(const struct job *job) {
-  const subscription *subscriber = stage_subscriber(~0U);
-  if (subscriber && job->kind != JOB_LINK)
-    return report_error("plugin '%s' needs %s, a stage of the built-in LLD, but the linker is "
-                        "'%s'; link without -fuse-ld= and --ld-path=",
-                        subscriber->plugin->descriptor.Id, phase_infos[subscriber->phase].name,
-                        job->command.arguments[0]);
-  if (!subscriber || !phase_has(PHASE_LINK_FULL, ROLE_PROVIDER))
-    return true;
-  const subscription *pass = stage_subscriber(1U << ROLE_EDITOR);
-  subscriber = pass ?: subscriber;
-  g_autofree char *message = g_strdup_printf(
-      "plugin '%s' needs %s, a stage of the built-in LLD, but a plugin replaces the linker",
-      subscriber->plugin->descriptor.Id, phase_infos[subscriber->phase].name);
-  report_diagnostic(pass ? SEVERITY_ERROR : SEVERITY_WARNING, NULL, 0, message, NULL, NULL);
-  return !current_task->failed;
 }
 
 static bool probe_inputs(link_state *link) {
@@ -165,8 +136,22 @@ bool link_run(struct job *job) {
            !g_strv_contains((void *)job->command.inputs, product->path))
     unlink(product->path); // An older file must not pass for this link's image.
   // LLD succeeds without an image under options such as --version.
-  return stages_can_run(job) && fire_around_linker(link, PHASE_LINK_FULL, link_inputs) &&
+  return fire_around_linker(link, PHASE_LINK_FULL, link_inputs) &&
          (!link_has_image(link) || link_finish_image(link));
+}
+
+GPtrArray *link_native_inputs(struct job *job) {
+  link_state *link = link_is_wanted(job) ? link_of_job(job) : NULL;
+  if (!link || !(link->facts & FACTS_LOADS))
+    return NULL;
+  GPtrArray *names = link_new_array(link);
+  for (size_t i = 0; i < link->loaded->len; i++) {
+    link_input *input = link->loaded->pdata[i];
+    const char *kind = link_input_kind(input);
+    if (g_str_equal(kind, "object") || g_str_equal(kind, "shared"))
+      g_ptr_array_add(names, (char *)input->name);
+  }
+  return names;
 }
 
 NevercStatus link_phase_get_side_outputs(link_ref link, link_side_output_list *outputs) {

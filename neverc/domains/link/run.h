@@ -11,3 +11,7 @@ bool link_run(struct job *job);
 
 // From link.side_outputs_verify on, with `commit` as the work of link.commit.
 bool link_commit(struct job *job, bool (*commit)(struct job *job));
+
+// The names of the objects, archive members and shared libraries that LLD has loaded so far, or
+// NULL if nobody has asked it to say. They last as long as the link's task.
+GPtrArray *link_native_inputs(struct job *job);

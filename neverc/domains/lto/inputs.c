@@ -8,6 +8,16 @@ NevercStatus lto_get_inputs(scope_ref, lto_input_list *inputs) {
   return OK;
 }
 
+NevercStatus lto_get_native_inputs(scope_ref, string_list *names) {
+  const GPtrArray *inputs = lto_current_link ? lto_current_link->native_inputs : NULL;
+  if (!inputs)
+    return fail(NEVERC_STATUS_INVALID_STATE,
+                "they are known to a whole-program pass, from link.lto_generate on");
+  for (size_t i = 0; i < inputs->len; i++)
+    list_add(names, inputs->pdata[i]);
+  return OK;
+}
+
 NevercStatus lto_get_input(scope_ref, lto_input_ref *input) {
   if (lto_current_module)
     *input = lto_current_module->input;

@@ -2,26 +2,18 @@
 #include "domains/lto/link.h"
 #include "domains/ir/editors.h"
 
+#include "domains/ir/passes.h"
+#include "domains/link/run.h"
 #include "domains/lto/cache.h"
 #include "domains/lto/modules.h"
-#include "host/diagnostics.h"
-#include "host/pass_filter.h"
-#include "host/plugin.h"
 #include "host/session.h"
-#include "slots/ir.h"
+#include "job/obstacles.h"
 #include "slots/lto.h"
 
 lto_link *lto_current_link;
 
 static const subject_type input_subject = {"a bitcode input"};
 static const subject_type generation_subject = {"link-time code generation"};
-
-typedef struct whole_program_pass {
-  const plugin *owner;
-  char **filter;
-} whole_program_pass;
-
-static GSList *whole_program_passes;
 
 bool lto_wanted(void) {
   return current_task || lto_current_link;
@@ -112,18 +104,16 @@ NevercStatus lto_registrar_register_resolver(scope_ref,
 }
 
 NevercStatus
-lto_registrar_register_whole_program_pass(scope_ref context,
+lto_registrar_register_whole_program_pass(scope_ref,
                                           const NevercLTOWholeProgramPassDescriptor *pass) {
   phase_id phase;
   TRY(phase_find(pass->Phase, &phase));
   if (!phase_is_in(phase, GROUP_LTO))
     return bad_argument("Phase", "an lto.* phase", "%s", phase_infos[phase].name);
-  TRY(ir_pass_register_module_pass(
-      context, &(NevercIRModulePassDescriptor){
-                   .Phase = pass->Phase, pass->Callback, pass->UserData, pass->Only}));
-  whole_program_pass added = {context->plugin, strings_copy(pass->Only)};
-  whole_program_passes = g_slist_append(whole_program_passes, g_memdup2(&added, sizeof added));
-  return OK;
+  return ir_subscribe_module_pass(
+      &(NevercIRModulePassDescriptor){
+          .Phase = pass->Phase, pass->Callback, pass->UserData, pass->Only},
+      true);
 }
 
 bool lto_knows_all_accesses(void) {
@@ -145,38 +135,22 @@ static const lto_input *unprocessed_thin_input(const lto_link *link) {
   return NULL;
 }
 
-static bool filter_wants_link(char *const *filter, const lto_link *link) {
-  for (size_t i = 0; i < link->inputs->len; i++)
-    if (filter_wants_file(filter, ((const lto_input *)link->inputs->pdata[i])->source.source_file))
-      return true;
-  return filter_wants_file(filter, link->task->name);
-}
-
-// The first plugin with a whole-program pass for this link.
-static const plugin *whole_program_plugin(const lto_link *link) {
-  for (const GSList *each = whole_program_passes; each; each = each->next) {
-    const whole_program_pass *pass = each->data;
-    if (filter_wants_link(pass->filter, link))
-      return pass->owner;
-  }
-  return NULL;
-}
-
 static bool check_whole_program(const lto_link *link) {
-  const plugin *needs_whole_program = whole_program_plugin(link);
-  const lto_input *thin = needs_whole_program ? unprocessed_thin_input(link) : NULL;
-  return !thin || report_error("plugin '%s' must see the whole program at once, but '%s' was "
-                               "compiled with -flto=thin; compile it with -flto",
-                               needs_whole_program->descriptor.Id, thin->source.source_file);
+  const lto_input *thin = unprocessed_thin_input(link);
+  if (!thin)
+    return true;
+  g_autoptr(GPtrArray) sources = g_ptr_array_new();
+  for (size_t i = 0; i < link->inputs->len; i++)
+    g_ptr_array_add(sources,
+                    (char *)((const lto_input *)link->inputs->pdata[i])->source.source_file);
+  return obstacle_meet(OBSTACLE_THIN_INPUT,
+                       (encounter){thin->source.source_file, .sources = sources});
 }
 
 static void warn_of_distribution(const lto_link *link) {
   const lto_input *distributed = unprocessed_thin_input(link);
-  for (size_t i = 0; distributed && i < plugin_count(); i++)
-    if (plugin_edits_in_lto(plugin_at(i)))
-      report_warning("this link does not compile '%s', so plugin '%s' edits it only if the command "
-                     "that does names the plugin too",
-                     distributed->source.path, plugin_at(i)->descriptor.Id);
+  if (distributed)
+    obstacle_meet(OBSTACLE_DISTRIBUTED_INPUT, (encounter){distributed->source.path});
 }
 
 typedef struct generation {
@@ -197,13 +171,16 @@ static bool generate(phase_event *event) {
 }
 
 bool lto_generate(void (*run)(void *data), void *data) {
-  if (lto_current_link)
+  if (lto_current_link) {
+    obstacles_note_bitcode();
+    lto_current_link->native_inputs = link_native_inputs(lto_current_link->job);
     return !current_task->failed && check_whole_program(lto_current_link) &&
            phase_run(&(phase_event){.phase = PHASE_LINK_LTO_GENERATE,
                                     .type = &generation_subject,
                                     .subject = &(generation){run, data}},
                      generate) &&
            !current_task->failed;
+  }
   if (session_failed())
     return false;
   run(data);

@@ -25,6 +25,8 @@ typedef struct lto_link {
   GPtrArray *inputs;
   GHashTable *inputs_by_path;
   lto_input *resolving;
+  // Names. Null until generation begins, and if no whole-program pass can ask for them.
+  const GPtrArray *native_inputs;
 } lto_link;
 
 // Null until the linker has set up link-time optimisation.

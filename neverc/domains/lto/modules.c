@@ -1,5 +1,6 @@
 #include "domains/lto/modules.h"
 
+#include "domains/ir/applied_edits.h"
 #include "domains/ir/editors.h"
 #include "domains/ir/firing.h"
 #include "domains/ir/lto_marks.h"
@@ -151,6 +152,7 @@ static bool is_empty(LLVMModuleRef module) {
 
 static void before_internalizing(lto_module *self, LLVMModuleRef module) {
   lto_remove_marks(module);
+  ir_read_link_records(module);
   if (ir_may_be_edited_in_link())
     ir_survey_symbols(module);
   ir_set_awaiting_pipeline(true);
@@ -196,6 +198,8 @@ bool lto_reach_stage(lto_stage stage, LLVMModuleRef module) {
     ir_fire_module(PHASE_LTO_POST_OPT, module);
     if (can_continue())
       ir_leave_middle_end(module, true);
+    // The link may write the module out, as under --lto-emit-llvm.
+    ir_write_link_records(module);
     break;
   }
   return can_continue();

@@ -4,6 +4,9 @@
 #include "domains/prep/token_text.h"
 #include "domains/source/unit.h"
 #include "domains/source/virtual_files.h"
+#include "engine/source.h"
+#include "job/obstacles.h"
+#include "job/steps.h"
 #include "slots/prep.h"
 
 typedef struct predefines {
@@ -47,9 +50,20 @@ static void fire_injection(GString *predefined) {
                            engine_file_path(virtual_file_add("(injected)", text)));
 }
 
+static void check_records(void) {
+  const struct job *job = job_current();
+  if (job->producers->len || job_only_checks(job))
+    return;
+  const char *text = engine_source_position_of(engine_source_main_file_start()).text;
+  obstacles_leave_out_applied(current_task->name, text ?: "", edits_preprocessing);
+  obstacle_meet(OBSTACLE_PREPROCESSED_INPUT, (encounter){current_task->name});
+}
+
 void prep_on_start(GString *predefined) {
   fire_predefines(predefined);
   fire_injection(predefined);
+  if (current_unit()->is_preprocessed && !current_unit()->is_assembly)
+    check_records();
   parser_begin();
 }
 

@@ -181,11 +181,27 @@ static NevercStatus require_code(ast_builder *builder, const char *argument, con
   return OK;
 }
 
+// A `for` clause holds one declaration, so `for (GROUP; ...)` is written `{ GROUP for ({}; ...) }`.
+static NevercStatus hoist_from_for(draft *owner, ast_node *declaration, ast_node *group) {
+  ast_node *loop = draft_place(owner, declaration)->parent;
+  while (node_is(draft_place(owner, loop)->parent, NODE_AttributedStmt))
+    loop = draft_place(owner, loop)->parent;
+  ast_node *nothing = engine_sema_new_block(NULL, 0, declaration);
+  draft_adopt(owner, nothing, false);
+  TRY(draft_swap(owner, declaration, nothing));
+  ast_node *both[] = {group, loop};
+  ast_node *block = engine_sema_new_block(both, G_N_ELEMENTS(both), loop);
+  draft_adopt(owner, block, false);
+  return draft_swap(owner, loop, block);
+}
+
 static NevercStatus swap_for_group(draft *owner, ast_node *old, ast_node *const *statements,
                                    size_t count) {
   ast_node *group = engine_sema_new_block(statements, count, old);
   draft_adopt(owner, group, true);
-  return draft_swap(owner, old, group);
+  return draft_declares_in_for(old, draft_place(owner, old)->parent)
+             ? hoist_from_for(owner, old, group)
+             : draft_swap(owner, old, group);
 }
 
 static NevercStatus convert(ast_builder *builder, ast_node **expression, const ast_type *type) {

@@ -29,6 +29,11 @@ bool draft_is_function(const draft *self) {
   return node_is(self->root, NODE_FunctionDecl) && node_part(self->root, AST_BODY);
 }
 
+bool draft_declares_in_for(const ast_node *node, const ast_node *parent) {
+  return node_kind_of(parent) == NODE_ForStmt && node_kind_of(node) == NODE_DeclStmt &&
+         node == node_part(parent, AST_INIT);
+}
+
 void *draft_keep(draft *self, const void *data, size_t size) {
   void *copy = g_memdup2(data, size);
   g_ptr_array_add(self->memory, copy);
@@ -85,6 +90,10 @@ void draft_pin(draft *self, ast_node *node, const char *reason) {
     node_visit(node, (tree_visitor){.enter = pin_node, .data = &(pin_request){self, reason}});
 }
 
+void draft_pin_alone(draft *self, ast_node *node, const char *reason) {
+  pin_node(&(pin_request){self, reason}, node, NULL);
+}
+
 // A request to record the places of a subtree that enters the tree.
 typedef struct place_request {
   draft *owner;
@@ -107,7 +116,8 @@ static bool place_node(void *data, ast_node *node, ast_node *parent) {
   place *where = place_to_change(self, node);
   where->parent = parent ? parent : request->parent;
   where->in_tree = true;
-  where->is_statement = node_is_statement_of(node, where->parent);
+  where->is_statement =
+      node_is_statement_of(node, where->parent) || draft_declares_in_for(node, where->parent);
   // A pinned node may be in the tree twice, so its other slots stay valid.
   if (!where->pinned)
     where->slots = NULL;

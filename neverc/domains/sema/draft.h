@@ -55,6 +55,8 @@ draft *draft_current(void);
 
 // Null for a node of another declaration.
 const place *draft_place(draft *self, const ast_node *node);
+// Whether the node is the declaration in the first clause of its parent, a `for`.
+bool draft_declares_in_for(const ast_node *node, const ast_node *parent);
 // Whether it is a function with its body.
 bool draft_is_function(const draft *self);
 // Whether an edit has taken the node out.
@@ -65,16 +67,21 @@ void draft_adopt(draft *self, ast_node *root, bool is_group);
 NevercStatus draft_swap(draft *self, ast_node *old, ast_node *replacement);
 // Pins the node, which may be null, and its subtree.
 void draft_pin(draft *self, ast_node *node, const char *reason);
+// Leaves its subtree as it is.
+void draft_pin_alone(draft *self, ast_node *node, const char *reason);
 void *draft_keep(draft *self, const void *data, size_t size);
 
 // rules.c
 
-extern const char PINNED_IN_TYPE[];
+extern const char PINNED_IN_TYPE[], PINNED_IN_RUNNING_TYPE[];
 
 // Pins those of the node's children that the compiler must know before the program runs.
 void rules_pin_children(draft *self, ast_node *node);
 // Null if it can be replaced.
 const char *rules_why_irreplaceable(draft *self, const ast_node *node);
+// Whether it is ordinary code of the running program, and only its place keeps it from being
+// replaced.
+bool rules_is_out_of_reach(draft *self, const ast_node *node);
 // Whether any value of its type could stand in for the expression.
 bool rules_is_value(const ast_node *expression);
 // Whether an lvalue could stand in for the expression.

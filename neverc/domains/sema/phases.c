@@ -8,6 +8,7 @@
 #include "domains/ast/walk.h"
 #include "domains/sema/fragments.h"
 #include "domains/sema/layout.h"
+#include "job/obstacles.h"
 
 NevercStatus sema_check_declaration_kind(const char *name) {
   return node_kind_check_exact(name, NODE_Decl);
@@ -120,7 +121,8 @@ typedef struct parts {
 } parts;
 
 static bool note_statement(void *data, ast_node *node, ast_node *parent) {
-  if (parent && phase_active(PHASE_SEMA_EXTENSION_STATEMENT) && node_is_statement_of(node, parent))
+  if (parent && phase_active(PHASE_SEMA_EXTENSION_STATEMENT) &&
+      (node_is_statement_of(node, parent) || draft_declares_in_for(node, parent)))
     g_hash_table_add(((parts *)data)->statements, node);
   return true;
 }
@@ -196,15 +198,33 @@ typedef struct editor_filter {
   bool system_headers;
 } editor_filter;
 
+// Only the editor knows whether it wants to change code that is out of its reach.
+static bool offer(const subscription *editor, phase_event *event, const char *refusal) {
+  ast_node *node = event->subject;
+  encounter where = {refusal, .subscription = editor,
+                     .place.location = node_value(node, AST_LOCATION).range.begin};
+  scope call;
+  if (!scope_open(&call, editor, event))
+    return false;
+  NevercASTNodeCallback callback = (NevercASTNodeCallback)editor->callback;
+  NevercStatus status = callback(editor->user_data, seal_scope(&call), seal_ast_node(node));
+  return obstacle_close_call(&call, status, refusal, OBSTACLE_IRREPLACEABLE_CODE, where);
+}
+
 static bool run_editor(const subscription *self, phase_event *event) {
   const editor_filter *filter = self->data;
   ast_node *node = event->subject;
   draft *owner = draft_current();
   bool wanted = kind_set_has(&filter->kinds, node_kind_of(node)) &&
                 !(event->phase == PHASE_SEMA_EXTENSION_STATEMENT && node_is(node, NODE_Expr)) &&
-                (filter->system_headers || !node_in_system_header(owner->root)) &&
-                (ast_category_of(node) == AST_DECL || !rules_why_irreplaceable(owner, node));
-  return !wanted || ast_call_with_node(self, event, node);
+                (filter->system_headers || !node_in_system_header(owner->root));
+  if (!wanted)
+    return true;
+  const char *refusal =
+      ast_category_of(node) == AST_DECL ? NULL : rules_why_irreplaceable(owner, node);
+  if (!refusal)
+    return ast_call_with_node(self, event, node);
+  return !rules_is_out_of_reach(owner, node) || offer(self, event, refusal);
 }
 
 static bool edits_at(phase_id phase, node_kind kind) {
@@ -234,7 +254,8 @@ NevercStatus sema_register_editor(scope_ref, const NevercASTEditorDescriptor *ed
                         .run = run_editor,
                         .callback = (void (*)(void))editor->Callback,
                         .user_data = editor->UserData,
-                        .data = g_memdup2(&filter, sizeof filter)};
+                        .data = g_memdup2(&filter, sizeof filter),
+                        .skips_system_headers = !editor->SystemHeaders};
   for (size_t i = 0; i < G_N_ELEMENTS(PHASES); i++)
     if (is_needed_at(PHASES[i], &filter.kinds))
       TRY(subscribe(PHASES[i], model, (NevercStringList){}));

@@ -55,8 +55,9 @@ static bool opens_scope(const verifier *self, const ast_node *node) {
 
 static void meet(verifier *self, const char *what, ast_node *declaration, const ast_node *node) {
   // The declarators of one declaration share the expressions in its type.
-  if (!g_hash_table_add(self->met, declaration) &&
-      draft_place(self->owner, node)->pinned != PINNED_IN_TYPE)
+  const char *pinned = draft_place(self->owner, node)->pinned;
+  if (!g_hash_table_add(self->met, declaration) && pinned != PINNED_IN_TYPE &&
+      pinned != PINNED_IN_RUNNING_TYPE)
     reject(self, what, declaration, "stands in two places");
 }
 

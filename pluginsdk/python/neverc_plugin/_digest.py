@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "49ecdfd6a8a228e4"
+DIGEST = "424d53d37d219ce8"

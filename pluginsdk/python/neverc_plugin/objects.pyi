@@ -153,6 +153,10 @@ class CallScope(Object):
     @builtins.property
     def lto_level(self) -> int:
         """The level of link-time optimisation, from 0 to 3. It is known once that has begun."""
+    @builtins.property
+    def native_inputs(self) -> tuple[str, ...]:
+        """What a whole-program pass cannot see: the objects, archive members and shared libraries that
+        the linker has loaded besides the bitcode, by names such as \"start.o\" and \"libz.a(crc32.o)\"."""
     def add_lto_cache_key(self, key: str | bytes) -> None:
         """Adds something else that the plugin's edits depend on, such as an environment variable. Call
         it no later than before `link.lto_generate`."""
@@ -296,15 +300,18 @@ class Context(CallScope):
     @overload
     def function_pass(self, phase: _PhaseOf[_Frame], fn: Callable[[_Frame, IRFunction], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back with each function that is defined when the pass starts, in the module's order.
-        Plugins' run-time helpers are left out, and so are naked functions unless `Only` names them."""
+        Plugins' run-time helpers are left out. A pass that fails by inserting into a naked function
+        gets a warning, and goes on with the next."""
     @overload
     def function_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRFunction], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back with each function that is defined when the pass starts, in the module's order.
-        Plugins' run-time helpers are left out, and so are naked functions unless `Only` names them."""
+        Plugins' run-time helpers are left out. A pass that fails by inserting into a naked function
+        gets a warning, and goes on with the next."""
     @overload
     def function_pass(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back with each function that is defined when the pass starts, in the module's order.
-        Plugins' run-time helpers are left out, and so are naked functions unless `Only` names them."""
+        Plugins' run-time helpers are left out. A pass that fails by inserting into a naked function
+        gets a warning, and goes on with the next."""
     @overload
     def loop_pass(self, phase: _PhaseOf[_Frame], fn: Callable[[_Frame, IRLoop], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back with each loop of those functions, inner loops first."""
@@ -444,15 +451,15 @@ class Context(CallScope):
     @overload
     def whole_program_pass(self, phase: _PhaseOf[_Frame], fn: Callable[[_Frame, IRModule], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """As a module pass, for one that is right only if it sees all the bitcode at once. A link with a
-        ThinLTO input then fails, and says why."""
+        ThinLTO input, or with no bitcode, then fails and says why. See also `native_inputs`."""
     @overload
     def whole_program_pass(self, phase: Phase | Interface | str, fn: Callable[[Frame, IRModule], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """As a module pass, for one that is right only if it sees all the bitcode at once. A link with a
-        ThinLTO input then fails, and says why."""
+        ThinLTO input, or with no bitcode, then fails and says why. See also `native_inputs`."""
     @overload
     def whole_program_pass(self, phase: Phase | Interface | str, *, only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """As a module pass, for one that is right only if it sees all the bitcode at once. A link with a
-        ThinLTO input then fails, and says why."""
+        ThinLTO input, or with no bitcode, then fails and says why. See also `native_inputs`."""
     state: Any
     """The state of this hook's level: the process, the session or the task."""
     mode = _core_conveniences.mode

@@ -48,7 +48,8 @@ NEVERC_TABLE(NevercIRPassAPI, IR_PASS, ir.PASS, 1) {
   NevercStatus (*RegisterModulePass)(NevercContext context,
                                      const NevercIRModulePassDescriptor *pass);
   /// Calls back with each function that is defined when the pass starts, in the module's order.
-  /// Plugins' run-time helpers are left out, and so are naked functions unless `Only` names them.
+  /// Plugins' run-time helpers are left out. A pass that fails by inserting into a naked function
+  /// gets a warning, and goes on with the next.
   NEVERC_METHOD(function_pass)
   NEVERC_REGISTERS
   NevercStatus (*RegisterFunctionPass)(NevercContext context,

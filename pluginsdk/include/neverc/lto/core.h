@@ -88,6 +88,11 @@ NEVERC_TABLE(NevercLTOAPI, LTO, lto.CORE, 1) {
   NEVERC_METHOD(make_opaque)
   NEVERC_EDITS
   NevercStatus (*MakeOpaque)(NevercLTOSymbol symbol);
+
+  /// What a whole-program pass cannot see: the objects, archive members and shared libraries that
+  /// the linker has loaded besides the bitcode, by names such as "start.o" and "libz.a(crc32.o)".
+  NEVERC_PROPERTY(native_inputs)
+  NevercStatus (*GetNativeInputs)(NevercScope scope, NevercStringList *names);
 };
 
 #endif

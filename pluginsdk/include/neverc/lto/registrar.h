@@ -36,7 +36,7 @@ NEVERC_TABLE(NevercLTORegistrarAPI, LTO_REGISTRAR, lto.REGISTRAR, 1) {
   NevercStatus (*RegisterResolver)(NevercContext context,
                                    const NevercLTOResolverDescriptor *resolver);
   /// As a module pass, for one that is right only if it sees all the bitcode at once. A link with a
-  /// ThinLTO input then fails, and says why.
+  /// ThinLTO input, or with no bitcode, then fails and says why. See also `native_inputs`.
   NEVERC_METHOD(whole_program_pass)
   NEVERC_REGISTERS
   NevercStatus (*RegisterWholeProgramPass)(NevercContext context,

@@ -25,7 +25,6 @@ from neverc_plugin.objects import (
     IRCall,
     IRFunction,
     IRInstruction,
-    IRModule,
     IRValue,
 )
 
@@ -233,7 +232,6 @@ class OllvmPlugin:
         ctx.declare_behaviour_kept()
         ctx.function_pass(phases.IR_PASS_PRE_OPT, fn=self.keep_apart)
         ctx.function_pass(phases.IR_PASS_POST_OPT, fn=self.protect)
-        ctx.module_pass(phases.IR_PASS_POST_OPT, fn=self.report_naked)
         # A pass this early also stops ThinLTO from copying unprotected code between modules.
         ctx.function_pass(phases.LTO_PRE_OPT, fn=self.keep_apart)
         ctx.function_pass(phases.LTO_POST_OPT, fn=self.protect_the_rest)
@@ -253,6 +251,8 @@ class OllvmPlugin:
 
     def select(self, function: IRFunction) -> tuple[list[str], str]:
         """The passes for a function, and the reason in case there is none."""
+        if function.has_attribute("naked"):
+            return [], "it is naked"
         symbol = function.name.partition(".")[0]  # A link adds suffixes to static functions.
         if any(fnmatchcase(symbol, pattern) for pattern in self.exclude):
             return [], "it matches --ollvm-exclude"
@@ -262,12 +262,6 @@ class OllvmPlugin:
         if not wanted:
             return [], "no pass is enabled" if included else "it does not match --ollvm-include"
         return [name for name in wanted if f"no{name}" not in notes], "its annotations say so"
-
-    def report_naked(self, frame: Frame, module: IRModule) -> None:
-        """Function passes are not given these."""
-        for function in module.functions if self.report else ():
-            if function.has_attribute("naked"):
-                frame.emit_remark(f"left '{function.name}' alone: it is naked", at=function)
 
     def keep_apart(self, frame: Frame, function: IRFunction) -> None:
         """Inlining would give a function that is treated specially its caller's treatment."""
