@@ -3,9 +3,11 @@
 #include "driver/compiler.h"
 #include "driver/diagnostic_events.h"
 #include "engine/diagnostic_events.h"
+#include "ir/code_generator.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Decl.h"
+#include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -27,6 +29,11 @@ void compiler::createDiagnostics() {
 }
 
 static SourceLocation findSymbol(compiler &Self, StringRef Name) {
+  CodeGenerator *Generator = neverc::currentCodeGenerator();
+  if (Generator && Self.Instance.getLangOpts().CPlusPlus) {
+    const Decl *Emitted = Generator->GetDeclForMangledName(Name);
+    return Emitted ? Emitted->getLocation() : SourceLocation();
+  }
   if (!Self.Symbols.contains(Name) && Self.Instance.hasASTContext()) {
     for (const Decl *Each : Self.Instance.getASTContext().getTranslationUnitDecl()->decls()) {
       const auto *Named = dyn_cast<DeclaratorDecl>(Each);

@@ -4,11 +4,13 @@
 #include "engine/ir_pipeline.h"
 #include "engine/lto.h"
 #include "frontend/current_compiler.h"
+#include "ir/code_generator.h"
 #include "ir/hooks.h"
 
 #include "clang/CodeGen/BackendUtil.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/VirtualFileSystem.h"
 #include "llvm/Transforms/IPO/EmbedBitcodePass.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -38,12 +40,21 @@ struct Compile : ir_compile {
 };
 
 thread_local Compile *Current;
+thread_local clang::CodeGenerator *Generator;
 
 Compile &of(ir_compile *Base) {
   return *static_cast<Compile *>(Base);
 }
 
 } // namespace
+
+// The header of BackendConsumer is not installed.
+clang::CodeGenerator *
+codeGeneratorOf(clang::BackendConsumer *) asm("_ZN5clang15BackendConsumer16getCodeGeneratorEv");
+
+clang::CodeGenerator *neverc::currentCodeGenerator() {
+  return Generator;
+}
 
 NEVERC_WRAP(
     void, EmitBackendOutput,
@@ -54,8 +65,11 @@ NEVERC_WRAP(
     clang::BackendAction Action, IntrusiveRefCntPtr<vfs::FileSystem> Files,
     std::unique_ptr<raw_pwrite_stream> Output, clang::BackendConsumer *Consumer) {
   // A precompiled header's container comes through here too, with options of its own.
-  if (&Compiler != neverc::currentCompiler() || &Options != &Compiler.getCodeGenOpts() ||
-      !ir_compile_wanted()) {
+  const bool IsUnit =
+      &Compiler == neverc::currentCompiler() && &Options == &Compiler.getCodeGenOpts();
+  const bool HasSource = IsUnit && Compiler.hasASTContext() && !Options.ClearASTBeforeBackend;
+  const SaveAndRestore Lent(Generator, HasSource ? codeGeneratorOf(Consumer) : Generator);
+  if (!IsUnit || !ir_compile_wanted()) {
     realEmitBackendOutput(Compiler, Options, Layout, M, Action, std::move(Files), std::move(Output),
                           Consumer);
     return;

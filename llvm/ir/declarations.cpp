@@ -2,6 +2,7 @@
 #include "driver/strings.h"
 #include "engine/ir_declarations.h"
 #include "frontend/current_compiler.h"
+#include "ir/code_generator.h"
 #include "ir/signatures.h"
 
 #include "clang/AST/ASTContext.h"
@@ -42,9 +43,16 @@ void engine_ir_index_declarations(GHashTable *Index) {
       g_hash_table_insert(Index, Name, neverc::wrap(definitionOf(D) ? definitionOf(D) : D));
 }
 
+ast_node *engine_ir_emitted_declaration(const char *Symbol) {
+  CodeGenerator *Generator = neverc::currentCodeGenerator();
+  return Generator ? neverc::wrap(Generator->GetDeclForMangledName(Symbol)) : nullptr;
+}
+
 bool engine_ir_is_system_inline(const ast_node *Declaration) {
   const auto *Function = dyn_cast<FunctionDecl>(neverc::asDecl(Declaration));
-  return Function && Function->isInlined() && Function->isExternallyVisible() &&
+  return Function &&
+         (Function->getLangOpts().CPlusPlus ||
+          (Function->isInlined() && Function->isExternallyVisible())) &&
          Function->getASTContext().getSourceManager().isInSystemHeader(Function->getLocation());
 }
 

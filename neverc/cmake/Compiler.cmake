@@ -69,9 +69,11 @@ set_property(TARGET neverc APPEND PROPERTY LINK_DEPENDS "${CMAKE_CURRENT_LIST_DI
 neverc_link_wrappers(neverc neverc-engine)
 
 # The build folder has the layout of an installation.
-file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/lib/clang" "${CMAKE_BINARY_DIR}/lib/neverc")
+file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/bin" "${CMAKE_BINARY_DIR}/lib/clang"
+  "${CMAKE_BINARY_DIR}/lib/neverc")
 file(CREATE_LINK "${NEVERC_LLVM_ROOT}/${NEVERC_RESOURCE_DIR}"
   "${CMAKE_BINARY_DIR}/${NEVERC_RESOURCE_DIR}" SYMBOLIC)
+file(CREATE_LINK neverc "${CMAKE_BINARY_DIR}/bin/neverc++" SYMBOLIC)
 file(CREATE_LINK ../../bin/neverc "${CMAKE_BINARY_DIR}/lib/neverc/ld.lld" SYMBOLIC)
 # GNU linkers do link-time optimisation through this plugin, which needs the system's shared LLVM.
 configure_file("${NEVERC_LLVM_ROOT}/lib/LLVMgold.so" lib/LLVMgold.so COPYONLY)

@@ -51,7 +51,7 @@ if(NEVERC_ENABLE_PYTHON_PLUGINS)
 endif()
 
 install(PROGRAMS "${CMAKE_BINARY_DIR}/bin/neverc" DESTINATION bin COMPONENT neverc)
-install(FILES "${CMAKE_BINARY_DIR}/bin/neverc++" DESTINATION bin COMPONENT neverc OPTIONAL)
+install(FILES "${CMAKE_BINARY_DIR}/bin/neverc++" DESTINATION bin COMPONENT neverc)
 neverc_install_step(install_unless_present "${CMAKE_CURRENT_LIST_DIR}/neverc.cfg" bin)
 install(FILES "${CMAKE_BINARY_DIR}/lib/neverc/ld.lld" DESTINATION lib/neverc COMPONENT neverc)
 install(FILES "${CMAKE_BINARY_DIR}/lib/LLVMgold.so" DESTINATION lib COMPONENT neverc)

@@ -36,12 +36,18 @@ static bool names_a_tool(const GArray *arguments) {
   return g_str_equal(first, "-cc1") || g_str_equal(first, "-cc1as");
 }
 
-// A link named aarch64-linux-gnu-neverc is a cross compiler.
-static void add_target_from_name(GArray *arguments, const char *name) {
-  if (!g_str_has_suffix(name, "-neverc"))
-    return;
-  char *option = g_strdup_printf("--target=%.*s", (int)(strlen(name) - strlen("-neverc")), name);
+static void imply_option(GArray *arguments, const char *option) {
   g_array_prepend_vals(arguments, &(struct argument){option, ORIGIN_COMMAND_LINE, "", 0}, 1);
+}
+
+// A link named aarch64-linux-gnu-neverc is a cross compiler. One named neverc++, c++ or the like
+// compiles and links C++.
+static void add_options_from_name(GArray *arguments, const char *name) {
+  const char *end = g_strrstr(name, "-neverc");
+  if (end && (g_str_equal(end, "-neverc") || g_str_equal(end, "-neverc++")))
+    imply_option(arguments, g_strdup_printf("--target=%.*s", (int)(end - name), name));
+  if (strstr(name, "++"))
+    imply_option(arguments, "--driver-mode=g++");
 }
 
 static bool run(int argc, char **argv) {
@@ -55,7 +61,7 @@ static bool run(int argc, char **argv) {
     return run_tool(paths_program(), given);
   if (new_plugin_requested(given))
     return new_plugin_create(given);
-  add_target_from_name(given, name);
+  add_options_from_name(given, name);
   GArray *arguments = arguments_add_configuration(given);
   return arguments && invocation_run(arguments);
 }

@@ -14,7 +14,9 @@ char *engine_ir_symbol_name(const ast_node *declaration);
 // Maps the name of each symbol that the current translation unit declares at file scope, which the
 // table takes over, to its definition or else its last declaration.
 void engine_ir_index_declarations(GHashTable *index);
-// Whether it is an inline function of a system header, and not a static one.
+// What Clang emitted the symbol for, in any language and scope. Null once the back end has run.
+ast_node *engine_ir_emitted_declaration(const char *symbol);
+// Whether it is an inline function of a system header. In C, a static one does not count.
 bool engine_ir_is_system_inline(const ast_node *declaration);
 
 // A new module in which Clang has declared the function that the current translation unit declares

@@ -1,8 +1,7 @@
 #include "host/pass_filter.h"
 
+#include "host/symbol_names.h"
 #include "host/task.h"
-
-#include <string.h>
 
 NevercStatus subscribe_with_pass_filter(phase_id phase, subscription model, NevercStringList only) {
   model.pass_filter = strings_copy(only);
@@ -13,8 +12,7 @@ NevercStatus subscribe_with_pass_filter(phase_id phase, subscription model, Neve
 }
 
 static bool names_function(const char *wanted, const char *name) {
-  size_t length = strlen(wanted);
-  return strncmp(name, wanted, length) == 0 && (name[length] == '\0' || name[length] == '.');
+  return symbol_answers_to(name, wanted);
 }
 
 // The folder that the compiler runs in makes a relative path absolute.

@@ -6,7 +6,7 @@
 // As `subscribe`. The subscription's `run` applies the filter, which it finds in `pass_filter`.
 NevercStatus subscribe_with_pass_filter(phase_id phase, subscription model, NevercStringList only);
 
-// Also the copies that LLVM makes of a function, whose names go on after a dot.
+// See symbol_answers_to.
 bool filter_wants_function(char *const *filter, const char *name);
 // A name in the filter is the whole path, or its last components.
 bool filter_wants_file(char *const *filter, const char *path);

@@ -103,6 +103,15 @@ def test_uses_its_own_headers_and_run_time_libraries(work, prefix):
     assert work.execute() == "hello\n"
 
 
+def test_the_cxx_driver_comes_with_its_page_and_completion(work, prefix):
+    work.write("a.cpp", "int main() { delete new int; }")
+    work.run(prefix / "bin/neverc++", "a.cpp")
+    work.execute()
+    assert "neverc++" in (prefix / "share/man/man1/neverc++.1").read_text()
+    completion = prefix / "share/bash-completion/completions/neverc++"
+    work.run("bash", "-c", 'source "$1" && complete -p neverc++', "-", completion)
+
+
 def test_holds_licences_examples_and_the_wheel(prefix):
     owners = {path.parent.name for path in prefix.glob("share/licenses/*/copyright")}
     assert owners >= {

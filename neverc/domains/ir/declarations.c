@@ -1,10 +1,12 @@
 // From the source to the IR, and back.
 #include "domains/ir/declarations.h"
 
+#include "domains/ast/language.h"
 #include "domains/ir/linking.h"
 #include "domains/ir/task_tables.h"
 #include "domains/ir/values.h"
 #include "engine/ir_declarations.h"
+#include "host/symbol_names.h"
 
 NevercStatus ir_gen_get_value_of(ir_module_ref module, ast_node_ref declaration,
                                  ir_operand_ref *symbol) {
@@ -17,6 +19,8 @@ NevercStatus ir_gen_get_value_of(ir_module_ref module, ast_node_ref declaration,
 }
 
 ast_node *ir_find_declaration(const char *symbol) {
+  if (ast_is_foreign())
+    return engine_ir_emitted_declaration(symbol);
   static const task_local_type index_type = {sizeof(GHashTable *), ir_release_table};
   bool is_new = !*(GHashTable **)task_local(&index_type);
   GHashTable *index = ir_task_table(&index_type);
@@ -26,7 +30,18 @@ ast_node *ir_find_declaration(const char *symbol) {
 }
 
 NevercStatus ir_gen_get_declaration(ir_operand_ref symbol, ast_node_ref *declaration) {
+  TRY(ast_require_c());
   *declaration = ir_find_declaration(ir_name(symbol));
+  return OK;
+}
+
+NevercStatus ir_gen_get_demangled_name(ir_operand_ref symbol, const char **name) {
+  *name = result_take(symbol_demangled(ir_name(symbol)));
+  return OK;
+}
+
+NevercStatus ir_gen_get_qualified_name(ir_operand_ref symbol, const char **name) {
+  *name = result_take(symbol_qualified(ir_name(symbol)));
   return OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include "domains/architecture/architecture.h"
 #include "domains/ir/attribute_lists.h"
+#include "domains/ir/comdats.h"
 #include "domains/ir/linking.h"
 #include "domains/ir/operands.h"
 #include "domains/ir/promises.h"
@@ -80,6 +81,8 @@ NevercStatus ir_builder_set_linkage(ir_builder_ref builder, ir_operand_ref symbo
     TRY(ir_check_exportable(symbol));
   if (!is_local(number) && number != LLVMGetLinkage(symbol))
     ir_log_redefinition(symbol);
+  if (is_local(number) && !ir_is_local(symbol))
+    ir_dissolve_comdat(symbol);
   bind(symbol, number, LLVMGetVisibility(symbol));
   return OK;
 }
@@ -111,6 +114,7 @@ NevercStatus ir_builder_set_name(ir_builder_ref builder, ir_operand_ref value, c
       ir_log_redefinition(value);
   }
   ir_set_name(value, name);
+  ir_rename_comdat(value);
   return OK;
 }
 

@@ -4,6 +4,7 @@
 #include "domains/ir/addresses.h"
 #include "domains/ir/appendices.h"
 #include "domains/ir/attribute_lists.h"
+#include "domains/ir/declarations.h"
 #include "domains/ir/editors.h"
 #include "domains/ir/linking.h"
 #include "domains/ir/passing.h"
@@ -24,9 +25,7 @@ bool ir_may_infer_nounwind(void) {
 static bool is_programs_own(LLVMValueRef function, bool has_source) {
   if (LLVMIsDeclaration(function) && engine_ir_is_library_function(function))
     return false;
-  ast_node *declaration = NULL;
-  if (has_source)
-    ir_gen_get_declaration(function, &declaration);
+  ast_node *declaration = has_source ? ir_find_declaration(ir_name(function)) : NULL;
   return !declaration || !node_in_system_header(declaration);
 }
 
@@ -144,8 +143,10 @@ void ir_release_open_symbols(LLVMModuleRef module) {
 }
 
 void ir_prepare_for_late_edits(LLVMModuleRef module) {
-  if (ir_may_be_edited_late() || ir_may_be_edited_as_machine_code())
+  if (ir_may_be_edited_late() || ir_may_be_edited_as_machine_code()) {
+    ir_remove_false_traces(module);
     ir_survey_symbols(module);
+  }
   if (ir_may_be_edited_late())
     keep_cleanups(module);
   *is_holding() = ir_wants_open_symbols();

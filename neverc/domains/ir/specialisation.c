@@ -55,15 +55,26 @@ static surveyed *find_origin(LLVMValueRef symbol) {
   return entry;
 }
 
-// Clang gives no function an unnamed address, and LLVM's first pass over the whole module gives one
-// to nearly all.
+// ThinLTO makes a static symbol global, under a new name, for other modules to share.
+static bool is_static(LLVMValueRef symbol) {
+  return ir_is_local(symbol) || strstr(ir_name(symbol), ".llvm.");
+}
+
+// LLVM's first pass over the whole module gives nearly all functions an unnamed address: a global
+// one if they are static, along with a faster convention, and otherwise a local one. Clang itself
+// gives a global one to C++'s constructors, destructors and virtual functions.
+static bool shows_optimisation(LLVMValueRef function) {
+  if (LLVMGetUnnamedAddress(function) != LLVMGlobalUnnamedAddr)
+    return LLVMGetUnnamedAddress(function) == LLVMLocalUnnamedAddr;
+  return is_static(function) && LLVMGetFunctionCallConv(function) == LLVMFastCallConv;
+}
+
 bool ir_is_optimised(LLVMModuleRef module) {
   survey *self = the_survey();
   if (self->state == NOT_KNOWN) {
     self->state = NOT_OPTIMISED;
     ir_each_function (function, module)
-      if (!LLVMIsDeclaration(function) && !ir_is_helper(function) &&
-          LLVMGetUnnamedAddress(function) != LLVMNoUnnamedAddr) {
+      if (!LLVMIsDeclaration(function) && !ir_is_helper(function) && shows_optimisation(function)) {
         self->state = OPTIMISED;
         break;
       }
@@ -76,9 +87,12 @@ void ir_doubt_unoptimised(void) {
     the_survey()->state = NOT_KNOWN;
 }
 
-// ThinLTO makes a static symbol global, under a new name, for other modules to share.
-static bool is_static(LLVMValueRef symbol) {
-  return ir_is_local(symbol) || strstr(ir_name(symbol), ".llvm.");
+void ir_remove_false_traces(LLVMModuleRef module) {
+  if (ir_is_optimised(module))
+    return;
+  ir_each_function (function, module)
+    if (ir_is_local(function) && !ir_is_helper(function))
+      LLVMSetUnnamedAddress(function, LLVMNoUnnamedAddr);
 }
 
 static bool has_seen_all_uses(LLVMValueRef symbol) {

@@ -19,6 +19,9 @@ bool ir_is_plugins_variable(LLVMValueRef value);
 // Call it when LLVM may have worked on the module.
 void ir_doubt_unoptimised(void);
 bool ir_is_optimised(LLVMModuleRef module);
+// Takes away the unnamed addresses that Clang gave to static C++ functions. Later they would pass
+// for LLVM's finding that it has seen all the calls.
+void ir_remove_false_traces(LLVMModuleRef module);
 
 // What the function's body takes for granted about a parameter, or null: the text of a `range` or
 // `nonnull` attribute, or IR_UNUSED_PARAMETER if it no longer looks at it. `changes` may be null.

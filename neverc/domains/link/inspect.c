@@ -2,6 +2,7 @@
 #include "domains/link/image.h"
 #include "domains/link/inputs.h"
 #include "domains/link/results.h"
+#include "host/symbol_names.h"
 #include "slots/link.h"
 
 static NevercStatus require_map(const link_state *link) {
@@ -135,5 +136,10 @@ NevercStatus link_get_why_live(link_symbol_ref symbol, live_step_list *steps) {
     link_input *input = link_loaded_file(symbol->link, row->file);
     list_add(steps, (NevercLiveStep){row->name, seal_link_input(input), row->cause});
   }
+  return OK;
+}
+
+NevercStatus link_get_demangled_name(link_symbol_ref symbol, const char **name) {
+  *name = result_take(symbol_demangled(symbol->name));
   return OK;
 }

@@ -2,6 +2,7 @@
 #include "domains/mir/stack_depth.h"
 #include "domains/mir/subject.h"
 #include "domains/target/names.h"
+#include "host/symbol_names.h"
 #include "slots/ir.h"
 #include "slots/mir.h"
 
@@ -38,6 +39,11 @@ void machine_instruction_locate(machine_instruction_ref instruction, source_plac
 
 NevercStatus mir_get_function_name(machine_function_ref function, const char **name) {
   *name = mir_function_name(function);
+  return OK;
+}
+
+NevercStatus mir_get_demangled_name(machine_function_ref function, const char **name) {
+  *name = result_take(symbol_demangled(mir_function_name(function)));
   return OK;
 }
 

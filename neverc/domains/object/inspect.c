@@ -2,6 +2,7 @@
 #include "domains/object/names.h"
 #include "domains/object/targets.h"
 #include "host/results.h"
+#include "host/symbol_names.h"
 #include "slots/object.h"
 
 NevercStatus object_get_kind(object_file_ref file, NevercName *kind) {
@@ -122,6 +123,11 @@ NevercStatus object_get_section_relocations(object_section_ref section,
 
 NevercStatus object_get_symbol_name(object_symbol_ref symbol, const char **name) {
   *name = result_string(model_symbol_name(symbol));
+  return OK;
+}
+
+NevercStatus object_get_demangled_name(object_symbol_ref symbol, const char **name) {
+  *name = result_take(symbol_demangled(model_symbol_name(symbol)));
   return OK;
 }
 

@@ -9,14 +9,15 @@ from __future__ import annotations
 from fnmatch import fnmatchcase
 
 from neverc_plugin import Plugin, phases
-from neverc_plugin.objects import Context, Frame
+from neverc_plugin.objects import Context, Frame, IRFunction
 
 
-def matches(frame: Frame, option: str, name: str) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in frame.option_values(option))
+def matches(frame: Frame, option: str, function: IRFunction) -> bool:
+    names = function.name, function.qualified_name
+    return any(fnmatchcase(name, each) for each in frame.option_values(option) for name in names)
 
 
-def decide(frame: Frame, callee: str) -> tuple[bool, str]:
+def decide(frame: Frame, callee: IRFunction) -> tuple[bool, str]:
     if frame.inline_obstacle:
         return False, frame.inline_obstacle
     if matches(frame, "--inline-never", callee):
@@ -56,11 +57,11 @@ class InlineAdvisor:
     def advise(self, frame: Frame) -> None:
         call = frame.call
         assert call.callee and call.function
-        wanted, reason = decide(frame, call.callee.name)
+        wanted, reason = decide(frame, call.callee)
         frame.advise_inlining(wanted)
         if frame.option_value("--inline-report"):
             if frame.will_inline != wanted:
                 reason = "always_inline"
             verdict = "inlined" if frame.will_inline else "not inlined"
-            message = f"{call.callee.name} {verdict} into {call.function.name}: {reason}"
-            frame.emit_remark(message, at=call)
+            callee, caller = call.callee.demangled_name, call.function.demangled_name
+            frame.emit_remark(f"{callee} {verdict} into {caller}: {reason}", at=call)

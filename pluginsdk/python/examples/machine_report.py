@@ -28,7 +28,7 @@ class MachineReport:
     def measure(self, frame: Frame) -> None:
         function = frame.machine_function
         mix = Counter(kind_of(each) for each in function.instructions if not each.is_meta)
-        frame.task_state.append((function.name, function.stack_frame, mix))
+        frame.task_state.append((function.demangled_name, function.stack_frame, mix))
 
     def on_task_end(self, ctx: Context) -> None:
         if ctx.state:

@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "424d53d37d219ce8"
+DIGEST = "7d68083108491dde"

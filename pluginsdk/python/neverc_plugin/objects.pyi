@@ -2136,7 +2136,15 @@ class IRGlobal(IRConstant):
     @builtins.property
     def declaration(self) -> Decl | None:
         """The function or file-scope variable that a symbol stands for: its definition, or else its last
-        declaration. There is none at link time, or when the input is IR."""
+        declaration. There is none at link time, or when the input is IR. For C++ it fails."""
+    @builtins.property
+    def demangled_name(self) -> str:
+        """A C++ symbol's name as `c++filt` prints it, such as \"geo::Box<int>::area(int) const\". Any
+        other name is given as it is."""
+    @builtins.property
+    def qualified_name(self) -> str:
+        """The name that all overloads, instances and copies share, such as \"geo::Box::area\", or \"parse\"
+        for \"parse.1\". It has no anonymous namespaces. Match what users write against this."""
 
 class IRFunction(IRGlobal):
     """A function, defined or declared."""
@@ -2189,7 +2197,7 @@ class IRFunction(IRGlobal):
         """Whether some plugin linked the function in as a run-time helper."""
     def may_instrument(self, early_safe: bool | None = ...) -> bool:
         """Whether a tracer, a profiler or the like may add code to the function. It may not to a
-        declaration, a naked function, a helper, a system header's inline copy of a library function,
+        declaration, a naked function, a helper, a system header's inline function or template,
         or one with the attribute \"no_instrument_function\", from the source or from a plugin.
 
         Nor may it to the resolver of an `ifunc` or of `target_clones`, or to what a resolver calls in
@@ -2594,6 +2602,9 @@ class MachineFunction(Object):
     def stack_usage(self) -> StackUsage:
         """How much stack it takes, from `mir.pass.post_prolog_epilog` on. Code that a plugin adds at an
         `mc` phase is not counted."""
+    @builtins.property
+    def demangled_name(self) -> str:
+        """The name as `c++filt` prints it. Only a C++ name differs from `name`."""
 
 class MachineBlock(Object):
     """A basic block of a machine function."""
@@ -2881,6 +2892,9 @@ class ObjectSymbol(Object):
     @builtins.property
     def visibility(self) -> Literal['default', 'internal', 'hidden', 'protected']:
         """Whether the symbol is exported from a shared object."""
+    @builtins.property
+    def demangled_name(self) -> str:
+        """The name as `c++filt` prints it. Only a C++ name differs from `name`."""
 
 class ObjectRelocation(Object):
     """A place that the linker or the loader fills in."""
@@ -3144,6 +3158,9 @@ class LinkSymbol(Object):
     def why_live(self) -> tuple[LiveStep, ...]:
         """The chain of references that keeps it, from itself to a root. Ask for it with `explain`. It is
         empty without `--gc-sections`, where everything stays."""
+    @builtins.property
+    def demangled_name(self) -> str:
+        """The name as `c++filt` prints it. Only a C++ name differs from `name`."""
 
 class LTOInput(Object):
     """A bitcode file or archive member that takes part in the link."""

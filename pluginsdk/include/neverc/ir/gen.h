@@ -58,12 +58,12 @@ NEVERC_TABLE(NevercIRGenAPI, IR_GEN, ir.GEN, 1) {
   NevercStatus (*GetValueOf)(NevercIRModule module, NevercASTDecl declaration,
                              NEVERC_OPTIONAL NevercIRGlobal *symbol);
   /// The function or file-scope variable that a symbol stands for: its definition, or else its last
-  /// declaration. There is none at link time, or when the input is IR.
+  /// declaration. There is none at link time, or when the input is IR. For C++ it fails.
   NEVERC_PROPERTY(declaration)
   NevercStatus (*GetDeclaration)(NevercIRGlobal symbol, NEVERC_OPTIONAL NevercASTDecl *declaration);
 
   /// Whether a tracer, a profiler or the like may add code to the function. It may not to a
-  /// declaration, a naked function, a helper, a system header's inline copy of a library function,
+  /// declaration, a naked function, a helper, a system header's inline function or template,
   /// or one with the attribute "no_instrument_function", from the source or from a plugin.
   ///
   /// Nor may it to the resolver of an `ifunc` or of `target_clones`, or to what a resolver calls in
@@ -77,6 +77,15 @@ NEVERC_TABLE(NevercIRGenAPI, IR_GEN, ir.GEN, 1) {
   /// name, it does not depend on the folder in which the compiler ran.
   NEVERC_PROPERTY(source_path)
   NevercStatus (*GetSourcePath)(NevercIRValue value, NEVERC_OPTIONAL NevercPath *path);
+
+  /// A C++ symbol's name as `c++filt` prints it, such as "geo::Box<int>::area(int) const". Any
+  /// other name is given as it is.
+  NEVERC_PROPERTY(demangled_name)
+  NevercStatus (*GetDemangledName)(NevercIRGlobal symbol, const char **name);
+  /// The name that all overloads, instances and copies share, such as "geo::Box::area", or "parse"
+  /// for "parse.1". It has no anonymous namespaces. Match what users write against this.
+  NEVERC_PROPERTY(qualified_name)
+  NevercStatus (*GetQualifiedName)(NevercIRGlobal symbol, const char **name);
 };
 
 #endif

@@ -133,6 +133,9 @@ NEVERC_TABLE(NevercLinkAPI, LINK, link.CORE, 1) {
   /// empty without `--gc-sections`, where everything stays.
   NEVERC_PROPERTY(why_live)
   NevercStatus (*GetWhyLive)(NevercLinkSymbol symbol, NevercLiveStepList *steps);
+  /// The name as `c++filt` prints it. Only a C++ name differs from `name`.
+  NEVERC_PROPERTY(demangled_name)
+  NevercStatus (*GetDemangledName)(NevercLinkSymbol symbol, const char **name);
 };
 
 #endif

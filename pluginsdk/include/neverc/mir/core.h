@@ -289,6 +289,9 @@ NEVERC_TABLE(NevercMIRAPI, MIR, mir.CORE, 1) {
   /// `mc` phase is not counted.
   NEVERC_PROPERTY(stack_usage)
   NevercStatus (*GetStackUsage)(NevercMachineFunction function, NevercStackUsage *usage);
+  /// The name as `c++filt` prints it. Only a C++ name differs from `name`.
+  NEVERC_PROPERTY(demangled_name)
+  NevercStatus (*GetDemangledName)(NevercMachineFunction function, const char **name);
 };
 
 #endif

@@ -222,6 +222,9 @@ NEVERC_TABLE(NevercObjectAPI, OBJECT, object.CORE, 1) {
   NEVERC_PROPERTY(target)
   NevercStatus (*GetRelocationTarget)(NevercObjectRelocation relocation,
                                       NEVERC_OPTIONAL NevercObjectSymbol *symbol);
+  /// The name as `c++filt` prints it. Only a C++ name differs from `name`.
+  NEVERC_PROPERTY(demangled_name)
+  NevercStatus (*GetDemangledName)(NevercObjectSymbol symbol, const char **name);
 };
 
 #endif

@@ -1,0 +1,39 @@
+#include "domains/ir/comdats.h"
+
+#include "domains/ir/linking.h"
+#include "domains/ir/operands.h"
+#include "engine/ir_comdats.h"
+
+#include <llvm-c/Comdat.h>
+
+static LLVMComdatRef comdat_of(LLVMValueRef symbol) {
+  return LLVMIsAGlobalObject(symbol) ? LLVMGetComdat(symbol) : NULL;
+}
+
+static void restore_comdat(const ir_edit *edit) {
+  LLVMSetComdat(edit->value, edit->pointer);
+}
+
+// The members stay together, since a group that lacks one would fail the units that rely on it.
+static void move_members(LLVMComdatRef from, LLVMComdatRef to) {
+  g_autoptr(GPtrArray) members = g_ptr_array_new();
+  engine_ir_comdat_members(from, members);
+  for (guint i = 0; i < members->len; i++) {
+    ir_log(restore_comdat, members->pdata[i], IR_CHANGED_MODULE)->pointer = from;
+    LLVMSetComdat(members->pdata[i], to);
+  }
+}
+
+void ir_rename_comdat(LLVMValueRef symbol) {
+  LLVMComdatRef old = comdat_of(symbol);
+  if (!old || ir_is_local(symbol))
+    return;
+  LLVMComdatRef renamed = LLVMGetOrInsertComdat(LLVMGetGlobalParent(symbol), ir_name(symbol));
+  LLVMSetComdatSelectionKind(renamed, LLVMGetComdatSelectionKind(old));
+  move_members(old, renamed);
+}
+
+void ir_dissolve_comdat(LLVMValueRef symbol) {
+  if (comdat_of(symbol))
+    move_members(comdat_of(symbol), NULL);
+}

@@ -1,0 +1,10 @@
+// Each unit that uses an inline function or a template defines it, in a group that is named for it.
+// The linker keeps one group of each name. So a symbol that is no longer the same as the other
+// units' must leave that name behind, or it would be discarded in favour of theirs.
+#pragma once
+
+#include <llvm-c/Types.h>
+
+// For a symbol that has got a new name, and one that becomes local. A rollback undoes both.
+void ir_rename_comdat(LLVMValueRef symbol);
+void ir_dissolve_comdat(LLVMValueRef symbol);

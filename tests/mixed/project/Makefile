@@ -1,0 +1,4 @@
+CFLAGS += -fexceptions
+
+program: main.o shapes.o util.o
+	$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ -o $@
