@@ -156,8 +156,8 @@ def test_no_flag_writes_a_file_of_the_build(project, in_response_file):
     flags = (
         "-MJ c.json --serialize-diagnostics c.dia -save-stats -save-temps=cwd -ftime-trace=c.trace "
         "-foptimization-record-file=c.yaml -dumpdir dump- -g -gsplit-dwarf --coverage "
-        "-fstack-usage -Wp,-MMD,c.d -Xclang -dependency-file -Xclang c.dep -Wp,-dependency-dot,c.dot "
-        "-gen-cdb-fragment-path fragments --sarif=c.sarif -DKEPT=1"
+        "-fstack-usage -Wp,-MMD,c.d -Xclang -dependency-file -Xclang c.dep "
+        "-Wp,-dependency-dot,c.dot -gen-cdb-fragment-path fragments --sarif=c.sarif -DKEPT=1"
     )
     project.write("c.c", "int c = KEPT;")
     project.write("c.rsp", flags)
