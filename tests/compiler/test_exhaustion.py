@@ -62,6 +62,7 @@ WALKER = """
 
     ctx.ast_visitor("CallExpr", fn=look)
     ctx.match("callExpr()", fn=lambda frame, match: print("matched"))
+    ctx.ast_editor("CallExpr", fn=lambda frame, call: None)
     ctx.observer(phases.SEMA_RECORD_LAYOUT, fn=lambda frame: None)
 """
 

@@ -127,8 +127,18 @@ static bool note_statement(void *data, ast_node *node, ast_node *parent) {
   return true;
 }
 
+static bool may_be_wanted(phase_id phase, const ast_node *node);
+
+// An initialiser can have millions of expressions, so only those that matter are listed.
+static bool is_wanted_expression(const parts *self, const ast_node *node) {
+  return may_be_wanted(PHASE_SEMA_EXTENSION_EXPRESSION, node) ||
+         (node_is(node, NODE_CastExpr) && phase_active(PHASE_SEMA_EXTENSION_CONVERSION)) ||
+         g_hash_table_contains(self->statements, node);
+}
+
 static void note_part(void *data, ast_node *node) {
-  g_ptr_array_add(((parts *)data)->children_first, node);
+  if (!node_is(node, NODE_Expr) || is_wanted_expression(data, node))
+    g_ptr_array_add(((parts *)data)->children_first, node);
 }
 
 static bool fire_for_parts(firing context) {
@@ -225,6 +235,15 @@ static bool run_editor(const subscription *self, phase_event *event) {
   if (!refusal)
     return ast_call_with_node(self, event, node);
   return !rules_is_out_of_reach(owner, node) || offer(self, event, refusal);
+}
+
+static bool may_be_wanted(phase_id phase, const ast_node *node) {
+  EACH_SUBSCRIPTION (each, phase)
+    if (each->run == run_editor
+            ? kind_set_has(&((const editor_filter *)each->data)->kinds, node_kind_of(node))
+            : subscription_wants(each, node_kind_text(node)))
+      return true;
+  return false;
 }
 
 static bool edits_at(phase_id phase, node_kind kind) {
