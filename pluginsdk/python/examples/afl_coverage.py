@@ -12,6 +12,7 @@ The macros for persistent mode, such as `__AFL_LOOP`, work as AFL++ documents th
 from __future__ import annotations
 
 import itertools
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -209,11 +210,18 @@ class AflCoverage:
 
     def link_runtime(self, frame: Frame) -> None:
         runtime = frame.option_value("--afl-runtime=", DEBIAN_RUNTIME)
+        target = frame.target
+        if target.system not in ("linux", "android"):
+            frame.emit_error(f"this plugin builds for AFL++ on Linux, not for {target.triple}")
+            return
+        is_native = (target.system, target.architecture) == ("linux", os.uname().machine)
         for job in frame.jobs:
             program, *arguments = job.command
             if job.kind != "link" or {"-shared", "-r"} & {*arguments}:
                 continue
-            if not Path(runtime).is_file():
+            if runtime == DEBIAN_RUNTIME and not is_native:
+                frame.emit_error(f"give AFL++'s object for {target.triple} with --afl-runtime=")
+            elif not Path(runtime).is_file():
                 frame.emit_error(f"there is no {runtime}: install afl++, or give --afl-runtime=")
             # Libraries that are loaded later use the program's copy.
             names = ("__afl_*", "__cmplog_*", "__sanitizer_cov_*")

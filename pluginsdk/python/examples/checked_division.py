@@ -8,14 +8,20 @@ from __future__ import annotations
 from neverc_plugin import Plugin
 from neverc_plugin.objects import Context, Frame, Node
 
-# The labels reach the C library whatever the unit itself declares under those names.
+# The label reaches the C library whatever the unit itself declares under that name.
 HELPER = r"""
-int checked_division_print(int, const char *, ...) __asm__("dprintf");
-static void checked_division_fail(const char *place) {
-  checked_division_print(2, "%s: division by zero\n", place);
+int checked_division_print(%s) __asm__("%s");
+static void checked_division_fail(const char *message) {
+  checked_division_print(%s);
   __builtin_abort();
 }
 """
+# The parameters, name and arguments of a function that prints the message, by system.
+POSIX = ("int, const char *, ...", "dprintf", '2, "%s", message')
+PRINTERS = {
+    "windows": ("int, const void *, unsigned", "_write", "2, message, __builtin_strlen(message)"),
+    "none": ("const char *, ...", "printf", '"%s", message'),
+}
 CHECKED = "({ __auto_type divisor = $0; if (!divisor) checked_division_fail($1); divisor; })"
 
 
@@ -31,6 +37,9 @@ class CheckedDivision:
         if not divisor.type.is_integer or divisor.evaluate():
             return
         if not frame.lookup("checked_division_fail"):
-            frame.declare(HELPER)
+            parameters, name, arguments = PRINTERS.get(frame.target.system, POSIX)
+            prefix = frame.find_macro("__USER_LABEL_PREFIX__")
+            frame.declare(HELPER % (parameters, (prefix.body if prefix else "") + name, arguments))
+        message = f"{node.location}: division by zero\n"
         with node.edit() as b:
-            b.replace(divisor, b.expression(CHECKED, divisor, str(node.location)))
+            b.replace(divisor, b.expression(CHECKED, divisor, message))

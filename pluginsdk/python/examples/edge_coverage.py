@@ -39,6 +39,8 @@ from neverc_plugin.objects import (
 )
 
 RUNTIME = Path(__file__).with_name("edge_coverage_runtime.c")
+LINUX = ("linux", "android")
+SECTIONS = {"windows": "coverage$m"}
 RECORD = "{ ptr, ptr, i64 }"
 JUMPS = (b"break", b"continue", b"goto", b"return")
 # These end the program without running its destructors.
@@ -164,29 +166,36 @@ class EdgeCoverage:
         ctx.editor(phases.DRIVER_BUILD_JOBS, fn=self.adjust_jobs)
 
     def instrument(self, frame: Frame, module: IRModule) -> None:
+        system, triple = frame.target.system, frame.target.triple
+        if system not in (*LINUX, "wasi") and not triple.endswith("windows-gnu"):
+            frame.emit_error(f"coverage writes files on Linux, MinGW and WASI, not on {triple}")
+            return
         if not module.named_metadata("llvm.dbg.cu"):
             frame.emit_error("coverage needs line numbers: add -g or -gline-tables-only")
             return
         with module.edit() as b:
             for function in module.functions:
                 if function.may_instrument(early_safe=True):
-                    self.add_counters(b, function)
+                    self.add_counters(b, function, SECTIONS.get(system, "coverage_functions"))
             for end in filter(None, map(module.function, ABRUPT_ENDS)):
                 for call in end.call_sites if end.is_declaration else ():
                     if call.function and not call.function.is_helper:
                         b.position_before(call)
                         b.call(b.declare_function("__coverage_write", "void ()"))
-            # A helper's variables are one for each library. This is one for the process.
-            b.set_visibility(b.add_variable("__coverage_images", "ptr", linkage="weak"), "default")
+            if system in LINUX:
+                # A helper's variables are one for each library. This is one for the process.
+                images = b.add_variable("__coverage_images", "ptr", linkage="weak")
+                b.set_visibility(images, "default")
         module.link_c(frame.read_file(RUNTIME).decode())
 
-    def add_counters(self, b: IRBuilder, function: IRFunction) -> None:
+    def add_counters(self, b: IRBuilder, function: IRFunction, section: str) -> None:
         heading = line_of(function)
         if not heading or function.has_attribute("noprofile"):
             return
         rows = sorted(rows_of(b, function, heading), key=lambda row: row[0])
         numbers = {start: n for n, start in enumerate(dict.fromkeys(row[3] for row in rows))}
         counters = b.add_variable("coverage.counters", f"[{len(numbers)} x i64]")
+        b.set_alignment(counters, 8)  # More than i386 gives them, for atomic access.
         for start, number in numbers.items():
             b.position_before(start)
             counter = b.offset_address(counters, 8 * number)
@@ -197,13 +206,14 @@ class EdgeCoverage:
             text += (f"{kind} {at[1]} {numbers[start]} {name}\n" for at, kind, name, start in group)
         fields = b.aggregate(RECORD, [b.string("".join(text)), counters, len(numbers)])
         record = b.add_variable("coverage.function", RECORD, fields)
-        b.set_section(record, "coverage_functions")
+        b.set_section(record, section)
         b.set_alignment(record, 8)
         b.keep(record)
 
     def adjust_jobs(self, frame: Frame) -> None:
         for job in frame.jobs:
-            if job.kind == "link":  # For the libraries that the program loads later.
+            # For the libraries that the program loads later.
+            if job.kind == "link" and frame.target.system in LINUX:
                 job.set_command([*job.command, "--export-dynamic-symbol=__coverage_images"])
             # A `break` that ends a variable's lifetime loses its line. Sanitizers need the markers.
             elif job.kind == "compile" and not any(

@@ -8,22 +8,69 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#ifndef __GLIBC__
+#define secure_getenv getenv
+#endif
+
+#ifdef __linux__
+#include <pthread.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+
+static void *allocate(size_t size) {
+  int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+  void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+  return memory == MAP_FAILED ? NULL : memory;
+}
+#define release munmap
+#define lock(file) flock(file, LOCK_EX)
+#define unlock(file) flock(file, LOCK_UN)
+#else // Windows and WASI have neither `fork` nor signals that interrupt the program.
+#define allocate(size) calloc(size, 1)
+#define release(memory, size) free(memory)
+#endif
+
+#ifdef _WIN32
+#include <sys/locking.h>
+#define O_CLOEXEC (O_NOINHERIT | O_BINARY)
+#define lstat stat
+#undef PATH_MAX
+#define PATH_MAX 4096
+
+// Windows enforces its locks, so this one is on a byte that nothing reads or writes.
+static int lock_far_byte(int file, int action) {
+  lseek(file, INT_MAX - 1, SEEK_SET);
+  int result;
+  while ((result = _locking(file, action, 1)) != 0 && errno == EDEADLOCK)
+    continue;
+  lseek(file, 0, SEEK_SET);
+  return result;
+}
+#define lock(file) lock_far_byte(file, _LK_LOCK)
+#define unlock(file) lock_far_byte(file, _LK_UNLCK)
+#define is_absolute(path) (strchr("/\\", (path)[0]) || (path)[1] == ':')
+#else
+#define is_absolute(path) (*(path) == '/')
+#endif
+
+#ifdef __wasi__
+#define lock(file) 0
+#define unlock(file)
+#endif
 
 struct function {
   const char *description;
   uint64_t *counters;
-  size_t count;
+  uint64_t count;
 };
 
 // The program, or one shared library.
@@ -55,9 +102,18 @@ struct work {
 };
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the program must not have these names.
+#ifdef __linux__
 extern struct image *__coverage_images;
+#else
+static struct image *__coverage_images;
+#endif
+#ifdef _WIN32 // The linker sorts the parts of a section by what follows the dollar sign.
+__attribute__((section("coverage$a"))) struct function __start_coverage_functions[1] = {{""}};
+__attribute__((section("coverage$z"))) struct function __stop_coverage_functions[1] = {{""}};
+#else
 extern struct function __start_coverage_functions[] __attribute__((weak, visibility("hidden")));
 extern struct function __stop_coverage_functions[] __attribute__((weak, visibility("hidden")));
+#endif
 void __coverage_write(void);
 // NOLINTEND(bugprone-reserved-identifier)
 static struct image self;
@@ -220,11 +276,6 @@ static void write_file(struct work *work, const char *path,
     complain(path, work->error);
 }
 
-static void *allocate(size_t size) {
-  return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
-              0);
-}
-
 // `counts` is the counts file, locked. Returns an error number.
 static int update_files(const struct image *image, const uint64_t *taken, int counts) {
   struct stat status = {0};
@@ -236,7 +287,7 @@ static int update_files(const struct image *image, const uint64_t *taken, int co
   size_t most_rows = text_size / 3;
   size_t size = sizeof(struct work) + most_rows * sizeof(struct row) + text_size;
   struct work *work = allocate(size);
-  if (work == MAP_FAILED)
+  if (!work)
     return errno;
   work->paths = &image->paths;
   work->rows = work->end = (struct row *)(work + 1);
@@ -246,7 +297,7 @@ static int update_files(const struct image *image, const uint64_t *taken, int co
     add_rows(work, text, NULL);
   text += status.st_size + 1;
   for (const struct function *each = image->first; each < image->end; each++) {
-    char *next = stpcpy(text, each->description) + 1;
+    char *next = text + strlen(strcpy(text, each->description)) + 1;
     add_rows(work, text, taken);
     taken += each->count;
     text = next;
@@ -255,7 +306,7 @@ static int update_files(const struct image *image, const uint64_t *taken, int co
   write_file(work, image->paths.counts, print_counts);
   write_file(work, image->paths.report, print_report);
   write_file(work, image->paths.tracefile, print_tracefile);
-  munmap(work, size);
+  release(work, size);
   return 0;
 }
 
@@ -265,41 +316,44 @@ static int take_and_write(const struct image *image) {
   for (const struct function *each = image->first; each < image->end; each++)
     size += each->count * sizeof(uint64_t);
   uint64_t *taken = allocate(size), *next = taken;
-  if (taken == MAP_FAILED)
+  if (!taken)
     return errno;
   for (const struct function *each = image->first; each < image->end; each++)
     for (size_t i = 0; i < each->count; i++)
       *next++ = __atomic_exchange_n(&each->counters[i], 0, __ATOMIC_RELAXED);
 
   int counts = open(image->paths.counts, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  int error =
-      counts < 0 || flock(counts, LOCK_EX) != 0 ? errno : update_files(image, taken, counts);
+  int error = counts < 0 || lock(counts) != 0 ? errno : update_files(image, taken, counts);
   if (counts >= 0) {
-    flock(counts, LOCK_UN); // A child of another thread may have the descriptor too.
+    unlock(counts); // A child of another thread may have the descriptor too.
     close(counts);
   }
-  munmap(taken, size);
+  release(taken, size);
   return error;
 }
 
-// A handler that ran while the lock is held could wait for it for ever, so signals are blocked.
-static void write_image(const struct image *image) {
-  int saved_errno = errno, cancellation;
-  sigset_t all, blocked;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &blocked);
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-  int error = take_and_write(image);
+static void write_or_complain(const struct image *image) {
+  int saved_errno = errno, error = take_and_write(image);
   if (error)
     complain(image->paths.report, error);
-  pthread_setcancelstate(cancellation, NULL);
-  pthread_sigmask(SIG_SETMASK, &blocked, NULL);
   errno = saved_errno;
 }
 
-void __coverage_write(void) {
-  for (const struct image *image = __coverage_images; image; image = image->next)
-    write_image(image);
+#ifdef __linux__
+// A handler that ran while the lock is held could wait for it for ever, so signals are blocked.
+static void write_image(const struct image *image) {
+  sigset_t all, blocked;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &blocked);
+#ifdef __ANDROID__
+  write_or_complain(image);
+#else
+  int cancellation;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+  write_or_complain(image);
+  pthread_setcancelstate(cancellation, NULL);
+#endif
+  pthread_sigmask(SIG_SETMASK, &blocked, NULL);
 }
 
 // What ran before a fork is the parent's to report.
@@ -307,14 +361,23 @@ static void clear_counters(void) {
   for (const struct function *each = self.first; each < self.end; each++)
     memset(each->counters, 0, each->count * sizeof *each->counters);
 }
+#else
+#define write_image write_or_complain
+#define pthread_atfork(prepare, parent, child)
+#endif
+
+void __coverage_write(void) {
+  for (const struct image *image = __coverage_images; image; image = image->next)
+    write_image(image);
+}
 
 static void choose_paths(struct paths *paths) {
   const char *name = secure_getenv("COVERAGE_REPORT");
   name = name && *name ? name : "coverage.txt";
   if (!getcwd(paths->folder, PATH_MAX))
     strcpy(paths->folder, ".");
-  int size = snprintf(paths->report, PATH_MAX, "%s/%s", *name == '/' ? "" : paths->folder,
-                      name + (*name == '/'));
+  int size = is_absolute(name) ? snprintf(paths->report, PATH_MAX, "%s", name)
+                               : snprintf(paths->report, PATH_MAX, "%s/%s", paths->folder, name);
   // Nothing goes beside /dev/stdout.
   struct stat status;
   int is_file = lstat(paths->report, &status) != 0 || S_ISREG(status.st_mode);

@@ -5,7 +5,7 @@ neverc -fplugin=intel_hex.py -nostdlib -static firmware.c -o firmware.hex
 
 from collections.abc import Iterator
 
-from neverc_plugin import Context, Frame, ObjectFile, ObjectSection, Plugin
+from neverc_plugin import Context, Frame, ObjectFile, Plugin
 
 DATA, END, UPPER_ADDRESS, START_ADDRESS = 0, 1, 4, 5
 LINE_BYTES = 16
@@ -34,14 +34,6 @@ def narrow(address: int) -> int:
     return address % ADDRESS_LIMIT if address >= (1 << 64) - (1 << 31) else address
 
 
-def load_address(image: ObjectFile, section: ObjectSection) -> int:
-    """Where the section is stored. Start-up code may copy it to another address."""
-    for segment in image.segments:
-        if 0 <= section.offset - segment.offset < segment.file_size:
-            return segment.load_address + section.offset - segment.offset
-    return section.address
-
-
 @Plugin(id="org.neverc.intel-hex", name="Intel HEX", version="1.0.0")
 class IntelHex:
     def register(self, ctx: Context) -> None:
@@ -52,7 +44,7 @@ class IntelHex:
             frame.emit_error("Intel HEX needs fixed addresses: link with -static or -no-pie")
             return b""
         stored = sorted(
-            (narrow(load_address(image, section)), section.data)
+            (narrow(image.load_address(section)), section.data)
             for section in image.sections
             if "alloc" in section.flags and section.data
         )

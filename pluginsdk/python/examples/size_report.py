@@ -1,6 +1,9 @@
 """Reports what takes up the image's memory, by input and by symbol, and can hold it to a budget.
 
 neverc -fplugin=size_report.py --size-html=size.html --size-budget=65536 main.o libapp.a
+
+Firmware has two memories, and variables with initial values take both: `--flash-budget` and
+`--ram-budget` limit each.
 """
 
 from collections import Counter
@@ -8,7 +11,7 @@ from collections.abc import Iterator
 from html import escape
 from typing import NamedTuple
 
-from neverc_plugin import Context, Frame, Link, Plugin, phases
+from neverc_plugin import Context, Frame, Link, ObjectFile, Plugin, phases
 
 Sizes = list[tuple[str, int]]
 
@@ -40,7 +43,7 @@ class Box(NamedTuple):
     height: float = 100
 
 
-def measure(link: Link) -> dict[str, Counter[str]]:
+def measure(link: Link, with_padding: bool) -> dict[str, Counter[str]]:
     """Each input's bytes by symbol. What no symbol covers goes under its section's name."""
     loaded = {section.name for section in link.image.sections if "alloc" in section.flags}
     inputs: dict[str, Counter[str]] = {}
@@ -54,7 +57,30 @@ def measure(link: Link) -> dict[str, Counter[str]]:
                     rest -= symbol.size
                     covered = symbol.address + symbol.size
             sizes[f"[{output.name}]"] += rest
+        if with_padding and output.name in loaded:  # Such as the stack that a script reserves.
+            rest = output.size - sum(part.size for part in output.parts)
+            inputs.setdefault("[linker]", Counter())[f"[{output.name}]"] += rest
     return {name: +sizes for name, sizes in inputs.items() if +sizes}
+
+
+def memories(image: ObjectFile) -> dict[str, int]:
+    """The bytes that are stored, and those that are written or copied once the program runs."""
+    sizes = {"flash": 0, "RAM": 0}
+    for section in image.sections:
+        if "alloc" in section.flags:
+            is_stored = section.type != "nobits"
+            is_variable = "write" in section.flags and section.type == "progbits"
+            is_copied = image.load_address(section) != section.address
+            sizes["flash"] += section.size * is_stored
+            sizes["RAM"] += section.size * (is_variable or is_copied or not is_stored)
+    return sizes
+
+
+def hold_to_budget(frame: Frame, option: str, size: int, unit: str) -> None:
+    budget = frame.option_value(option, size)
+    if size > budget:
+        excess = f"which is {size - budget:,} over the budget of {budget:,}"
+        frame.emit_error(f"{frame.output_path}: {size:,} {unit}, {excess}")
 
 
 def tile(sizes: Sizes, box: Box, aspect: float) -> Iterator[tuple[str, int, Box]]:
@@ -98,24 +124,29 @@ class SizeReport:
         ctx.option("--size-rows=", "joined", "uint", "last_wins", help="Rows of each table (10)")
         ctx.option("--size-html=", "joined", "path", "last_wins", help="Write a treemap here")
         ctx.option("--size-budget=", "joined", "uint", "last_wins", help="Fail above this size")
+        ctx.option("--flash-budget=", "joined", "uint", "last_wins", help="Limit what is stored")
+        ctx.option("--ram-budget=", "joined", "uint", "last_wins", help="Limit what is written")
         ctx.observer(phases.LINK_LAYOUT, when="after", fn=self.report)
 
     def report(self, frame: Frame) -> None:
-        inputs = measure(frame.link)
+        is_firmware = frame.target.system == "none"
+        inputs = measure(frame.link, with_padding=is_firmware)
         totals = Counter({name: sizes.total() for name, sizes in inputs.items()})
         symbols = Counter(
             {f"{symbol}  {name}": size for name in inputs for symbol, size in inputs[name].items()}
         )
         total = totals.total()
         title = f"{frame.output_path}: {total:,} bytes"
-        print(title)
-        for heading, sizes in (("Input", totals), ("Symbol", symbols)):
+        used = memories(frame.link.image)
+        print(title + f", {used['flash']:,} of flash and {used['RAM']:,} of RAM" * is_firmware)
+        rows = frame.option_value("--size-rows=", 10)
+        for heading, sizes in (("Input", totals), ("Symbol", symbols)) if rows else ():
             print(f"\n{'Bytes':>10} {'Share':>6}  {heading}")
-            for name, size in sizes.most_common(frame.option_value("--size-rows=", 10)):
+            for name, size in sizes.most_common(rows):
                 print(f"{size:>10,} {size / total:>6.1%}  {name}")
         if path := frame.option_value("--size-html="):
             page = treemap(title, totals.most_common(), inputs)
             frame.write_output(path, page.encode(errors="replace"))
-        budget = frame.option_value("--size-budget=", total)
-        if total > budget:
-            frame.emit_error(f"{title}, which is {total - budget:,} over the budget of {budget:,}")
+        hold_to_budget(frame, "--size-budget=", total, "bytes")
+        for memory, size in used.items():
+            hold_to_budget(frame, f"--{memory.lower()}-budget=", size, f"bytes of {memory}")

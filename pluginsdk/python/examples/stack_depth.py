@@ -6,6 +6,10 @@ Each function that nothing calls is listed with its deepest chain of calls. A "+
 that is only a lower bound, and the lines below it say why. Such a figure meets no budget:
 `--stack-assume=NAME=BYTES` supplies what a function needs, with all that it calls.
 `--stack-budget=NAME=BYTES` is a budget for one function.
+
+On bare metal, each function that nothing calls or whose address is taken may be an interrupt
+handler, and all may interrupt each other, so the budget is for their sum. `--stack-level=A,B` says
+that A and B never interrupt each other.
 """
 
 from __future__ import annotations
@@ -17,7 +21,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from neverc_plugin import Plugin, phases
-from neverc_plugin.objects import Context, Frame, IRGlobal, StackCall
+from neverc_plugin.objects import Context, Frame, IRCall, IRFunction, IRGlobal, StackCall
 
 NUMBER = re.compile(r"[0-9]+|0[xX][0-9a-fA-F]+")
 START_UP_FILE = re.compile(r"(.*/)?(clang_rt\.|[Srg]*)crt[^/]*\.o")
@@ -43,6 +47,21 @@ def with_aliases(value: IRGlobal) -> Iterator[IRGlobal]:
     for user in value.users:
         if isinstance(user, IRGlobal) and user.kind == "alias":
             yield from with_aliases(user)
+
+
+def is_address_taken(symbol: IRGlobal) -> bool:
+    return any(
+        symbol in user.arguments if isinstance(user, IRCall) else user.kind != "alias"
+        for user in symbol.users
+    )
+
+
+def interrupt_frame(frame: Frame, function: IRFunction) -> int:
+    """What the processor itself pushes when it interrupts the function, with alignment."""
+    features = function.attribute("target-features") or ""
+    if re.search(r"\+armv[\w.]+-m\b", features):
+        return 108 if re.search(r"\+(vfp|mve)", features) else 36
+    return {"x86_64": 56, "i386": 24}.get(frame.target.architecture, 0)
 
 
 def sizes(ctx: Context | Frame, option: str) -> dict[str, int]:
@@ -133,13 +152,17 @@ class StackDepth:
         option = partial(ctx.option, kind="separate", value_type="string", multiplicity="append")
         option("--stack-budget", help="Fail beyond this", metavar="[NAME=]BYTES")
         option("--stack-assume", help="Take this for a function's depth", metavar="NAME=BYTES")
+        option("--stack-level", help="These never interrupt each other", metavar="NAME,NAME")
         option("--call-graph", value_type="path", help="Write Graphviz text", metavar="FILE")
         ctx.bypass_lto_cache()
         ctx.observer(phases.LINK_READ_INPUTS, when="after", fn=self.list_objects)
+        ctx.observer(phases.LTO_POST_OPT, when="after", fn=self.find_handlers)
         ctx.observer(phases.CODEGEN_MIR_TO_MC, fn=self.record)
         ctx.observer(phases.LINK_LTO_GENERATE, when="after", fn=self.report)
         self.functions: list[Function] = []
         self.public: dict[str, Function] = {}
+        self.handlers: set[str] = set()
+        self.interrupt_frame = 0
 
     def on_session_begin(self, ctx: Context) -> None:
         self.budgets = sizes(ctx, "--stack-budget")
@@ -155,6 +178,12 @@ class StackDepth:
 
     def list_objects(self, frame: Frame) -> None:
         self.objects = [each.name for each in frame.link.inputs if each.kind == "object"]
+
+    def find_handlers(self, frame: Frame) -> None:
+        for function in frame.module.functions if frame.target.system == "none" else ():
+            self.interrupt_frame = max(self.interrupt_frame, interrupt_frame(frame, function))
+            if any(map(is_address_taken, with_aliases(function))):
+                self.handlers.add(function.name)
 
     def record(self, frame: Frame) -> None:
         if frame.kind != "lto":
@@ -198,6 +227,28 @@ class StackDepth:
             or each in (self.public.get(name), each.statics.get(name))
         ]
 
+    def add_up_interrupts(self, frame: Frame, roots: list[Function]) -> None:
+        """In the worst case the deepest function of each level is interrupted by the next."""
+        taken = {self.public.get(name) for name in self.handlers}
+        others = [each for each in self.functions if each in taken or each.name in self.handlers]
+        levels: dict[Function, object] = {each: each for each in (*roots, *others)}
+        for level in frame.option_values("--stack-level"):
+            for name in level.split(","):
+                if not (functions := self.named(name)):
+                    frame.emit_error(f"--stack-level names '{name}', which was not measured")
+                levels.update((each, level) for each in functions if each in levels)
+        by_depth = sorted(levels, key=lambda each: (each.depth, each.name))
+        nested = [*{levels[each]: each for each in by_depth}.values()]
+        if len(nested) < 2:
+            return
+        nested.sort(key=lambda each: (-each.depth, each.name))
+        total = sum(each.depth for each in nested) + self.interrupt_frame * (len(nested) - 1)
+        names = " + ".join(each.name for each in nested)
+        bound = "+" if any(map(doubts_about, levels)) else " "
+        print(f"{total:8}{bound} {names}, with {self.interrupt_frame} for each interrupt")
+        if total > (budget := self.budgets.get("", total)):
+            frame.emit_error(f"with interrupts, {total} bytes of stack are needed, over {budget}")
+
     def report(self, frame: Frame) -> None:
         self.resolve(frame)
         called = {callee for function in self.functions for callee in function.callees}
@@ -213,6 +264,8 @@ class StackDepth:
                 print(f"{root.depth:8}{'+' if doubts else ' '} {chain(root)}")
                 for doubt in doubts:
                     print(f"{'':12}{doubt}")
+        if frame.target.system == "none":
+            self.add_up_interrupts(frame, roots)
         if path := frame.option_value("--call-graph"):
             frame.write_output(path, graphviz(functions))
         for file in self.objects:

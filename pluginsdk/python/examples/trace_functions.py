@@ -4,7 +4,8 @@
 
 The pass runs before inlining, so the trace is the same at every optimisation level. Each thread has
 its own depth. A function that is left by `longjmp` or `exit` prints no `<-`, and one with
-`__attribute__((no_instrument_function))` prints nothing.
+`__attribute__((no_instrument_function))` prints nothing. Firmware prints through `printf`, and needs
+that attribute on the code that runs before its variables are set up.
 """
 
 from __future__ import annotations
@@ -14,7 +15,9 @@ import os
 from neverc_plugin import Plugin, phases
 from neverc_plugin.objects import Context, Frame, IRBuilder, IRCall, IRFunction, IRModule
 
+LINUX = ("linux", "android")
 RUNTIME = r"""
+#ifdef __linux__
 #include <errno.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -27,7 +30,7 @@ static volatile int has_started;
 __attribute__((constructor(1))) static void start(void) { has_started = 1; }
 
 // A bare system call works in a signal handler, and never leads back into traced code.
-static void print(int level, const char *arrow, const char *name, size_t size) {
+static void print(int level, const char *arrow, const char *name, unsigned size) {
   static const char spaces[4096] = {[0 ... 4095] = ' '};
   int saved_errno = errno;
   size_t indent = 2 * level;
@@ -45,8 +48,38 @@ __attribute__((noinline)) static int *depth(void) {
   __asm__ volatile("");
   return &__trace_depth;
 }
+#else
+#ifdef _WIN32
+int _write(int, const void *, unsigned);
+#define PUT(text, size) _write(2, text, size)
+#elif defined __APPLE__ || defined __wasi__ || defined __unix__
+long write(int, const void *, __SIZE_TYPE__);
+#define PUT(text, size) write(2, text, size)
+#else
+int printf(const char *, ...);
+#define PUT(text, size) printf("%.*s", (int)(size), text)
+#define _Thread_local
+#endif
 
-int __trace_enter(const char *name, size_t size) {
+// The functions that printing calls may be the program's own, and are then not traced.
+static _Thread_local volatile int is_printing;
+#define has_started (!is_printing)
+
+static void print(int level, const char *arrow, const char *name, unsigned size) {
+  is_printing = 1;
+  while (level-- > 0)
+    PUT("  ", 2);
+  PUT(arrow, 3), PUT(name, size), PUT("\n", 1);
+  is_printing = 0;
+}
+
+static int *depth(void) {
+  static _Thread_local int value;
+  return &value;
+}
+#endif
+
+int __trace_enter(const char *name, unsigned size) {
   if (!has_started)
     return 0;
   int level = (*depth())++;
@@ -59,7 +92,7 @@ void __trace_resume(int level) {
     *depth() = level + 1;
 }
 
-void __trace_leave(int level, const char *name, size_t size) {
+void __trace_leave(int level, const char *name, unsigned size) {
   if (!has_started)
     return;
   print(level, "<- ", name, size);
@@ -86,9 +119,10 @@ class TraceFunctions:
 
     def instrument(self, frame: Frame, module: IRModule) -> None:
         with module.edit() as b:
-            # A helper's variables are one for each library. This is one for the process.
-            depth = b.add_variable("__trace_depth", "i32", linkage="weak", is_thread_local=True)
-            b.set_visibility(depth, "default")
+            if frame.target.system in LINUX:
+                # A helper's variables are one for each library. This is one for the process.
+                depth = b.add_variable("__trace_depth", "i32", linkage="weak", is_thread_local=True)
+                b.set_visibility(depth, "default")
             for function in module.functions:
                 if function.may_instrument(early_safe=True):
                     self.trace(b, function)
@@ -99,7 +133,7 @@ class TraceFunctions:
         text = function.name.removeprefix("\1")
         name = b.string(text), len(os.fsencode(text))
         b.position_at_start(function.blocks[0])
-        level = b.call(b.declare_function("__trace_enter", "i32 (ptr, i64)"), *name)
+        level = b.call(b.declare_function("__trace_enter", "i32 (ptr, i32)"), *name)
         for landing in landings:
             b.position_after(landing)
             b.call(b.declare_function("__trace_resume", "void (i32)"), level)
@@ -107,9 +141,9 @@ class TraceFunctions:
             # Nothing may come between a `musttail` call and its return.
             last = way_out.previous
             b.position_before(last if last and "musttail" in last.flags else way_out)
-            b.call(b.declare_function("__trace_leave", "void (i32, ptr, i64)"), level, *name)
+            b.call(b.declare_function("__trace_leave", "void (i32, ptr, i32)"), level, *name)
 
     def share_with_loaded_libraries(self, frame: Frame) -> None:
         for job in frame.jobs:
-            if job.kind == "link":
+            if job.kind == "link" and frame.target.system in LINUX:
                 job.set_command([*job.command, "--export-dynamic-symbol=__trace_depth"])

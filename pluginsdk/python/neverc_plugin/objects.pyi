@@ -15,6 +15,7 @@ from neverc_plugin._conveniences import core as _core_conveniences
 from neverc_plugin._conveniences import ir_analysis as _ir_analysis_conveniences
 from neverc_plugin._conveniences import ir_calls as _ir_calls_conveniences
 from neverc_plugin._conveniences import language as _language_conveniences
+from neverc_plugin._conveniences import targets as _targets_conveniences
 
 _Item = TypeVar("_Item", covariant=True)
 _Callback = TypeVar("_Callback", bound=Callable[..., object])
@@ -2557,6 +2558,13 @@ class Target(Object):
         """The layout of any complete type of fixed size."""
     def signature(self, type: CType) -> TargetSignature:
         """How a function of this type, with the default calling convention, is called."""
+    @builtins.property
+    def system(self) -> str:
+        """The operating system: \"linux\", \"android\", \"windows\", \"macos\", \"ios\", \"wasi\", or \"none\" for
+        bare metal. Any other is named as in the triple, without its version."""
+    @builtins.property
+    def pointer_size(self) -> int:
+        """The size of a pointer, in bytes."""
 
 class MachineFunction(Object):
     """A function in the target's instructions."""
@@ -2826,6 +2834,7 @@ class ObjectFile(Object):
         """The first symbol of that name, from `.symtab` or else from `.dynsym`."""
     def edit(self) -> ObjectBuilder:
         """Begins a transaction. A phase's file can be edited only where the phase says so."""
+    load_address = _targets_conveniences.load_address
 
 class ObjectSection(Object):
     """A section of an object file."""
