@@ -68,10 +68,12 @@ def test_an_editor_reaches_what_runs_or_is_told(work):
     assert set(map(int, logged.split())) == set(range(100, 110)) - {107}
 
 
-def test_an_editor_that_leaves_such_code_alone_is_quiet(work):
-    plugin = work.plugin("ctx.ast_editor('Stmt', fn=lambda frame, node: None)")
+def test_an_editor_meets_each_node_once_and_is_quiet_while_it_changes_nothing(work):
+    plugin = probe(work, "ctx.ast_editor('IntegerLiteral', fn=lambda _, node: note(node.value))")
     work.write("a.c", SOURCE)
-    assert work.neverc(plugin, "-Wno-visibility", "-fopenmp-simd", "-c", "a.c").stderr == ""
+    result = work.neverc(plugin, "-Wno-visibility", "-fopenmp-simd", "-c", "a.c")
+    assert sorted(each for each in notes(result) if each >= 100) == [n for n in NUMBERS if n < 300]
+    assert result.stderr == ""
 
 
 def test_a_declaration_in_a_for_clause_is_a_statement_like_any_other(work):

@@ -66,19 +66,7 @@ void node_visit(ast_node *root, tree_visitor visitor) {
   visit_until(root, visitor, &(bool){false});
 }
 
-typedef struct walk {
-  bool (*take)(void *data, ast_node *node);
-  void *data;
-  bool system_headers, has_stopped;
-  // The nodes met so far that could be shared.
-  GHashTable *met;
-  // The latest child of an attribute, which may be its own wrapper around a shared value.
-  const ast_node *argument;
-} walk;
-
-// Declarators share what their common type and attributes hold, as in `typeof(x) a, b`, and a
-// redeclaration shares the arguments of the attributes that it inherits.
-static bool may_be_shared(walk *self, const ast_node *node, const ast_node *parent) {
+static bool may_be_shared(sharing *self, const ast_node *node, const ast_node *parent) {
   if (!parent || ast_category_of(parent) == AST_STMT)
     return parent && parent == self->argument;
   if (ast_category_of(parent) == AST_ATTR)
@@ -87,11 +75,22 @@ static bool may_be_shared(walk *self, const ast_node *node, const ast_node *pare
          node_is(parent, NODE_ParmVarDecl);
 }
 
+bool node_is_met_again(sharing *self, ast_node *node, const ast_node *parent) {
+  return may_be_shared(self, node, parent) && !g_hash_table_add(self->met, node);
+}
+
+typedef struct walk {
+  bool (*take)(void *data, ast_node *node);
+  void *data;
+  bool system_headers, has_stopped;
+  sharing shared;
+} walk;
+
 static bool take_node(void *data, ast_node *node, ast_node *parent) {
   walk *self = data;
   if (!self->system_headers && ast_category_of(node) == AST_DECL && node_in_system_header(node))
     return false;
-  if (may_be_shared(self, node, parent) && !g_hash_table_add(self->met, node))
+  if (node_is_met_again(&self->shared, node, parent))
     return false;
   self->has_stopped = !self->take(self->data, node);
   return !self->has_stopped;
@@ -100,7 +99,7 @@ static bool take_node(void *data, ast_node *node, ast_node *parent) {
 bool node_walk(ast_node *root, bool system_headers, bool (*take)(void *data, ast_node *node),
                void *data) {
   g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
-  walk self = {take, data, system_headers, false, met};
+  walk self = {take, data, system_headers, false, {.met = met}};
   visit_until(root, (tree_visitor){.enter = take_node, .data = &self}, &self.has_stopped);
   return !self.has_stopped;
 }

@@ -20,6 +20,18 @@ typedef struct tree_visitor {
 
 void node_visit(ast_node *root, tree_visitor visitor);
 
+// Declarators share what their common type and attributes hold, as in `typeof(x) a, b`, and a
+// redeclaration shares the arguments of the attributes that it inherits. node_visit enters these
+// each time, unless its visitor asks node_is_met_again.
+typedef struct sharing {
+  // The caller's set, for the nodes that could be shared.
+  GHashTable *met;
+  // The latest child of an attribute, which may be its own wrapper around a shared value.
+  const ast_node *argument;
+} sharing;
+
+bool node_is_met_again(sharing *self, ast_node *node, const ast_node *parent);
+
 // Pushes the node's children so that the first is on top.
 void node_push_children(const ast_node *node, GPtrArray *stack);
 

@@ -158,7 +158,7 @@ static void read_records_of(const plugin *owner, LLVMModuleRef module,
     return;
   LLVMValueRef missed = first_uncovered(module, hashes->str);
   if (missed)
-    obstacle_meet(OBSTACLE_PARTLY_EDITED_INPUT, (encounter){ir_name(missed), .plugin = owner});
+    obstacle_meet(OBSTACLE_PARTLY_EDITED_INPUT, (encounter){.name = ir_name(missed), .plugin = owner});
 }
 
 static void read_records(LLVMModuleRef module, subscription_test *concerns) {
@@ -177,7 +177,7 @@ void ir_read_records(const ir_compile *compile) {
   // IR that names no compiler is handwritten, and has no more source than assembly has.
   if (job_current()->producers->len == 0 &&
       LLVMGetNamedMetadataNumOperands(compile->module, "llvm.ident"))
-    obstacle_meet(OBSTACLE_COMPILED_INPUT, (encounter){current_task->name});
+    obstacle_meet(OBSTACLE_COMPILED_INPUT, (encounter){.name = current_task->name});
 }
 
 void ir_read_link_records(LLVMModuleRef module) {

@@ -49,7 +49,7 @@ static bool close_function_pass(scope *call, const subscription *pass, LLVMValue
     return scope_close(call, status);
   g_autofree char *name = g_strdup(ir_name(function));
   return obstacle_close_call(call, status, IR_NAKED_REFUSAL, OBSTACLE_NAKED_FUNCTION,
-                             (encounter){name, .subscription = pass, .place.symbol = name});
+                             (encounter){.name = name, .subscription = pass, .place.symbol = name});
 }
 
 // Calls a loop pass if there is a header, and else a function pass.

@@ -144,13 +144,13 @@ static bool check_whole_program(const lto_link *link) {
     g_ptr_array_add(sources,
                     (char *)((const lto_input *)link->inputs->pdata[i])->source.source_file);
   return obstacle_meet(OBSTACLE_THIN_INPUT,
-                       (encounter){thin->source.source_file, .sources = sources});
+                       (encounter){.name = thin->source.source_file, .sources = sources});
 }
 
 static void warn_of_distribution(const lto_link *link) {
   const lto_input *distributed = unprocessed_thin_input(link);
   if (distributed)
-    obstacle_meet(OBSTACLE_DISTRIBUTED_INPUT, (encounter){distributed->source.path});
+    obstacle_meet(OBSTACLE_DISTRIBUTED_INPUT, (encounter){.name = distributed->source.path});
 }
 
 typedef struct generation {

@@ -25,5 +25,5 @@ bool emission_may_grow(void) {
 
 void assembly_note_unparsed(void) {
   if (current_task && job_current() && job_has_outside_assembler(job_current()))
-    obstacle_meet(OBSTACLE_UNPARSED_INLINE_ASSEMBLY, (encounter){""});
+    obstacle_meet(OBSTACLE_UNPARSED_INLINE_ASSEMBLY, (encounter){.name = ""});
 }

@@ -56,7 +56,7 @@ static void check_records(void) {
     return;
   const char *text = engine_source_position_of(engine_source_main_file_start()).text;
   obstacles_leave_out_applied(current_task->name, text ?: "", edits_preprocessing);
-  obstacle_meet(OBSTACLE_PREPROCESSED_INPUT, (encounter){current_task->name});
+  obstacle_meet(OBSTACLE_PREPROCESSED_INPUT, (encounter){.name = current_task->name});
 }
 
 void prep_on_start(GString *predefined) {

@@ -118,9 +118,12 @@ static bool fire_for_part(firing context, ast_node *node, bool is_statement) {
 typedef struct parts {
   GPtrArray *children_first;
   GHashTable *statements;
+  sharing shared;
 } parts;
 
-static bool note_statement(void *data, ast_node *node, ast_node *parent) {
+static bool enter_part(void *data, ast_node *node, ast_node *parent) {
+  if (node_is_met_again(&((parts *)data)->shared, node, parent))
+    return false;
   if (parent && phase_active(PHASE_SEMA_EXTENSION_STATEMENT) &&
       (node_is_statement_of(node, parent) || draft_declares_in_for(node, parent)))
     g_hash_table_add(((parts *)data)->statements, node);
@@ -149,8 +152,9 @@ static bool fire_for_parts(firing context) {
     return true;
   g_autoptr(GPtrArray) nodes = g_ptr_array_new();
   g_autoptr(GHashTable) statements = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
   node_visit(context.owner->root,
-             (tree_visitor){note_statement, note_part, &(parts){nodes, statements}});
+             (tree_visitor){enter_part, note_part, &(parts){nodes, statements, {.met = met}}});
   for (guint i = 0; i < nodes->len; i++)
     if (!fire_for_part(context, nodes->pdata[i],
                        g_hash_table_contains(statements, nodes->pdata[i])))
@@ -211,7 +215,7 @@ typedef struct editor_filter {
 // Only the editor knows whether it wants to change code that is out of its reach.
 static bool offer(const subscription *editor, phase_event *event, const char *refusal) {
   ast_node *node = event->subject;
-  encounter where = {refusal, .subscription = editor,
+  encounter where = {.name = refusal, .subscription = editor,
                      .place.location = node_value(node, AST_LOCATION).range.begin};
   scope call;
   if (!scope_open(&call, editor, event))

@@ -11,5 +11,5 @@ char *precompiled_records(void) {
 void precompiled_on_use(const char *path, const char *records, bool is_system) {
   if (!job_only_checks(job_current()))
     obstacle_meet(is_system ? OBSTACLE_PRECOMPILED_SYSTEM_HEADER : OBSTACLE_PRECOMPILED_HEADER,
-                  (encounter){path, records});
+                  (encounter){.name = path, .records = records});
 }
