@@ -158,7 +158,8 @@ static void read_records_of(const plugin *owner, LLVMModuleRef module,
     return;
   LLVMValueRef missed = first_uncovered(module, hashes->str);
   if (missed)
-    obstacle_meet(OBSTACLE_PARTLY_EDITED_INPUT, (encounter){.name = ir_name(missed), .plugin = owner});
+    obstacle_meet(OBSTACLE_PARTLY_EDITED_INPUT,
+                  (encounter){.name = ir_name(missed), .plugin = owner});
 }
 
 static void read_records(LLVMModuleRef module, subscription_test *concerns) {

@@ -215,7 +215,8 @@ typedef struct editor_filter {
 // Only the editor knows whether it wants to change code that is out of its reach.
 static bool offer(const subscription *editor, phase_event *event, const char *refusal) {
   ast_node *node = event->subject;
-  encounter where = {.name = refusal, .subscription = editor,
+  encounter where = {.name = refusal,
+                     .subscription = editor,
                      .place.location = node_value(node, AST_LOCATION).range.begin};
   scope call;
   if (!scope_open(&call, editor, event))
