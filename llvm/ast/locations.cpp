@@ -4,6 +4,7 @@
 #include "frontend/current_compiler.h"
 
 #include "clang/Frontend/CompilerInstance.h"
+#include "clang/Lex/HeaderSearch.h"
 #include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
@@ -45,11 +46,22 @@ raw_location engine_source_related(raw_location Raw, source_relation Relation) {
   return 0;
 }
 
+/// Clang takes all that a system header includes for the system's too. CMake precompiles a
+/// project's own headers that way, behind a `#pragma clang system_header`.
+static bool isOnlyIncludedBySystem(SourceLocation At) {
+  const FileID ID = sources().getFileID(sources().getExpansionLoc(At));
+  const OptionalFileEntryRef File = sources().getFileEntryRefForID(ID);
+  if (!File || !isSystem(sources().getSLocEntry(ID).getFile().getFileCharacteristic()) || !currentCompiler()->hasPreprocessor())
+    return false;
+  const HeaderFileInfo *Found = currentCompiler()->getPreprocessor().getHeaderSearchInfo().getExistingFileInfo(*File);
+  return Found && Found->DirInfo == SrcMgr::C_User;
+}
+
 bool engine_source_has(raw_location Raw, source_trait Trait) {
   const SourceLocation At = asLocation(Raw);
   switch (Trait) {
   case SOURCE_IN_MAIN_FILE: return sources().isInMainFile(At);
-  case SOURCE_IN_SYSTEM_HEADER: return sources().isInSystemHeader(At);
+  case SOURCE_IN_SYSTEM_HEADER: return sources().isInSystemHeader(At) && !isOnlyIncludedBySystem(At);
   case SOURCE_IN_MACRO: return At.isMacroID();
   case SOURCE_IN_MACRO_ARGUMENT: return sources().isMacroArgExpansion(At);
   case SOURCE_GENERATED:

@@ -45,7 +45,7 @@ NEVERC_TABLE(NevercSourceLocationAPI, SOURCE_LOCATION, source.SOURCE_LOCATION, 1
   /// Whether its expansion location is in the file that is being compiled.
   NEVERC_PROPERTY(in_main_file)
   NevercStatus (*IsInMainFile)(NevercSourceLocation location, bool *result);
-  /// Whether its expansion location is in a system header.
+  /// Whether its expansion location is in a system header. Being included by one does not count.
   NEVERC_PROPERTY(in_system_header)
   NevercStatus (*IsInSystemHeader)(NevercSourceLocation location, bool *result);
 
