@@ -51,9 +51,11 @@ raw_location engine_source_related(raw_location Raw, source_relation Relation) {
 static bool isOnlyIncludedBySystem(SourceLocation At) {
   const FileID ID = sources().getFileID(sources().getExpansionLoc(At));
   const OptionalFileEntryRef File = sources().getFileEntryRefForID(ID);
-  if (!File || !isSystem(sources().getSLocEntry(ID).getFile().getFileCharacteristic()) || !currentCompiler()->hasPreprocessor())
+  if (!File || !isSystem(sources().getSLocEntry(ID).getFile().getFileCharacteristic()) ||
+      !currentCompiler()->hasPreprocessor())
     return false;
-  const HeaderFileInfo *Found = currentCompiler()->getPreprocessor().getHeaderSearchInfo().getExistingFileInfo(*File);
+  const HeaderFileInfo *Found =
+      currentCompiler()->getPreprocessor().getHeaderSearchInfo().getExistingFileInfo(*File);
   return Found && Found->DirInfo == SrcMgr::C_User;
 }
 
@@ -61,7 +63,8 @@ bool engine_source_has(raw_location Raw, source_trait Trait) {
   const SourceLocation At = asLocation(Raw);
   switch (Trait) {
   case SOURCE_IN_MAIN_FILE: return sources().isInMainFile(At);
-  case SOURCE_IN_SYSTEM_HEADER: return sources().isInSystemHeader(At) && !isOnlyIncludedBySystem(At);
+  case SOURCE_IN_SYSTEM_HEADER:
+    return sources().isInSystemHeader(At) && !isOnlyIncludedBySystem(At);
   case SOURCE_IN_MACRO: return At.isMacroID();
   case SOURCE_IN_MACRO_ARGUMENT: return sources().isMacroArgExpansion(At);
   case SOURCE_GENERATED:

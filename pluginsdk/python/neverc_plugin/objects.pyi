@@ -1036,7 +1036,7 @@ class SourceLocation(Object):
         """Whether its expansion location is in the file that is being compiled."""
     @builtins.property
     def in_system_header(self) -> bool:
-        """Whether its expansion location is in a system header."""
+        """Whether its expansion location is in a system header. Being included by one does not count."""
     @builtins.property
     def in_macro(self) -> bool:
         """Whether it is inside a macro expansion, or in text that a plugin generated."""
