@@ -4,6 +4,10 @@
 #include "domains/ir/operands.h"
 #include "domains/ir/passing.h"
 #include "domains/ir/unit_defaults.h"
+#include "engine/ir_funclets.h"
+
+#include <llvm-c/Target.h>
+#include <string.h>
 
 static NevercStatus take_arguments(const ir_builder *builder, LLVMValueRef function,
                                    LLVMTypeRef type, ir_operand_list arguments) {
@@ -110,7 +114,13 @@ static void remove_personality(const ir_edit *edit) {
 }
 
 static NevercStatus ensure_personality(ir_builder *builder, LLVMValueRef function) {
-  static const char name[] = "__gcc_personality_v0";
+  const char *triple = LLVMGetTarget(builder->module);
+  if (engine_ir_uses_funclets(function) || strstr(triple, "-windows-msvc"))
+    return fail(NEVERC_STATUS_INVALID_STATE,
+                "'%s' unwinds through funclets, and has no landing pads", triple);
+  bool is_seh =
+      strstr(triple, "-windows") && LLVMPointerSize(LLVMGetModuleDataLayout(builder->module)) == 8;
+  const char *name = is_seh ? "__gcc_personality_seh0" : "__gcc_personality_v0";
   if (LLVMHasPersonalityFn(function))
     return OK;
   LLVMValueRef personality = LLVMGetNamedFunction(builder->module, name);

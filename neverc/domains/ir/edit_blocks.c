@@ -1,6 +1,7 @@
 // Adding, moving, splitting and cloning blocks.
 
 #include "domains/ir/operands.h"
+#include "engine/ir_funclets.h"
 
 NevercStatus ir_builder_add_block(ir_builder_ref builder, const char *name, ir_operand_ref after,
                                   ir_operand_ref *block) {
@@ -43,12 +44,12 @@ static void rename_edge(LLVMBasicBlockRef block, LLVMBasicBlockRef from, LLVMBas
 
 // Outside the entry block they would grow the stack each time that they run.
 static LLVMValueRef hoist_static_allocas(ir_builder *builder, LLVMValueRef first) {
-  while (ir_is_static_alloca(first))
+  while (ir_belongs_to_entry(first))
     first = LLVMGetNextInstruction(first);
   ir_position ahead = {.before = first, .is_ahead_of_records = true};
   for (LLVMValueRef each = first, next; each; each = next) {
     next = LLVMGetNextInstruction(each);
-    if (ir_is_static_alloca(each)) {
+    if (ir_belongs_to_entry(each)) {
       ir_step_position_past(builder, each);
       ir_move(each, &ahead);
     }
@@ -117,7 +118,7 @@ NevercStatus ir_builder_split(ir_builder_ref builder, ir_operand_ref instruction
   TRY(ir_check_may_edit(builder, "instruction", instruction));
   LLVMBasicBlockRef head = LLVMGetInstructionParent(instruction);
   TRY(check_finished("instruction", head));
-  if (ir_skip_block_head(instruction) != instruction)
+  if (ir_skip_block_head(instruction) != instruction || LLVMIsACatchSwitchInst(instruction))
     return bad_argument("instruction", "one that need not start its block", "%s",
                         ir_describe(instruction));
   size_t mark = ir_journal_mark();
@@ -146,14 +147,18 @@ LLVMBasicBlockRef ir_split_edge(LLVMValueRef terminator, unsigned index) {
 NevercStatus ir_builder_split_edge(ir_builder_ref builder, ir_operand_ref terminator,
                                    uint32_t index, ir_operand_ref *middle) {
   TRY(ir_check_edge(builder, terminator, index));
-  if (LLVMIsAInvokeInst(terminator) && index == 1)
+  if (ir_pad_of(LLVMGetSuccessor(terminator, index)))
     return bad_argument("index", "an ordinary edge", "the one to the landing pad");
   *middle = ir_block_value(ir_split_edge(terminator, index));
   return OK;
 }
 
 LLVMValueRef ir_copy_instruction(LLVMValueRef instruction) {
-  LLVMValueRef copy = LLVMInstructionClone(instruction);
+  // The copy may go to another funclet, and gets its own when the callback ends.
+  bool names_funclet =
+      ir_operand_classify(instruction) == KIND_IR_CALL && engine_ir_funclet_of_call(instruction);
+  LLVMValueRef copy = names_funclet ? engine_ir_call_in_funclet(instruction, NULL)
+                                    : LLVMInstructionClone(instruction);
   // The debug records that share this ID are not copied.
   engine_ir_set_metadata(copy, IR_MD_DIAssignID, NULL);
   return copy;

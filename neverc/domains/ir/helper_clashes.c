@@ -183,7 +183,16 @@ static void add_sentinel(LLVMModuleRef module, LLVMModuleRef helper, const char 
   LLVMSetInitializer(sentinel, LLVMConstNull(empty));
   LLVMSetGlobalConstant(sentinel, true);
   LLVMSetVisibility(sentinel, LLVMHiddenVisibility);
-  LLVMSetComdat(sentinel, LLVMGetOrInsertComdat(helper, result_printf("%s.%s", name, digest)));
+  const char *group = result_printf("%s.%s", name, digest);
+  LLVMSetComdat(sentinel, LLVMGetOrInsertComdat(helper, group));
+  // In COFF a group is named by one of its members.
+  if (g_str_equal(engine_object_format(LLVMGetTarget(module)), "coff")) {
+    LLVMValueRef leader = LLVMAddGlobal(helper, empty, group);
+    LLVMSetInitializer(leader, LLVMConstNull(empty));
+    LLVMSetLinkage(leader, LLVMWeakODRLinkage);
+    LLVMSetVisibility(leader, LLVMHiddenVisibility);
+    LLVMSetComdat(leader, LLVMGetComdat(sentinel));
+  }
 }
 
 // The linker keeps all groups of the objects that it makes itself, so there a table stands in.
@@ -205,7 +214,8 @@ NevercStatus ir_claim_shared_name(LLVMModuleRef module, LLVMValueRef added, cons
     return OK;
   if (lto_in_module())
     return claim_in_link(ir_name(added), digest);
-  if (g_str_equal(engine_object_format(LLVMGetTarget(module)), "elf"))
+  // Mach-O has no groups.
+  if (!g_str_equal(engine_object_format(LLVMGetTarget(module)), "macho"))
     add_sentinel(module, LLVMGetGlobalParent(added), ir_name(added), digest);
   return OK;
 }

@@ -3,6 +3,7 @@
 #include "domains/ir/analysis_cache.h"
 #include "domains/ir/changes.h"
 #include "domains/ir/editors.h"
+#include "domains/ir/funclets.h"
 #include "domains/ir/specialisation.h"
 #include "domains/ir/withdrawal.h"
 #include "host/scope.h"
@@ -48,6 +49,7 @@ static NevercStatus accept_edits(const ir_journal *self) {
   TRY(ir_verify_all());
   if (!self->edits->len)
     return OK;
+  TRY(ir_settle_funclets(self));
   GHashTableIter variables;
   g_hash_table_iter_init(&variables, self->new_variables);
   for (void *variable; g_hash_table_iter_next(&variables, &variable, NULL);)

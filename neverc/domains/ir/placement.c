@@ -14,7 +14,8 @@ bool ir_has_special_rules(LLVMValueRef instruction) {
   if (ir_is_must_tail(LLVMGetPreviousInstruction(instruction)))
     return true;
   if (ir_operand_classify(instruction) != KIND_IR_CALL)
-    return LLVMIsALandingPadInst(instruction) || LLVMIsAtomic(instruction);
+    return LLVMIsALandingPadInst(instruction) || LLVMIsAFuncletPadInst(instruction) ||
+           LLVMIsAtomic(instruction);
   LLVMValueRef callee = LLVMGetCalledValue(instruction);
   return ir_is_must_tail(instruction) || LLVMIsAInlineAsm(callee) ||
          (LLVMIsAFunction(callee) && LLVMGetIntrinsicID(callee));
@@ -157,7 +158,8 @@ static void undo_move(const ir_edit *edit) {
 
 // Has a commit look at the block that an instruction leaves, which may need it.
 static void note_departure(LLVMValueRef instruction) {
-  if (ir_is_terminator(instruction) || LLVMIsALandingPadInst(instruction))
+  if (ir_is_terminator(instruction) || LLVMIsALandingPadInst(instruction) ||
+      LLVMIsAFuncletPadInst(instruction))
     ir_require_verifier(ir_block_value(LLVMGetInstructionParent(instruction)));
 }
 

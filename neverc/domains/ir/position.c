@@ -14,16 +14,24 @@ static LLVMMetadataRef location_near(LLVMBasicBlockRef block, LLVMValueRef neigh
                                           LLVMGetSubprogram(function), NULL);
 }
 
+// The block of a `catchswitch` can hold no code, which goes to its first handler instead.
+static ir_position with_room(ir_position position) {
+  if (!LLVMIsACatchSwitchInst(position.before))
+    return position;
+  unsigned first_handler = LLVMGetUnwindDest(position.before) ? 1 : 0;
+  return ir_position_at_head(LLVMGetSuccessor(position.before, first_handler));
+}
+
 ir_position ir_position_before(LLVMValueRef instruction) {
   LLVMBasicBlockRef block = LLVMGetInstructionParent(instruction);
-  return (ir_position){block, ir_skip_block_head(instruction), false,
-                       location_near(block, instruction)};
+  return with_room((ir_position){block, ir_skip_block_head(instruction), false,
+                                 location_near(block, instruction)});
 }
 
 ir_position ir_position_after(LLVMValueRef instruction) {
   LLVMBasicBlockRef block = LLVMGetInstructionParent(instruction);
-  return (ir_position){block, ir_skip_block_head(LLVMGetNextInstruction(instruction)), true,
-                       location_near(block, instruction)};
+  return with_room((ir_position){block, ir_skip_block_head(LLVMGetNextInstruction(instruction)),
+                                 true, location_near(block, instruction)});
 }
 
 ir_position ir_position_at_head(LLVMBasicBlockRef block) {
@@ -32,8 +40,8 @@ ir_position ir_position_at_head(LLVMBasicBlockRef block) {
 }
 
 ir_position ir_position_at_end(LLVMBasicBlockRef block) {
-  return (ir_position){block, LLVMGetBasicBlockTerminator(block), false,
-                       location_near(block, LLVMGetLastInstruction(block))};
+  return with_room((ir_position){block, LLVMGetBasicBlockTerminator(block), false,
+                                 location_near(block, LLVMGetLastInstruction(block))});
 }
 
 ir_position ir_position_for_phi(LLVMBasicBlockRef block) {

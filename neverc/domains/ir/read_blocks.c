@@ -18,15 +18,32 @@ bool ir_is_address_taken(LLVMBasicBlockRef block) {
   return false;
 }
 
+bool ir_belongs_to_entry(LLVMValueRef instruction) {
+  if (LLVMIsAIntrinsicInst(instruction))
+    return g_str_equal(ir_name(LLVMGetCalledValue(instruction)), "llvm.localescape");
+  return ir_is_static_alloca(instruction);
+}
+
+static bool is_pad(LLVMValueRef instruction) {
+  return LLVMIsALandingPadInst(instruction) || LLVMIsAFuncletPadInst(instruction);
+}
+
+LLVMValueRef ir_pad_of(LLVMBasicBlockRef block) {
+  LLVMValueRef first = LLVMGetFirstInstruction(block);
+  while (LLVMIsAPHINode(first))
+    first = LLVMGetNextInstruction(first);
+  return is_pad(first) || LLVMIsACatchSwitchInst(first) ? first : NULL;
+}
+
 LLVMValueRef ir_skip_block_head(LLVMValueRef instruction) {
-  while (LLVMIsAPHINode(instruction) || LLVMIsALandingPadInst(instruction))
+  while (LLVMIsAPHINode(instruction) || is_pad(instruction))
     instruction = LLVMGetNextInstruction(instruction);
   return instruction;
 }
 
 LLVMValueRef ir_first_insertion_point(LLVMBasicBlockRef block) {
   LLVMValueRef instruction = ir_skip_block_head(LLVMGetFirstInstruction(block));
-  while (ir_is_static_alloca(instruction))
+  while (ir_belongs_to_entry(instruction))
     instruction = LLVMGetNextInstruction(instruction);
   return instruction;
 }
@@ -143,9 +160,6 @@ NevercStatus ir_core_is_address_taken(ir_operand_ref block, bool *taken) {
 }
 
 NevercStatus ir_core_is_landing_pad(ir_operand_ref block, bool *pad) {
-  LLVMValueRef first = LLVMGetFirstInstruction(ir_block(block));
-  while (LLVMIsAPHINode(first))
-    first = LLVMGetNextInstruction(first);
-  *pad = LLVMIsALandingPadInst(first) != NULL;
+  *pad = ir_pad_of(ir_block(block)) != NULL;
   return OK;
 }

@@ -53,7 +53,11 @@ bool ir_has_alignment(LLVMValueRef value);
 bool ir_is_static_alloca(LLVMValueRef instruction);
 bool ir_is_entry(LLVMBasicBlockRef block);
 bool ir_is_address_taken(LLVMBasicBlockRef block);
-// The first instruction from this one on that is no phi or landing pad, or null.
+// Whether it is a static alloca, or the call that shows those to the function's handlers.
+bool ir_belongs_to_entry(LLVMValueRef instruction);
+// The `landingpad`, `catchswitch`, `catchpad` or `cleanuppad` that starts the block, or null.
+LLVMValueRef ir_pad_of(LLVMBasicBlockRef block);
+// The first instruction from this one on that is no phi or pad, or null. A `catchswitch` stops it.
 LLVMValueRef ir_skip_block_head(LLVMValueRef instruction);
 LLVMValueRef ir_first_insertion_point(LLVMBasicBlockRef block);
 // A block without a terminator, which LLVM's analyses cannot cope with, or null.

@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "7d68083108491dde"
+DIGEST = "d03300f4e15198bd"

@@ -40,6 +40,14 @@ typedef struct NevercIRCase {
 } NevercIRCase;
 NEVERC_LIST(NevercIRCaseList, NevercIRCase);
 
+/// A block, and the funclet that it runs in.
+typedef struct NevercIRFuncletBlock {
+  NevercIRBlock Block;
+  /// The `catchswitch`, `catchpad` or `cleanuppad` that starts the funclet. None outside handlers.
+  NEVERC_OPTIONAL NevercIRInstruction Pad;
+} NevercIRFuncletBlock;
+NEVERC_LIST(NevercIRFuncletBlockList, NevercIRFuncletBlock);
+
 NEVERC_LIST(NevercIRIndexList, int32_t);
 
 /// Modules, values, types, constants, uses, attributes, metadata and debug locations.
@@ -264,7 +272,8 @@ NEVERC_TABLE(NevercIRCoreAPI, IR_CORE, ir.CORE, 1) {
   NevercStatus (*GetTerminator)(NevercIRBlock block,
                                 NEVERC_OPTIONAL NevercIRInstruction *terminator);
   /// The first instruction that ordinary code may precede: after the phis, the landing pad and,
-  /// in the entry block, the leading static allocas.
+  /// in the entry block, the leading static allocas. Code that is put before a `catchswitch` goes
+  /// to the start of its first handler.
   NEVERC_PROPERTY(first_insertion_point)
   NevercStatus (*GetFirstInsertionPoint)(NevercIRBlock block,
                                          NEVERC_OPTIONAL NevercIRInstruction *instruction);
@@ -278,7 +287,7 @@ NEVERC_TABLE(NevercIRCoreAPI, IR_CORE, ir.CORE, 1) {
   /// Whether the program uses the block's address, as in a computed `goto`.
   NEVERC_PROPERTY(is_address_taken)
   NevercStatus (*IsAddressTaken)(NevercIRBlock block, bool *taken);
-  /// Whether it is a landing pad, which only unwinding may enter.
+  /// Whether it is a landing pad or starts a funclet, so that only unwinding may enter.
   NEVERC_PROPERTY(is_landing_pad)
   NevercStatus (*IsLandingPad)(NevercIRBlock block, bool *pad);
 
@@ -346,6 +355,11 @@ NEVERC_TABLE(NevercIRCoreAPI, IR_CORE, ir.CORE, 1) {
   /// The pairs of value and block, without the default.
   NEVERC_PROPERTY(cases)
   NevercStatus (*GetCases)(NevercIRSwitch instruction, NevercIRCaseList *cases);
+  /// With MSVC's and WebAssembly's exceptions each handler is a funclet, and no ordinary jump may
+  /// enter or leave it. These are the pairs of reachable block and funclet; a block that several
+  /// share comes once for each. Empty for a function with another kind of exceptions, or none.
+  NEVERC_PROPERTY(funclets)
+  NevercStatus (*GetFunclets)(NevercIRFunction function, NevercIRFuncletBlockList *blocks);
 };
 
 #endif

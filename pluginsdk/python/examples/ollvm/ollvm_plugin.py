@@ -12,6 +12,7 @@ once, at the first chance.
 from __future__ import annotations
 
 import re
+from collections import Counter
 from fnmatch import fnmatchcase
 from itertools import batched
 from random import Random
@@ -118,6 +119,8 @@ class Protector:
         calls = [call for call in function.find("call", "callbr") if isinstance(call, IRCall)]
         with_assembly = {call.block for call in calls if call.assembly}
         self.pinned = set(filter(has_immediate_assembly, with_assembly))
+        # These choose among exception handlers, and can hold no code.
+        self.dispatches = {each.block for each in function.find("catchswitch")}
 
     def chosen(self) -> bool:
         return self.random.random() * 100 < self.probability
@@ -140,6 +143,7 @@ class Protector:
         blocks = [
             each for each in self.function.blocks if each not in self.pinned and self.chosen()
         ]
+        blocks = [each for each in blocks if each not in self.dispatches]
         if not blocks:
             return 0
         key = self.function.module.variable(".ollvm.key") or b.add_variable(".ollvm.key", "i32")
@@ -186,11 +190,24 @@ class Protector:
     def fla(self, b: IRBuilder) -> int:
         """Edges of computed goto, asm goto and unwinding cannot be rerouted, so they stay."""
         jumps = [jump for jump in self.function.find("br", "switch") if self.chosen()]
+        if funclets := self.function.funclets:
+            owners = Counter(block for block, _ in funclets)
+            jumps = [jump for jump in jumps if owners[jump.block] == 1]
         if not jumps:
             return 0
         b.demote_all(self.function, keep_entry=True)
         # Being volatile keeps the back end from threading the jumps back together.
         state = b.alloca("i32")
+        # Each exception handler that is a funclet needs a dispatcher of its own.
+        pads = dict(self.function.funclets)
+        groups: dict[IRInstruction | None, list[IRInstruction]] = {}
+        for jump in jumps:
+            groups.setdefault(pads.get(jump.block), []).append(jump)
+        for group in groups.values():
+            self.dispatch(b, group, state)
+        return len(jumps)
+
+    def dispatch(self, b: IRBuilder, jumps: list[IRInstruction], state: IRValue) -> None:
         relays: dict[IRBlock, IRBlock] = {}
         for jump in jumps:
             for index, target in enumerate(jump.successors):
@@ -210,7 +227,6 @@ class Protector:
                 b.br(dispatcher)
             b.position_at_end(dispatcher)
             b.switch(b.load("i32", state, "volatile"), cases[0][1], cases[1:])
-        return len(jumps)
 
 
 @Plugin(id="org.neverc.ollvm", name="OLLVM", version="1.0.0", concurrency="thread_safe")
