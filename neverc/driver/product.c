@@ -58,7 +58,7 @@ static product_kind wanted_of(const struct job *job) {
     return PRODUCT_UNWANTED;
   product_kind kind = made_by(job);
   bool is_wanted = kind == PRODUCT_IMAGE
-                       ? !g_str_equal(object_format_of_path(output->path), FORMAT_ELF)
+                       ? object_format_of_path(output->path) != NULL
                        : phase_group_active(kind == PRODUCT_OBJECT ? GROUP_OBJECT : GROUP_ASSEMBLY);
   g_autofree char *records = assembly_records(job);
   return is_wanted || records ? kind : PRODUCT_UNWANTED;
@@ -85,7 +85,7 @@ static NevercStatus run_object_phases(const struct job *job, object_subject *sub
   TRY(object_run_reading(subject));
   if (!job->is_final)
     return object_run_intermediate(subject);
-  subject->format = object_format_of_path(subject->path);
+  subject->format = object_format_of_path(subject->path) ?: model_format(subject->file);
   TRY(object_run_passes(subject));
   return object_run_writing(subject);
 }

@@ -174,7 +174,7 @@ def test_an_outside_assemblers_format_becomes_elf(work, content, registration):
     work.write("tools/as", script).chmod(0o755)
     assemble = ["-c", "-fno-integrated-as", "-Btools", "blob.s"]
     idle = work.plugin("ctx.object_pass(fn=lambda frame, obj: None)", name="idle")
-    assert "not ELF, nor in a format that a plugin reads" in work.neverc_error(idle, *assemble)
+    assert "nor in a format that a plugin reads" in work.neverc_error(idle, *assemble)
     work.neverc(work.plugin(registration, TEXT_FORMAT), *assemble)
     main = "#include <stdio.h>\nextern char blob[];\nint main(void) { puts(blob); }"
     assert work.compile_and_run(main, "blob.o") == "read\n"

@@ -1,5 +1,6 @@
 // The slots that add, change and remove sections.
 #include "domains/object/builder.h"
+#include "domains/object/foreign.h"
 #include "domains/object/names.h"
 #include "slots/object.h"
 
@@ -30,6 +31,14 @@ static NevercStatus require_bytes(const object_builder *builder, const object_se
 static NevercStatus refuse_move(const char *name) {
   return fail(NEVERC_STATUS_INVALID_STATE,
               "that would move '%s', which is loaded content of a linked image", name);
+}
+
+static NevercStatus require_resizable(const object_section *section) {
+  if (model_is_fixed(section))
+    return refuse_move(section->name);
+  return model_is_added(section)
+             ? OK
+             : require_elf(section->file, "resizing a section that no plugin has added");
 }
 
 static NevercStatus check_entries(const GElf_Shdr *header, NevercBytes data) {
@@ -87,12 +96,17 @@ NevercStatus object_add_section(object_builder_ref builder, const char *name, Ne
     return fail(NEVERC_STATUS_CONFLICT, "there is a section '%s' already; append to it", name);
   if (model_is_linked(file) && (flags & NEVERC_SECTION_ALLOC))
     return fail(NEVERC_STATUS_INVALID_STATE, "a linked image has no room for a loaded section");
+  g_autofree char *segment = foreign_take_segment(file, &name);
+  if (file->foreign)
+    TRY(foreign_check_section(
+        &(object_section){.file = file, .name = name, .header = header, .segment = segment}));
 
   builder_restructure(builder);
   // GNU ld honours the flag only in an object that says that it uses GNU's extensions.
   if ((flags & NEVERC_SECTION_RETAIN) && file->header.e_ident[EI_OSABI] == ELFOSABI_NONE)
     BUILDER_SET(file->header.e_ident[EI_OSABI], ELFOSABI_GNU);
   object_section *added = *section = model_add_section(file, name, header);
+  added->segment = segment ? model_keep_string(file, segment) : NULL;
   builder_added(added, &added->removed);
   if (header.sh_type != SHT_NOBITS) {
     reallocate(added, data.Size, 0);
@@ -109,6 +123,7 @@ static void set_name(object_section *section, const char *name) {
 NevercStatus object_rename_section(object_builder_ref builder, object_section_ref section,
                                    const char *name) {
   TRY(require_content(builder, section));
+  TRY(require_elf(section->file, "renaming a section"));
   TRY(builder_require_name(name));
   builder_restructure(builder);
   set_name(section, name);
@@ -136,6 +151,7 @@ static NevercStatus check_indexes_stay(const object_section *removed) {
 
 NevercStatus object_remove_section(object_builder_ref builder, object_section_ref section) {
   TRY(require_content(builder, section));
+  TRY(require_elf(section->file, "removing a section"));
   if (model_is_linked(section->file))
     TRY(check_indexes_stay(section));
   builder_restructure(builder);
@@ -177,8 +193,7 @@ NevercStatus object_append(object_builder_ref builder, object_section_ref sectio
                            uint64_t *offset) {
   TRY(require_bytes(builder, section));
   TRY(check_entries(&section->header, data));
-  if (model_is_fixed(section))
-    return refuse_move(section->name);
+  TRY(require_resizable(section));
   builder_restructure(builder);
   uint64_t end = *offset = section->header.sh_size;
   if (end + data.Size > section->capacity)
@@ -194,8 +209,7 @@ NevercStatus object_set_data(object_builder_ref builder, object_section_ref sect
   TRY(check_entries(&section->header, data));
   if (data.Size == section->header.sh_size)
     return object_patch(builder, section, 0, data);
-  if (model_is_fixed(section))
-    return refuse_move(section->name);
+  TRY(require_resizable(section));
   BUILDER_SET(section->has_new_contents, true);
   builder_restructure(builder);
   if (data.Size < section->header.sh_size)

@@ -1,5 +1,6 @@
 // The slots that add, change and remove symbols and relocations.
 #include "domains/object/builder.h"
+#include "domains/object/foreign.h"
 #include "domains/object/names.h"
 #include "domains/object/targets.h"
 #include "slots/object.h"
@@ -9,6 +10,7 @@
 // Checks that the symbol may be changed, and has the commit look at it.
 static NevercStatus touch_symbol(object_builder *builder, object_symbol *symbol) {
   TRY(builder_require(builder, symbol->file));
+  TRY(require_elf(symbol->file, "changing or removing a symbol"));
   unsigned type = GELF_ST_TYPE(symbol->entry.st_info);
   if (symbol->dynamic)
     return fail(NEVERC_STATUS_INVALID_ARGUMENT,
@@ -71,10 +73,13 @@ NevercStatus object_add_symbol(object_builder_ref builder, const char *name,
   else if (offset || size)
     return bad_argument("section", "a section for a symbol with an offset or a size", "none");
 
-  builder_restructure(builder);
   GElf_Sym entry = {.st_info = GELF_ST_INFO(object_binding_to_elf(binding), number),
                     .st_value = section ? model_symbol_base(section, number) + offset : 0,
                     .st_size = size};
+  if (builder->file->foreign)
+    TRY(foreign_check_symbol(
+        &(object_symbol){.file = builder->file, .name = name, .entry = entry, .section = section}));
+  builder_restructure(builder);
   // Nothing says that its address is never compared.
   object_symbol *added = *symbol =
       model_add_symbol(builder->file, (object_symbol){.name = name,
@@ -132,6 +137,7 @@ NevercStatus object_set_visibility(object_builder_ref builder, object_symbol_ref
 
 static NevercStatus require_relocatable(const object_builder *builder, const object_file *owner) {
   TRY(builder_require(builder, owner));
+  TRY(require_elf(owner, "editing relocations"));
   if (model_is_linked(owner))
     return fail(NEVERC_STATUS_INVALID_STATE, "the relocations of a linked image cannot be changed");
   return OK;

@@ -1,7 +1,9 @@
 // Object files that a plugin reads or makes for itself. They last as long as their handles.
+#include "domains/object/foreign.h"
 #include "domains/object/names.h"
 #include "domains/object/phases.h"
 #include "domains/target/names.h"
+#include "engine/host.h"
 #include "host/results.h"
 #include "host/scope.h"
 #include "host/transaction.h"
@@ -25,8 +27,14 @@ NevercStatus object_new_for_target(object_file **file) {
   const target_tables *tables = NULL;
   GElf_Ehdr header;
   TRY(target_current(&tables));
-  TRY(object_header_for_triple(current_target_spec()->triple, &header));
-  *file = model_new(&header);
+  const foreign_format *foreign =
+      foreign_format_named(engine_object_format(current_target_spec()->triple));
+  if (foreign) {
+    TRY(foreign_new(foreign, architecture_of(tables)->names[0], file));
+  } else {
+    TRY(object_header_for_triple(current_target_spec()->triple, &header));
+    *file = model_new(&header);
+  }
   (*file)->editable = true;
   return OK;
 }

@@ -1,4 +1,5 @@
 // Other formats. A reader or a writer is a provider whose filter is its format's name.
+#include "domains/object/foreign.h"
 #include "domains/object/phases.h"
 #include "host/scope.h"
 #include "slots/object.h"
@@ -64,8 +65,8 @@ bool object_format_provided(phase_id phase, const char *format) {
   return false;
 }
 
-bool object_format_known(phase_id phase, const char *format) {
-  return g_str_equal(format, FORMAT_ELF) || object_format_provided(phase, format);
+bool object_format_is_built_in(const char *format) {
+  return g_str_equal(format, FORMAT_ELF) || foreign_format_named(format);
 }
 
 // The format whose mark the text has: a reader's at its start, a writer's at its end.
@@ -86,9 +87,11 @@ const char *object_format_of_bytes(GBytes *bytes) {
   size_t size = 0;
   const char *start = g_bytes_get_data(bytes, &size);
   bool is_elf = size >= SELFMAG && memcmp(start, ELFMAG, SELFMAG) == 0;
-  return find_marked(PHASE_OBJECT_READ, start, size) ?: is_elf ? FORMAT_ELF : NULL;
+  const foreign_format *foreign = foreign_format_of(bytes);
+  const char *built_in = is_elf ? FORMAT_ELF : foreign ? foreign->name : NULL;
+  return find_marked(PHASE_OBJECT_READ, start, size) ?: built_in;
 }
 
 const char *object_format_of_path(const char *path) {
-  return find_marked(PHASE_OBJECT_WRITE, path, strlen(path)) ?: FORMAT_ELF;
+  return find_marked(PHASE_OBJECT_WRITE, path, strlen(path));
 }

@@ -1,4 +1,5 @@
 // The slots that read an object file.
+#include "domains/object/foreign.h"
 #include "domains/object/names.h"
 #include "domains/object/targets.h"
 #include "host/results.h"
@@ -12,7 +13,7 @@ NevercStatus object_get_kind(object_file_ref file, NevercName *kind) {
 }
 
 NevercStatus object_get_machine(object_file_ref file, NevercName *machine) {
-  *machine = object_name_of_machine(file->header.e_machine);
+  *machine = file->foreign_machine ?: object_name_of_machine(file->header.e_machine);
   return OK;
 }
 
@@ -22,6 +23,7 @@ NevercStatus object_get_entry(object_file_ref file, uint64_t *address) {
 }
 
 NevercStatus object_get_segments(object_file_ref file, object_segment_list *segments) {
+  TRY(require_elf(file, "reading segments"));
   for (size_t i = 0; i < file->segments->len; i++) {
     const GElf_Phdr *segment = &g_array_index(file->segments, GElf_Phdr, i);
     if (segment->p_type == PT_LOAD)
@@ -61,6 +63,8 @@ NevercStatus object_find_section(object_file_ref file, const char *name,
 
 NevercStatus object_find_symbol(object_file_ref file, const char *name, object_symbol_ref *symbol) {
   *symbol = model_find_symbol(file, name);
+  if (!*symbol && file->foreign == &macho_format)
+    *symbol = model_find_symbol(file, result_printf("_%s", name));
   return OK;
 }
 
@@ -106,6 +110,7 @@ NevercStatus object_get_section_data(object_section_ref section, NevercBytes *da
 }
 
 NevercStatus object_get_section_group(object_section_ref section, object_symbol_ref *signature) {
+  TRY(require_elf(section->file, "reading section groups"));
   *signature = section->group ? section->group->signature : NULL;
   return OK;
 }
@@ -116,6 +121,7 @@ NevercStatus object_get_section_symbols(object_section_ref section, object_symbo
 
 NevercStatus object_get_section_relocations(object_section_ref section,
                                             object_relocation_list *relocations) {
+  TRY(require_elf(section->file, "reading relocations"));
   EACH_LIVE (object_relocation, relocation, section->relocations)
     list_add(relocations, relocation);
   return OK;

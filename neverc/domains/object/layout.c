@@ -1,6 +1,7 @@
 // Numbers the sections and symbols of an edited file, rebuilds its tables and assigns file offsets.
 #include "domains/object/layout.h"
 
+#include "domains/object/foreign.h"
 #include "domains/object/notes.h"
 #include "domains/object/records.h"
 
@@ -194,6 +195,10 @@ static void assign_offsets(object_file *file) {
 void model_lay_out(object_file *file) {
   if (file->source && !file->restructured)
     return;
+  if (file->foreign) {
+    foreign_lay_out(file);
+    return;
+  }
   if (!model_is_linked(file)) {
     records_sweep(file);
     notes_update(file);

@@ -1,5 +1,6 @@
 #include "domains/object/model.h"
 
+#include "domains/object/foreign.h"
 #include "domains/object/records.h"
 #include "engine/mc.h"
 
@@ -47,6 +48,10 @@ void model_free(object_file *file) {
   g_clear_pointer(&file->decoder, engine_mc_toolkit_free);
   g_bytes_unref(file->source);
   g_free(file);
+}
+
+const char *model_format(const object_file *file) {
+  return file->foreign ? file->foreign->name : FORMAT_ELF;
 }
 
 void *model_allocate(object_file *file, size_t size) {
@@ -147,11 +152,12 @@ GPtrArray *model_relocations_by_offset(const object_section *section) {
 }
 
 object_section *model_find_section(const object_file *file, const char *name) {
+  g_autofree char *segment = foreign_take_segment(file, &name);
   const GPtrArray *same_name = g_hash_table_lookup(file->sections_by_name, name);
   if (!same_name)
     return NULL;
   EACH_LIVE (object_section, section, same_name)
-    if (g_str_equal(section->name, name))
+    if (g_str_equal(section->name, name) && (!segment || g_strcmp0(segment, section->segment) == 0))
       return section;
   return NULL;
 }
@@ -185,6 +191,8 @@ uint64_t model_symbol_base(const object_section *section, unsigned symbol_type) 
 
 bool model_is_table(const object_section *section) {
   const object_file *file = section->file;
+  if (file->foreign)
+    return section->header.sh_type == SHT_NULL;
   const object_section *symbols = file->symbol_table;
   return section == file->section_names || section == symbols ||
          section == file->extended_indexes || (symbols && section == symbols->link) ||

@@ -1,5 +1,5 @@
-// An ELF file as sections, symbols and relocations that point at each other. Indexes exist only in
-// the bytes. Nothing is freed before its file is: what a plugin removes is only marked.
+// An object file as sections, symbols and relocations that point at each other. Indexes exist only
+// in the bytes. Nothing is freed before its file is: what a plugin removes is only marked.
 #pragma once
 
 #include "domains/object/handles.h"
@@ -38,6 +38,9 @@ struct object_section {
   GTree *sorted_symbols;
   size_t sorted_symbol_count, sorted_relocation_count;
   size_t index;
+  // Outside ELF: where it was read from, and in Mach-O its segment, if that has been named.
+  uint64_t source_offset;
+  const char *segment;
   bool removed, has_new_relocations, has_lost_relocations, has_new_contents;
 };
 
@@ -71,6 +74,10 @@ struct object_relocation {
 struct object_file {
   // What it was read from, or null.
   GBytes *source;
+  // Null for ELF. The counts say how many of the sections and symbols were read, and not added.
+  const struct foreign_format *foreign;
+  const char *foreign_machine;
+  size_t foreign_section_count, foreign_symbol_count;
   GElf_Ehdr header;
   GArray *segments;
   GPtrArray *sections, *symbols, *dynamic_symbols;
@@ -90,6 +97,10 @@ struct object_file {
 object_file *model_new(const GElf_Ehdr *header);
 void model_free(object_file *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(object_file, model_free)
+
+#define FORMAT_ELF "elf"
+// "elf", "coff", "macho" or "wasm".
+const char *model_format(const object_file *file);
 
 // Reads and checks a relocatable object, an executable or a shared object.
 NevercStatus model_read(GBytes *bytes, object_file **file);
@@ -135,6 +146,11 @@ static inline bool model_is_code(const object_section *section) {
 
 static inline bool model_is_section_symbol(const object_symbol *symbol) {
   return GELF_ST_TYPE(symbol->entry.st_info) == STT_SECTION && symbol->section;
+}
+
+// Outside ELF, whether a plugin has added the section.
+static inline bool model_is_added(const object_section *section) {
+  return !section->index || section->index > section->file->foreign_section_count;
 }
 
 static inline bool model_is_linked(const object_file *file) {

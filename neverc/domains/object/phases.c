@@ -41,7 +41,8 @@ static NevercStatus probe(object_subject *subject) {
   phase_event event = object_event(subject, PHASE_OBJECT_PROBE);
   TRY(called(phase_before(&event) && phase_provide(&event)));
   if (!subject->format && !(subject->format = object_format_of_bytes(subject->bytes)))
-    return fail(NEVERC_STATUS_FAILED, "it is not ELF, nor in a format that a plugin reads");
+    return fail(NEVERC_STATUS_FAILED,
+                "it is not ELF, COFF, Mach-O or WebAssembly, nor in a format that a plugin reads");
   return called(phase_after(&event));
 }
 
@@ -54,7 +55,7 @@ NevercStatus object_run_reading(object_subject *subject) {
     TRY(called(phase_provide(&event)));
     subject->file->editable = false;
   }
-  if (g_str_equal(subject->format, FORMAT_ELF) && !(subject->file && subject->file->edited)) {
+  if (object_format_is_built_in(subject->format) && !(subject->file && subject->file->edited)) {
     g_clear_pointer(&subject->file, model_free);
     TRY(model_read(subject->bytes, &subject->file));
   } else if (!event.provided) {
@@ -84,7 +85,7 @@ static void take_bytes(object_subject *subject, GBytes *bytes) {
   subject->written = true;
 }
 
-static bool write_elf(phase_event *event) {
+static bool write_built_in(phase_event *event) {
   object_subject *subject = event->subject;
   GBytes *bytes = NULL;
   if (model_write(subject->file, &bytes) != OK)
@@ -97,14 +98,14 @@ static NevercStatus verify(object_subject *subject) {
   phase_event event = object_event(subject, PHASE_OBJECT_FINAL_VERIFY);
   TRY(called(phase_before(&event)));
   g_autoptr(object_file) written = NULL;
-  if (g_str_equal(subject->format, FORMAT_ELF))
+  if (object_format_is_built_in(subject->format))
     TRY(model_read(subject->bytes, &written));
   return called(phase_after(&event));
 }
 
 NevercStatus object_run_writing(object_subject *subject) {
   phase_event event = object_event(subject, PHASE_OBJECT_WRITE);
-  if (!phase_run(&event, write_elf))
+  if (!phase_run(&event, write_built_in))
     return scope_halted() ? called(false) : NEVERC_STATUS_FAILED;
   if (!subject->written)
     return fail(NEVERC_STATUS_FAILED, "a plugin took over object.write, but gave no bytes");
@@ -114,9 +115,9 @@ NevercStatus object_run_writing(object_subject *subject) {
 }
 
 NevercStatus object_run_intermediate(object_subject *subject) {
-  subject->format = FORMAT_ELF;
+  subject->format = model_format(subject->file);
   TRY(object_run_passes(subject));
-  if (!g_str_equal(subject->format, FORMAT_ELF))
+  if (!g_str_equal(subject->format, model_format(subject->file)))
     return fail(NEVERC_STATUS_FAILED, "the linker cannot read the format '%s'; compile with -c",
                 subject->format);
   return object_run_writing(subject);
@@ -188,8 +189,10 @@ NevercStatus object_phase_set_format(scope_ref frame, const char *format) {
   TRY(frame_subject(frame, &object_subject_type, &subject));
   TRY(require_phase(PHASES_WITH_SET_FILE_FORMAT));
   bool is_input = frame->event->phase == PHASE_OBJECT_PROBE;
-
-  if (!object_format_known(is_input ? PHASE_OBJECT_READ : PHASE_OBJECT_WRITE, format))
+  bool is_built_in = is_input ? object_format_is_built_in(format)
+                              : g_str_equal(format, model_format(subject->file));
+  if (!is_built_in &&
+      !object_format_provided(is_input ? PHASE_OBJECT_READ : PHASE_OBJECT_WRITE, format))
     return fail(NEVERC_STATUS_NOT_FOUND, "no plugin %s the format '%s'",
                 is_input ? "reads" : "writes", format);
   subject->format = g_intern_string(format);

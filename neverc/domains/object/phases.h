@@ -4,8 +4,6 @@
 #include "domains/object/model.h"
 #include "host/scope.h"
 
-#define FORMAT_ELF "elf"
-
 typedef struct object_subject {
   // The output's name, or null for bytes that a plugin asked to have read.
   const char *path;
@@ -33,12 +31,11 @@ NevercStatus object_run_writing(object_subject *subject);
 // Both of those, for an object that goes on to the linker.
 NevercStatus object_run_intermediate(object_subject *subject);
 
-// Whether the format is ELF, or a plugin provides the phase for it.
-bool object_format_known(phase_id phase, const char *format);
+bool object_format_is_built_in(const char *format);
 bool object_format_provided(phase_id phase, const char *format);
 // The format that has these first bytes, or null.
 const char *object_format_of_bytes(GBytes *bytes);
-// The format that an output's name asks for.
+// The plugin's format that an output's name asks for, or null.
 const char *object_format_of_path(const char *path);
 
 // An empty, editable object for the current target.

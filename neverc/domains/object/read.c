@@ -1,5 +1,5 @@
 // From the bytes of an ELF file to its model. Any bytes may come, so every index is checked.
-#include "domains/object/model.h"
+#include "domains/object/foreign.h"
 #include "domains/object/names.h"
 
 #include <string.h>
@@ -299,6 +299,9 @@ static NevercStatus read_file(const reader *self) {
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
 
 NevercStatus model_read(GBytes *bytes, object_file **file) {
+  const foreign_format *foreign = foreign_format_of(bytes);
+  if (foreign)
+    return foreign_read(foreign, bytes, file);
   elf_version(EV_CURRENT);
   size_t size = 0;
   char *image = (char *)g_bytes_get_data(bytes, &size);

@@ -1,4 +1,5 @@
 // From the model to the bytes of an ELF file.
+#include "domains/object/foreign.h"
 #include "domains/object/layout.h"
 
 #include <errno.h>
@@ -74,6 +75,8 @@ static void restore_loaded_part(const object_file *file, uint8_t *image) {
 NevercStatus model_write(object_file *file, GBytes **bytes) {
   if (file->source && !file->edited) {
     *bytes = g_bytes_ref(file->source);
+  } else if (file->foreign) {
+    return foreign_write(file, bytes);
   } else if (file->source && !file->restructured) {
     size_t size = 0;
     const void *source = g_bytes_get_data(file->source, &size);
