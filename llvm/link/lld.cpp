@@ -17,7 +17,11 @@
 
 using namespace llvm;
 
+LLD_HAS_DRIVER(coff)
 LLD_HAS_DRIVER(elf)
+LLD_HAS_DRIVER(macho)
+LLD_HAS_DRIVER(mingw)
+LLD_HAS_DRIVER(wasm)
 
 static thread_local const engine_job *RunningLink;
 static thread_local std::jmp_buf AfterFatalError;
@@ -153,12 +157,16 @@ static bool runLLD(ArrayRef<const char *> Line, raw_ostream &Messages) {
     lto_end_module();
     return false;
   }
-  return lld::elf::link(Line, Messages, neverc::linkDiagnostics(), /*exitEarly=*/false,
-                        /*disableOutput=*/false);
+  // In the order of `linker_flavor`.
+  static constexpr lld::Driver Drivers[] = {lld::elf::link, lld::mingw::link, lld::coff::link,
+                                            lld::macho::link, lld::wasm::link};
+  return Drivers[linker_flavor_of(RunningLink)](Line, Messages, neverc::linkDiagnostics(),
+                                                /*exitEarly=*/false,
+                                                /*disableOutput=*/false);
 }
 
 static bool runJob(const engine_job *Job, ArrayRef<const char *> Arguments, raw_ostream &Messages) {
-  SmallVector<const char *> Line{"ld.lld"};
+  SmallVector<const char *> Line{strrchr(Job->program, '/') + 1};
   append_range(Line, Arguments);
   RunningLink = Job;
   const bool Succeeded = runLLD(Line, Messages);

@@ -14,6 +14,7 @@ struct lto_saved_linkages {
     WeakVH Symbol;
     GlobalValue::LinkageTypes Linkage;
     bool IsLocalToImage;
+    GlobalValue::DLLStorageClassTypes Storage;
   };
   SmallVector<Entry> Entries;
 };
@@ -86,13 +87,20 @@ bool isThin(lto::InputFile &File) {
   return Info && Info->IsThinLTO && !MergesThinInputs;
 }
 
+/// Without the underscore that Mach-O puts before every name of the IR.
+StringRef nameOf(const lto::InputFile::Symbol &Symbol) {
+  const StringRef Name = Symbol.getName();
+  return Name.starts_with("_") && Name.drop_front() == Symbol.getIRName() ? Name.drop_front()
+                                                                          : Name;
+}
+
 void resolve(lto::InputFile &File, MutableArrayRef<lto::SymbolResolution> Resolutions) {
   BumpPtrAllocator Memory;
   // A saved string ends in NUL.
   auto Save = [&](StringRef Text) { return StringSaver(Memory).save(Text).begin(); };
   std::vector<lto_symbol> Symbols;
   for (const auto &[Symbol, Resolution] : zip(File.symbols(), Resolutions))
-    Symbols.push_back({Save(Symbol.getName()), !Symbol.isUndefined(), Symbol.isWeak(),
+    Symbols.push_back({Save(nameOf(Symbol)), !Symbol.isUndefined(), Symbol.isWeak(),
                        Symbol.isExecutable(), Resolution.Prevailing != 0,
                        Resolution.ExportDynamic != 0, !Resolution.FinalDefinitionInLinkageUnit,
                        Resolution.VisibleToRegularObj != 0, Resolution.LinkerRedefined != 0});
@@ -185,8 +193,8 @@ NEVERC_WRAP(Error, AddInput,
             lto::LTO *Self, std::unique_ptr<lto::InputFile> File,
             ArrayRef<lto::SymbolResolution> Given) {
   for (const lto::InputFile::Symbol &Symbol : File->symbols())
-    if (Symbol.getName().starts_with(LTO_MARK_PREFIX))
-      lto_check_mark(Symbol.getName().str().c_str(), File->getName().str().c_str());
+    if (Symbol.getIRName().starts_with(LTO_MARK_PREFIX))
+      lto_check_mark(Symbol.getIRName().str().c_str(), File->getName().str().c_str());
   SmallVector<lto::SymbolResolution> Resolutions(Given);
   if (lto_wanted())
     resolve(*File, Resolutions);
@@ -249,7 +257,8 @@ lto_saved_linkages *engine_lto_preserve_additions(LLVMModuleRef M) {
     if (Symbol.isDeclarationForLinker() || Symbol.hasAppendingLinkage() ||
         Summarized->contains(Symbol.getGUID()))
       continue;
-    Saved->Entries.push_back({&Symbol, Symbol.getLinkage(), Symbol.isDSOLocal()});
+    Saved->Entries.push_back(
+        {&Symbol, Symbol.getLinkage(), Symbol.isDSOLocal(), Symbol.getDLLStorageClass()});
     Symbol.setLinkage(GlobalValue::ExternalLinkage);
     Symbol.setDLLStorageClass(GlobalValue::DLLExportStorageClass);
   }
@@ -257,9 +266,9 @@ lto_saved_linkages *engine_lto_preserve_additions(LLVMModuleRef M) {
 }
 
 void engine_lto_restore_linkages(lto_saved_linkages *Saved) {
-  for (const auto &[Handle, Linkage, IsLocalToImage] : Saved->Entries)
+  for (const auto &[Handle, Linkage, IsLocalToImage, Storage] : Saved->Entries)
     if (auto *Symbol = cast_or_null<GlobalValue>(Handle)) {
-      Symbol->setDLLStorageClass(GlobalValue::DefaultStorageClass);
+      Symbol->setDLLStorageClass(Storage);
       Symbol->setLinkage(Linkage);
       Symbol->setDSOLocal(IsLocalToImage);
     }

@@ -8,6 +8,7 @@
 #include "engine/diagnostic_events.h"
 #include "host/diagnostics.h"
 #include "job/arguments.h"
+#include "job/linker.h"
 #include "job/paths.h"
 
 #include <fcntl.h>
@@ -55,8 +56,8 @@ static bool run(int argc, char **argv) {
   if (!given)
     return false;
   g_autofree char *name = g_path_get_basename(argv[0]);
-  if (g_str_equal(name, "ld.lld"))
-    return run_tool(paths_built_in_linker(), given);
+  if (linker_built_in(name))
+    return run_tool(linker_built_in(name), given);
   if (names_a_tool(given))
     return run_tool(paths_program(), given);
   if (new_plugin_requested(given))

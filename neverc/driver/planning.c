@@ -1,8 +1,10 @@
 #include "driver/planning.h"
 
+#include "engine/host.h"
 #include "job/arguments.h"
 #include "job/file_identity.h"
 #include "job/job.h"
+#include "job/linker.h"
 #include "job/paths.h"
 #include "job/runtimes.h"
 
@@ -20,11 +22,34 @@ static size_t count_to_last_input(const GArray *options) {
   return count;
 }
 
+static const char *object_format(const GArray *options) {
+  const char *target = options_value(options, "--target=");
+  g_autofree char *triple = target ? engine_normal_target(target) : NULL;
+  return triple ? engine_object_format(triple) : "elf";
+}
+
+static const char *built_in_linker_if_wanted(const GArray *options) {
+  static const char *const OURS[] = {"lld", "lld-link", NULL};
+  const char *chosen = options_value(options, "-fuse-ld=");
+  bool outside = options_have(options, "--ld-path=") || (chosen && !g_strv_contains(OURS, chosen));
+  return outside ? NULL : linker_built_in_for(object_format(options));
+}
+
+// Outside ELF, Clang plans for LLD only if it is told to, and may look for the program itself.
+static void choose_lld(GPtrArray *line, const GArray *options) {
+  if (g_str_equal(object_format(options), "elf") || !built_in_linker_if_wanted(options))
+    return;
+  g_ptr_array_add(line, "-fuse-ld=lld");
+  g_ptr_array_add(line, "-B");
+  g_ptr_array_add(line, (char *)paths_linker_folder());
+}
+
 static GPtrArray *line_for_clang(const GArray *arguments, const GArray *options) {
   GPtrArray *line = g_ptr_array_new();
   g_ptr_array_add(line, (char *)paths_program());
   g_ptr_array_add(line, "--start-no-unused-arguments");
   g_ptr_array_add(line, "--no-default-config");
+  choose_lld(line, options);
   bool may_be_unused = true;
   size_t inputs_end = count_to_last_input(options);
   for (size_t i = 0; i < options->len; i++) {
@@ -42,12 +67,6 @@ static GPtrArray *line_for_clang(const GArray *arguments, const GArray *options)
       g_ptr_array_add(line, (char *)first[j].value);
   }
   return line;
-}
-
-static const char *built_in_linker_if_wanted(const GArray *options) {
-  const char *flavour = options_value(options, "-fuse-ld=");
-  bool outside = options_have(options, "--ld-path=") || (flavour && !g_str_equal(flavour, "lld"));
-  return outside ? NULL : paths_built_in_linker();
 }
 
 // For the question where libgcc is, which Clang answers while it plans. NULL if Clang knows.
@@ -93,7 +112,9 @@ struct plan *plan_preview(const GArray *arguments) {
 // Projects expect GNU ld, which lets a version script name a symbol that is absent. Without that,
 // zlib's configure quietly decides that it cannot build shared libraries.
 static struct planned_command with_gnu_defaults(struct planned_command command) {
-  if (!g_str_equal(command.arguments[0], paths_built_in_linker()))
+  if (!linker_is_built_in(command.arguments[0]) ||
+      linker_flavor_of_command(command.arguments[0], (const char *const *)command.arguments) !=
+          LINKER_ELF)
     return command;
   g_autoptr(GStrvBuilder) line = g_strv_builder_new();
   g_strv_builder_add_many(line, command.arguments[0], "--undefined-version", NULL);

@@ -5,6 +5,10 @@
 
 G_BEGIN_DECLS
 
+// LLD's drivers. MinGW's passes the link on to COFF's.
+enum linker_flavor { LINKER_ELF, LINKER_MINGW, LINKER_COFF, LINKER_MACHO, LINKER_WASM };
+enum linker_flavor linker_flavor_of(const struct engine_job *job);
+
 struct link_option {
   char *name;  // The canonical spelling without a final '=', or one of those in "engine/options.h".
   char *value; // NULL for a flag.

@@ -22,7 +22,7 @@ static const struct {
 };
 
 static enum job_kind classify(char **arguments) {
-  if (g_str_equal(arguments[0], paths_built_in_linker()))
+  if (linker_is_built_in(arguments[0]))
     return JOB_LINK;
   if (!g_str_equal(arguments[0], paths_program()))
     return JOB_COMMAND;
@@ -34,6 +34,11 @@ static enum job_kind classify(char **arguments) {
 static const char *product_path(const struct job *job) {
   if (job_is_clangs(job))
     return options_value(job->options, "-o");
+  if (job_links(job) && linker_flavor_of(&job->engine) == LINKER_COFF) {
+    g_autoptr(GArray) options = linker_options(&job->engine);
+    const struct link_option *output = linker_find(options, "/out");
+    return output ? g_intern_string(output->value) : NULL;
+  }
   bool takes_dash_o = job_links(job) || job->command.assembles;
   for (size_t i = job->engine.argument_count; takes_dash_o && i-- > 1;)
     if (g_str_equal(job->engine.arguments[i - 1], "-o"))
@@ -56,6 +61,11 @@ static void plan_linker_reports(struct job *job, enum output_mode mode) {
     if (path && !g_str_equal(path, "-") && g_hash_table_add(planned, (char *)path))
       plan_output(job, path, mode);
   }
+  if (linker_flavor_of(&job->engine) == LINKER_ELF)
+    return;
+  g_autoptr(GPtrArray) companions = linker_companion_files(options, product_path(job));
+  for (size_t i = 0; i < companions->len; i++)
+    plan_output(job, companions->pdata[i], OUTPUT_IN_PLACE);
 }
 
 static void plan_outputs(struct job *job) {
@@ -76,9 +86,10 @@ static void plan_outputs(struct job *job) {
 static void read_command(struct job *job) {
   job->kind = classify(job->command.arguments);
   char **arguments = job->command.arguments + (job_is_clangs(job) ? 2 : 1);
-  job->engine = (struct engine_job){.program = paths_program(),
-                                    .arguments = (const char *const *)arguments,
-                                    .argument_count = g_strv_length(arguments)};
+  job->engine =
+      (struct engine_job){.program = job_links(job) ? job->command.arguments[0] : paths_program(),
+                          .arguments = (const char *const *)arguments,
+                          .argument_count = g_strv_length(arguments)};
   job->options =
       options_parse(job->engine.arguments, job_is_clangs(job) ? job->engine.argument_count : 0,
                     job->kind == JOB_COMPILE ? OPTIONS_COMPILER : OPTIONS_ASSEMBLER);

@@ -3,6 +3,13 @@
 
 #include "engine/link.h"
 
+// The built-in linker of this name, such as "ld.lld" or "lld-link", or NULL.
+const char *linker_built_in(const char *name);
+// The one for an object format, as far as Clang lets that be chosen by a path.
+const char *linker_built_in_for(const char *format);
+bool linker_is_built_in(const char *program);
+enum linker_flavor linker_flavor_of_command(const char *program, const char *const *arguments);
+
 // Returns an array of struct link_option.
 GArray *linker_options(const struct engine_job *job);
 
@@ -14,6 +21,11 @@ static inline struct link_option *linker_option_at(const GArray *options, size_t
 const struct link_option *linker_find(const GArray *options, const char *name);
 // Whether the later of "--NAME" and "--no-NAME" is the former.
 bool linker_flag(const GArray *options, const char *name);
+
+bool linker_makes_library(const GArray *options);
+// The import library, debug database and the like that a link of `image` may write beside its
+// reports. The strings last as long as the process.
+GPtrArray *linker_companion_files(const GArray *options, const char *image);
 
 enum linker_report {
   REPORT_MAP,

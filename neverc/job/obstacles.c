@@ -2,6 +2,7 @@
 
 #include "host/diagnostics.h"
 #include "host/pass_filter.h"
+#include "host/session.h"
 #include "host/task.h"
 #include "host/transaction.h"
 #include "job/linker.h"
@@ -66,6 +67,13 @@ static bool observes_link_stage(const subscription *each) {
   return needs_link_stage(each) && !edits(each);
 }
 
+static bool needs_registers(const subscription *each) {
+  return each->phase == PHASE_MIR_PASS_PRE_SCHEDULER ||
+         each->phase == PHASE_MIR_PASS_POST_SCHEDULER ||
+         each->phase == PHASE_MIR_PASS_PRE_REGALLOC ||
+         each->phase == PHASE_MIR_PASS_POST_REGALLOC || each->phase == PHASE_MIR_PASS_POST_LEGALIZE;
+}
+
 // A step that only some options bring about is often one of several ways in which a plugin does its
 // work. So it is missed only if the plugin has no other way to reach the code.
 static bool is_only_way(const subscription *way) {
@@ -94,12 +102,25 @@ static const char *outside_linker(const struct job *job) {
   return job->kind == JOB_COMMAND && job->command.links ? job->command.arguments[0] : NULL;
 }
 
+static const char *target_without_stages(const struct job *job) {
+  return job->kind == JOB_LINK && linker_flavor_of(&job->engine) != LINKER_ELF
+             ? session_target.triple
+             : NULL;
+}
+
 static bool is_bitcode_file(const char *path) {
   static const char MAGIC[] = "BC\xc0\xde";
   g_autoptr(GMappedFile) file =
       g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
   return file && g_mapped_file_get_length(file) >= strlen(MAGIC) &&
          memcmp(g_mapped_file_get_contents(file), MAGIC, strlen(MAGIC)) == 0;
+}
+
+static bool has_bitcode_input(const struct job *job) {
+  for (char **input = job->command.inputs; *input; input++)
+    if (is_bitcode_file(*input))
+      return true;
+  return false;
 }
 
 // Another LLD optimises bitcode also without -flto.
@@ -109,10 +130,19 @@ static const char *outside_optimizer(const struct job *job) {
   for (char **argument = job->command.arguments; *argument; argument++)
     if (g_str_has_prefix(*argument, "-plugin-opt="))
       return outside_linker(job);
-  for (char **input = job->command.inputs; *input; input++)
-    if (is_bitcode_file(*input))
-      return outside_linker(job);
-  return NULL;
+  return has_bitcode_input(job) ? outside_linker(job) : NULL;
+}
+
+// WebAssembly has locals in place of registers, and leaves scheduling to the engine that runs it.
+// The compile of bitcode is refused too, since its link could never succeed.
+static const char *target_without_registers(const struct job *job) {
+  bool makes_code =
+      job->kind == JOB_COMPILE && (options_have(job->options, "-emit-obj") ||
+                                   job_makes_assembly(job) || options_have(job->options, "-flto="));
+  return (makes_code || (job->kind == JOB_LINK && has_bitcode_input(job))) &&
+                 g_str_has_prefix(session_target.triple ?: "", "wasm")
+             ? session_target.triple
+             : NULL;
 }
 
 static const char *replaced_linker(const struct job *job) {
@@ -162,6 +192,7 @@ typedef struct rule {
 #define NOT_APPLIED "edits at {phase} cannot be applied "
 #define OUTSIDE_ASSEMBLER "an outside assembler (-fno-integrated-as)"
 #define NEEDS_STAGE "plugin '{plugin}' needs {phase}, a stage of the built-in LLD, but "
+#define NOT_ON_TARGET "plugin '{plugin}' needs {phase}, which the target '{name}' does not have"
 #define NEEDS_WHOLE_PROGRAM "plugin '{plugin}' must see the whole program at once, but "
 #define NOT_PRECOMPILED                                                                            \
   "'{name}' was precompiled without plugin '{plugin}', which edits at {phase}; precompile it "     \
@@ -170,6 +201,10 @@ typedef struct rule {
   "plugin '{plugin}' has already edited '{name}', with other options; these do not apply to it"
 
 static const rule RULES[] = {
+    {OBSTACLE_COMMAND, SEVERITY_ERROR, needs_link_stage,
+     NOT_ON_TARGET "; only ELF links have stages", target_without_stages, .heeds_filter = true},
+    {OBSTACLE_COMMAND, SEVERITY_ERROR, needs_registers, NOT_ON_TARGET, target_without_registers,
+     .heeds_filter = true},
     {OBSTACLE_COMMAND, SEVERITY_ERROR, edits_in_lto,
      "under -flto plugin '{plugin}' edits inside the link, which needs the built-in linker, not "
      "'{name}'",

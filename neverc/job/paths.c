@@ -5,7 +5,7 @@
 #include <sys/auxv.h>
 
 static struct {
-  char *program, *folder, *linker;
+  char *program, *folder, *linkers;
 } paths;
 
 // main asks first, before there are threads.
@@ -14,7 +14,7 @@ static void locate(void) {
     return;
   paths.program = realpath((const char *)getauxval(AT_EXECFN), NULL);
   paths.folder = g_path_get_dirname(paths.program);
-  paths.linker = g_canonicalize_filename("../lib/neverc/ld.lld", paths.folder);
+  paths.linkers = g_canonicalize_filename("../lib/neverc", paths.folder);
 }
 
 const char *paths_program(void) {
@@ -27,7 +27,7 @@ const char *paths_program_folder(void) {
   return paths.folder;
 }
 
-const char *paths_built_in_linker(void) {
+const char *paths_linker_folder(void) {
   locate();
-  return paths.linker;
+  return paths.linkers;
 }

@@ -4,5 +4,5 @@
 const char *paths_program(void);
 const char *paths_program_folder(void);
 
-// A link to the compiler under the name that makes it act as LLD.
-const char *paths_built_in_linker(void);
+// It holds links to the compiler, under the names that make it act as LLD.
+const char *paths_linker_folder(void);

@@ -221,7 +221,7 @@ def test_an_image_for_a_device_can_be_read(program):
             "link.image_bytes[:24] + bytes([1] * 8) + link.image_bytes[32:]))",
             "its entry point is not in its code",
         ),
-        ("ctx.input_converter('.o', fn=lambda frame, file: b'junk')", "an ELF object, an archive"),
+        ("ctx.input_converter('.o', fn=lambda frame, file: b'junk')", "an object, an archive"),
         ("ctx.link_pass(phases.LINK_GC, fn=lambda frame, link: 1 / 0)", "ZeroDivisionError"),
         *[
             (

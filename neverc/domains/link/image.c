@@ -1,5 +1,6 @@
 #include "domains/link/image.h"
 
+#include "domains/object/foreign.h"
 #include "host/diagnostics.h"
 #include "host/transaction.h"
 #include "host/usage.h"
@@ -80,6 +81,10 @@ static NevercStatus save_edits(link_state *link) {
 }
 
 static bool is_executable_address(const object_file *image, uint64_t address) {
+  EACH_LIVE (object_section, section, image->sections)
+    if (image->foreign && model_is_code(section) &&
+        address - section->header.sh_addr < section->header.sh_size)
+      return true;
   for (size_t i = 0; i < image->segments->len; i++) {
     const GElf_Phdr *segment = &g_array_index(image->segments, GElf_Phdr, i);
     if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
@@ -166,6 +171,7 @@ NevercStatus link_phase_set_image_bytes(link_ref link, NevercBytes data) {
 NevercStatus link_phase_get_relocations(link_ref link, object_relocation_list *relocations) {
   object_file *image = NULL;
   TRY(link_phase_get_image(link, &image));
+  TRY(require_elf(image, "reading relocations"));
   EACH_LIVE (object_section, section, image->sections)
     EACH_LIVE (object_relocation, relocation, section->relocations)
       list_add(relocations, relocation);

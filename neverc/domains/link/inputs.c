@@ -1,5 +1,6 @@
 #include "domains/link/inputs.h"
 
+#include "engine/object_files.h"
 #include "engine/options.h"
 #include "slots/link.h"
 
@@ -70,6 +71,12 @@ NevercStatus link_require_unambiguous(const link_input *input) {
   return OK;
 }
 
+static const char *kind_of_foreign_file(const uint8_t *bytes, size_t size) {
+  g_autoptr(GBytes) file_bytes = g_bytes_new_static(bytes, size);
+  g_autoptr(object_file) file = NULL;
+  return model_read(file_bytes, &file) == OK && model_is_linked(file) ? "shared" : "object";
+}
+
 static const char *kind_of_bytes(const uint8_t *bytes, size_t size) {
   static const struct {
     const char *magic, *kind;
@@ -82,7 +89,7 @@ static const char *kind_of_bytes(const uint8_t *bytes, size_t size) {
   for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++)
     if (size >= strlen(KINDS[i].magic) && !memcmp(bytes, KINDS[i].magic, strlen(KINDS[i].magic)))
       return KINDS[i].kind;
-  return "other";
+  return engine_identify_object(bytes, size) ? kind_of_foreign_file(bytes, size) : "other";
 }
 
 const char *link_input_kind(link_input *input) {
@@ -116,8 +123,7 @@ NevercStatus link_require_listed(const link_input *input, const char *argument) 
 static NevercStatus copy_linkable(NevercBytes data, GBytes **copy) {
   const char *kind = kind_of_bytes(data.Data, data.Size);
   if (g_str_equal(kind, "other") || g_str_equal(kind, "shared"))
-    return bad_argument("data", "an ELF object, an archive or bitcode", "%zu other bytes",
-                        data.Size);
+    return bad_argument("data", "an object, an archive or bitcode", "%zu other bytes", data.Size);
   g_autoptr(GBytes) bytes = g_bytes_new(data.Data, data.Size);
   g_autoptr(object_file) file = NULL;
   if (g_str_equal(kind, "object"))
@@ -147,6 +153,11 @@ NevercStatus link_phase_add_input(link_ref link, NevercPath path, link_input_ref
   if (!*path || g_str_equal(path, "-l"))
     return bad_argument("path", "a file's path or -lNAME", "'%s'", path);
   bool is_library = g_str_has_prefix(path, "-l");
+  // As Clang does for this linker, which looks for a library by its file's name.
+  if (is_library && linker_flavor_of(&link->job->engine) == LINKER_COFF) {
+    path = result_printf("%s%s", path + 2, g_str_has_suffix(path, ".lib") ? "" : ".lib");
+    is_library = false;
+  }
   if (is_library)
     path += 2;
   else if (strchr("-@", *path))

@@ -21,7 +21,7 @@ NevercStatus link_phase_get_probed(scope_ref frame, link_input_ref *input) {
 }
 
 NevercStatus link_get_kind(link_ref link, NevercName *kind) {
-  const char *linked = linker_find(link->options, "--shared") ? "shared" : "executable";
+  const char *linked = linker_makes_library(link->options) ? "shared" : "executable";
   *kind = link_is_relocatable(link) ? "relocatable" : linked;
   return OK;
 }

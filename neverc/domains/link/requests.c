@@ -4,6 +4,7 @@
 #include "domains/link/wrapping.h"
 #include "domains/object/names.h"
 #include "domains/object/phases.h"
+#include "host/session.h"
 #include "slots/link.h"
 
 #include <inttypes.h>
@@ -16,6 +17,9 @@ NevercStatus link_require_steering(const link_state *link) {
   if (link->job->kind != JOB_LINK)
     return fail(NEVERC_STATUS_INVALID_STATE, "it needs the built-in LLD, but the linker is '%s'",
                 link->job->command.arguments[0]);
+  if (linker_flavor_of(&link->job->engine) != LINKER_ELF)
+    return fail(NEVERC_STATUS_INVALID_STATE,
+                "only an ELF link can be steered, and the target is '%s'", session_target.triple);
   return OK;
 }
 

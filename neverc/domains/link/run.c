@@ -42,7 +42,7 @@ static bool probe_inputs(link_state *link) {
   return succeeded && !current_task->failed;
 }
 
-// Another program can read only real files.
+// Another program can read only real files, as can LLD outside ELF.
 static bool write_substitutes(const link_state *link, GPtrArray *words) {
   for (size_t i = 0; i < words->len; i++) {
     const link_input *input = g_hash_table_lookup(link->substituted, words->pdata[i]);
@@ -59,14 +59,21 @@ static bool write_substitutes(const link_state *link, GPtrArray *words) {
   return true;
 }
 
-static bool run_outside_linker(const link_state *link) {
+static bool run_linker(link_state *link) {
+  const struct engine_job *job = &link->job->engine;
+  if (link->job->kind == JOB_LINK && linker_flavor_of(job) == LINKER_ELF)
+    return link_run_lld(link);
   g_autoptr(GPtrArray) words = link_command_line(link);
   if (!write_substitutes(link, words))
     return false;
+  if (link->job->kind == JOB_LINK) {
+    link->holds_lld = engine_link_watched(job, (const char *const *)words->pdata, NULL);
+    return link->holds_lld || linker_report_failure(job);
+  }
   struct planned_command command = link->job->command;
   g_ptr_array_insert(words, 0, command.arguments[0]);
   command.arguments = (char **)words->pdata;
-  return command_run(&command, link->job->engine.console);
+  return command_run(&command, job->console);
 }
 
 // These phases deliver `before` ahead of the linker, and `after` once it has finished.
@@ -87,7 +94,7 @@ static bool run_stages(phase_event *outer) {
     return report_error("cannot add to the link: %s", last_error()->Message);
   link->progress = LINK_STARTED;
   link_forget_image(link);
-  if (!(link->job->kind == JOB_LINK ? link_run_lld(link) : run_outside_linker(link)))
+  if (!run_linker(link))
     return false;
   link_note_linked(link);
   EACH_PHASE (phase) {
