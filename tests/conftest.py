@@ -24,3 +24,9 @@ def module_work(tmp_path_factory):
 def target(request):
     """Runs the test once per target, with the option that selects it."""
     return f"--target={request.param}"
+
+
+@pytest.fixture
+def cross(request, tmp_path):
+    """A folder whose compilers build for the target that `on_targets` chose."""
+    return request.param.workspace(tmp_path)

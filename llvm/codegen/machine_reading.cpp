@@ -1,5 +1,6 @@
 // Reading machine functions.
 #include "codegen/machine.h"
+#include "mc/arm_sizes.h"
 
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -7,6 +8,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/MC/MCSymbol.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -121,6 +123,10 @@ machine_instruction *engine_machine_previous(machine_block *B, machine_instructi
   return nullptr;
 }
 
+machine_instruction *engine_machine_next_in_bundle(machine_instruction *I) {
+  return unwrap(I)->isBundledWithSucc() ? wrap(unwrap(I)->getNextNode()) : nullptr;
+}
+
 machine_block *engine_machine_block_of(machine_instruction *I) {
   return wrap(unwrap(I)->getParent());
 }
@@ -145,10 +151,12 @@ machine_instruction_facts engine_machine_describe_instruction(machine_instructio
           I.getFlag(MachineInstr::FrameDestroy),
           I.hasUnmodeledSideEffects() || I.mayLoadOrStore(),
           I.mayStore(),
-          I.isCFIInstruction()};
+          I.isCFIInstruction(),
+          I.getPreInstrSymbol() != nullptr};
 }
 
 unsigned engine_machine_instruction_size(machine_function *F, machine_instruction *I) {
+  const SaveAndRestore Exact(neverc::WantsExactSizes, true);
   return unwrap(F)->getSubtarget().getInstrInfo()->getInstSizeInBytes(*unwrap(I));
 }
 

@@ -24,10 +24,10 @@ static mc_name asName(StringRef Text) {
   return {Text.data(), Text.size()};
 }
 
-// Not the temporary labels, nor those that mark where a section, or AArch64 code or data, begins.
+// Not the temporary labels, nor those that mark where a section, code or data begins.
 static bool isProgramLabel(const MCSymbol &Label, const MCSection &Section) {
-  return !Label.isTemporary() && &Label != Section.getBeginSymbol() && Label.getName() != "$x" &&
-         Label.getName() != "$d";
+  return !Label.isTemporary() && &Label != Section.getBeginSymbol() &&
+         !is_contained<StringRef>({"$a", "$d", "$t", "$x"}, Label.getName());
 }
 
 namespace {
@@ -61,6 +61,11 @@ struct mc_stream {
   }
 
   void emitLabel(MCSymbol *Label, SMLoc Place) {
+    if (ReportsInstructions && !Place.isValid() && !Anchor &&
+        emission_holds_label(Listener, asName(Label->getName()))) {
+      Anchor = Label;
+      return;
+    }
     if (isProgramLabel(*Label, *Out.getCurrentSectionOnly()))
       Symbol = Label->getName();
     Streamer.original(&MCStreamer::emitLabel, Label, Place);
@@ -115,6 +120,7 @@ struct mc_stream {
   const MCInst *Reported = nullptr;
   const MCSubtargetInfo *Processor = Out.getContext().getSubtargetInfo();
   const MCSubtargetInfo *LastProcessor = Processor;
+  MCSymbol *Anchor = nullptr;
   StringRef Symbol;
   bool ReportsInstructions;
   bool Relocated = false;
@@ -243,6 +249,11 @@ void engine_mc_stream_emit(mc_stream *Stream, const mc_code *Code) {
   MCInst Inst = Code ? asInst(*Code) : *Stream->Reported;
   Inst.setLoc(Stream->Reported ? Stream->Reported->getLoc() : SMLoc());
   Stream->Streamer.original(&MCStreamer::emitInstruction, Inst, *Stream->Processor);
+}
+
+void engine_mc_stream_emit_anchor(mc_stream *Stream) {
+  Stream->Streamer.original(&MCStreamer::emitLabel, std::exchange(Stream->Anchor, nullptr),
+                            SMLoc());
 }
 
 mc_toolkit *engine_mc_stream_toolkit(mc_stream *Stream) {

@@ -239,6 +239,7 @@ char *engine_mc_toolkit_assemble(mc_toolkit *Toolkit, const char *Text, size_t S
   Context.setObjectFileInfo(Sections.get());
 
   Collector Kept(Context);
+  Toolkit->Target.createNullTargetStreamer(Kept); // The streamer owns it.
   const std::unique_ptr<MCStreamer> Ignored(Toolkit->Target.createNullStreamer(Context));
   const std::unique_ptr<MCAsmParser> Parser(
       createPlainParser(Sources, Context, Codes ? Kept : *Ignored, *Toolkit->Syntax));

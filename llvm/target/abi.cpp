@@ -68,16 +68,38 @@ bool engine_abi_type_layout(const ast_type *Type, abi_layout *Layout) {
   return true;
 }
 
+static abi_value valueOf(QualType T, const CodeGen::ABIArgInfo &Info) {
+  if (Info.isIgnore())
+    return {};
+  abi_layout Layout = layoutOf(T);
+  // Only i386 expands a struct into its fields, and only where they lie as a copy would.
+  if (Info.isExpand())
+    return {ABI_ON_STACK, nullptr, {Layout.size, 1}, false};
+  if (Info.isCoerceAndExpand())
+    return {ABI_DIRECT, llvm::wrap(Info.getUnpaddedCoerceAndExpandType()), Layout, false};
+  if (!Info.isIndirect())
+    return {ABI_DIRECT, llvm::wrap(Info.getCoerceToType()), Layout, Info.getInReg()};
+  Layout.alignment = Info.getIndirectAlign().getQuantity();
+  return {Info.getIndirectByVal() ? ABI_ON_STACK : ABI_BY_ADDRESS, nullptr, Layout,
+          Info.getInReg()};
+}
+
 static void addValue(GArray *Values, QualType T, const CodeGen::ABIArgInfo &Info) {
-  abi_value Value{};
-  if (Info.isIndirect())
-    Value = {Info.getIndirectByVal() ? ABI_ON_STACK : ABI_BY_ADDRESS, nullptr, layoutOf(T)};
-  else if (!Info.isIgnore())
-    Value = {ABI_DIRECT, llvm::wrap(Info.getCoerceToType()), layoutOf(T)};
+  const abi_value Value = valueOf(T, Info);
   g_array_append_val(Values, Value);
 }
 
-abi_problem engine_abi_classify(const ast_type *Type, LLVMContextRef Context, GArray *Values) {
+static CodeGenOptions optionsOfABI(const CodeGenOptions &Unit) {
+  CodeGenOptions Options;
+  Options.FloatABI = Unit.FloatABI;
+  Options.SoftFloat = Unit.SoftFloat;
+  Options.NumRegisterParameters = Unit.NumRegisterParameters;
+  Options.setStructReturnConvention(Unit.getStructReturnConvention());
+  return Options;
+}
+
+abi_problem engine_abi_classify(const ast_type *Type, LLVMContextRef Context, GArray *Values,
+                                bool *IsVariadic) {
   ASTContext &AST = currentCompiler()->getASTContext();
   const auto Function = AST.getCanonicalType(asType(Type)).getAs<FunctionProtoType>();
   if (!Function)
@@ -90,11 +112,11 @@ abi_problem engine_abi_classify(const ast_type *Type, LLVMContextRef Context, GA
     return ABI_INCOMPLETE;
 
   // A code generator of its own, so that asking leaves no trace in the real module.
-  const CodeGenOptions Defaults;
   CompilerInstance &Compiler = *currentCompiler();
+  const CodeGenOptions Options = optionsOfABI(Compiler.getCodeGenOpts());
   const std::unique_ptr<CodeGenerator> Generator =
       CreateLLVMCodeGen(Compiler.getDiagnostics(), "abi", Compiler.getVirtualFileSystemPtr(),
-                        Compiler.getHeaderSearchOpts(), Compiler.getPreprocessorOpts(), Defaults,
+                        Compiler.getHeaderSearchOpts(), Compiler.getPreprocessorOpts(), Options,
                         *llvm::unwrap(Context));
   Generator->Initialize(AST);
   const CodeGen::CGFunctionInfo &Info =
@@ -102,5 +124,6 @@ abi_problem engine_abi_classify(const ast_type *Type, LLVMContextRef Context, GA
   addValue(Values, Info.getReturnType(), Info.getReturnInfo());
   for (const auto &Parameter : Info.arguments())
     addValue(Values, Parameter.type, Parameter.info);
+  *IsVariadic = Prototype->isVariadic();
   return ABI_CLASSIFIED;
 }

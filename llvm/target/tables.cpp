@@ -92,9 +92,12 @@ target_operand engine_target_describe_operand(const target_tables *Tables, unsig
                                               unsigned Index) {
   const MCInstrDesc &Desc = Tables->Opcodes->get(Opcode);
   const MCOperandInfo &Info = Desc.operands()[Index];
-  return {kindOf(Info), Tables->Opcodes->getOpRegClassID(Info, Tables->Mode),
+  return {kindOf(Info),
+          Tables->Opcodes->getOpRegClassID(Info, Tables->Mode),
           Desc.getOperandConstraint(Index, MCOI::TIED_TO),
-          Info.OperandType == MCOI::OPERAND_MEMORY};
+          Info.OperandType == MCOI::OPERAND_MEMORY,
+          Info.isPredicate(),
+          Info.isOptionalDef()};
 }
 
 const char *engine_target_opcode_flag_name(unsigned Bit) {

@@ -47,6 +47,7 @@ typedef struct mc_label {
 // Writes an instruction or a label without reporting it. Null stands for the instruction being
 // reported.
 void engine_mc_stream_emit(mc_stream *stream, const mc_code *code);
+void engine_mc_stream_emit_anchor(mc_stream *stream);
 // The stream's own toolkit, set to the processor of the instruction being reported.
 mc_toolkit *engine_mc_stream_toolkit(mc_stream *stream);
 // Something that differs whenever that processor does.
@@ -79,10 +80,15 @@ typedef enum emission_stage {
 
 // Whether a plugin may make code longer than the compiler expects.
 bool emission_may_grow(void);
+// How many times as long, where the compiler has to leave room for it.
+enum { EMISSION_GROWTH_FACTOR = 4 };
 emission_hooks emission_wanted(bool is_text);
 emission *emission_begin(mc_stream *stream, const char *triple, bool is_text);
 void emission_enter_stage(emission *self, emission_stage stage);
 void emission_change_section(emission *self, mc_name name, bool done);
+// Whether a label of the compiler's stands for the address of the next instruction. It is then held
+// back until engine_mc_stream_emit_anchor.
+bool emission_holds_label(emission *self, mc_name name);
 // After the label is written, if instructions are reported. It may write instructions.
 void emission_label(emission *self, const mc_label *label);
 // It must pass the instruction on with engine_mc_stream_emit, unless a plugin drops it.

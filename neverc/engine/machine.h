@@ -42,6 +42,8 @@ typedef struct machine_instruction_facts {
   unsigned operand_count, explicit_count;
   bool is_call, is_return, is_terminator, is_meta, is_label, is_phi, is_bundle, is_assembly;
   bool in_prologue, in_epilogue, has_side_effects, may_store, is_unwind_note;
+  // Other code refers to its address.
+  bool has_label;
 } machine_instruction_facts;
 
 typedef enum machine_kind {
@@ -106,6 +108,8 @@ machine_instruction *engine_machine_previous(machine_block *block,
                                              machine_instruction *instruction);
 machine_instruction *engine_machine_following(machine_block *block,
                                               machine_instruction *instruction);
+// The instructions inside a bundle in turn, from the bundle itself on. Null after the last.
+machine_instruction *engine_machine_next_in_bundle(machine_instruction *instruction);
 // Null while the instruction is detached.
 machine_block *engine_machine_block_of(machine_instruction *instruction);
 unsigned engine_machine_opcode(machine_instruction *instruction);

@@ -21,7 +21,8 @@ typedef struct mc_operand {
   };
 } mc_operand;
 
-enum { MC_MAX_OPERANDS = 16 };
+// ARM can push 32 registers at once.
+enum { MC_MAX_OPERANDS = 36 };
 // The opcode of a place in assembled text where a label stands, which is its operand.
 #define MC_LABEL UINT32_MAX
 

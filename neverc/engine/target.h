@@ -28,6 +28,8 @@ typedef struct target_operand {
   int tied_to;
   // Marked as part of a memory address.
   bool in_address;
+  // Part of a condition, and a register that is written if it is given.
+  bool is_predicate, is_optional_definition;
 } target_operand;
 
 typedef struct target_opcode {

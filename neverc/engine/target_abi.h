@@ -29,7 +29,10 @@ typedef struct abi_value {
   abi_kind kind;
   // What a direct value is passed as.
   LLVMTypeRef type;
+  // For a copy on the stack, the alignment is the one that it has there.
   abi_layout layout;
+  // Whether it is marked `inreg`.
+  bool is_marked;
 } abi_value;
 
 typedef enum abi_problem {
@@ -40,6 +43,7 @@ typedef enum abi_problem {
 } abi_problem;
 
 // Adds an abi_value for the result, then one for each parameter. Their types belong to `context`.
-abi_problem engine_abi_classify(const ast_type *function, LLVMContextRef context, GArray *values);
+abi_problem engine_abi_classify(const ast_type *function, LLVMContextRef context, GArray *values,
+                                bool *is_variadic);
 
 G_END_DECLS

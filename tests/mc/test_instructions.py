@@ -60,7 +60,7 @@ MISTAKES = {
         refused("did you mean 'MOV32ri'", "MOV32rii", "EAX", 1)
         refused("unknown register", "MOV32ri", "EZX", 1)
         refused("expected 2 operands, got 1", "MOV32ri", "EAX")
-        refused("no more than", "MOV32ri", *[1] * 17)
+        refused("no more than", "MOV32ri", *[1] * 37)
         refused("class GR32", "MOV32ri", "RAX", 1)
         refused("class GR32", "MOV32ri", None, 1)
         refused("must be a number", "MOV32ri", "EAX", "EAX")

@@ -29,6 +29,7 @@ def test_every_optional_pass_can_be_skipped(work, target):
         return {line.split(") ")[1].split(" on ")[0] for line in log.splitlines() if ") " in line}
 
     foreign = ("x86", "lrshrink", "post-RA") if is_arm(target) else ("aarch64", "postmisched")
+    foreign += ("arm-", "riscv-")
     optional = {name for name in result.stdout.split() if not name.startswith(foreign)}
     assert optional <= asking(work.clang(target, "-O2", "-c", "main.c", *bisect).stderr)
     assert not optional & asking(result.stderr)

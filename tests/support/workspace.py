@@ -27,7 +27,7 @@ class TestPlugin:
 
 class Workspace(testing.Workspace):
     def clang(self, *arguments, **options):
-        return self.run(CLANG, *arguments, **options)
+        return self.run(CLANG, *self.flags, *arguments, **options)
 
     def python_plugin(self, source, name="plugin"):
         """Writes a whole Python plugin, and returns the option that loads it."""

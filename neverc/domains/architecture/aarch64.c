@@ -107,13 +107,34 @@ static const bank_class widths[] = {{BANK_GENERAL, "GPR64"}, {BANK_GENERAL, "GPR
 
 static const char *const value_registers[] = {"X0", "X1", "X2", "X3", "X4", "X5", "X6", "X7", NULL};
 
+static const char *const vector_registers[] = {"Q0", "Q1", "Q2", "Q3", "Q4",
+                                               "Q5", "Q6", "Q7", NULL};
+
 static const convention_description aapcs64 = {
+    .word = 8,
     .arguments = value_registers,
     .results = value_registers,
-    .vector_prefixes = {"B", "H", "S", "D", "Q", "Q", "Q"},
+    .vector_arguments = vector_registers,
+    .vector_results = vector_registers,
+    .vector_classes = {"FPR8", "FPR16", "FPR32", "FPR64", "FPR128", "FPR128", "FPR128"},
+    .float_size = 16,
     .result_address = "X8",
     .aligns_pairs = true,
     .splits_arrays = true,
+    .has_fixed_vectors = true,
+};
+
+static bool describe_convention(const target_variant *variant, call_kind,
+                                convention_description *convention) {
+  *convention = aapcs64;
+  return !g_str_has_suffix(variant->triple, "32") &&
+         !g_str_has_prefix(variant->triple, "aarch64_32");
+}
+
+static const calls_description calls = {
+    .describe_convention = describe_convention,
+    .fast_is_c = true,
+    .choices = NAMES("c", "fast", "preserve_most", "preserve_all", "preserve_none"),
     .assignable = NAMES("X[0-8]", "X1[0-5]", "Q[0-7]", "Q1[6-9]", "Q[23][0-9]"),
     .whole = {[BANK_GENERAL] = "X0", [BANK_VECTOR] = "Q0"},
 };
@@ -124,6 +145,7 @@ static const instruction_description instructions = {
     .prefixes = NAMES("MOVPRFX*"),
     .begins_tls_sequence = begins_tls_sequence,
     .landing_pad = landing_pad_of,
+    .has_fixed_ranges = true,
     .invert_branch = invert_branch,
     .jump = "B",
     .decodes_whole_registers = true,
@@ -168,8 +190,10 @@ const architecture aarch64_architecture = {
     .ir = &(const ir_description){.intrinsic_prefix = "llvm.aarch64."},
     .registers = &(const register_description){widths, .special = NAMES(), .stack_pointer = "SP",
                                                .link = "LR", .unread = "XZR"},
-    .convention = &aapcs64,
-    .stack = &(const stack_description){.effect = effect_on_stack,
+    .calls = &calls,
+    .stack = &(const stack_description){.alignment = 16,
+                                        .word = 8,
+                                        .effect = effect_on_stack,
                                         .guard = {"str x30, [sp, #-16]!", "ldr x30, [sp], #16"},
                                         .helper_calls = NAMES("TLSDESC*CALLSEQ", "HWASAN_CHECK*"),
                                         .scalable_steps = NAMES("ADD*[VP]L_XXI"),

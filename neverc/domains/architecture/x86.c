@@ -197,15 +197,68 @@ static const bank_class widths[] = {
     {BANK_VECTOR, "VR128"}, {BANK_VECTOR, "VR256"}, {BANK_VECTOR, "VR512"}, {}};
 static const char *const special_registers[] = {"*H", "RIP", NULL};
 
+#define VECTOR_CLASSES {"VR128", "VR128", "VR128", "VR128", "VR128", "VR256", "VR512"}
+
 static const convention_description system_v = {
+    .word = 8,
     .arguments = NAMES("RDI", "RSI", "RDX", "RCX", "R8", "R9"),
     .results = NAMES("RAX", "RDX"),
-    .vector_prefixes = {"XMM", "XMM", "XMM", "XMM", "XMM", "YMM", "ZMM"},
-    .fp80_results = {"ST0", "ST1"},
+    .vector_arguments = NAMES("XMM0", "XMM1", "XMM2", "XMM3", "XMM4", "XMM5", "XMM6", "XMM7"),
+    .vector_results = NAMES("XMM0", "XMM1"),
+    .vector_classes = VECTOR_CLASSES,
+    .float_size = 16,
+    .x87_results = {"ST0", "ST1"},
     .backfills = true,
+    .has_fixed_vectors = true,
+};
+
+static bool convention_64(const target_variant *variant, call_kind,
+                          convention_description *convention) {
+  *convention = system_v;
+  return !g_str_has_suffix(variant->triple, "32");
+}
+
+static const calls_description calls_64 = {
+    .describe_convention = convention_64,
+    .fast_is_c = true,
+    .choices = NAMES("c", "fast", "preserve_most", "preserve_all", "preserve_none"),
     .assignable = NAMES("R[ACD]X", "R[SD]I", "R[89]", "R1[01]", "XMM[0-9]", "XMM1[0-5]"),
     .whole = {[BANK_GENERAL] = "RAX", [BANK_VECTOR] = "XMM0"},
     .probe_register = "R11",
+};
+
+static const convention_description cdecl = {
+    .word = 4,
+    .arguments = NAMES("EAX", "EDX", "ECX"),
+    .results = NAMES("EAX", "EDX"),
+    .vector_arguments = NAMES("XMM0", "XMM1", "XMM2"),
+    .vector_results = NAMES("XMM0", "XMM1"),
+    .vector_classes = VECTOR_CLASSES,
+    .x87_results = {"ST0", "ST1"},
+    .needs_mark = true,
+};
+
+static bool convention_32(const target_variant *variant, call_kind kind,
+                          convention_description *convention) {
+  static const char *const fast_arguments[] = {"ECX", "EDX", NULL};
+  *convention = cdecl;
+  if (kind.is_variadic)
+    convention->vector_arguments = NULL;
+  if (kind.is_fast) {
+    convention->arguments = fast_arguments;
+    convention->needs_mark = false;
+    convention->splitting = SPLITS_ALWAYS;
+    convention->float_size = variant_has_feature(variant, "sse2") ? sizeof(double) : 0;
+  }
+  return !g_str_has_suffix(variant->triple, "iamcu");
+}
+
+static const calls_description calls_32 = {
+    .describe_convention = convention_32,
+    .choices = NAMES("c", "fast"),
+    .assignable = NAMES("E[ACD]X", "XMM[0-7]"),
+    .whole = {[BANK_GENERAL] = "EAX", [BANK_VECTOR] = "XMM0"},
+    .probe_register = "EAX",
 };
 
 static const instruction_description instructions = {
@@ -247,7 +300,24 @@ static const elf_description elf_64 = {
     .distances = NAMES("*_PC[0-9]*", "*_PLT32"),
     .branches = NAMES("*_PLT32"),
     .counts_from_next_instruction = true,
+    .section_types = (const named_number[]){{"x86_64_unwind", SHT_X86_64_UNWIND}, {}},
 };
+
+static unsigned field_bits(const char *type) {
+  if (name_matches(type, NAMES("*_NONE", "*_DESC_CALL")))
+    return 0;
+  return g_str_has_suffix(type, "16") ? 16 : g_str_has_suffix(type, "8") ? 8 : 32;
+}
+
+static bool read_addend(const char *type, uint32_t field, int64_t *addend) {
+  *addend = sign_extend(field, field_bits(type));
+  return true;
+}
+
+static bool write_addend(const char *type, uint32_t *field, int64_t addend) {
+  *field = addend;
+  return fits_in_bits(addend, field_bits(type));
+}
 
 static const elf_description elf_32 = {
     .machine = EM_386,
@@ -261,7 +331,7 @@ static const elf_description elf_32 = {
     .distances = NAMES("*_PC[0-9]*", "*_PLT32"),
     .branches = NAMES("*_PLT32", "*_PC32"),
     .counts_from_next_instruction = true,
-    .has_plain_implicit_addends = true,
+    .implicit_addends = &(const implicit_addends){read_addend, write_addend},
 };
 
 // Guards must leave the flags alone, so they move the stack pointer with LEA, and align it by
@@ -271,17 +341,23 @@ static const elf_description elf_32 = {
   "%rax"
 #define RESTORE_STACK "movq (%rsp), %rsp; leaq 136(%rsp), %rsp"
 
+#define GUARD_32(padding)                                                                          \
+  {"pushl %eax; movl %esp, %eax; movb $0, %al; xchgl %eax, %esp; leal -" padding                   \
+   "(%esp), %esp; pushl %eax; movl (%eax), %eax",                                                  \
+   "movl (%esp), %esp; leal 4(%esp), %esp"}
+
 const architecture x86_64_architecture = {
     .names = NAMES("x86_64"),
     .elf = &elf_64,
     .ir = &(const ir_description){"llvm.x86.", .has_fp80 = true, .callers_extend_results = true},
     .registers = &(const register_description){widths, special_registers, .stack_pointer = "RSP",
                                                .unread = "SSP"},
-    .convention = &system_v,
-
+    .calls = &calls_64,
     .stack =
         &(const stack_description){
             .return_address_size = 8,
+            .alignment = 16,
+            .word = 8,
             .red_zone = 128,
             .effect = effect_on_stack,
             .guard = {"leaq -128(%rsp), %rsp", "leaq 128(%rsp), %rsp"},
@@ -300,7 +376,12 @@ const architecture i386_architecture = {
     .ir = &(const ir_description){"llvm.x86.", .has_fp80 = true, .callers_extend_results = true},
     .registers = &(const register_description){widths, special_registers, .stack_pointer = "ESP",
                                                .unread = "SSP"},
+    .calls = &calls_32,
     .stack = &(const stack_description){.return_address_size = 4,
+                                        .alignment = 16,
+                                        .word = 4,
+                                        .aligning_guards = {GUARD_32("12"), GUARD_32("8"),
+                                                            GUARD_32("4"), GUARD_32("0")},
                                         .effect = effect_on_stack,
                                         .helper_calls = helper_calls,
                                         .scalable_steps = NAMES(),

@@ -14,7 +14,7 @@ typedef struct checker {
   fail(NEVERC_STATUS_INVALID_ARGUMENT, "%s: " format, (self)->name __VA_OPT__(, ) __VA_ARGS__)
 
 static target_operand described(const checker *self, unsigned index) {
-  return engine_target_describe_operand(self->machine.tables, self->code->opcode, index);
+  return describe_operand_of(self->machine.tables, self->code->opcode, index);
 }
 
 static NevercStatus check_operand(const checker *self, unsigned index) {
@@ -94,7 +94,9 @@ static NevercStatus check_round_trip(const checker *self) {
     length = engine_mc_toolkit_decode(self->machine.toolkit, bytes->data + at, bytes->len - at,
                                       &decoded);
   while (length && (at += length) < bytes->len);
-  if (!length)
+  if (!length || (self->rules->decodes_exactly &&
+                  (decoded.opcode != self->code->opcode || length != bytes->len ||
+                   decoded.operand_count != self->code->operand_count)))
     return REFUSE(self, "with these operands it is not an instruction of this processor");
   return compare(self, &decoded);
 }
@@ -108,7 +110,8 @@ NevercStatus mc_check_code(const mc_code *code) {
   // LLVM does not mark EH_RETURN as the pseudo-instruction that it is.
   if (opcode.is_pseudo || g_str_has_prefix(self.name, "EH_RETURN"))
     return REFUSE(&self, "a pseudo-instruction has no encoding");
-  if (code->operand_count != opcode.operand_count)
+  if (code->operand_count < opcode.operand_count ||
+      code->operand_count != count_operands(self.machine.tables, code))
     return REFUSE(&self, "expected %u operands, got %u", opcode.operand_count, code->operand_count);
 
   for (unsigned index = 0; index < code->operand_count; index++)

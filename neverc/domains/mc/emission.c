@@ -118,6 +118,8 @@ void emission_change_section(emission *self, mc_name name, bool done) {
 }
 
 bool emission_relax(emission *self, const mc_code *code, bool is_needed) {
+  if (opcode_matches(self->tables, code->opcode, instructions_of(self->tables)->without_long_form))
+    return is_needed;
   mc_instruction instruction = {.code = *code, .origin = self};
   mc_subject subject = {
       .emission = self, .instruction = &instruction, .takes_long_form = is_needed};
@@ -147,7 +149,7 @@ static void write_code(emission *self, const mc_code *code, bool is_reported) {
   if (code->opcode == MC_LABEL || !write_long_branch(self, code))
     engine_mc_stream_emit(self->stream, is_reported ? NULL : code);
   if (code->opcode != MC_LABEL)
-    self->previous = *code;
+    protection_note_written(self, code);
 }
 
 static void report_unsafe_edit(emission *self, const char *harm) {
@@ -174,6 +176,14 @@ static void write_edit(emission *self, GArray **codes, const mc_code *neighbour,
   g_clear_pointer(codes, g_array_unref);
 }
 
+bool emission_holds_label(emission *self, mc_name name) {
+  const char *const *anchors = instructions_of(self->tables)->anchors;
+  if (!anchors || !name.size)
+    return false;
+  g_autofree char *text = g_strndup(name.data, name.size);
+  return self->holds_anchor = name_matches(text, anchors);
+}
+
 void emission_label(emission *self, const mc_label *label) {
   protection_pass_label(&self->protection, label);
   // The code may have labels of its own.
@@ -187,14 +197,19 @@ void emission_instruction(emission *self, const mc_code *code) {
   mc_subject subject = {
       .emission = self, .instruction = &instruction, .inserted = g_steal_pointer(&self->postponed)};
   bool is_entry_code = self->protection.region == REGION_ENTRY;
+  self->protection.is_tied_to_label =
+      !self->holds_anchor && protection_is_tied_to_label(self, code);
   fire(&subject, PHASE_MC_EMISSION_PRE_INSTRUCTION);
   if (subject.inserted && !is_entry_code && !protection_is_landing_pad(self, code))
     write_edit(self, &subject.inserted, code, EDIT_BEFORE);
+  if (self->holds_anchor)
+    engine_mc_stream_emit_anchor(self->stream);
   if (subject.replacement)
     write_edit(self, &subject.replacement, code, EDIT_INSTEAD);
   else
     write_code(self, code, true);
   protection_pass_instruction(self, code);
+  self->holds_anchor = false;
   fire(&subject, PHASE_MC_EMISSION_POST_INSTRUCTION);
   if (is_entry_code)
     self->postponed = subject.inserted;
@@ -215,7 +230,7 @@ void emission_encode(emission *self, const mc_code *code, GByteArray *bytes, boo
 // Where the compiler sizes jump tables, an assembly file may have entries of one or two bytes. The
 // assembler would silently truncate those that no longer fit.
 static void check_jump_table(emission *self, const mc_fixup *fixup) {
-  if (!self->has_grown || !instructions_of(self->tables)->invert_branch || !fixup->is_resolved ||
+  if (!self->has_grown || !instructions_of(self->tables)->has_fixed_ranges || !fixup->is_resolved ||
       (fixup->data_size != 1 && fixup->data_size != 2) ||
       fixup->value < INT64_C(1) << 8 * fixup->data_size)
     return;

@@ -14,6 +14,8 @@ struct emission {
   layout_progress layout;
   // Whether code was added that the compiler did not expect.
   bool has_grown;
+  // The label of the next instruction waits for the code that is inserted before that.
+  bool holds_anchor;
   // The last instruction that was written.
   mc_code previous;
   protection protection;

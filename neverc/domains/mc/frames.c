@@ -144,7 +144,7 @@ NevercStatus mc_emission_replace(scope_ref frame, variant_list code) {
   if (!protection_allows_replacement(subject->emission, &subject->instruction->code, codes))
     return fail(NEVERC_STATUS_INVALID_STATE,
                 "the instruction must keep its place: it is a landing pad of indirect branches, or "
-                "part of a sequence that is patched or decoded at run time");
+                "part of a sequence that is patched, decoded or counted at run time");
   // A prefix then applies to the one instruction that takes this one's place.
   if (codes->len != 1)
     TRY(require_room(subject->emission));

@@ -139,10 +139,7 @@ static NevercVariant operand_value(const target_tables *tables, mc_operand opera
 NevercStatus mc_get_operands(mc_instruction_ref instruction, variant_list *operands) {
   const target_tables *tables = NULL;
   TRY(current_tables(&tables));
-  // The code generator leaves a return's value among its operands, where it has no effect.
-  unsigned described =
-      engine_target_describe_opcode(tables, instruction->code.opcode).operand_count;
-  for (unsigned i = 0; i < MIN(instruction->code.operand_count, described); i++)
+  for (unsigned i = 0; i < count_operands(tables, &instruction->code); i++)
     list_add(operands, operand_value(tables, instruction->code.operands[i]));
   return OK;
 }
@@ -150,10 +147,11 @@ NevercStatus mc_get_operands(mc_instruction_ref instruction, variant_list *opera
 NevercStatus mc_get_flags(mc_instruction_ref instruction, name_list *flags) {
   const target_tables *tables = NULL;
   TRY(current_tables(&tables));
-  uint64_t bits = engine_target_describe_opcode(tables, instruction->code.opcode).flags;
-  for (unsigned bit = 0; bit < 64; bit++)
-    if ((bits >> bit & 1) && engine_target_opcode_flag_name(bit))
-      list_add(flags, engine_target_opcode_flag_name(bit));
+  for (unsigned bit = 0; bit < 64; bit++) {
+    const char *flag = engine_target_opcode_flag_name(bit);
+    if (flag && code_has_flag(tables, &instruction->code, flag))
+      list_add(flags, flag);
+  }
   return OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include "domains/mc/emission.h"
 #include "domains/target/names.h"
+#include "domains/target/variant.h"
 #include "host/scope.h"
 
 static NevercStatus free_toolkit(void *state) {
@@ -11,10 +12,24 @@ static NevercStatus free_toolkit(void *state) {
 
 static const scope_local_type SCOPE_TOOLKIT = {sizeof(mc_toolkit *), free_toolkit};
 
+static thread_local LLVMValueRef compiled_function_source;
+
+void machine_set_function(LLVMValueRef function) {
+  compiled_function_source = function;
+}
+
+target_variant machine_variant(void) {
+  const char *triple = current_target_spec()->triple;
+  const char *all = architecture_for_triple(triple)->instructions->all_features;
+  if (all)
+    return (target_variant){triple, "", "", all};
+  return compiled_function_source ? target_variant_of(compiled_function_source)
+                                  : target_current_variant();
+}
+
 mc_toolkit *machine_new_toolkit(void) {
-  const target_spec *target = current_target_spec();
-  return engine_mc_toolkit_new(target->triple, "",
-                               architecture_for_triple(target->triple)->instructions->all_features);
+  target_variant variant = machine_variant();
+  return engine_mc_toolkit_new(variant.triple, variant.cpu, variant.features);
 }
 
 NevercStatus machine_current(machine *current) {

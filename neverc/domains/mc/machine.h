@@ -7,6 +7,8 @@
 #include "domains/architecture/architecture.h"
 #include "host/errors.h"
 
+#include <llvm-c/Types.h>
+
 typedef struct machine {
   const target_tables *tables;
   mc_toolkit *toolkit;
@@ -26,7 +28,11 @@ static inline const instruction_description *instructions_of(const target_tables
 
 // In an emission callback, the stream's machine. Elsewhere, one that lasts as long as the scope.
 NevercStatus machine_current(machine *current);
-// For the current target, which must be known. It has every extension.
+// The function whose machine code this thread works on, or null.
+void machine_set_function(LLVMValueRef function);
+// What instructions are checked against: the current target, which must be known, with every
+// extension if it can have all, and else the processor of the function or the unit.
+target_variant machine_variant(void);
 mc_toolkit *machine_new_toolkit(void);
 
 // A copy that lasts as long as the scope's handles.

@@ -20,6 +20,8 @@ static bool starts_with(mc_name name, const char *prefix) {
 }
 
 void protection_pass_label(protection *self, const mc_label *label) {
+  self->follows_label |= label->is_parsed;
+  self->counts_ahead &= !label->is_parsed;
   if (label->is_function) {
     self->is_at_entry = !function.facts.has_empty_entry;
     self->suggests_red_zone = false;
@@ -56,7 +58,37 @@ static stack_use stack_use_of(const emission *self, const mc_code *code) {
   return use;
 }
 
+static bool reads_own_address(const emission *self, const mc_code *code) {
+  const instruction_description *instructions = instructions_of(self->tables);
+  return instructions->reads_own_address && instructions->reads_own_address(self->tables, code);
+}
+
+bool protection_is_tied_to_label(const emission *self, const mc_code *code) {
+  return self->protection.follows_label && reads_own_address(self, code);
+}
+
+void protection_note_written(emission *self, const mc_code *code) {
+  const instruction_description *instructions = instructions_of(self->tables);
+  self->previous = *code;
+  if (self->protection.governed)
+    self->protection.governed--;
+  else if (instructions->governed_count)
+    self->protection.governed = instructions->governed_count(self->tables, code);
+}
+
+// Without a label to count from, the distance can only be a plain number. After a branch, it is
+// that of a table.
+static void note_own_address(emission *self, const mc_code *code) {
+  protection *state = &self->protection;
+  if (!code->source)
+    state->counts_ahead = false;
+  else if (!self->holds_anchor && reads_own_address(self, code))
+    state->counts_ahead = !state->follows_label || code_has_flag(self->tables, code, "branch");
+  state->follows_label = state->is_tied_to_label = false;
+}
+
 void protection_pass_instruction(emission *self, const mc_code *code) {
+  note_own_address(self, code);
   if (self->no_stack_use.tables && !is_compiled(code))
     self->protection.suggests_red_zone |= stack_use_of(self, code).may_reach_below;
   if (self->protection.is_at_entry && self->protection.region != REGION_ENTRY)
@@ -73,7 +105,12 @@ const char *protection_obstacle(const emission *self) {
   const instruction_description *instructions = instructions_of(self->tables);
   if (opcode_matches(self->tables, self->previous.opcode, instructions->prefixes))
     return "between a prefix and its instruction";
-  if (instructions->begins_tls_sequence(self->tables, engine_mc_stream_toolkit(self->stream),
+  if (self->protection.governed)
+    return "inside a block of conditional instructions";
+  if (self->protection.is_tied_to_label || self->protection.counts_ahead)
+    return "into code that counts from its own address";
+  if (instructions->begins_tls_sequence &&
+      instructions->begins_tls_sequence(self->tables, engine_mc_stream_toolkit(self->stream),
                                         &self->previous))
     return "inside a thread-local access, which the linker rewrites as a whole";
   return is_fixed(self) ? "inside a sequence that is patched or decoded at run time" : NULL;
@@ -81,7 +118,10 @@ const char *protection_obstacle(const emission *self) {
 
 bool protection_allows_replacement(const emission *self, const mc_code *old, const GArray *codes) {
   const mc_code *first = codes->len ? &g_array_index(codes, mc_code, 0) : NULL;
-  if (is_fixed(self) || self->protection.region == REGION_ENTRY)
+  const instruction_description *instructions = instructions_of(self->tables);
+  bool governs = instructions->governed_count && instructions->governed_count(self->tables, old);
+  if (is_fixed(self) || self->protection.region == REGION_ENTRY || governs ||
+      reads_own_address(self, old))
     return first && codes->len == 1 && first->opcode == old->opcode;
   return landing_pad_of(self, old) != LANDING_PAD_ALWAYS ||
          (first && first->opcode != MC_LABEL && landing_pad_of(self, first) != LANDING_PAD_NONE);
@@ -99,8 +139,7 @@ static stack_risks risks_at(const emission *self, const mc_code *code, edit_plac
   stack_use own = stack_use_of(self, code);
   if (own.calls || (place == EDIT_INSTEAD && !stack_use_is_balanced(&own)))
     return (stack_risks){};
-  risks.red_zone &=
-      place == EDIT_AFTER || !target_opcode_has_flag(self->tables, code->opcode, "return");
+  risks.red_zone &= place == EDIT_AFTER || !code_has_flag(self->tables, code, "return");
   return risks;
 }
 

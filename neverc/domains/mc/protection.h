@@ -39,11 +39,21 @@ typedef struct protection {
   bool is_at_entry;
   // In assembly: the function's code so far suggests that it uses the red zone.
   bool suggests_red_zone;
+  // A label of assembly text has come since the last instruction. The instruction that is being
+  // reported counts from it.
+  bool follows_label, is_tied_to_label;
+  // In assembly: an instruction has taken its own address, to which later ones may add a number.
+  bool counts_ahead;
+  // How many more instructions an earlier one makes conditional.
+  unsigned governed;
   bool has_refused;
 } protection;
 
 void protection_pass_label(protection *self, const mc_label *label);
+// The first is for each of the program's instructions, and the second for each that is written.
 void protection_pass_instruction(emission *self, const mc_code *code);
+void protection_note_written(emission *self, const mc_code *code);
+bool protection_is_tied_to_label(const emission *self, const mc_code *code);
 
 bool protection_is_landing_pad(const emission *self, const mc_code *code);
 // Why nothing can be inserted at the stream's position, or null.

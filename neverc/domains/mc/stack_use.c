@@ -39,10 +39,12 @@ static void add_call(stack_use *self, const mc_code *code) {
   self->uses_stack = self->calls = true;
   self->overwrites_red_zone |= self->depth >= 0 && self->depth < stack->red_zone;
   self->overwrites_link = self->link != 0;
-  if (code->operand_count && code->operands[0].kind == MC_EXPRESSION) {
-    self->callee = code->operands[0].expression;
-    self->call_depth = self->depth;
-  }
+  // Where a call loads its target, an expression is the address of a pointer.
+  for (unsigned i = 0; i < code->operand_count; i++)
+    if (code->operands[i].kind == MC_EXPRESSION && !code_has_flag(self->tables, code, "may_load")) {
+      self->callee = code->operands[i].expression;
+      self->call_depth = self->depth;
+    }
 }
 
 // A store below the stack pointer may be meant for one of the function's variables. If the code
@@ -52,7 +54,7 @@ static void add_address(stack_use *self, const mc_code *code, int64_t offset) {
   if (self->depth != 0 || offset >= 0)
     return;
   self->may_reach_below = true;
-  if (target_opcode_has_flag(self->tables, code->opcode, "may_store"))
+  if (opcode_has_flag(self->tables, code->opcode, "may_store"))
     self->scratch_offset = offset;
   else
     self->overwrites_red_zone |= offset == self->scratch_offset;
@@ -73,8 +75,11 @@ void stack_use_add(stack_use *self, const mc_code *code) {
     return;
   target_opcode opcode = engine_target_describe_opcode(self->tables, code->opcode);
   bool is_named = names(self, code, opcode.operand_count, self->stack_pointer);
-  self->overwrites_link &= !names(self, code, opcode.definition_count, self->link);
-  if (target_opcode_has_flag(self->tables, code->opcode, "call")) {
+  bool loads_list = has_register_list(self->tables, code->opcode) &&
+                    code_has_flag(self->tables, code, "may_load");
+  self->overwrites_link &=
+      !names(self, code, loads_list ? code->operand_count : opcode.definition_count, self->link);
+  if (code_has_flag(self->tables, code, "call")) {
     self->needs_stack_pointer |= is_named;
     add_call(self, code);
     return;
@@ -99,6 +104,10 @@ bool stack_use_is_balanced(const stack_use *self) {
   return self->depth == 0 && !self->depth_is_unknown;
 }
 
+bool stack_use_is_aligned(const stack_use *self, int64_t depth) {
+  return depth % architecture_of(self->tables)->stack->alignment == 0;
+}
+
 bool stack_use_does_harm(const stack_use *self, stack_risks risks) {
   return (risks.red_zone && self->overwrites_red_zone) || (risks.link && self->overwrites_link);
 }
@@ -119,7 +128,8 @@ bool stack_use_wants_alignment(const stack_use *self, mc_toolkit *toolkit, LLVMM
 
 stack_guard stack_use_guard(const stack_use *self, bool aligns) {
   const stack_description *stack = architecture_of(self->tables)->stack;
-  return aligns ? stack->aligning_guards[self->call_depth % CALL_ALIGNMENT != 0] : stack->guard;
+  return aligns ? stack->aligning_guards[(self->call_depth & (stack->alignment - 1)) / stack->word]
+                : stack->guard;
 }
 
 char *stack_use_explain(const stack_use *self) {

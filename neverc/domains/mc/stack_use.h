@@ -6,8 +6,6 @@
 
 #include <llvm-c/Types.h>
 
-enum { CALL_ALIGNMENT = 16 };
-
 // A summary of instructions that run one after another.
 typedef struct stack_use {
   const target_tables *tables;
@@ -40,6 +38,8 @@ void stack_use_restart(stack_use *self);
 
 // Whether the stack pointer is back at its first value.
 bool stack_use_is_balanced(const stack_use *self);
+// Whether an aligned stack is still aligned for a call at this depth.
+bool stack_use_is_aligned(const stack_use *self, int64_t depth);
 bool stack_use_does_harm(const stack_use *self, stack_risks risks);
 // Whether the architecture's guard around the code prevents the harm and changes nothing else.
 bool stack_use_can_be_guarded(const stack_use *self);

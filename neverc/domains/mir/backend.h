@@ -13,6 +13,7 @@ struct backend {
   GPtrArray *pass_names, *hooks;
   // While the pipeline is built: how many of the `mir.pass` points have their place in it.
   size_t points_passed;
+  unsigned allocations_passed;
   bool is_selecting, has_legalizer;
 
   // See conventions_of_module.
@@ -20,6 +21,7 @@ struct backend {
   // From inserted assembly text to its array of mc_code, and the parser, made at first use.
   GHashTable *parsed_assembly;
   mc_toolkit *toolkit;
+  target_variant toolkit_variant;
   bool skips_pass;
   GBytes *product;
 };

@@ -107,6 +107,8 @@ static NevercStatus check_position(machine_builder_ref builder) {
     problem = "nothing can be inserted after a branch or return";
   else if (builder->before && engine_machine_describe_instruction(builder->before).is_phi)
     problem = "nothing can be inserted before a PHI; use position_at_start";
+  else if (mir_is_in_conditional_block(mir_current(), builder->block, builder->before))
+    problem = "nothing can be inserted into a block of conditional instructions";
   else if (builder->before && mir_is_landing_pad(mir_current(), builder->before))
     problem =
         "indirect branches must land on this instruction; use position_at_start or position_after";

@@ -14,7 +14,7 @@ bool mir_next_operand(mir_operands *self) {
   return self->operand != NULL;
 }
 
-mc_code mir_as_code(machine_instruction *instruction) {
+mc_code mir_as_code(const mir_subject *subject, machine_instruction *instruction) {
   unsigned count = engine_machine_describe_instruction(instruction).explicit_count;
   mc_code code = {engine_machine_opcode(instruction), .operand_count = MIN(count, MC_MAX_OPERANDS)};
   for (unsigned i = 0; i < code.operand_count; i++) {
@@ -26,6 +26,9 @@ mc_code mir_as_code(machine_instruction *instruction) {
     else
       code.operands[i] = (mc_operand){.kind = MC_EXPRESSION};
   }
+  const back_end_description *back_end = architecture_of(subject->tables)->back_end;
+  if (back_end->encode_numbers)
+    back_end->encode_numbers(subject->tables, &code);
   return code;
 }
 
@@ -77,18 +80,22 @@ static const char *symbol_name(const machine_value *value) {
   return value->global ? LLVMGetValueName2(value->global, &length) : value->symbol;
 }
 
+// A symbol in a call that loads its target is the address of a function pointer, unless it is
+// itself a function, which is then called through the GOT.
+static const char *callee_of(const target_tables *tables, machine_instruction *call) {
+  bool loads = opcode_has_flag(tables, engine_machine_opcode(call), "may_load");
+  for (mir_operands each = {.instruction = call}; mir_next_operand(&each);)
+    if (symbol_name(&each.value) &&
+        (each.next == 1 || !loads || (each.value.global && LLVMIsAFunction(each.value.global))))
+      return symbol_name(&each.value);
+  return NULL;
+}
+
 NevercStatus mir_get_callee(machine_instruction_ref instruction, const char **symbol) {
-  machine_instruction_facts facts = engine_machine_describe_instruction(instruction);
-  if (!facts.is_call || !facts.operand_count)
-    return OK;
-  // A direct call names its callee first. A symbol in a later operand is the address of a function
-  // pointer, unless it is itself a function, which is then called through the GOT.
-  machine_value target = engine_machine_read(engine_machine_operand_at(instruction, 0));
-  *symbol = symbol_name(&target);
-  for (mir_operands each = {.instruction = instruction}; !*symbol && mir_next_operand(&each);)
-    if (each.value.kind == MACHINE_SYMBOL && each.value.global &&
-        LLVMIsAFunction(each.value.global))
-      *symbol = symbol_name(&each.value);
+  const target_tables *tables = mir_current()->tables;
+  for (; instruction && !*symbol; instruction = engine_machine_next_in_bundle(instruction))
+    if (opcode_has_flag(tables, engine_machine_opcode(instruction), "call"))
+      *symbol = callee_of(tables, instruction);
   return OK;
 }
 

@@ -1,4 +1,5 @@
 // Where in LLVM's pipeline each per-function phase fires, and the MIR_PASS table.
+#include "domains/mc/machine.h"
 #include "domains/mir/backend.h"
 #include "domains/mir/journal.h"
 #include "domains/mir/liveness.h"
@@ -54,11 +55,13 @@ static bool verify_with_analyses(phase_event *event) {
 
 bool backend_run_hook(backend_hook *hook, machine_pass *pass, machine_function *function) {
   mir_subject subject = {hook->owner, hook->owner->tables, pass, .function = function};
+  machine_set_function(engine_machine_describe_function(function).source);
   hook->run(hook, &subject);
   if (subject.edited && phase_active(PHASE_MIR_FINAL_VERIFY)) {
     phase_event event = backend_function_event(PHASE_MIR_FINAL_VERIFY, &subject);
     phase_run(&event, verify_with_analyses);
   }
+  machine_set_function(NULL);
   g_clear_pointer(&subject.printer, engine_machine_printer_free);
   g_clear_pointer(&subject.flow, engine_machine_flow_free);
   g_clear_pointer(&subject.liveness, mir_liveness_free);
@@ -70,7 +73,7 @@ static void fire_point(const backend_hook *hook, mir_subject *subject) {
       engine_machine_describe_function(subject->function).selection_failed)
     return;
   subject->cannot_grow = hook->phase == PHASE_MIR_PASS_FINAL &&
-                         architecture_of(subject->tables)->instructions->invert_branch;
+                         architecture_of(subject->tables)->instructions->has_fixed_ranges;
   phase_event event = backend_function_event(hook->phase, subject);
   phase_run(&event, NULL);
 }
@@ -167,7 +170,11 @@ void backend_after_pass(backend *self, const char *name) {
       backend_add_hook(self, (backend_hook){.run = mir_announce_function_end});
     add_if_active(self, PHASE_CODEGEN_MIR_TO_MC, fire_after);
   }
-  place_points(self, name, true);
+  bool ends_early_round =
+      g_strv_contains(NAMES("virtregrewriter", "regallocfast"), name) &&
+      self->allocations_passed++ < architecture_of(self->tables)->back_end->earlier_allocations;
+  if (!ends_early_round)
+    place_points(self, name, true);
 }
 
 bool mir_call_with_function(const subscription *callee, phase_event *event) {

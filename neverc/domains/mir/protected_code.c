@@ -26,6 +26,33 @@ static bool has_fixed_shape(const mir_subject *subject, machine_instruction *ins
   return is_named(subject, instruction, NAMES("PATCHABLE_*", "FENTRY_CALL", "KCFI_CHECK"));
 }
 
+static bool is_fixed_sequence(const mir_subject *subject, machine_instruction *instruction) {
+  return is_named(subject, instruction,
+                  architecture_of(subject->tables)->back_end->fixed_sequences);
+}
+
+static unsigned governed_count(const mir_subject *subject, machine_instruction *instruction) {
+  const instruction_description *instructions = architecture_of(subject->tables)->instructions;
+  if (!instructions->governed_count)
+    return 0;
+  mc_code code = mir_as_code(subject, instruction);
+  return instructions->governed_count(subject->tables, &code);
+}
+
+// Until the last point, such a block is one bundle.
+bool mir_is_in_conditional_block(const mir_subject *subject, machine_block *block,
+                                 machine_instruction *before) {
+  enum { LONGEST_BLOCK = 4 };
+  unsigned distance = 0;
+  while (subject->cannot_grow && distance < LONGEST_BLOCK &&
+         (before = engine_machine_previous(block, before))) {
+    if (governed_count(subject, before) > distance)
+      return true;
+    distance += !engine_machine_describe_instruction(before).is_meta;
+  }
+  return false;
+}
+
 // The first instruction from this one on that becomes code, or null.
 static machine_instruction *skip_meta(machine_block *block, machine_instruction *instruction) {
   while (instruction && engine_machine_describe_instruction(instruction).is_meta)
@@ -39,7 +66,7 @@ static machine_instruction *first_of_entry(const mir_subject *subject) {
 }
 
 bool mir_is_landing_pad(const mir_subject *subject, machine_instruction *instruction) {
-  mc_code code = mir_as_code(instruction);
+  mc_code code = mir_as_code(subject, instruction);
   landing_pad pad =
       architecture_of(subject->tables)->instructions->landing_pad(subject->tables, &code);
   return pad == LANDING_PAD_ALWAYS ||
@@ -60,6 +87,12 @@ const char *mir_protection_of(const mir_subject *subject, machine_instruction *i
     return "indirect branches must land on it; turn branch protection off instead";
   if (has_fixed_shape(subject, instruction))
     return "a table lists it for patching or decoding at run time; turn its option off instead";
+  if (is_fixed_sequence(subject, instruction) ||
+      engine_machine_describe_instruction(instruction).has_label)
+    return "other code counts from its address";
+  if (governed_count(subject, instruction) ||
+      mir_is_in_conditional_block(subject, engine_machine_block_of(instruction), instruction))
+    return "it belongs to a block of conditional instructions";
   if (is_kcfi_check(subject,
                     engine_machine_previous(engine_machine_block_of(instruction), instruction)))
     return "KCFI has checked its target; change the call in an IR pass";
@@ -86,7 +119,8 @@ void mir_announce_function(const backend_hook *, mir_subject *subject) {
   bool has_entry_code = label_entry_code(subject) != NULL;
   for (machine_block *block = NULL; (block = engine_machine_next_block(function, block));)
     for (machine_instruction *each = NULL; (each = engine_machine_next(block, each));)
-      if (has_fixed_shape(subject, each) && !is_entry_code(subject, each))
+      if ((has_fixed_shape(subject, each) && !is_entry_code(subject, each)) ||
+          is_fixed_sequence(subject, each))
         engine_machine_label_range(each, each, LABEL_FIXED_CODE, LABEL_CODE_END);
   protection_set_function(&(compiled_function){
       .module = LLVMGetGlobalParent(engine_machine_describe_function(function).source),

@@ -4,6 +4,9 @@
 
 #include "domains/mir/backend.h"
 
+// Whether an earlier instruction makes what stands at this position conditional.
+bool mir_is_in_conditional_block(const mir_subject *subject, machine_block *block,
+                                 machine_instruction *before);
 bool mir_is_landing_pad(const mir_subject *subject, machine_instruction *instruction);
 // The nearest position to the one before this instruction that takes nothing apart.
 machine_instruction *mir_safe_position(const mir_subject *subject, machine_block *block,

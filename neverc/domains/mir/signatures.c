@@ -2,6 +2,7 @@
 
 #include "domains/ir/specialisation.h"
 #include "domains/mc/check.h"
+#include "domains/mc/machine.h"
 #include "domains/mir/backend.h"
 #include "domains/mir/journal.h"
 #include "domains/target/names.h"
@@ -12,13 +13,26 @@
 
 #define IS_NAMED(subject, opcode, ...) opcode_matches((subject)->tables, opcode, NAMES(__VA_ARGS__))
 
+static NevercStatus refuse_control_flow(const mir_subject *subject, unsigned opcode) {
+  return fail(NEVERC_STATUS_INVALID_ARGUMENT,
+              "%s changes control flow, which a machine pass cannot; do that in an IR pass",
+              engine_target_opcode_name(subject->tables, opcode));
+}
+
+static bool is_address_load(const mir_subject *subject, unsigned opcode) {
+  const back_end_description *back_end = architecture_of(subject->tables)->back_end;
+  if (!back_end->address_load)
+    return false;
+  target_variant variant = machine_variant();
+  return g_strcmp0(back_end->address_load(&variant),
+                   engine_target_opcode_name(subject->tables, opcode)) == 0;
+}
+
 NevercStatus mir_check_opcode(const mir_subject *subject, unsigned opcode) {
   const char *name = engine_target_opcode_name(subject->tables, opcode);
-  if (target_opcode_has_flag(subject->tables, opcode, "call") ||
-      target_opcode_has_flag(subject->tables, opcode, "terminator"))
-    return fail(NEVERC_STATUS_INVALID_ARGUMENT,
-                "%s changes control flow, which a machine pass cannot; do that in an IR pass",
-                name);
+  if (opcode_has_flag(subject->tables, opcode, "call") ||
+      opcode_has_flag(subject->tables, opcode, "terminator"))
+    return refuse_control_flow(subject, opcode);
   target_opcode description = engine_target_describe_opcode(subject->tables, opcode);
   for (unsigned i = 0; i < description.implicit_use_count; i++)
     TRY(mir_check_exists(subject, description.implicit_uses[i]));
@@ -27,6 +41,7 @@ NevercStatus mir_check_opcode(const mir_subject *subject, unsigned opcode) {
   machine_function_facts facts = engine_machine_describe_function(subject->function);
   if (!description.is_pseudo ||
       (facts.has_virtual_registers && IS_NAMED(subject, opcode, "COPY")) ||
+      (facts.is_ssa && !facts.is_generic && is_address_load(subject, opcode)) ||
       (facts.is_generic &&
        IS_NAMED(subject, opcode, "G_ADD", "G_SUB", "G_MUL", "G_AND", "G_OR", "G_XOR")))
     return OK;
@@ -35,13 +50,12 @@ NevercStatus mir_check_opcode(const mir_subject *subject, unsigned opcode) {
 }
 
 static bool takes_register(const mir_subject *subject, unsigned opcode, unsigned index) {
-  return engine_target_describe_operand(subject->tables, opcode, index).kind ==
-             TARGET_OPERAND_REGISTER ||
+  return describe_operand_of(subject->tables, opcode, index).kind == TARGET_OPERAND_REGISTER ||
          IS_NAMED(subject, opcode, "COPY");
 }
 
 static const char *describe_operand(const mir_subject *subject, unsigned opcode, unsigned index) {
-  int class = engine_target_describe_operand(subject->tables, opcode, index).register_class;
+  int class = describe_operand_of(subject->tables, opcode, index).register_class;
   if (class >= 0)
     return result_printf("a %s register", engine_target_class_name(subject->tables, class));
   return takes_register(subject, opcode, index) ? "a register" : "an immediate";
@@ -80,8 +94,9 @@ static bool fit_virtual(const mir_subject *subject, int class, const machine_val
 
 static bool fit_register(const mir_subject *subject, unsigned opcode, unsigned index,
                          machine_value *value) {
-  target_operand operand = engine_target_describe_operand(subject->tables, opcode, index);
-  bool is_def = index < engine_target_describe_opcode(subject->tables, opcode).definition_count;
+  target_operand operand = describe_operand_of(subject->tables, opcode, index);
+  bool is_def = index < engine_target_describe_opcode(subject->tables, opcode).definition_count ||
+                (operand.is_optional_definition && value->reg);
   // "undef" means one thing on a read and another on a write, so it is kept only in the same role.
   bool is_undef = value->is_undef && value->is_def == is_def;
   *value = (machine_value){MACHINE_REGISTER, value->reg, value->subregister, is_def,
@@ -160,23 +175,45 @@ static NevercStatus check_copy(const mir_subject *subject, const machine_value *
 // gets one that is always valid.
 static mc_operand placeholder_for(const mir_subject *subject, unsigned opcode, unsigned index,
                                   const machine_value *value) {
-  int class = engine_target_describe_operand(subject->tables, opcode, index).register_class;
+  int class = describe_operand_of(subject->tables, opcode, index).register_class;
   if (class < 0)
     return (mc_operand){MC_IMMEDIATE,
                         .value = value->kind == MACHINE_IMMEDIATE ? value->number : 0};
+  if (value->kind == MACHINE_STACK_SLOT)
+    return (mc_operand){
+        MC_REGISTER,
+        .value = register_named(subject->tables,
+                                architecture_of(subject->tables)->registers->stack_pointer)};
   bool is_known = value->kind == MACHINE_REGISTER && !mir_is_virtual(value->reg);
   return (mc_operand){MC_REGISTER, .value = is_known ? value->reg : first_of_class(subject, class)};
+}
+
+static NevercStatus check_code(const mir_subject *subject, mc_code *code) {
+  const architecture *target = architecture_of(subject->tables);
+  const char *name = engine_target_opcode_name(subject->tables, code->opcode);
+  if (has_register_list(subject->tables, code->opcode))
+    return fail(NEVERC_STATUS_INVALID_ARGUMENT, "%s takes a list of registers; use insert_assembly",
+                name);
+  if (target->instructions->control_flow &&
+      target->instructions->control_flow(subject->tables, code))
+    return refuse_control_flow(subject, code->opcode);
+  if (target->back_end->encode_numbers && !target->back_end->encode_numbers(subject->tables, code))
+    return fail(NEVERC_STATUS_INVALID_ARGUMENT, "%s: the immediate is out of range", name);
+  return mc_check_code(code);
 }
 
 NevercStatus mir_check_operands(const mir_subject *subject, unsigned opcode,
                                 const machine_value *values) {
   if (IS_NAMED(subject, opcode, "COPY"))
     return check_copy(subject, values);
+  if (is_address_load(subject, opcode) && !values[1].global)
+    return bad_argument("operands", "a variable or a function that the module declares",
+                        "another operand");
   target_opcode description = engine_target_describe_opcode(subject->tables, opcode);
   mc_code code = {opcode, .operand_count = description.operand_count};
   bool is_ssa = engine_machine_describe_function(subject->function).is_ssa;
   for (unsigned i = 0; i < description.operand_count; i++) {
-    int tied = engine_target_describe_operand(subject->tables, opcode, i).tied_to;
+    int tied = describe_operand_of(subject->tables, opcode, i).tied_to;
     if (tied >= 0 && values[tied].reg != values[i].reg &&
         !(is_ssa && mir_is_virtual(values[i].reg) && mir_is_virtual(values[tied].reg)))
       return fail(NEVERC_STATUS_INVALID_ARGUMENT,
@@ -186,14 +223,15 @@ NevercStatus mir_check_operands(const mir_subject *subject, unsigned opcode,
       code.operands[i] =
           tied >= 0 ? code.operands[tied] : placeholder_for(subject, opcode, i, &values[i]);
   }
-  return description.is_pseudo ? OK : mc_check_code(&code);
+  return description.is_pseudo ? OK : check_code(subject, &code);
 }
 
-// LLVM gives internal functions the convention "fast", which passes arguments as the C ABI does.
-static unsigned convention_of_callee(const machine_value *callee) {
+// LLVM gives internal functions the convention "fast".
+static unsigned convention_of_callee(const mir_subject *subject, const machine_value *callee) {
   bool is_known = LLVMIsAFunction(callee->global) != NULL;
   unsigned convention = is_known ? LLVMGetFunctionCallConv(callee->global) : LLVMCCallConv;
-  return convention == LLVMFastCallConv ? LLVMCCallConv : convention;
+  const calls_description *calls = architecture_of(subject->tables)->calls;
+  return convention == LLVMFastCallConv && calls && calls->fast_is_c ? LLVMCCallConv : convention;
 }
 
 // The arguments are in the old callee's registers by now, and the caller relies on those that the
@@ -204,7 +242,8 @@ static NevercStatus check_callee_change(const mir_subject *subject, machine_inst
   bool has_own_registers =
       moves && old->global != value->global &&
       (g_hash_table_contains(moves, old->global) || g_hash_table_contains(moves, value->global));
-  if (!has_own_registers && convention_of_callee(old) == convention_of_callee(value))
+  if (!has_own_registers &&
+      convention_of_callee(subject, old) == convention_of_callee(subject, value))
     return ir_check_redirectable(LLVMIsAFunction(old->global), LLVMIsAFunction(value->global));
   return fail(
       NEVERC_STATUS_INVALID_ARGUMENT,
@@ -217,9 +256,8 @@ NevercStatus mir_check_access(const mir_subject *subject, unsigned opcode,
 
   if (!LLVMIsAGlobalVariable(value->global))
     return OK;
-  return ir_check_accessible(value->global,
-                             target_opcode_has_flag(subject->tables, opcode, "may_load"),
-                             target_opcode_has_flag(subject->tables, opcode, "may_store"));
+  return ir_check_accessible(value->global, opcode_has_flag(subject->tables, opcode, "may_load"),
+                             opcode_has_flag(subject->tables, opcode, "may_store"));
 }
 
 NevercStatus mir_check_symbol_change(const mir_subject *subject, machine_instruction *instruction,

@@ -37,13 +37,19 @@ bool mir_uses_red_zone(const mir_subject *subject) {
 // The instructions of the text, as far as it can be parsed here. Its errors are reported when it is
 // assembled.
 static const GArray *parse(const mir_subject *subject, const char *escaped) {
-  GArray *codes = g_hash_table_lookup(subject->owner->parsed_assembly, escaped);
+  backend *owner = subject->owner;
+  target_variant variant = machine_variant();
+  if (owner->toolkit && memcmp(&variant, &owner->toolkit_variant, sizeof variant) != 0) {
+    g_hash_table_remove_all(owner->parsed_assembly);
+    g_clear_pointer(&owner->toolkit, engine_mc_toolkit_free);
+  }
+  owner->toolkit_variant = variant;
+  GArray *codes = g_hash_table_lookup(owner->parsed_assembly, escaped);
   if (codes)
     return codes;
   codes = g_array_new(false, false, sizeof(mc_code));
   g_autoptr(GString) text = g_string_new(escaped);
   g_string_replace(text, "$$", "$", 0);
-  backend *owner = subject->owner;
   owner->toolkit = owner->toolkit ?: machine_new_toolkit();
   g_free(engine_mc_toolkit_assemble(owner->toolkit, text->str, text->len, codes));
   g_hash_table_insert(owner->parsed_assembly, g_strdup(escaped), codes);
@@ -62,7 +68,7 @@ static void add_instruction(const stack_check *self, stack_use *use,
                             machine_instruction *instruction) {
   use->scratch_offset = 0;
   if (!engine_machine_describe_instruction(instruction).is_assembly) {
-    mc_code code = mir_as_code(instruction);
+    mc_code code = mir_as_code(self->subject, instruction);
     stack_use_add(use, &code);
     return;
   }
@@ -113,7 +119,8 @@ static NevercStatus protect(const stack_check *self, machine_instruction *first,
   stack_risks risks = {.red_zone = self->uses_red_zone && !is_outside_body(self, first, after),
                        .link = use->overwrites_link &&
                                (is_open || mir_is_live(subject, block, after, use->link))};
-  bool aligns = (!is_open || use->call_depth % CALL_ALIGNMENT != 0) && !subject->cannot_grow &&
+  bool aligns = (!is_open || !stack_use_is_aligned(use, use->call_depth)) &&
+                !subject->cannot_grow &&
                 stack_use_wants_alignment(use, subject->owner->toolkit,
                                           LLVMGetGlobalParent(self->facts.source));
   if (!aligns && !stack_use_does_harm(use, risks))
@@ -157,7 +164,8 @@ static bool relies_on_stack_pointer(const stack_check *self, machine_instruction
         !each.value.is_def && each.value.reg == self->nothing.stack_pointer)
       return true;
   }
-  return facts.is_call && (self->facts.may_pass_stack_arguments || depth % CALL_ALIGNMENT != 0);
+  return facts.is_call &&
+         (self->facts.may_pass_stack_arguments || !stack_use_is_aligned(&self->nothing, depth));
 }
 
 static NevercStatus refuse_moved_pointer(const stack_check *self, machine_instruction *mover,

@@ -34,8 +34,7 @@ static bool may_use_stack(const stack_walk *self, machine_instruction *instructi
 // The symbol that a call or a branch names, or null.
 static const char *target_of(const machine *tools, const mc_code *code) {
   for (unsigned i = 0; i < code->operand_count; i++)
-    if (code->operands[i].kind == MC_EXPRESSION &&
-        engine_target_describe_operand(tools->tables, code->opcode, i).kind == TARGET_OPERAND_LABEL)
+    if (code->operands[i].kind == MC_EXPRESSION && !code_has_flag(tools->tables, code, "may_load"))
       return result_take(
           engine_mc_toolkit_first_symbol(tools->toolkit, code->operands[i].expression));
   return NULL;
@@ -50,16 +49,15 @@ static bool meet(junction *self, int64_t depth) {
 static bool follow(stack_walk *self, const machine *tools, const mc_code *code, junction *labels) {
   if (code->opcode == MC_LABEL)
     return meet(labels, self->depth);
-  bool is_call = target_opcode_has_flag(tools->tables, code->opcode, "call");
-  if (is_call || target_opcode_has_flag(tools->tables, code->opcode, "branch")) {
+  bool is_call = code_has_flag(tools->tables, code, "call");
+  if (is_call || code_has_flag(tools->tables, code, "branch")) {
     const char *target = target_of(tools, code);
     if (target && (!*target || g_str_has_prefix(target, ".L")))
       return !is_call && meet(labels, self->depth);
     stack_walk_call(self, target, !is_call);
     return true;
   }
-  return target_opcode_has_flag(tools->tables, code->opcode, "return") ||
-         stack_walk_step(self, code);
+  return code_has_flag(tools->tables, code, "return") || stack_walk_step(self, code);
 }
 
 bool stack_walk_assembly(stack_walk *self, machine_instruction *instruction) {

@@ -5,7 +5,6 @@
 #include "domains/ir/attribute_lists.h"
 
 enum {
-  ABI_ALIGNMENT = 16,
   // A block that is entered ever deeper lies in a loop that takes stack on each round.
   MAX_VISITS = 16,
 };
@@ -44,7 +43,7 @@ void stack_walk_call(stack_walk *self, const char *callee, bool is_tail_call) {
 static void step_compiled(stack_walk *self, machine_instruction *instruction,
                           machine_instruction_facts facts) {
   int64_t before = self->depth, deepest = self->deepest;
-  mc_code code = mir_as_code(instruction);
+  mc_code code = mir_as_code(self->subject, instruction);
   bool is_known = stack_walk_step(self, &code);
   if (facts.in_prologue && self->facts.frame_is_final && (!is_known || self->depth > before)) {
     self->depth = self->frame_depth;
@@ -79,7 +78,9 @@ static void step(stack_walk *self, machine_instruction *instruction) {
 static void walk_block(stack_walk *self, machine_block *block, int64_t depth) {
   self->depth = depth;
   for (machine_instruction *each = NULL; (each = engine_machine_next(block, each));)
-    step(self, each);
+    for (machine_instruction *part = engine_machine_next_in_bundle(each) ?: each; part;
+         part = engine_machine_next_in_bundle(part))
+      step(self, part);
 }
 
 // Returns a table from each block that can be reached to its block_entry.
@@ -110,8 +111,8 @@ static GHashTable *find_entry_depths(stack_walk *self) {
 static void measure_frame(stack_walk *self) {
   machine_function *function = self->subject->function;
   int64_t alignment = (int64_t)self->facts.frame_alignment;
-  self->is_realigned = alignment > ABI_ALIGNMENT ||
-                       ir_has_attribute(self->facts.source, "stackrealign") ||
+  int64_t usual = architecture_of(self->subject->tables)->stack->alignment;
+  self->is_realigned = alignment > usual || ir_has_attribute(self->facts.source, "stackrealign") ||
                        ir_has_attribute(self->facts.source, "alignstack");
   self->frame_depth = entry_depth(self) + (int64_t)self->facts.stack_pointer_depth;
   if (self->is_realigned) {
@@ -119,7 +120,7 @@ static void measure_frame(stack_walk *self) {
     unsigned pushed = 1;
     while (engine_machine_saved_register(function, pushed - 1))
       pushed++;
-    self->frame_depth += MAX(alignment, ABI_ALIGNMENT) + pushed * entry_depth(self);
+    self->frame_depth += MAX(alignment, usual) + pushed * entry_depth(self);
   }
   self->deepest = self->frame_depth;
   for (int i = self->facts.first_stack_object; i < self->facts.stack_object_limit; i++) {

@@ -66,4 +66,4 @@ typedef struct mir_operands {
 } mir_operands;
 bool mir_next_operand(mir_operands *self);
 // Its explicit operands. One that is neither a physical register nor a number is a null expression.
-mc_code mir_as_code(machine_instruction *instruction);
+mc_code mir_as_code(const mir_subject *subject, machine_instruction *instruction);

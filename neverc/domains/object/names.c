@@ -1,6 +1,7 @@
 #include "domains/object/names.h"
 
 #include "domains/architecture/architecture.h"
+#include "domains/target/variant.h"
 
 #include <string.h>
 
@@ -103,39 +104,49 @@ unsigned object_binding_to_elf(NevercSymbolBinding binding) {
 }
 
 const elf_description *object_description(const object_file *file) {
-  const architecture *found = architecture_for_elf(file->header.e_machine);
+  const architecture *found =
+      architecture_for_elf(file->header.e_machine, file->header.e_ident[EI_CLASS]);
   return found ? found->elf : NULL;
 }
 
+// What is asked of it here does not depend on the class.
+static const architecture *architecture_of_machine(GElf_Half machine) {
+  return architecture_for_elf(machine, ELFCLASS64);
+}
+
 const char *object_name_of_machine(GElf_Half machine) {
-  const architecture *found = architecture_for_elf(machine);
+  const architecture *found = architecture_of_machine(machine);
   return found ? found->names[0] : "unknown";
 }
 
 NevercStatus object_header_for_triple(const char *triple, GElf_Ehdr *header) {
-  g_autofree char *name = g_strndup(triple, strcspn(triple, "-"));
-  named_number names[ARCHITECTURE_COUNT];
-  for (size_t i = 0; i < ARCHITECTURE_COUNT; i++)
-    names[i] = (named_number){architectures[i]->names[0], i};
-  uint32_t index = 0;
-  TRY(number_of(TABLE_OF(names), "machine", name, &index));
-  const elf_description *elf = architectures[index]->elf;
-  *header = (GElf_Ehdr){
-      .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, elf->class, ELFDATA2LSB, EV_CURRENT},
-      .e_type = ET_REL,
-      .e_machine = elf->machine,
-      .e_version = EV_CURRENT};
+  const elf_description *elf = architecture_for_triple(triple)->elf;
+  g_autofree char *layout = engine_target_data_layout(triple);
+  if (!elf || *layout != 'e')
+    return fail(NEVERC_STATUS_INVALID_STATE,
+                "plugins can only make little-endian ELF files, and the target is '%s'", triple);
+  // As for x32, whose pointers have 32 bits on a 64-bit machine.
+  uint8_t class = strstr(layout, "-p:32:") ? ELFCLASS32 : elf->class;
+  *header =
+      (GElf_Ehdr){.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, class, ELFDATA2LSB, EV_CURRENT},
+                  .e_type = ET_REL,
+                  .e_machine = elf->machine,
+                  .e_version = EV_CURRENT};
+  if (elf->flags) {
+    target_variant variant = target_current_variant();
+    header->e_flags = elf->flags(&variant);
+  }
   return OK;
 }
 
 static name_table relocations_of(GElf_Half machine) {
-  const architecture *found = architecture_for_elf(machine);
+  const architecture *found = architecture_of_machine(machine);
   return found ? (name_table){found->elf->relocations, found->elf->relocation_count}
                : (name_table){};
 }
 
 const char *object_name_of_relocation(GElf_Half machine, uint32_t type) {
-  return architecture_relocation_name(architecture_for_elf(machine), type);
+  return architecture_relocation_name(architecture_of_machine(machine), type);
 }
 
 NevercStatus object_relocation_named(GElf_Half machine, const char *name, uint32_t *type) {
@@ -147,6 +158,10 @@ unsigned object_relocation_width(GElf_Half machine, uint32_t type) {
   static const named_number WIDTHS[] = {{"_NONE", 0}, {"TLSDESC_CALL", 0}, {"64", 8},
                                         {"16", 2},    {"_8", 1},           {"PC8", 1}};
   const char *name = object_name_of_relocation(machine, type);
+  const architecture *found = architecture_of_machine(machine);
+  for (const named_number *own = found ? found->elf->widths : NULL; own && own->name; own++)
+    if (name_matches(name, NAMES(own->name)))
+      return own->number;
   for (size_t i = 0; i < G_N_ELEMENTS(WIDTHS); i++)
     if (g_str_has_suffix(name, WIDTHS[i].name))
       return WIDTHS[i].number;

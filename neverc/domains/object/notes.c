@@ -89,7 +89,7 @@ void notes_update(object_file *file) {
     model_copy_contents(model_add_section(file, STACK_NOTE, (GElf_Shdr){.sh_type = SHT_PROGBITS}),
                         NULL);
   const elf_description *machine = object_description(file);
-  if (!machine)
+  if (!machine || !machine->protection.name)
     return;
   const branch_protection *target = &machine->protection;
   object_section *notes = model_find_section(file, PROPERTY_NOTE);

@@ -72,6 +72,7 @@ static bool is_abandoned_table(const object_section *section) {
     if (symbol->uses || GELF_ST_BIND(symbol->entry.st_info) != STB_LOCAL)
       return false;
   return g_str_has_prefix(section->name, ".gcc_except_table") ||
+         g_str_has_prefix(section->name, ".ARM.extab") ||
          ((g_str_has_prefix(section->name, ".rodata") ||
            g_str_has_prefix(section->name, ".lrodata")) &&
           refers_to_removed_code(section));

@@ -1,10 +1,12 @@
 #include "domains/object/targets.h"
 
+#include "domains/object/code_modes.h"
 #include "domains/object/names.h"
 #include "domains/object/records.h"
 #include "engine/mc.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static GElf_Half machine_of(const object_relocation *relocation) {
   return relocation->section->file->header.e_machine;
@@ -18,24 +20,59 @@ static unsigned width_of(const object_relocation *relocation) {
   return object_relocation_width(machine_of(relocation), relocation->type);
 }
 
+bool section_has_implicit_addends(const object_section *section) {
+  const object_section *table = section->relocation_table;
+  const elf_description *machine = object_description(section->file);
+  return table ? table->header.sh_type == SHT_REL : machine && machine->implicit_addends;
+}
+
 bool relocation_has_implicit_addend(const object_relocation *relocation) {
-  const object_section *table = relocation->section->relocation_table;
-  return table && table->header.sh_type == SHT_REL;
+  return section_has_implicit_addends(relocation->section);
+}
+
+// Null if the field cannot be read.
+static const implicit_addends *read_field(const object_relocation *relocation, uint32_t *field) {
+  const object_section *section = relocation->section;
+  const elf_description *machine = object_description(section->file);
+  unsigned width = width_of(relocation);
+  if (!machine || width > sizeof *field || !model_has_bytes(section, relocation->offset, width))
+    return NULL;
+  *field = 0;
+  memcpy(field, section->data + relocation->offset, width);
+  return machine->implicit_addends;
 }
 
 NevercStatus relocation_addend(const object_relocation *relocation, int64_t *addend) {
-  const object_section *section = relocation->section;
-  const elf_description *machine = object_description(section->file);
   *addend = relocation->addend;
-  if (machine && !relocation_has_implicit_addend(relocation))
+  if (object_description(relocation->section->file) && !relocation_has_implicit_addend(relocation))
     return OK;
-  if (!machine || !machine->has_plain_implicit_addends || width_of(relocation) != sizeof(int32_t) ||
-      !model_has_bytes(section, relocation->offset, sizeof(int32_t)))
-    return fail(NEVERC_STATUS_INVALID_ARGUMENT,
-                "the addend of the %s at %s+0x%" PRIx64 " cannot be read", type_of(relocation),
-                section->name, relocation->offset);
-  *addend = (int32_t)model_word_at(section, relocation->offset);
-  return OK;
+  uint32_t field = 0;
+  const implicit_addends *addends = read_field(relocation, &field);
+  if (addends && addends->read(type_of(relocation), field, addend))
+    return OK;
+  return fail(NEVERC_STATUS_INVALID_ARGUMENT,
+              "the addend of the %s at %s+0x%" PRIx64 " cannot be read", type_of(relocation),
+              relocation->section->name, relocation->offset);
+}
+
+NevercStatus relocation_field_with(const object_relocation *relocation, int64_t addend,
+                                   uint32_t *field) {
+  const implicit_addends *addends = read_field(relocation, field);
+  if (addends && addends->write(type_of(relocation), field, addend))
+    return OK;
+  return fail(NEVERC_STATUS_INVALID_ARGUMENT,
+              "the %s at %s+0x%" PRIx64 " cannot hold the addend %" PRId64, type_of(relocation),
+              relocation->section->name, relocation->offset, addend);
+}
+
+bool relocation_is_second_half(const object_relocation *relocation) {
+  const elf_description *machine = object_description(relocation->section->file);
+  return machine && name_matches(type_of(relocation), machine->second_halves);
+}
+
+bool relocation_permits_relaxation(const object_relocation *relocation) {
+  const elf_description *machine = object_description(relocation->section->file);
+  return machine && machine->relaxation && g_str_equal(type_of(relocation), machine->relaxation);
 }
 
 bool relocation_takes_address(const object_relocation *relocation) {
@@ -57,8 +94,8 @@ static bool is_distance(const object_relocation *relocation) {
 static int by_value_then_size(const void *left, const void *right) {
   const GElf_Sym *a = &((const object_symbol *)left)->entry;
   const GElf_Sym *b = &((const object_symbol *)right)->entry;
-  if (a->st_value != b->st_value)
-    return a->st_value < b->st_value ? -1 : 1;
+  if (symbol_start(left) != symbol_start(right))
+    return symbol_start(left) < symbol_start(right) ? -1 : 1;
   if (a->st_size != b->st_size)
     return a->st_size < b->st_size ? -1 : 1;
   // Of two aliases, the one that was added first is found.
@@ -100,7 +137,7 @@ static object_symbol *symbol_before(object_section *section, uint64_t offset) {
 static object_symbol *symbol_at(object_section *section, int64_t offset) {
   uint64_t inside = MIN((uint64_t)MAX(offset, 0), MAX(section->header.sh_size, 1) - 1);
   object_symbol *symbol = symbol_before(section, inside);
-  if (symbol && symbol->entry.st_size && inside - symbol->entry.st_value >= symbol->entry.st_size)
+  if (symbol && symbol->entry.st_size && inside - symbol_start(symbol) >= symbol->entry.st_size)
     return NULL;
   return symbol;
 }
@@ -151,7 +188,7 @@ static void find_origins(object_section *section) {
 }
 
 static bool starts_at(const object_symbol *symbol, int64_t offset) {
-  return symbol && symbol->entry.st_value == (uint64_t)offset;
+  return symbol && symbol_start(symbol) == (uint64_t)offset;
 }
 
 // Sets `offset` to the place in the section that the relocation points at.
@@ -200,7 +237,7 @@ NevercStatus relocation_target_start(object_relocation *relocation, uint64_t *st
   int64_t offset = 0;
   const object_symbol *target = find_target(relocation, addend, &offset);
   if (target)
-    *start = target->entry.st_value;
+    *start = addend & 1 ? target->entry.st_value : symbol_start(target);
   else if (offset != 0)
     return fail(NEVERC_STATUS_INVALID_ARGUMENT,
                 "the relocation at %s+0x%" PRIx64 " refers to %s%+" PRId64

@@ -13,9 +13,18 @@ object_symbol *relocation_target(object_relocation *relocation);
 NevercStatus relocation_target_start(object_relocation *relocation, uint64_t *start);
 
 // Whether the addend is in the section's bytes, and not in the relocation.
+bool section_has_implicit_addends(const object_section *section);
 bool relocation_has_implicit_addend(const object_relocation *relocation);
 // The addend, wherever it is kept.
 NevercStatus relocation_addend(const object_relocation *relocation, int64_t *addend);
+// The bytes that it changes, as they are with this implicit addend.
+NevercStatus relocation_field_with(const object_relocation *relocation, int64_t addend,
+                                   uint32_t *field);
+
+// Whether it names the place of its other half, which names the target.
+bool relocation_is_second_half(const object_relocation *relocation);
+// Whether it only lets the linker shorten the code of the relocation at the same place.
+bool relocation_permits_relaxation(const object_relocation *relocation);
 
 // Whether the program gets the target's address from it, and does not merely branch there.
 bool relocation_takes_address(const object_relocation *relocation);

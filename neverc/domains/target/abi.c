@@ -1,6 +1,7 @@
 // The TARGET_ABI table.
 #include "domains/target/names.h"
 #include "domains/target/placement.h"
+#include "domains/target/variant.h"
 #include "engine/target_abi.h"
 #include "slots/target.h"
 
@@ -33,10 +34,11 @@ static placement place(placer *call, const abi_value *value, bool is_result, LLV
   if (value->kind == ABI_IGNORED)
     return (placement){.stack_offset = -1};
   if (is_result)
-    return value->kind == ABI_DIRECT ? place_result(call, value->type) : place_result_address(call);
+    return value->kind == ABI_DIRECT ? place_result(call, value->type)
+                                     : place_result_address(call, value->is_marked);
   if (value->kind == ABI_ON_STACK)
-    return place_on_stack(call, value->layout.size, value->layout.alignment);
-  return place_argument(call, value->kind == ABI_DIRECT ? value->type : pointer);
+    return place_copy(call, value->layout.size, value->layout.alignment);
+  return place_argument(call, value->kind == ABI_DIRECT ? value->type : pointer, value->is_marked);
 }
 
 static NevercTargetPassing passing_of(placer *call, const abi_value *value, bool is_result,
@@ -48,36 +50,40 @@ static NevercTargetPassing passing_of(placer *call, const abi_value *value, bool
   NevercPassingKind kind = NEVERC_PASSING_VALUE;
   if (value->kind == ABI_IGNORED)
     kind = NEVERC_PASSING_IGNORED;
-  else if (value->kind == ABI_BY_ADDRESS || (is_result && value->kind == ABI_ON_STACK))
+  else if (value->kind == ABI_BY_ADDRESS || found.is_address)
     kind = NEVERC_PASSING_ADDRESS;
   return (NevercTargetPassing){kind, {registers.items, registers.count}, found.stack_offset};
 }
 
-static NevercTargetSignature place_signature(const target_tables *tables, const GArray *values,
-                                             LLVMTypeRef pointer) {
-  g_autofree char *layout = engine_target_data_layout(current_target_spec()->triple);
-  placer call = {tables, .layout = LLVMCreateTargetData(layout)};
+static NevercStatus place_signature(const GArray *values, call_kind kind, LLVMTypeRef pointer,
+                                    NevercTargetSignature *signature) {
+  target_variant variant = target_current_variant();
+  placer call;
+  TRY(placer_begin(&call, &variant, kind));
+  g_autofree char *layout = engine_target_data_layout(variant.triple);
+  call.layout = LLVMCreateTargetData(layout);
   NevercTargetPassing *all = result_alloc(values->len * sizeof *all);
   for (unsigned i = 0; i < values->len; i++)
     all[i] = passing_of(&call, &g_array_index(values, abi_value, i), i == 0, pointer);
   LLVMDisposeTargetData(call.layout);
-  return (NevercTargetSignature){all[0], {all + 1, values->len - 1}};
+  *signature = (NevercTargetSignature){all[0], {all + 1, values->len - 1}};
+  return OK;
 }
 
-NevercStatus target_abi_get_signature(target_ref target, c_type_ref type,
+NevercStatus target_abi_get_signature(target_ref, c_type_ref type,
                                       NevercTargetSignature *signature) {
   static const char *const problems[] = {
       [ABI_NO_PROTOTYPE] = "a type that is no function or has no prototype",
       [ABI_INCOMPLETE] = "one whose parameters or result lack a fixed size",
       [ABI_OTHER_CONVENTION] = "one with another calling convention"};
-  TRY(placement_target(&target));
   LLVMContextRef context = LLVMContextCreate();
   g_autoptr(GArray) values = g_array_new(false, false, sizeof(abi_value));
-  abi_problem problem = engine_abi_classify(type, context, values);
-  if (problem == ABI_CLASSIFIED)
-    *signature = place_signature(target, values, LLVMPointerTypeInContext(context, 0));
+  call_kind kind = {};
+  abi_problem problem = engine_abi_classify(type, context, values, &kind.is_variadic);
+  NevercStatus status =
+      problem == ABI_CLASSIFIED
+          ? place_signature(values, kind, LLVMPointerTypeInContext(context, 0), signature)
+          : bad_argument("type", "a function type", "%s", problems[problem]);
   LLVMContextDispose(context);
-  return problem == ABI_CLASSIFIED
-             ? OK
-             : bad_argument("type", "a function type", "%s", problems[problem]);
+  return status;
 }

@@ -6,6 +6,7 @@
 #include "domains/target/names.h"
 #include "domains/target/placement.h"
 #include "domains/target/registers.h"
+#include "domains/target/variant.h"
 #include "host/diagnostics.h"
 #include "host/transaction.h"
 #include "slots/target.h"
@@ -125,25 +126,56 @@ static bool has_assignment(LLVMValueRef function) {
 static bool has_variable_placement(const placer *call, LLVMTypeRef type) {
   switch (LLVMGetTypeKind(type)) {
   case LLVMScalableVectorTypeKind:
-  case LLVMTargetExtTypeKind:
-  case LLVMStructTypeKind: return true;
+  case LLVMTargetExtTypeKind: return true;
+  case LLVMStructTypeKind: return !call->rules.packs_floats;
+  case LLVMHalfTypeKind:
+  case LLVMBFloatTypeKind:
+  case LLVMFP128TypeKind: return !call->rules.has_fixed_vectors;
   case LLVMArrayTypeKind:
-    return !convention_of(call->tables)->splits_arrays ||
-           LLVMGetArrayLength2(type) > MAX_VALUE_REGISTERS ||
+    return !call->rules.splits_arrays ||
+           (LLVMGetArrayLength2(type) > MAX_VALUE_REGISTERS && !call->rules.splitting) ||
            has_variable_placement(call, LLVMGetElementType(type));
   case LLVMVectorTypeKind: {
     unsigned long long bits = LLVMSizeOfTypeInBits(call->layout, type);
-    return (bits != 64 && bits != 128) || LLVMGetVectorSize(type) == 1 ||
+    return !call->rules.has_fixed_vectors || (bits != 64 && bits != 128) ||
+           LLVMGetVectorSize(type) == 1 ||
            LLVMSizeOfTypeInBits(call->layout, LLVMGetElementType(type)) < 8;
   }
-  default: return LLVMSizeOfTypeInBits(call->layout, type) > 128;
+  default:
+    return LLVMSizeOfTypeInBits(call->layout, type) > 16ULL * call->rules.word &&
+           LLVMGetTypeKind(type) != LLVMX86_FP80TypeKind;
   }
+}
+
+static NevercStatus begin_call(LLVMValueRef function, placer *call) {
+  target_variant variant = target_variant_of(function);
+  TRY(placer_begin(call, &variant,
+                   (call_kind){LLVMGetFunctionCallConv(function) == LLVMFastCallConv,
+                               LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function))}));
+  call->layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
+  return OK;
+}
+
+static placement place_parameter(LLVMValueRef function, unsigned index, placer *call) {
+  bool is_marked = attribute_at(function, index + 1, "inreg");
+  LLVMValueRef parameter = LLVMGetParam(function, index);
+  LLVMAttributeRef copy = attribute_at(function, index + 1, "byval");
+  LLVMAttributeRef alignment = attribute_at(function, index + 1, "align");
+  if (attribute_at(function, index + 1, "sret"))
+    return place_result_address(call, is_marked);
+  if (!copy)
+    return place_argument(call, LLVMTypeOf(parameter), is_marked);
+  return place_copy(call, LLVMABISizeOfType(call->layout, LLVMGetTypeAttributeValue(copy)),
+                    alignment ? LLVMGetEnumAttributeValue(alignment) : 1);
+}
+
+static bool takes_one_register(const placement *place) {
+  return place->count == 1 && place->stack_offset < 0;
 }
 
 // Finds where the ABI puts each parameter.
 static NevercStatus place_parameters(LLVMValueRef function, placer *call, placement *places) {
-  TRY(placement_target(&call->tables));
-  call->layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
+  TRY(begin_call(function, call));
   unsigned convention = LLVMGetFunctionCallConv(function);
   if (convention != LLVMCCallConv && convention != LLVMFastCallConv)
     return fail(NEVERC_STATUS_INVALID_ARGUMENT,
@@ -155,10 +187,7 @@ static NevercStatus place_parameters(LLVMValueRef function, placer *call, placem
       return fail(NEVERC_STATUS_INVALID_ARGUMENT,
                   "the registers of parameter %u of '%s' are not fixed by its type", i,
                   name_of(function));
-    if (attribute_at(function, i + 1, "sret"))
-      places[i] = place_result_address(call);
-    else if (!attribute_at(function, i + 1, "byval"))
-      places[i] = place_argument(call, type);
+    places[i] = place_parameter(function, i, call);
   }
   return OK;
 }
@@ -197,18 +226,27 @@ static const char *obstacle_to_registers(LLVMValueRef function) {
   return NULL;
 }
 
+static bool exists_for(LLVMValueRef function, const target_tables *tables, unsigned reg) {
+  const calls_description *calls = architecture_of(tables)->calls;
+  target_variant variant = target_variant_of(function);
+  return !calls->has_register ||
+         calls->has_register(&variant, engine_target_register_name(tables, reg));
+}
+
 static NevercStatus check_register(const target_tables *tables, LLVMValueRef function,
                                    unsigned index, const placement *usual, unsigned reg) {
   const char *name = engine_target_register_name(tables, reg);
-  if (usual->count != 1)
+  if (!takes_one_register(usual))
     return refuse(function, result_printf("parameter %u %s", index,
-                                          usual->count ? "takes several registers"
-                                                       : "is passed on the stack"));
+                                          usual->count > 1 ? "takes several registers"
+                                                           : "is passed on the stack"));
   register_width width = register_width_of(tables, usual->registers[0]);
   if (register_width_of(tables, reg).bank != width.bank)
     return refuse(function, result_printf("parameter %u needs a %s register, not %s", index,
                                           width.bank == BANK_GENERAL ? "general" : "vector", name));
-  const convention_description *convention = convention_of(tables);
+  if (!register_in_width(tables, reg, width) || !exists_for(function, tables, reg))
+    return refuse(function, result_printf("%s cannot hold parameter %u", name, index));
+  const calls_description *convention = architecture_of(tables)->calls;
   const char *whole = convention->whole[width.bank];
   reg = register_in_width(tables, reg, register_width_of(tables, register_named(tables, whole)));
   if (!reg || !name_matches(engine_target_register_name(tables, reg), convention->assignable))
@@ -222,14 +260,15 @@ static NevercStatus check_register(const target_tables *tables, LLVMValueRef fun
 }
 
 static NevercStatus check_clashes(const target_tables *tables, LLVMValueRef function,
-                                  const placement *usual, const unsigned *wanted, unsigned index) {
+                                  const placement *usual, const unsigned *wanted, unsigned index,
+                                  unsigned named) {
   for (unsigned other = 0; other < LLVMCountParams(function); other++) {
     placement taken = wanted[other] ? (placement){{wanted[other]}, .count = 1} : usual[other];
     for (unsigned i = 0; other != index && i < taken.count; i++)
       if (engine_target_registers_overlap(tables, taken.registers[i], wanted[index]))
-        return refuse(function, result_printf("parameters %u and %u would clash in %s",
-                                              MIN(index, other), MAX(index, other),
-                                              engine_target_register_name(tables, wanted[index])));
+        return refuse(function,
+                      result_printf("parameters %u and %u would clash in %s", MIN(index, other),
+                                    MAX(index, other), engine_target_register_name(tables, named)));
   }
   return OK;
 }
@@ -242,12 +281,20 @@ static NevercStatus plan_moves(LLVMValueRef function, const unsigned *wanted, GA
   placer call = {};
   placement *usual = result_alloc(LLVMCountParams(function) * sizeof *usual);
   TRY(place_parameters(function, &call, usual));
+  // Registers clash in the width that the values have.
+  unsigned *taken = result_alloc(LLVMCountParams(function) * sizeof *taken);
   for (unsigned i = 0; i < LLVMCountParams(function); i++) {
     if (!wanted[i])
       continue;
     TRY(check_register(call.tables, function, i, &usual[i], wanted[i]));
-    TRY(check_clashes(call.tables, function, usual, wanted, i));
-    argument_move move = {usual[i].registers[0], wanted[i]};
+    taken[i] = register_in_width(call.tables, wanted[i],
+                                 register_width_of(call.tables, usual[i].registers[0]));
+  }
+  for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+    if (!taken[i])
+      continue;
+    TRY(check_clashes(call.tables, function, usual, taken, i, wanted[i]));
+    argument_move move = {usual[i].registers[0], taken[i]};
     g_array_append_val(moves, move);
   }
   return OK;
@@ -272,8 +319,10 @@ NevercStatus calling_convention_set_convention(ir_operand_ref function, const ch
   while (!g_str_equal(convention_names[chosen], convention))
     if (++chosen == G_N_ELEMENTS(convention_names))
       return unknown_name("convention", convention, convention_names, chosen);
-  const target_tables *tables = NULL;
-  TRY(placement_target(&tables));
+  placer call;
+  TRY(begin_call(function, &call));
+  if (!g_strv_contains(architecture_of(call.tables)->calls->choices, convention))
+    return bad_argument("convention", "one that the target has", "'%s'", convention);
   TRY(begin_change(function));
   unsigned number = convention_numbers[chosen];
   if (number != LLVMCCallConv && number != LLVMFastCallConv && has_assignment(function))
@@ -291,7 +340,7 @@ NevercStatus calling_convention_get_argument_registers(ir_operand_ref function,
   TRY(place_parameters(function, &call, usual));
   for (unsigned i = 0; i < LLVMCountParams(function); i++) {
     unsigned reg = assigned_register(call.tables, function, i);
-    if (!reg && usual[i].count == 1)
+    if (!reg && takes_one_register(&usual[i]))
       reg = usual[i].registers[0];
     list_add(registers, engine_target_register_name(call.tables, reg));
   }
@@ -315,8 +364,9 @@ static void record_assignment(const target_tables *tables, LLVMValueRef function
 
 NevercStatus calling_convention_assign_argument_registers(ir_operand_ref function,
                                                           string_list registers) {
-  const target_tables *tables = NULL;
-  TRY(placement_target(&tables));
+  placer call;
+  TRY(begin_call(function, &call));
+  const target_tables *tables = call.tables;
   TRY(begin_change(function));
   unsigned count = LLVMCountParams(function);
   if (registers.count > count)
@@ -337,6 +387,16 @@ bool conventions_in_use(void) {
   return assigned_any || current_task->kind != TASK_TRANSLATION_UNIT;
 }
 
+// Callers would take the usual register of such a parameter for one that the call preserves.
+static void forget_returned_parameter(LLVMValueRef function) {
+  unsigned kind = LLVMGetEnumAttributeKindForName("returned", strlen("returned"));
+  for (unsigned index = 1; index <= LLVMCountParams(function); index++) {
+    LLVMRemoveEnumAttributeAtIndex(function, index, kind);
+    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))
+      LLVMRemoveCallSiteEnumAttribute(LLVMGetUser(use), index, kind);
+  }
+}
+
 static void add_moves(GHashTable *table, LLVMValueRef function) {
   const target_tables *tables = target_tables_for(LLVMGetTarget(LLVMGetGlobalParent(function)));
   size_t mark = results_mark();
@@ -344,11 +404,13 @@ static void add_moves(GHashTable *table, LLVMValueRef function) {
   for (unsigned i = 0; i < LLVMCountParams(function); i++)
     wanted[i] = assigned_register(tables, function, i);
   g_autoptr(GArray) moves = g_array_new(false, false, sizeof(argument_move));
-  if (plan_moves(function, wanted, moves) == OK)
+  if (plan_moves(function, wanted, moves) == OK) {
+    forget_returned_parameter(function);
     g_hash_table_insert(table, function, g_steal_pointer(&moves));
-  else
+  } else {
     report_warning("the argument registers that a plugin assigned are not used: %s",
                    last_error()->Message);
+  }
   results_release(mark);
 }
 

@@ -86,13 +86,6 @@ NevercStatus target_check_opcode_name(const char *name) {
   return target_find_opcode(target_tables_for(architectures[0]->names[0]), name, &opcode);
 }
 
-bool target_opcode_has_flag(const target_tables *tables, unsigned opcode, const char *flag) {
-  for (uint64_t bits = engine_target_describe_opcode(tables, opcode).flags; bits; bits &= bits - 1)
-    if (g_strcmp0(engine_target_opcode_flag_name(__builtin_ctzll(bits)), flag) == 0)
-      return true;
-  return false;
-}
-
 NevercNameList target_opcode_flags(const target_tables *tables, unsigned opcode) {
   RESULT_LIST(NevercName) names = {};
   for (uint64_t bits = engine_target_describe_opcode(tables, opcode).flags; bits;

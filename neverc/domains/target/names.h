@@ -19,6 +19,5 @@ NevercStatus target_find_class(const target_tables *tables, const char *name,
 // For a schema's `check_only`: whether any architecture has the opcode.
 NevercStatus target_check_opcode_name(const char *name);
 
-bool target_opcode_has_flag(const target_tables *tables, unsigned opcode, const char *flag);
 // Such as "call" and "may_load", in result memory.
 NevercNameList target_opcode_flags(const target_tables *tables, unsigned opcode);

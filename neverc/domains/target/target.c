@@ -1,6 +1,7 @@
 // The TARGET table.
 #include "slots/target.h"
 #include "domains/target/names.h"
+#include "domains/target/variant.h"
 
 NevercStatus target_get_target(scope_ref, target_ref *target) {
   return target_current(target);
@@ -11,9 +12,8 @@ NevercStatus target_get_triple(target_ref, const char **triple) {
   return OK;
 }
 
-NevercStatus target_get_architecture(target_ref, const char **architecture) {
-  const char *triple = current_target_spec()->triple;
-  *architecture = result_text(triple, strcspn(triple, "-"));
+NevercStatus target_get_architecture(target_ref target, const char **architecture) {
+  *architecture = architecture_of(target)->names[0];
   return OK;
 }
 
@@ -26,8 +26,11 @@ NevercStatus target_get_cpu(target_ref, const char **cpu) {
 NevercStatus target_get_features(target_ref, string_list *features) {
   const target_spec *machine = current_target_spec();
   g_autofree char *asked = machine->features ? g_strjoinv(",", (char **)machine->features) : NULL;
-  g_auto(GStrv) enabled =
-      engine_target_enabled_features(machine->triple, machine->cpu ?: "", asked ?: "");
+  // A link-time module has its own triple. Elsewhere, options such as -mthumb may have changed it.
+  const char *triple = current_task && current_task->kind == TASK_LTO
+                           ? machine->triple
+                           : target_current_variant().triple;
+  g_auto(GStrv) enabled = engine_target_enabled_features(triple, machine->cpu ?: "", asked ?: "");
   for (char **each = enabled; *each; each++)
     list_add(features, result_string(*each));
   return OK;
@@ -58,7 +61,7 @@ static NevercNameList register_names(target_ref target, const uint16_t *register
 }
 
 static NevercOpcodeOperand describe_operand(target_ref target, unsigned opcode, unsigned index) {
-  target_operand operand = engine_target_describe_operand(target, opcode, index);
+  target_operand operand = describe_operand_of(target, opcode, index);
   const char *kind = operand.kind == TARGET_OPERAND_REGISTER ? "register"
                      : operand.kind == TARGET_OPERAND_LABEL  ? "label"
                                                              : "immediate";

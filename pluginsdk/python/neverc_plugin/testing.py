@@ -27,7 +27,15 @@ _Path: TypeAlias = str | os.PathLike[str]
 
 _SOURCE = "main.c"
 _HANG_SECONDS = 600
-_ELF_MACHINES = {62: "x86_64", 183: "aarch64"}
+# By ELF's machine and class: QEMU's name, and the folder of Debian's cross libraries.
+_ELF_MACHINES = {
+    (3, 1): ("i386", "i686-linux-gnu"),
+    (40, 1): ("arm", "arm-linux-gnueabihf"),
+    (62, 2): ("x86_64", "x86_64-linux-gnu"),
+    (183, 2): ("aarch64", "aarch64-linux-gnu"),
+    (243, 1): ("riscv32", "riscv32-linux-gnu"),
+    (243, 2): ("riscv64", "riscv64-linux-gnu"),
+}
 _SEVERITY = "(?P<severity>note|remark|warning|error)"
 _DIAGNOSTIC = re.compile(
     r"^(?! *\d* \| )(?:[\w.-]+: |(?P<file>.+?):(?P<line>\d+):(?:(?P<column>\d+):)? )??"
@@ -61,6 +69,11 @@ def parse_diagnostics(text: str) -> list[Diagnostic]:
         severity, message, file, rule = match.group("severity", "message", "file", "rule")
         found.append(Diagnostic(severity, message, file, line or None, column or None, rule))
     return found
+
+
+def _library_path(triple: str, options: dict[str, Any]) -> str:
+    given = (os.environ | (options.get("env") or {})).get("LD_LIBRARY_PATH")
+    return f"{given}:/usr/{triple}/lib" if given else f"/usr/{triple}/lib"
 
 
 class Workspace:
@@ -135,8 +148,16 @@ class Workspace:
         """Runs a built program, under QEMU if it is for another machine. Returns its output."""
         __tracebackhide__ = True
         path = self / program
-        machine = _ELF_MACHINES[path.read_bytes()[18]]
-        emulator = [f"qemu-{machine}", "-L", f"/usr/{machine}-linux-gnu"]
+        header = path.read_bytes()
+        machine, triple = _ELF_MACHINES[header[18], header[4]]
+        # Without the path, the loader could take a library of the host's for the same machine.
+        libraries = [
+            "-L",
+            f"/usr/{triple}",
+            "-E",
+            f"LD_LIBRARY_PATH={_library_path(triple, options)}",
+        ]
+        emulator = [f"qemu-{machine}", *libraries]
         prefix = [] if machine == platform.machine() else emulator
         return self.run(*prefix, path, *arguments, **options).stdout
 

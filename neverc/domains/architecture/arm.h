@@ -1,0 +1,12 @@
+// The parts of the description of ARM.
+#pragma once
+
+#include "domains/architecture/architecture.h"
+
+extern const elf_description arm_elf;
+extern const stack_description arm_stack;
+
+// Whether the variant's code is Thumb.
+bool arm_is_thumb(const target_variant *variant);
+// The value of an operand that holds eight bits and a rotation.
+uint32_t arm_rotated_value(int64_t operand);
