@@ -74,8 +74,9 @@ struct EventConsumer : MultiplexConsumer {
 
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     g_autoptr(GPtrArray) Companions = g_ptr_array_new();
-    bool GoOn =
-        llvm::all_of(Group, [&](Decl *D) { return sema_on_top_level(wrap(D), Companions); });
+    bool GoOn = !engine_sema_is_plain_c() || llvm::all_of(Group, [&](Decl *D) {
+      return sema_on_top_level(wrap(D), Companions);
+    });
     GoOn = GoOn && MultiplexConsumer::HandleTopLevelDecl(Group);
     for (void *Companion : ArrayRef(Companions->pdata, Companions->len))
       GoOn = GoOn && MultiplexConsumer::HandleTopLevelDecl(
@@ -84,12 +85,14 @@ struct EventConsumer : MultiplexConsumer {
   }
 
   void HandleTagDeclDefinition(TagDecl *Tag) override {
-    sema_on_tag_definition(wrap(Tag));
+    if (engine_sema_is_plain_c())
+      sema_on_tag_definition(wrap(Tag));
     MultiplexConsumer::HandleTagDeclDefinition(Tag);
   }
 
   void CompleteTentativeDefinition(VarDecl *Variable) override {
-    sema_on_tentative_definition(wrap(Variable));
+    if (engine_sema_is_plain_c())
+      sema_on_tentative_definition(wrap(Variable));
     MultiplexConsumer::CompleteTentativeDefinition(Variable);
   }
 

@@ -1,5 +1,6 @@
 // Building the phase graph.
 #include "host/phases.h"
+#include "host/symbol_names.h"
 
 #include "host/modes.h"
 #include "host/plugin.h"
@@ -37,7 +38,11 @@ static NevercStatus check_filter(const phase_info *info, NevercStringList only) 
 }
 
 static bool filter_has(const subscription *each, const char *label) {
-  return each->only && label && g_strv_contains((const char *const *)each->only, label);
+  bool is_symbol = phase_infos[each->phase].only_symbols;
+  for (char **wanted = each->only; wanted && label && *wanted; wanted++)
+    if (is_symbol ? symbol_answers_to(label, *wanted) : g_str_equal(label, *wanted))
+      return true;
+  return false;
 }
 
 static NevercStatus check_sole_provider(phase_id phase, NevercStringList only) {

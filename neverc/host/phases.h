@@ -20,6 +20,8 @@ typedef struct phase_info {
   // What a subscription's `Only` names here, or null if it takes no filter.
   const char *only;
   NevercStatus (*check_only)(const char *name);
+  // Whether its labels are symbols, which `Only` may give in any spelling.
+  bool only_symbols;
   // As bits.
   unsigned groups;
   phase_step step;

@@ -16,11 +16,14 @@ target_spec session_target;
 
 static size_t processes_begun, sessions_begun;
 static atomic_bool cancelled;
+static GSList *c_only_plugins;
 
 static const struct host_option {
   const char *spelling, *metavar, *help;
   bool *flag;
   const char **value;
+  // For one that can be repeated.
+  GSList **values;
 } host_options[] = {
     {"--trace-phases", "", "Print each plugin callback as it runs", &trace_phases, NULL},
     {"--plugin-time-report", "", "Print time and calls per plugin and phase", &report_plugin_time,
@@ -29,12 +32,14 @@ static const struct host_option {
      &python_settings.debug, NULL},
     {"--plugin-python-env=", "<dir>", "Let plugins import from this Python 3.12 environment", NULL,
      &python_settings.environment},
+    {"--plugin-c-only=", "<id>", "Keep a plugin from the syntax tree of files that are not C",
+     .values = &c_only_plugins},
     {},
 };
 
 static const struct host_option *find_host_option(const char *argument) {
   for (const struct host_option *each = host_options; each->spelling; each++)
-    if (each->value ? g_str_has_prefix(argument, each->spelling)
+    if (!each->flag ? g_str_has_prefix(argument, each->spelling)
                     : strcmp(argument, each->spelling) == 0)
       return each;
   return NULL;
@@ -44,12 +49,19 @@ bool session_take_option(const char *argument) {
   const struct host_option *option = find_host_option(argument);
   if (option && option->value)
     *option->value = g_intern_string(argument + strlen(option->spelling));
+  else if (option && option->values)
+    *option->values =
+        g_slist_prepend(*option->values, g_strdup(argument + strlen(option->spelling)));
   else if (option)
     *option->flag = true;
   // The flags are for watching plugins run.
   if (option && option->flag)
     caching_forbid();
   return option != NULL;
+}
+
+bool session_is_c_only(const char *plugin_id) {
+  return g_slist_find_custom(c_only_plugins, plugin_id, (GCompareFunc)strcmp) != NULL;
 }
 
 void session_print_help(void) {

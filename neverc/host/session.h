@@ -21,6 +21,8 @@ bool session_end(void);
 
 // Takes one of the host's own options, such as --trace-phases. Offer it arguments before loading.
 bool session_take_option(const char *argument);
+// Whether --plugin-c-only= names it.
+bool session_is_c_only(const char *plugin_id);
 // Describes those options for --help.
 void session_print_help(void);
 

@@ -5,6 +5,7 @@
 #include "host/session.h"
 #include "host/task.h"
 #include "host/transaction.h"
+#include "job/language.h"
 #include "job/linker.h"
 #include "job/options.h"
 #include "job/steps.h"
@@ -23,6 +24,22 @@ static bool edits(const subscription *each) {
 
 static bool edits_tree(const subscription *each) {
   return each->role == ROLE_EDITOR && step_of(each) == STEP_PARSE;
+}
+
+static bool is_kept_to_c(const subscription *each) {
+  return step_of(each) == STEP_PARSE && session_is_c_only(each->plugin->descriptor.Id);
+}
+
+// A visitor is an observer with a `run` of its own.
+static bool uses_tree(const subscription *each) {
+  return step_of(each) == STEP_PARSE && (edits(each) || each->run) && !is_kept_to_c(each);
+}
+
+// The phases about the whole unit fire in any language, and their slots refuse to give out the
+// tree.
+static bool observes_nodes(const subscription *each) {
+  return phase_is_in(each->phase, GROUP_SEMA) && each->phase != PHASE_SEMA_ANALYZE &&
+         !is_kept_to_c(each);
 }
 
 static bool edits_system_tree(const subscription *each) {
@@ -97,6 +114,13 @@ static bool edits_only_bitcode(const subscription *each) {
 }
 
 // The obstacles that a command shows. Each gives the name for its message, or NULL.
+
+static const char *foreign_source(const struct job *job) {
+  bool only_preprocesses = options_have_any(job->options, (const char *[]){"-E", "-Eonly", NULL});
+  if (only_preprocesses || !job_foreign_language(job))
+    return NULL;
+  return job->command.inputs[0] ?: "-";
+}
 
 static const char *outside_linker(const struct job *job) {
   return job->kind == JOB_COMMAND && job->command.links ? job->command.arguments[0] : NULL;
@@ -189,6 +213,9 @@ typedef struct rule {
   record_match record;
 } rule;
 
+#define TREE_IS_FOR_C                                                                              \
+  "the syntax tree, an API for C, and '{name}' is not C; name the plugin for C files only, or "    \
+  "add --plugin-c-only={plugin}"
 #define NOT_APPLIED "edits at {phase} cannot be applied "
 #define OUTSIDE_ASSEMBLER "an outside assembler (-fno-integrated-as)"
 #define NEEDS_STAGE "plugin '{plugin}' needs {phase}, a stage of the built-in LLD, but "
@@ -201,6 +228,10 @@ typedef struct rule {
   "plugin '{plugin}' has already edited '{name}', with other options; these do not apply to it"
 
 static const rule RULES[] = {
+    {OBSTACLE_COMMAND, SEVERITY_ERROR, uses_tree, "plugin '{plugin}' uses " TREE_IS_FOR_C,
+     foreign_source},
+    {OBSTACLE_COMMAND, SEVERITY_WARNING, observes_nodes,
+     "plugin '{plugin}' is not called at {phase}: that is about " TREE_IS_FOR_C, foreign_source},
     {OBSTACLE_COMMAND, SEVERITY_ERROR, needs_link_stage,
      NOT_ON_TARGET "; only ELF links have stages", target_without_stages, .heeds_filter = true},
     {OBSTACLE_COMMAND, SEVERITY_ERROR, needs_registers, NOT_ON_TARGET, target_without_registers,
@@ -380,10 +411,19 @@ static void read_assembly_records(const struct job *job) {
     obstacles_leave_out_applied(input, text, edits_assembly);
 }
 
+static void leave_out_for_c(void) {
+  EACH_PHASE (phase)
+    EACH_SUBSCRIPTION (each, phase)
+      if (is_kept_to_c(each) || observes_nodes(each))
+        task_leave_out(each);
+}
+
 void obstacles_check_job(const struct job *job) {
   if (job->kind == JOB_ASSEMBLE || is_outside_assembler(job))
     read_assembly_records(job);
   check_command(job, SEVERITY_WARNING);
+  if (foreign_source(job))
+    leave_out_for_c();
 }
 
 static const task_local_type has_bitcode_type = {sizeof(bool), NULL};

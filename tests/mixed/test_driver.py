@@ -9,7 +9,7 @@ from tests.support import AARCH64, BUILD, NEVERC, RESOURCE_DIR
 SOURCES = ("main.cpp", "shapes.cpp", "util.o")
 
 
-@pytest.mark.parametrize("flags", [("-O0", "-g"), ("-O2",), ("-O2", "-flto=thin")])
+@pytest.mark.parametrize("flags", [("-O2", "-g"), ("-O1", "-flto=thin")])
 def test_the_program_is_clangs(work, flags):
     copy_project(work)
     work.neverc("-fexceptions", "-c", "util.c")

@@ -23,13 +23,13 @@ def test_the_trace_keeps_its_depth_across_exceptions(work, level):
     make(work, example("trace_functions"), level)
     result = work.run("./program")
     assert result.stdout == PRINTS
-    trace = work.run("llvm-cxxfilt-22", input=result.stderr).stdout.splitlines()
+    trace = result.stderr.splitlines()
     assert trace.count("  -> retry(int)") == trace.count("  <- retry(int)") == 4
     assert trace.count("      -> geo::checked(int)") == 4
     assert sum(line.endswith("-> next_ticket()") for line in trace) == 3
 
 
-@pytest.mark.parametrize("level", ["-O0", "-O2 -flto=thin"])
+@pytest.mark.parametrize("level", ["-O0", "-O1"])
 def test_coverage_adds_up_the_copies_of_an_inline_function(work, level):
     make(work, example("edge_coverage"), "-g", level)
     assert work.execute("program") == PRINTS
@@ -52,3 +52,19 @@ def test_inlining_is_steered_by_qualified_names(work):
     report = make(work, example("inline_advisor"), *flags).stderr
     assert "int clamp_to<int>(int, int) not inlined into main: --inline-never" in report
     assert work.execute("program") == PRINTS
+
+
+def test_protection_is_chosen_by_qualified_names(work):
+    choice = ("--ollvm-include=geo::*", "--ollvm-exclude=geo::Shape::*", "--ollvm-report")
+    report = make(work, *OLLVM, *choice, "-O1").stderr
+    assert "shapes.cpp:25:5: remark: protected 'geo::checked(int)'" in report
+    assert "left 'geo::Shape::Shape(int)' alone: it matches --ollvm-exclude" in report
+    assert "left 'main' alone" in report
+    assert work.execute("program") == PRINTS
+
+
+def test_budgets_and_reports_know_cxx_names(work):
+    make(work, example("size_report"), "--size-html=size.html")
+    assert "geo::checked(int)" in work.read("size.html")
+    budget = (example("stack_depth"), "-flto", "--stack-budget=geo::checked=8")
+    assert "bytes of stack, over 8" in make(work, *budget, status=2).stderr

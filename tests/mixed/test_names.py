@@ -35,6 +35,9 @@ def test_every_kind_of_symbol_is_demangled_as_cxxfilt_does(work):
         """
         ctx.function_pass(phases.IR_PASS_PRE_OPT, fn=lambda frame, each: show("ir", [each]))
         ctx.machine_pass(phases.MIR_PASS_PREEMIT, fn=lambda frame, each: show("machine", [each]))
+        ctx.module_pass(
+            phases.LTO_PRE_OPT, fn=lambda frame, _: show("lto", frame.lto_inputs[0].symbols)
+        )
         ctx.object_pass(lambda frame, obj: show("object", obj.symbols))
         ctx.observer(
             phases.LINK_RESOLVE_SYMBOLS, when="after", fn=lambda f: show("link", f.link.symbols)
@@ -47,12 +50,12 @@ def test_every_kind_of_symbol_is_demangled_as_cxxfilt_does(work):
         """,
     )
     work.write("a.cpp", SOURCE)
-    lines = work.run(NEVERCXX, plugin, "-shared", "-fPIC", "a.cpp").stdout.splitlines()
+    lines = work.run(NEVERCXX, plugin, "-flto", "-shared", "-fPIC", "a.cpp").stdout.splitlines()
     kinds, names, demangled = zip(*(line.split("|") for line in lines), strict=True)
     assert work.run("llvm-cxxfilt-22", *names).stdout.splitlines() == list(demangled)
     area = "geo::Box<int>::area(int) const"
     found = {kind for kind, name in zip(kinds, demangled, strict=True) if name == area}
-    assert found == {"ir", "machine", "object", "link"}
+    assert found == {"ir", "lto", "machine", "object", "link"}
 
 
 @pytest.mark.parametrize("triple", ["x86_64-linux-gnu", "x86_64-pc-windows-msvc"])
@@ -82,11 +85,14 @@ def test_only_takes_any_spelling(work, only, selected):
         f"""
         ctx.function_pass(phases.IR_PASS_PRE_OPT, only={only!r}, fn=lambda _, f: print("ir", f.name))
         ctx.machine_pass(phases.MIR_PASS_PREEMIT, only={only!r}, fn=lambda _, f: print("mir", f.name))
+        ctx.observer(
+            phases.CODEGEN_MIR_TO_MC, only={only!r}, fn=lambda f: print("mc", f.machine_function.name)
+        )
         """
     )
     work.write("a.cpp", SOURCE)
     lines = work.neverc(plugin, "-c", "a.cpp").stdout.splitlines()
-    assert set(lines) == {f"{kind} {name}" for kind in ("ir", "mir") for name in selected}
+    assert set(lines) == {f"{kind} {name}" for kind in ("ir", "mir", "mc") for name in selected}
 
 
 def test_a_diagnostic_about_a_method_has_its_place(work):

@@ -42,6 +42,7 @@ class Phase:
     limits: str = ""
     only: str = ""
     check_only: str = ""
+    only_symbols: bool = False
 
     def __post_init__(self) -> None:
         for value, known in (self.step, STEPS), (self.in_lto, IN_LTO):
@@ -134,6 +135,7 @@ def phase_table(phases: list[Phase]) -> str:
             c_string(" ".join(["observe", *phase.powers])),
             c_string(phase.only),
             phase.check_only or "NULL",
+            json.dumps(phase.only_symbols),
             " | ".join(f"GROUP_{group.upper()}" for group in phase.groups),
             f"STEP_{phase.step.upper()}",
             f"IN_LTO_{phase.in_lto.upper()}",

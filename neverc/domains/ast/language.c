@@ -1,5 +1,8 @@
 #include "domains/ast/language.h"
 
+#include "host/phases.h"
+#include "host/plugin.h"
+#include "host/scope.h"
 #include "host/task.h"
 #include "job/job.h"
 #include "job/language.h"
@@ -15,7 +18,12 @@ bool ast_is_foreign(void) {
 NevercStatus ast_require_c(void) {
   if (!ast_is_foreign())
     return OK;
-  return fail(NEVERC_STATUS_INVALID_STATE,
-              "the syntax tree is an API for C, and '%s' is %s; name the plugin for C files only",
-              current_task->name, foreign_language());
+  // The option leaves out the callbacks of those phases alone.
+  const phase_event *event = current_scope->event;
+  bool has_option = event && phase_infos[event->phase].step == STEP_PARSE;
+  return fail(
+      NEVERC_STATUS_INVALID_STATE,
+      "the syntax tree is an API for C, and '%s' is %s; name the plugin for C files only%s%s",
+      current_task->name, foreign_language(), has_option ? ", or add --plugin-c-only=" : "",
+      has_option ? current_scope->plugin->descriptor.Id : "");
 }

@@ -2,6 +2,7 @@
 #include "slots/ast.h"
 
 #include "domains/ast/kinds.h"
+#include "domains/ast/language.h"
 #include "domains/ast/subject.h"
 #include "domains/ast/values.h"
 #include "domains/ast/walk.h"
@@ -34,7 +35,7 @@ void c_type_locate(c_type_ref type, source_place *place) {
 }
 
 static NevercHandle seal_subject(const phase_event *event, bool) {
-  return NEVERC_ANY(seal_ast_node(event->subject));
+  return ast_is_foreign() ? NEVERC_NO_HANDLE : NEVERC_ANY(seal_ast_node(event->subject));
 }
 
 phase_event ast_node_event(phase_id phase, ast_node *node) {
@@ -97,11 +98,13 @@ NevercStatus ast_register_visitor(scope_ref, const NevercASTVisitorDescriptor *v
 }
 
 NevercStatus ast_get_unit(scope_ref, ast_node_ref *unit) {
+  TRY(ast_require_c());
   *unit = engine_ast_unit();
   return *unit ? OK : fail(NEVERC_STATUS_INVALID_STATE, "no translation unit has been parsed here");
 }
 
 NevercStatus ast_get_frame_node(scope_ref frame, ast_node_ref *node) {
+  TRY(ast_require_c());
   return frame_subject(frame, &ast_node_subject, node);
 }
 

@@ -1,5 +1,6 @@
 // LTO: inputs, their symbols, and where the link stands.
 #include "domains/lto/modules.h"
+#include "host/symbol_names.h"
 #include "slots/lto.h"
 
 NevercStatus lto_get_inputs(scope_ref, lto_input_list *inputs) {
@@ -78,6 +79,11 @@ NevercStatus lto_find_symbol(lto_input_ref input, const char *name, lto_symbol_r
 
 NevercStatus lto_get_symbol_name(lto_symbol_ref symbol, const char **name) {
   *name = symbol->name;
+  return OK;
+}
+
+NevercStatus lto_get_demangled_name(lto_symbol_ref symbol, const char **name) {
+  *name = result_take(symbol_demangled(symbol->name));
   return OK;
 }
 

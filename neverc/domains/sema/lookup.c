@@ -2,6 +2,7 @@
 #include "slots/sema.h"
 
 #include "domains/ast/kinds.h"
+#include "domains/ast/language.h"
 #include "domains/ast/values.h"
 #include "engine/sema.h"
 
@@ -11,6 +12,7 @@
 static const uint64_t MAX_ARRAY_BYTES = UINT64_C(1) << 48;
 
 static NevercStatus require_sema(void) {
+  TRY(ast_require_c());
   if (!engine_sema_is_alive())
     return fail(NEVERC_STATUS_INVALID_STATE,
                 "names can be looked up only from the start of parsing until code generation ends");

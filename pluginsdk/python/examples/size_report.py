@@ -53,7 +53,7 @@ def measure(link: Link, with_padding: bool) -> dict[str, Counter[str]]:
             rest, covered = part.size, 0
             for symbol in part.symbols:
                 if symbol.size and symbol.address >= covered:  # An alias counts once.
-                    sizes[symbol.name] += symbol.size
+                    sizes[symbol.demangled_name] += symbol.size
                     rest -= symbol.size
                     covered = symbol.address + symbol.size
             sizes[f"[{output.name}]"] += rest

@@ -35,6 +35,8 @@ class Function:
     calls: tuple[StackCall, ...] = ()
     # The static functions of its module, by name.
     statics: dict[str, Function] = field(default_factory=dict)
+    # What the source calls it, if that is C++.
+    spellings: tuple[str, ...] = ()
     doubts: set[str] = field(default_factory=set)
     # For each callee, the bytes of this function's that lie beneath its frame.
     callees: dict[Function, int] = field(default_factory=dict)
@@ -192,6 +194,7 @@ class StackDepth:
         usage = code.stack_usage
         module = frame.lto_input.path if frame.lto_input else "merged"
         function = Function(code.name, module, usage.depth, usage.calls, frame.task_state)
+        function.spellings = code.ir_function.qualified_name, code.demangled_name
         if usage.obstacle:
             function.doubts.add(f"{code.name} {usage.obstacle}")
         self.functions.append(function)
@@ -223,7 +226,7 @@ class StackDepth:
         return [
             each
             for each in self.functions
-            if name == each.name.split(".")[0]
+            if name in (each.name.split(".")[0], *each.spellings)
             or each in (self.public.get(name), each.statics.get(name))
         ]
 

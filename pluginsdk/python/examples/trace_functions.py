@@ -130,7 +130,7 @@ class TraceFunctions:
 
     def trace(self, b: IRBuilder, function: IRFunction) -> None:
         landings = [*filter(may_come_back_by_a_jump, function.calls), *function.find("landingpad")]
-        text = function.name.removeprefix("\1")
+        text = function.demangled_name
         name = b.string(text), len(os.fsencode(text))
         b.position_at_start(function.blocks[0])
         level = b.call(b.declare_function("__trace_enter", "i32 (ptr, i32)"), *name)

@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "d03300f4e15198bd"
+DIGEST = "b0d5b3a39e99d3c7"

@@ -110,7 +110,8 @@ class CallScope(Object):
         """A C string literal that stands for exactly this text."""
     @builtins.property
     def unit(self) -> Node:
-        """The translation unit. It is complete from the end of `sema.analyze` to the end of the task."""
+        """The translation unit. It is complete from the end of `sema.analyze` to the end of the task.
+        For a file that is not C, this fails."""
     def lookup(self, name: str) -> Node | None:
         """The latest declaration of a function, variable, typedef or enumerator, or of a tag such as
         \"struct point\"."""
@@ -2013,7 +2014,8 @@ class IRBlock(IRValue):
     @builtins.property
     def first_insertion_point(self) -> IRInstruction | None:
         """The first instruction that ordinary code may precede: after the phis, the landing pad and,
-        in the entry block, the leading static allocas."""
+        in the entry block, the leading static allocas. Code that is put before a `catchswitch` goes
+        to the start of its first handler."""
     @builtins.property
     def predecessors(self) -> Collection[IRBlock]:
         """The blocks that lead here, one for each edge."""
@@ -2022,7 +2024,7 @@ class IRBlock(IRValue):
         """Whether the program uses the block's address, as in a computed `goto`."""
     @builtins.property
     def is_landing_pad(self) -> bool:
-        """Whether it is a landing pad, which only unwinding may enter."""
+        """Whether it is a landing pad or starts a funclet, so that only unwinding may enter."""
 
 class IRInstruction(IRValue):
     """An instruction."""
@@ -2187,6 +2189,11 @@ class IRFunction(IRGlobal):
     @builtins.property
     def is_intrinsic(self) -> bool:
         """Whether it is one of LLVM's `llvm.*` functions."""
+    @builtins.property
+    def funclets(self) -> tuple[IRFuncletBlock, ...]:
+        """With MSVC's and WebAssembly's exceptions each handler is a funclet, and no ordinary jump may
+        enter or leave it. These are the pairs of reachable block and funclet; a block that several
+        share comes once for each. Empty for a function with another kind of exceptions, or none."""
     def edit(self) -> IRBuilder:
         """Begins a transaction on one function, positioned at the entry's first insertion point. It
         can also declare functions, and add or change variables. Transactions nest."""
@@ -3227,6 +3234,9 @@ class LTOSymbol(Object):
     def make_opaque(self) -> None:
         """Keeps a prevailing definition of that input, and stops the link from inlining it or drawing
         conclusions from it. It becomes weak."""
+    @builtins.property
+    def demangled_name(self) -> str:
+        """The name as `c++filt` prints it. Only a C++ name differs from `name`."""
 
 class TableHeader(NamedTuple):
     """The start of every interface table, the host's or a plugin's."""
@@ -3377,6 +3387,12 @@ class IRCase(NamedTuple):
     """Where a switch goes for a value."""
     value: IRConstant
     block: IRBlock
+
+class IRFuncletBlock(NamedTuple):
+    """A block, and the funclet that it runs in."""
+    block: IRBlock
+    pad: IRInstruction | None
+    """The `catchswitch`, `catchpad` or `cleanuppad` that starts the funclet. None outside handlers."""
 
 class IRPair(NamedTuple):
     """A case for a new switch, or an incoming value for a new phi."""

@@ -67,6 +67,7 @@ NEVERC_TABLE(NevercASTAPI, AST, ast.AST, 1) {
   NEVERC_REGISTERS
   NevercStatus (*RegisterVisitor)(NevercContext context, const NevercASTVisitorDescriptor *visitor);
   /// The translation unit. It is complete from the end of `sema.analyze` to the end of the task.
+  /// For a file that is not C, this fails.
   NEVERC_PROPERTY(unit)
   NevercStatus (*GetUnit)(NevercScope scope, NevercASTNode *unit);
   /// The node that the phase is about.

@@ -93,6 +93,9 @@ NEVERC_TABLE(NevercLTOAPI, LTO, lto.CORE, 1) {
   /// the linker has loaded besides the bitcode, by names such as "start.o" and "libz.a(crc32.o)".
   NEVERC_PROPERTY(native_inputs)
   NevercStatus (*GetNativeInputs)(NevercScope scope, NevercStringList *names);
+  /// The name as `c++filt` prints it. Only a C++ name differs from `name`.
+  NEVERC_PROPERTY(demangled_name)
+  NevercStatus (*GetDemangledName)(NevercLTOSymbol symbol, const char **name);
 };
 
 #endif

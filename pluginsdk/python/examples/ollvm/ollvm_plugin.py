@@ -269,10 +269,11 @@ class OllvmPlugin:
         """The passes for a function, and the reason in case there is none."""
         if function.has_attribute("naked"):
             return [], "it is naked"
-        symbol = function.name.partition(".")[0]  # A link adds suffixes to static functions.
-        if any(fnmatchcase(symbol, pattern) for pattern in self.exclude):
+        # A link adds suffixes to static functions.
+        names = {function.name.partition(".")[0], function.qualified_name}
+        if any(fnmatchcase(name, pattern) for name in names for pattern in self.exclude):
             return [], "it matches --ollvm-exclude"
-        included = any(fnmatchcase(symbol, pattern) for pattern in self.include or "*")
+        included = any(fnmatchcase(name, each) for name in names for each in self.include or "*")
         notes = function.annotations
         wanted = [name for name in PASSES if name in notes or (included and name in self.enabled)]
         if not wanted:
@@ -310,10 +311,11 @@ class OllvmPlugin:
             caveats.append("the edges of computed goto, asm goto and unwinding")
         if not self.report:
             return
+        title = function.demangled_name
         if any(counts.values()):
             done = ", ".join(f"{name} {count}" for name, count in counts.items())
             except_for = f"; left alone: {' and '.join(caveats)}" if caveats else ""
-            frame.emit_remark(f"protected '{function.name}': {done}{except_for}", at=function)
+            frame.emit_remark(f"protected '{title}': {done}{except_for}", at=function)
         else:
             why = "nothing in it was eligible and chosen" if passes else reason
-            frame.emit_remark(f"left '{function.name}' alone: {why}", at=function)
+            frame.emit_remark(f"left '{title}' alone: {why}", at=function)
