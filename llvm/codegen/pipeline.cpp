@@ -3,6 +3,7 @@
 #include "codegen/machine.h"
 #include "driver/wrap.h"
 #include "engine/codegen.h"
+#include "split/split.h"
 
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -115,7 +116,7 @@ NEVERC_WRAP(
 NEVERC_WRAP(bool, RunPasses, "_ZN4llvm6legacy11PassManager3runERNS_6ModuleE",
             legacy::PassManager *Manager, Module &M) {
   if (!Pending || &Pending->Manager != Manager)
-    return realRunPasses(Manager, M);
+    return neverc::splitBackEnd(M) || realRunPasses(Manager, M);
   backend_run(std::exchange(Pending, nullptr)->Backend, wrap(&M));
   return true;
 }

@@ -6,6 +6,7 @@
 #include "frontend/current_compiler.h"
 #include "ir/code_generator.h"
 #include "ir/hooks.h"
+#include "split/split.h"
 
 #include "clang/CodeGen/BackendUtil.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -70,8 +71,8 @@ NEVERC_WRAP(
   const bool HasSource = IsUnit && Compiler.hasASTContext() && !Options.ClearASTBeforeBackend;
   const SaveAndRestore Lent(Generator, HasSource ? codeGeneratorOf(Consumer) : Generator);
   if (!IsUnit || !ir_compile_wanted()) {
-    realEmitBackendOutput(Compiler, Options, Layout, M, Action, std::move(Files), std::move(Output),
-                          Consumer);
+    neverc::emitSplittable(realEmitBackendOutput, Compiler, Options, Layout, M, Action,
+                           std::move(Files), std::move(Output), Consumer);
     return;
   }
   Compile Job;
@@ -99,8 +100,8 @@ NEVERC_WRAP(
   if (Output && Compiler.getFrontendOpts().OutputFile == "-")
     Pipe = std::exchange(Output, std::make_unique<raw_svector_ostream>(Product));
   Current = &Job;
-  realEmitBackendOutput(Compiler, Options, Layout, unwrap(Job.module), Action, std::move(Files),
-                        std::move(Output), Consumer);
+  neverc::emitSplittable(realEmitBackendOutput, Compiler, Options, Layout, unwrap(Job.module),
+                         Action, std::move(Files), std::move(Output), Consumer);
   Current = nullptr;
   Options.PassBuilderCallbacks.pop_back();
   if (Pipe && !Compiler.getDiagnostics().hasErrorOccurred())
@@ -110,6 +111,9 @@ NEVERC_WRAP(
 NEVERC_WRAP(PreservedAnalyses, RunModulePasses,
             "_ZN4llvm11PassManagerINS_6ModuleENS_15AnalysisManagerIS1_JEEEJEE3runERS1_RS3_",
             ModulePassManager *Passes, Module &M, ModuleAnalysisManager &Analyses) {
+  if ((!Current || neverc::awaitsOptimizerAsPart(M)) &&
+      neverc::splitOptimizer(*Passes, M, Analyses))
+    return PreservedAnalyses::none();
   if (!Current || Current->Analyses || lto_in_module())
     return realRunModulePasses(Passes, M, Analyses);
   Current->Analyses = &Analyses;
@@ -142,7 +146,8 @@ NEVERC_WRAP(PreservedAnalyses, EmbedBitcode,
 }
 
 void engine_ir_optimize(ir_compile *Job) {
-  of(Job).run(of(Job).Optimizer);
+  if (!neverc::splitOptimizer(of(Job).Optimizer, *unwrap(Job->module), *of(Job).Analyses))
+    of(Job).run(of(Job).Optimizer);
 }
 
 void engine_ir_run_mandatory_passes(ir_compile *Job) {

@@ -2,14 +2,11 @@
 
 #include "driver/execution.h"
 #include "driver/heap.h"
-#include "driver/jobserver.h"
-#include "driver/termination.h"
+#include "driver/workers.h"
 #include "engine/counters.h"
 #include "job/console.h"
 #include "job/options.h"
 
-#include <pthread.h>
-#include <sched.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,10 +20,8 @@ struct chain {
 struct pool {
   GPtrArray *jobs;
   GArray *chains;
-  GArray *threads;
   GMutex lock;
-  size_t started, printed; // Counts of chains.
-  unsigned spare_processors;
+  size_t printed; // A count of chains.
 };
 
 // Options whose output bypasses the job's console, or that use process-wide state. A job with one
@@ -124,52 +119,12 @@ static void print_finished_chains(struct pool *pool) {
   }
 }
 
-static void *worker_main(void *pool);
-
-static void spawn_worker(struct pool *pool) {
-  if (pool->started == pool->chains->len || pool->spare_processors == 0 || !jobserver_acquire())
-    return;
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, JOB_STACK_SIZE);
-  pthread_t thread;
-  if (pthread_create(&thread, &attributes, worker_main, pool) == 0) {
-    g_array_append_val(pool->threads, thread);
-    pool->spare_processors--;
-  } else {
-    jobserver_release();
-  }
-  pthread_attr_destroy(&attributes);
-}
-
-// Each thread that takes a chain tries to start another worker, so that jobserver tokens which
-// become free later are used too.
-static void run_chains(struct pool *pool) {
-  g_mutex_lock(&pool->lock);
-  while (pool->started < pool->chains->len) {
-    struct chain *chain = chain_at(pool, pool->started++);
-    spawn_worker(pool);
-    g_mutex_unlock(&pool->lock);
-    GString *diagnostics = run_chain(pool, chain);
-    g_mutex_lock(&pool->lock);
-    chain->diagnostics = diagnostics;
-    print_finished_chains(pool);
-  }
-  // This thread is done, so one token goes back. It does not matter which thread acquired it.
-  jobserver_release();
-  g_mutex_unlock(&pool->lock);
-}
-
-static void *worker_main(void *pool) {
-  g_autofree void *signal_stack = termination_guard_thread();
-  run_chains(pool);
-  termination_release_thread();
-  return NULL;
-}
-
-static unsigned processor_count(void) {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+static void run_and_print_chain(size_t index, void *data) {
+  struct pool *pool = data;
+  GString *diagnostics = run_chain(pool, chain_at(pool, index));
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool->lock);
+  chain_at(pool, index)->diagnostics = diagnostics;
+  print_finished_chains(pool);
 }
 
 // Returns how many jobs it has dealt with.
@@ -177,11 +132,8 @@ static size_t run_on_threads(GPtrArray *jobs) {
   g_autoptr(GArray) chains = find_chains(jobs);
   if (chains->len < 2)
     return 0;
-  struct pool pool = {.jobs = jobs, .chains = chains, .spare_processors = processor_count() - 1};
-  g_autoptr(GArray) threads = pool.threads = g_array_new(false, false, sizeof(pthread_t));
-  run_chains(&pool);
-  for (size_t i = 0; i < threads->len; i++)
-    pthread_join(g_array_index(threads, pthread_t, i), NULL);
+  struct pool pool = {.jobs = jobs, .chains = chains};
+  workers_run(chains->len, chains->len, run_and_print_chain, &pool);
   return chain_at(&pool, chains->len - 1)->end;
 }
 

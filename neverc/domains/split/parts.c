@@ -1,0 +1,108 @@
+#include "domains/split/parts.h"
+
+#include "domains/ir/appendices.h"
+#include "domains/ir/linking.h"
+#include "domains/object/merge.h"
+
+#include <llvm-c/Comdat.h>
+#include <llvm-c/Core.h>
+#include <string.h>
+
+static void add_members(GArray *members, const GPtrArray *nodes, split_role role) {
+  EACH_NODE(node, nodes)
+  g_array_append_vals(members, &(split_member){node->value, node->name, role, NULL}, 1);
+}
+
+// What other parts use must outlast this one's optimiser, and be found by name.
+static void share(const split_member *member) {
+  LLVMLinkage linkage = LLVMGetLinkage(member->clone);
+  if (ir_is_local(member->symbol)) {
+    if (member->role == SPLIT_DEFINED)
+      LLVMSetLinkage(member->clone, LLVMExternalLinkage);
+    LLVMSetVisibility(member->clone, LLVMHiddenVisibility);
+  } else if (linkage == LLVMLinkOnceAnyLinkage || linkage == LLVMLinkOnceODRLinkage) {
+    LLVMSetLinkage(member->clone,
+                   linkage == LLVMLinkOnceAnyLinkage ? LLVMWeakAnyLinkage : LLVMWeakODRLinkage);
+  }
+}
+
+static void put_used_lists(const split_plan *plan, const split_part *part, LLVMModuleRef module,
+                           const split_member *defined) {
+  for (size_t i = 0; i < G_N_ELEMENTS(plan->used); i++) {
+    g_autoptr(GPtrArray) symbols = g_ptr_array_new();
+    for (size_t j = 0; j < part->defined->len; j++)
+      if (g_hash_table_contains(plan->used[i], part->defined->pdata[j]))
+        g_ptr_array_add(symbols, defined[j].clone);
+    ir_put_list(module, SPLIT_USED_LISTS[i], symbols);
+  }
+}
+
+GBytes *split_part_bitcode(const split_plan *plan, const split_part *part) {
+  g_autoptr(GArray) list = g_array_new(false, false, sizeof(split_member));
+  add_members(list, part->defined, SPLIT_DEFINED);
+  add_members(list, part->copied, SPLIT_COPIED);
+  add_members(list, part->declared, SPLIT_DECLARED);
+  split_member *members = (split_member *)list->data;
+  LLVMModuleRef module =
+      engine_split_extract(plan->module, members, list->len, part == plan->parts->pdata[0]);
+  for (size_t i = 0; i < list->len; i++)
+    if (i >= part->defined->len || ((split_node *)part->defined->pdata[i])->is_shared)
+      share(&members[i]);
+  put_used_lists(plan, part, module, members);
+  GBytes *bitcode = engine_split_bitcode(module);
+  LLVMDisposeModule(module);
+  return bitcode;
+}
+
+typedef struct former_symbol {
+  char *name;
+  LLVMLinkage linkage;
+} former_symbol;
+
+void split_join_modules(split_unit *unit, const split_plan *plan, const GPtrArray *bitcode) {
+  const GPtrArray *nodes = plan->graph->nodes;
+  g_autofree former_symbol *former = g_new(former_symbol, nodes->len);
+  EACH_NODE(node, nodes) {
+    size_t length = 0;
+    const char *name = LLVMGetValueName2(node->value, &length);
+    former[node->position] = (former_symbol){g_strndup(name, length), LLVMGetLinkage(node->value)};
+  }
+  engine_split_join(unit, bitcode);
+  EACH_NODE(node, nodes) {
+    g_autofree char *name = former[node->position].name;
+    LLVMValueRef symbol = ir_find_symbol(unit->module, node->name);
+    if (!symbol)
+      continue;
+    if (node->owner && node->is_shared)
+      LLVMSetLinkage(symbol, former[node->position].linkage);
+    LLVMSetValueName2(symbol, name, name ? strlen(name) : 0);
+    engine_split_move_to_end(symbol);
+  }
+}
+
+// LLVM marks a name that the assembler is to take as it is.
+static const char *symbol_name(const char *name) {
+  return name + (*name == '\1');
+}
+
+void split_note_undefined(const object_file *object, GHashTable *names) {
+  EACH_LIVE (object_symbol, symbol, object->symbols)
+    if (symbol->entry.st_shndx == SHN_UNDEF && symbol->uses) {
+      g_hash_table_add(names, g_strdup(symbol->name));
+      g_hash_table_add(names, g_strconcat("\1", symbol->name, NULL));
+    }
+}
+
+GBytes *split_merge_objects(const split_plan *plan, const GPtrArray *objects) {
+  g_autoptr(GHashTable) locals = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+  EACH_NODE(node, plan->graph->nodes) {
+    if (!ir_is_local(node->value))
+      continue;
+    // Linkers leave such labels out of the image. A comdat is known by its symbol's name.
+    bool is_label = LLVMGetLinkage(node->value) == LLVMPrivateLinkage &&
+                    !(LLVMIsAGlobalObject(node->value) && LLVMGetComdat(node->value));
+    const char *name = symbol_name(node->name);
+    g_hash_table_insert(locals, (char *)name, g_strconcat(is_label ? ".L" : "", name, NULL));
+  }
+  return merge_objects(objects, locals);
+}

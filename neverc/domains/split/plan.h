@@ -1,0 +1,42 @@
+// Which part defines each symbol, and what else each part holds.
+#pragma once
+
+#include "domains/split/graph.h"
+#include "engine/split.h"
+
+typedef struct split_settings {
+  // In instructions: the smallest unit that is split, and the smallest cluster that is a part of
+  // its own.
+  size_t least_unit, large_cluster;
+  // The other clusters are taken in the order of their names, and about one name in so many begins
+  // a new part.
+  unsigned names_per_part;
+} split_settings;
+
+typedef struct split_part {
+  // Nodes.
+  GPtrArray *defined, *copied, *declared;
+  size_t size;
+} split_part;
+
+typedef struct split_plan {
+  LLVMModuleRef module;
+  split_graph *graph;
+  // The first has the data that is not one function's, and all whose order matters.
+  GPtrArray *parts;
+  // Small statics, which every user gets a copy of. Few are still called once the parts are
+  // optimised, so this part is not in `parts`, and is compiled last.
+  split_part *spares;
+  // The nodes in each of SPLIT_USED_LISTS.
+  GHashTable *used[2];
+  bool inlines;
+} split_plan;
+
+// NULL if the module does not come apart.
+split_plan *split_plan_new(LLVMModuleRef module, const split_settings *settings,
+                           const split_stage *stage);
+void split_plan_free(split_plan *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(split_plan, split_plan_free)
+
+// Leaves in `spares` only those with these names, and what they need.
+void split_plan_keep_spares(split_plan *self, GHashTable *names);

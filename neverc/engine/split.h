@@ -1,0 +1,75 @@
+// Compiling one unit in parts. `engine_` functions are adapters; the others are the C side.
+#pragma once
+
+#include <glib.h>
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+
+G_BEGIN_DECLS
+
+// An optimising compile to a little-endian ELF object.
+typedef struct split_unit {
+  LLVMModuleRef module;
+  // Once this is set, it is the compile's output and the back end does not run.
+  GBytes *object;
+  bool stays_whole;
+} split_unit;
+
+bool split_wanted(void);
+// Stands in for the optimisation pipeline, through the three adapters below.
+void split_optimize(split_unit *unit);
+// Called when the back end is about to run.
+void split_generate_code(split_unit *unit);
+
+// These go on from where the pipeline stands, through the next pass of that class. NULL is its end.
+void engine_split_run_passes(split_unit *unit, const char *last_pass);
+void engine_split_skip_passes(split_unit *unit, const char *last_pass);
+// Runs other passes in between, given as for `opt -passes`.
+void engine_split_run_pipeline(split_unit *unit, const char *pipeline);
+
+// What is done to a part: a stretch of the unit's pipeline, then perhaps the back end.
+typedef struct split_stage {
+  // The stretch begins after the first pass of this class. NULL means no optimisation.
+  const char *after_pass;
+  // NULL means the rest of the pipeline and the back end, so that the result is an object.
+  // Otherwise it is bitcode.
+  const char *last_pass;
+} split_stage;
+
+// The result depends only on the bitcode, the stage and the job's options. It is NULL if LLVM had a
+// diagnostic. Any number of threads may call this, outside any task.
+GBytes *engine_split_compile_part(const split_unit *unit, const split_stage *stage,
+                                  GBytes *bitcode);
+
+typedef enum split_role {
+  SPLIT_DECLARED,
+  SPLIT_COPIED, // Another part defines it, and this one may inline or fold it.
+  SPLIT_DEFINED,
+} split_role;
+
+typedef struct split_member {
+  LLVMValueRef symbol;
+  const char *name;
+  split_role role;
+  // Set by engine_split_extract.
+  LLVMValueRef clone;
+} split_member;
+
+// A new module in the same context, with these symbols, which must include all that their code and
+// data refer to. The first part also gets what belongs to no symbol.
+LLVMModuleRef engine_split_extract(LLVMModuleRef module, split_member *members, size_t count,
+                                   bool is_first);
+GBytes *engine_split_bitcode(LLVMModuleRef module);
+// Replaces the contents of the unit's module with the parts, which are GBytes of bitcode.
+void engine_split_join(split_unit *unit, const GPtrArray *parts);
+// Moves a function or variable to the end of the module's list.
+void engine_split_move_to_end(LLVMValueRef symbol);
+
+// Whether another definition may take the place of this one.
+bool engine_split_is_interposable(LLVMValueRef symbol);
+// The symbol that `!associated` names, or NULL.
+LLVMValueRef engine_split_associate(LLVMValueRef symbol);
+// Whether `visit` holds for each name of a library function that LLVM knows and the module has.
+bool engine_split_all_library_names(LLVMModuleRef module, bool (*visit)(LLVMValueRef symbol));
+
+G_END_DECLS
