@@ -228,70 +228,85 @@ typedef struct rule {
   "plugin '{plugin}' has already edited '{name}', with other options; these do not apply to it"
 
 static const rule RULES[] = {
-    {OBSTACLE_COMMAND, SEVERITY_ERROR, uses_tree, "plugin '{plugin}' uses " TREE_IS_FOR_C,
-     foreign_source},
+    {OBSTACLE_COMMAND, SEVERITY_ERROR, uses_tree,
+     .message = "plugin '{plugin}' uses " TREE_IS_FOR_C, .find = foreign_source},
     {OBSTACLE_COMMAND, SEVERITY_WARNING, observes_nodes,
-     "plugin '{plugin}' is not called at {phase}: that is about " TREE_IS_FOR_C, foreign_source},
+     .message = "plugin '{plugin}' is not called at {phase}: that is about " TREE_IS_FOR_C,
+     .find = foreign_source},
     {OBSTACLE_COMMAND, SEVERITY_ERROR, needs_link_stage,
-     NOT_ON_TARGET "; only ELF links have stages", target_without_stages, .heeds_filter = true},
-    {OBSTACLE_COMMAND, SEVERITY_ERROR, needs_registers, NOT_ON_TARGET, target_without_registers,
+     .message = NOT_ON_TARGET "; only ELF links have stages", .find = target_without_stages,
      .heeds_filter = true},
+    {OBSTACLE_COMMAND, SEVERITY_ERROR, needs_registers, .message = NOT_ON_TARGET,
+     .find = target_without_registers, .heeds_filter = true},
     {OBSTACLE_COMMAND, SEVERITY_ERROR, edits_in_lto,
-     "under -flto plugin '{plugin}' edits inside the link, which needs the built-in linker, not "
-     "'{name}'",
-     outside_optimizer},
+     .message = "under -flto plugin '{plugin}' edits inside the link, which needs the built-in "
+                "linker, not "
+                "'{name}'",
+     .find = outside_optimizer},
     {OBSTACLE_COMMAND, SEVERITY_ERROR, needs_link_stage,
-     NEEDS_STAGE "the linker is '{name}'; link without -fuse-ld= and --ld-path=", outside_linker,
-     .heeds_filter = true},
+     .message = NEEDS_STAGE "the linker is '{name}'; link without -fuse-ld= and --ld-path=",
+     .find = outside_linker, .heeds_filter = true},
     {OBSTACLE_COMMAND, SEVERITY_ERROR, steers_link_stage,
-     NEEDS_STAGE "a plugin replaces the linker", replaced_linker, .heeds_filter = true},
+     .message = NEEDS_STAGE "a plugin replaces the linker", .find = replaced_linker,
+     .heeds_filter = true},
     {OBSTACLE_COMMAND, SEVERITY_WARNING, observes_link_stage,
-     NEEDS_STAGE "a plugin replaces the linker", replaced_linker},
+     .message = NEEDS_STAGE "a plugin replaces the linker", .find = replaced_linker},
     {OBSTACLE_COMMAND, SEVERITY_ERROR, needs_whole_program,
-     NEEDS_WHOLE_PROGRAM "-fthinlto-index compiles '{name}' alone; compile and link with -flto",
-     distributed_back_end, .heeds_filter = true},
-    {OBSTACLE_COMMAND, SEVERITY_WARNING, edits_encoding, NOT_APPLIED "by " OUTSIDE_ASSEMBLER,
-     outside_encoder},
-    {OBSTACLE_COMMAND, SEVERITY_WARNING, edits_in_assembler, NOT_APPLIED "by " OUTSIDE_ASSEMBLER,
-     outside_assembler},
+     .message =
+         NEEDS_WHOLE_PROGRAM "-fthinlto-index compiles '{name}' alone; compile and link with -flto",
+     .find = distributed_back_end, .heeds_filter = true},
     {OBSTACLE_COMMAND, SEVERITY_WARNING, edits_encoding,
-     NOT_APPLIED "under -S, which encodes nothing", no_encoding},
+     .message = NOT_APPLIED "by " OUTSIDE_ASSEMBLER, .find = outside_encoder},
+    {OBSTACLE_COMMAND, SEVERITY_WARNING, edits_in_assembler,
+     .message = NOT_APPLIED "by " OUTSIDE_ASSEMBLER, .find = outside_assembler},
+    {OBSTACLE_COMMAND, SEVERITY_WARNING, edits_encoding,
+     .message = NOT_APPLIED "under -S, which encodes nothing", .find = no_encoding},
     {OBSTACLE_COMMAND, SEVERITY_WARNING, edits_only_text,
-     NOT_APPLIED "where no assembly text is made; use -S or -save-temps, without -flto", no_text},
+     .message = NOT_APPLIED "where no assembly text is made; use -S or -save-temps, without -flto",
+     .find = no_text},
 
     {OBSTACLE_UNPARSED_INLINE_ASSEMBLY, SEVERITY_WARNING, edits_instructions,
-     NOT_APPLIED "to inline assembly that is left to " OUTSIDE_ASSEMBLER},
+     .message = NOT_APPLIED "to inline assembly that is left to " OUTSIDE_ASSEMBLER},
     {OBSTACLE_NO_BITCODE, SEVERITY_ERROR, needs_whole_program,
-     NEEDS_WHOLE_PROGRAM "the link of '{name}' optimises no bitcode; compile and link with -flto",
+     .message = NEEDS_WHOLE_PROGRAM
+     "the link of '{name}' optimises no bitcode; compile and link with -flto",
      .heeds_filter = true},
     {OBSTACLE_NO_BITCODE, SEVERITY_WARNING, edits_only_bitcode,
-     NOT_APPLIED "to '{name}', whose link optimises no bitcode; compile and link with -flto",
+     .message =
+         NOT_APPLIED "to '{name}', whose link optimises no bitcode; compile and link with -flto",
      .heeds_filter = true},
     {OBSTACLE_THIN_INPUT, SEVERITY_ERROR, needs_whole_program,
-     NEEDS_WHOLE_PROGRAM "'{name}' was compiled with -flto=thin; compile it with -flto",
+     .message = NEEDS_WHOLE_PROGRAM "'{name}' was compiled with -flto=thin; compile it with -flto",
      .heeds_filter = true},
     {OBSTACLE_DISTRIBUTED_INPUT, SEVERITY_WARNING, edits_in_lto,
-     "this link does not compile '{name}', so plugin '{plugin}' edits it only if the command that "
-     "does names the plugin too"},
+     .message = "this link does not compile '{name}', so plugin '{plugin}' edits it only if the "
+                "command that "
+                "does names the plugin too"},
 
     {OBSTACLE_PREPROCESSED_INPUT, SEVERITY_WARNING, edits_preprocessing,
-     NOT_APPLIED "to '{name}', which is preprocessed already; preprocess it with the plugin, and "
-                 "without -P"},
-    {OBSTACLE_PRECOMPILED_HEADER, SEVERITY_ERROR, edits_tree, NOT_PRECOMPILED},
-    {OBSTACLE_PRECOMPILED_HEADER, SEVERITY_WARNING, edits_header_otherwise, NOT_PRECOMPILED},
-    {OBSTACLE_PRECOMPILED_HEADER, SEVERITY_WARNING, edits_front_end, OTHER_OPTIONS,
+     .message = NOT_APPLIED
+     "to '{name}', which is preprocessed already; preprocess it with the plugin, and "
+     "without -P"},
+    {OBSTACLE_PRECOMPILED_HEADER, SEVERITY_ERROR, edits_tree, .message = NOT_PRECOMPILED},
+    {OBSTACLE_PRECOMPILED_HEADER, SEVERITY_WARNING, edits_header_otherwise,
+     .message = NOT_PRECOMPILED},
+    {OBSTACLE_PRECOMPILED_HEADER, SEVERITY_WARNING, edits_front_end, .message = OTHER_OPTIONS,
      .record = RECORD_OTHER_OPTIONS},
-    {OBSTACLE_PRECOMPILED_SYSTEM_HEADER, SEVERITY_ERROR, edits_system_tree, NOT_PRECOMPILED},
+    {OBSTACLE_PRECOMPILED_SYSTEM_HEADER, SEVERITY_ERROR, edits_system_tree,
+     .message = NOT_PRECOMPILED},
     {OBSTACLE_COMPILED_INPUT, SEVERITY_WARNING, edits_front_end,
-     NOT_APPLIED "to '{name}', which is IR already; compile its source with the plugin"},
-    {OBSTACLE_EDITED_INPUT, SEVERITY_WARNING, edits, OTHER_OPTIONS, .record = RECORD_OTHER_OPTIONS},
+     .message = NOT_APPLIED "to '{name}', which is IR already; compile its source with the plugin"},
+    {OBSTACLE_EDITED_INPUT, SEVERITY_WARNING, edits, .message = OTHER_OPTIONS,
+     .record = RECORD_OTHER_OPTIONS},
     {OBSTACLE_PARTLY_EDITED_INPUT, SEVERITY_WARNING, task_leaves_out,
-     "plugin '{plugin}' does not edit '{name}', which was joined with IR that it has edited; "
-     "compile all the parts with the plugin, or none"},
+     .message =
+         "plugin '{plugin}' does not edit '{name}', which was joined with IR that it has edited; "
+         "compile all the parts with the plugin, or none"},
 
-    {OBSTACLE_IRREPLACEABLE_CODE, SEVERITY_WARNING, edits, NOT_APPLIED "to this code: {name}"},
+    {OBSTACLE_IRREPLACEABLE_CODE, SEVERITY_WARNING, edits,
+     .message = NOT_APPLIED "to this code: {name}"},
     {OBSTACLE_NAKED_FUNCTION, SEVERITY_WARNING, edits,
-     NOT_APPLIED "to '{name}', which is naked; leave it out, or use `edit_naked`"},
+     .message = NOT_APPLIED "to '{name}', which is naked; leave it out, or use `edit_naked`"},
 };
 
 static bool passes_filter(const subscription *each, const struct job *job, const encounter *where) {
@@ -382,7 +397,7 @@ static bool check_command(const struct job *job, severity level) {
   bool passed = true;
   for (size_t i = 0; passed && i < G_N_ELEMENTS(RULES); i++) {
     const char *name = RULES[i].find && RULES[i].level == level ? RULES[i].find(job) : NULL;
-    passed = !name || apply(&RULES[i], job, &(encounter){name});
+    passed = !name || apply(&RULES[i], job, &(encounter){.name = name});
   }
   return passed;
 }
@@ -453,7 +468,8 @@ bool obstacles_check_link(const struct job *job) {
     return true;
   g_autoptr(GPtrArray) sources = g_ptr_array_new();
   add_sources(job, sources);
-  return obstacle_meet(OBSTACLE_NO_BITCODE, (encounter){current_task->name, .sources = sources});
+  return obstacle_meet(OBSTACLE_NO_BITCODE,
+                       (encounter){.name = current_task->name, .sources = sources});
 }
 
 bool obstacles_leave_out_applied(const char *input, const char *records,
@@ -463,7 +479,8 @@ bool obstacles_leave_out_applied(const char *input, const char *records,
     EACH_SUBSCRIPTION (each, phase) {
       if (!edits(each) || !concerns(each) || edit_records_match(records, each) == RECORD_ABSENT)
         continue;
-      obstacle_meet(OBSTACLE_EDITED_INPUT, (encounter){input, records, .subscription = each});
+      obstacle_meet(OBSTACLE_EDITED_INPUT,
+                    (encounter){.name = input, .records = records, .subscription = each});
       task_leave_out(each);
       found = true;
     }

@@ -25,23 +25,29 @@ def change(module):
     with module.edit() as b:
         b.declare_function(f"by_{KIND}", "void ()")
 
+def on_token(frame):
+    if str(frame.token) == "0x0":
+        ran()
+
+def on_event(frame):
+    ran()
+
 def on_module(frame, module):
     if any(each.name == "main" and not each.is_declaration for each in module.functions):
         change(module)
 """
 
 KINDS = {
-    "token": """ctx.editor(
-        phases.PREP_TOKEN, only="numeric_constant", fn=lambda f: str(f.token) == "0x0" and ran() or None)""",
+    "token": "ctx.editor(phases.PREP_TOKEN, only='numeric_constant', fn=on_token)",
     "visitor": "ctx.ast_visitor('GCCAsmStmt', fn=lambda frame, node: ran())",
     "tree": "ctx.ast_editor('GCCAsmStmt', fn=lambda frame, node: ran())",
     "early": "ctx.module_pass(phases.IR_PASS_PRE_OPT, fn=on_module)",
     "late": "ctx.module_pass(phases.IR_PASS_POST_OPT, fn=on_module)",
     "lowering": "ctx.module_pass(phases.IR_PASS_PRE_CODEGEN, fn=on_module)",
     "machine": "ctx.machine_pass(phases.MIR_PASS_PREEMIT, only='main', fn=lambda *_: ran())",
-    "instruction": "ctx.editor(phases.MC_EMISSION_PRE_INSTRUCTION, only='PAUSE', fn=lambda _: ran())",
-    "encoding": "ctx.editor(phases.MC_EMISSION_POST_ENCODE, only='PAUSE', fn=lambda _: ran())",
-    "text": "ctx.editor(phases.ASSEMBLY_PRINT, fn=lambda _: ran())",
+    "instruction": "ctx.editor(phases.MC_EMISSION_PRE_INSTRUCTION, only='PAUSE', fn=on_event)",
+    "encoding": "ctx.editor(phases.MC_EMISSION_POST_ENCODE, only='PAUSE', fn=on_event)",
+    "text": "ctx.editor(phases.ASSEMBLY_PRINT, fn=on_event)",
     "object": "ctx.object_pass(fn=lambda *_: ran())",
     "lto": "ctx.module_pass(phases.LTO_POST_OPT, fn=on_module)",
     "whole": "ctx.whole_program_pass(phases.LTO_PRE_OPT, fn=on_module)",

@@ -1,4 +1,4 @@
-"""Visitors meet each node once, and editors reach all code that runs or are told that they cannot."""
+"""Visitors meet each node once, and editors reach all code that runs or are told why not."""
 
 import re
 
