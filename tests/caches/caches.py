@@ -89,6 +89,9 @@ def build(work, cache, *arguments, env=None, compiler=NEVERC):
     command = (*cache.launcher, compiler, *cache.options, *arguments, *cache.command)
     result = work.run(*command, env=cache.env | (env or {}), status=None)
     outputs = {name: work.read_bytes(name) for name in work.files() if name.startswith("out/")}
+    if result.returncode:
+        # sccache has the depfile written by its run with -E, before the compile can fail.
+        outputs.pop("out/main.d", None)
     return outputs | {"status": result.returncode, "out": result.stdout, "err": result.stderr}
 
 
