@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import socket
+import time
 from collections.abc import Callable
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -44,6 +45,15 @@ def ccache(work, mode):
     )
 
 
+def wait_until_listening(server, port):
+    while True:
+        assert server.poll() is None, server.stderr.read()
+        with socket.socket() as client:
+            if client.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.005)
+
+
 @contextmanager
 def sccache(work):
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -54,11 +64,14 @@ def sccache(work):
         report = work.run("sccache", "--show-stats", "--stats-format=json", env=env).stdout
         return sum(json.loads(report)["stats"]["cache_hits"]["counts"].values())
 
-    work.run("sccache", "--start-server", env=env)
-    try:
-        yield Cache(launcher=("sccache",), env=env, hits=hits)
-    finally:
-        work.run("sccache", "--stop-server", env=env)
+    # In the foreground, the server has no deadline to start by, and cannot outlive the test.
+    foreground = {"SCCACHE_START_SERVER": 1, "SCCACHE_NO_DAEMON": 1}
+    with work.start("sccache", env=env | foreground) as server:
+        try:
+            wait_until_listening(server, port)
+            yield Cache(launcher=("sccache",), env=env, hits=hits)
+        finally:
+            server.kill()
 
 
 @contextmanager
