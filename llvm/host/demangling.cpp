@@ -16,6 +16,7 @@ struct QualifiedNamePrinter : OutputBuffer {
     switch (N.getKind()) {
     case Node::KTemplateArgs: return;
     case Node::KAbiTagAttr: return printLeft(*static_cast<const AbiTagAttr &>(N).Base);
+    case Node::KModuleEntity: return printLeft(*static_cast<const ModuleEntity &>(N).Name);
     case Node::KFunctionEncoding:
       return printLeft(*static_cast<const FunctionEncoding &>(N).getName());
     case Node::KNestedName:

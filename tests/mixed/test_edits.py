@@ -56,7 +56,7 @@ def test_constructors_do_not_make_a_module_look_optimised(work, phase, flags):
 
 def test_a_late_edit_is_still_refused_unless_symbols_are_open(work):
     error = edit_classes(work, "IR_PASS_POST_OPT", CALL, "-O2", status=1).stderr
-    assert "which LLVM has already optimised" in error
+    assert "'scale(int)', which LLVM has already optimised" in error
     everything = WRITE + CALL + VIRTUAL_CALL
     edit_classes(work, "IR_PASS_POST_OPT", everything, "-O2", declaration="ctx.keep_symbols_open()")
     assert work.execute() == "9 5 7 4 6 2"
@@ -88,6 +88,29 @@ def test_one_unit_can_take_its_inline_functions_for_itself(work, edit, lto):
     plugin = module_pass(work, "IR_PASS_PRE_OPT", SHARED + " " * 16 + edit, only="shapes.cpp")
     make(work, plugin, lto)
     assert work.execute("program") == PRINTS
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_code_after_a_call_runs_when_it_returns(work, level):
+    body = """
+        with module.edit() as b:
+            for call in module.function("main").calls:
+                if call.callee.qualified_name == "risky":
+                    assert call.opcode == "invoke"
+                    b.position_after(call)
+                    b.call(module.function("printf"), b.string("%d "), call)
+    """
+    source = """
+        extern "C" int printf(const char *, ...);
+        __attribute__((weak)) int risky(int n) { return n == 2 ? throw n : n; }
+        int main() {
+          for (int i = 0; i < 4; i++)
+            try { printf("= %d,", i & 1 ? risky(i) : risky(i + 2)); } catch (int) { printf("caught,"); }
+        }
+    """
+    work.write("a.cpp", source)
+    work.run(NEVERCXX, module_pass(work, "IR_PASS_POST_OPT", body), level, "a.cpp")
+    assert work.execute() == "caught,1 = 1,4 = 4,3 = 3,"
 
 
 def test_a_rollback_puts_functions_back_in_their_groups(work):

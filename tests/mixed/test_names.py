@@ -105,3 +105,11 @@ def test_a_diagnostic_about_a_method_has_its_place(work):
     )
     work.write("a.cpp", SOURCE)
     assert work.neverc(plugin, "-c", "a.cpp").stderr.startswith("a.cpp:8:30: remark: here")
+
+
+def test_a_module_is_no_part_of_a_qualified_name(work):
+    work.write("m.cppm", "export module m; export namespace geo { int area() { return 1; } }")
+    plugin = work.plugin(
+        "ctx.function_pass(phases.IR_PASS_PRE_OPT, only='geo::area', fn=lambda _, f: print(f.name))"
+    )
+    assert work.neverc(plugin, "-std=c++20", "-c", "m.cppm").stdout == "_ZN3geoW1m4areaEv\n"

@@ -146,6 +146,10 @@ NevercStatus ir_builder_position_before(ir_builder_ref builder, ir_operand_ref i
 
 NevercStatus ir_builder_position_after(ir_builder_ref builder, ir_operand_ref instruction) {
   TRY(ir_check_may_edit(builder, "instruction", instruction));
+  if (LLVMIsAInvokeInst(instruction)) {
+    builder->position = ir_position_at_head(ir_split_edge(instruction, 0));
+    return OK;
+  }
   if (ir_is_terminator(instruction))
     return bad_argument("instruction", "one that does not end its block", "%s",
                         ir_describe(instruction));

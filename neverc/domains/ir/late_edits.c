@@ -11,6 +11,7 @@
 #include "domains/ir/steps.h"
 #include "engine/ir_promises.h"
 #include "host/scope.h"
+#include "host/symbol_names.h"
 
 typedef struct inquiry {
   const ir_changes *changes;
@@ -25,11 +26,12 @@ typedef struct inquiry {
 } inquiry;
 
 static NevercStatus refuse(const char *deed, LLVMValueRef symbol) {
+  g_autofree char *name = symbol_demangled(ir_name(symbol));
   return fail(NEVERC_STATUS_VERIFICATION_FAILED,
               "the edits %s '%s', which LLVM has already optimised for the uses that it saw; make "
               "them at ir.pass.pre_opt, or `keep` '%s' there, or call `keep_symbols_open` when "
               "registering",
-              deed, ir_name(symbol), ir_name(symbol));
+              deed, name, ir_name(symbol));
 }
 
 static bool is_call(LLVMValueRef value) {

@@ -2292,7 +2292,8 @@ class IRBuilder(Object):
     def position_before(self, instruction: IRInstruction) -> None:
         """Inserts before the instruction from now on, though never before a phi or a landing pad."""
     def position_after(self, instruction: IRInstruction) -> None:
-        """Inserts after the instruction from now on, though never before a phi or a landing pad."""
+        """Inserts after the instruction from now on, though never before a phi or a landing pad. After
+        an `invoke`, that is in a new block on the way that it takes when it returns."""
     def position_at_start(self, block: IRBlock) -> None:
         """Inserts at the block's first insertion point from now on."""
     def position_at_end(self, block: IRBlock) -> None:

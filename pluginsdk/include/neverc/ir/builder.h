@@ -40,7 +40,8 @@ NEVERC_TABLE(NevercIRBuilderAPI, IR_BUILDER, ir.BUILDER, 1) {
   /// Inserts before the instruction from now on, though never before a phi or a landing pad.
   NEVERC_METHOD(position_before)
   NevercStatus (*PositionBefore)(NevercIRBuilder builder, NevercIRInstruction instruction);
-  /// Inserts after the instruction from now on, though never before a phi or a landing pad.
+  /// Inserts after the instruction from now on, though never before a phi or a landing pad. After
+  /// an `invoke`, that is in a new block on the way that it takes when it returns.
   NEVERC_METHOD(position_after)
   NevercStatus (*PositionAfter)(NevercIRBuilder builder, NevercIRInstruction instruction);
   /// Inserts at the block's first insertion point from now on.
