@@ -135,7 +135,7 @@ static const calls_description calls = {
     .describe_convention = describe_convention,
     .fast_is_c = true,
     .choices = NAMES("c", "fast", "preserve_most", "preserve_all", "preserve_none"),
-    .assignable = NAMES("X[0-8]", "X1[0-5]", "Q[0-7]", "Q1[6-9]", "Q[23][0-9]"),
+    .assignable = NAMES("X1[2-5]", "X1[01]", "X[0-8]", "Q[0-7]", "Q1[6-9]", "Q[23][0-9]"),
     .whole = {[BANK_GENERAL] = "X0", [BANK_VECTOR] = "Q0"},
 };
 
@@ -151,6 +151,10 @@ static const instruction_description instructions = {
     .decodes_whole_registers = true,
 };
 
+static clearing clear_register(const target_variant *, const char *name) {
+  return (clearing){.text = g_strdup_printf("mov %s, #0", name)};
+}
+
 static const back_end_description back_end = {
     .selector = "aarch64-isel",
     .printer = "aarch64-asm-printer",
@@ -162,6 +166,8 @@ static const back_end_description back_end = {
     .constant_loads = NAMES("MOVi32imm", "MOVi64imm"),
     .takes_symbol = takes_symbol,
     .takes_stack_slot = takes_stack_slot,
+    .general_class = "GPR64",
+    .clear_register = clear_register,
 };
 
 // The guarded control stack, which older versions of elf.h lack.

@@ -154,6 +154,7 @@ typedef struct calls_description {
   const char *const *choices;
   // Patterns of the registers that plugins may assign to arguments: calls may overwrite them, and
   // neither prologues nor the linker's stubs do. They have the width of the `whole` register.
+  // Those that arguments take least often come first.
   const char *const *assignable;
   const char *whole[BANK_COUNT];
   // The assignable register that stack probes overwrite, if any.
@@ -259,6 +260,13 @@ typedef struct instruction_description {
   char *(*find_problem)(const target_tables *tables, mc_toolkit *toolkit, const mc_code *code);
 } instruction_description;
 
+// Assembly that sets a register to zero, to be freed, and the flags register if it changes that
+// too.
+typedef struct clearing {
+  char *text;
+  const char *flags;
+} clearing;
+
 typedef struct back_end_description {
   // LLVM's names of passes. Correct code does not depend on the optional ones.
   const char *selector, *printer;
@@ -280,6 +288,13 @@ typedef struct back_end_description {
   // Gives the numbers of a machine instruction the form that the assembler's has. False if one has
   // none.
   bool (*encode_numbers)(const target_tables *tables, mc_code *code);
+
+  // Null without registers. The class that has each general register once.
+  const char *general_class;
+  // For a member of that class, whose name comes in lower case.
+  clearing (*clear_register)(const target_variant *variant, const char *name);
+  // The size of the assembler's `nop`, where that is not always `size_unit`.
+  unsigned (*nop_size)(const target_variant *variant);
 } back_end_description;
 
 struct architecture {

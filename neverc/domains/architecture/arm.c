@@ -185,6 +185,21 @@ static bool encode_numbers(const target_tables *tables, mc_code *code) {
   return code->operands[index].kind != MC_IMMEDIATE || encode_rotated(&code->operands[index]);
 }
 
+static clearing clear_register(const target_variant *variant, const char *name) {
+  g_auto(GStrv) enabled =
+      engine_target_enabled_features(variant->triple, variant->cpu, variant->features);
+  if (!arm_is_thumb(variant) || g_strv_contains((void *)enabled, "thumb2"))
+    return (clearing){.text = g_strdup_printf("mov %s, #0", name)};
+  // Thumb-1 can give a constant only to the low registers.
+  const char *low = "movs %s, #0", *high = "push {r0}\nmovs r0, #0\nmov %s, r0\npop {r0}";
+  return (clearing){g_strdup_printf(name_matches(name, NAMES("r[0-7]")) ? low : high, name),
+                    "CPSR"};
+}
+
+static unsigned nop_size(const target_variant *variant) {
+  return arm_is_thumb(variant) ? 2 : 4;
+}
+
 static const back_end_description back_end = {
     .selector = "arm-isel",
     .printer = "arm-asm-printer",
@@ -192,6 +207,9 @@ static const back_end_description back_end = {
     .constant_loads = NAMES("MOVi32imm", "t2MOVi32imm", "tMOVi32imm"),
     .takes_symbol = takes_symbol,
     .takes_stack_slot = takes_stack_slot,
+    .general_class = "GPR",
+    .clear_register = clear_register,
+    .nop_size = nop_size,
     .fixed_sequences = NAMES("*TB[BH]_JT", "*BR_JT*", "BMOVPC*_CALL", "*BX_CALL", "*eh_sjlj*",
                              "CONSTPOOL_ENTRY", "JUMPTABLE_*"),
     .address_load = address_load,
@@ -244,7 +262,7 @@ static const calls_description calls = {
     .describe_convention = describe_convention,
     .choices = NAMES("c", "fast"),
     // The linker's veneers overwrite R12.
-    .assignable = NAMES("R[0-3]", "Q[0-3]"),
+    .assignable = NAMES("R3", "R2", "R1", "R0", "Q[0-3]"),
     .whole = {[BANK_GENERAL] = "R0", [BANK_VECTOR] = "Q0"},
 };
 

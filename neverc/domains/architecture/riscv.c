@@ -108,6 +108,14 @@ static const char *address_load(const target_variant *) {
   return "PseudoLLA";
 }
 
+static clearing clear_register(const target_variant *, const char *name) {
+  return (clearing){.text = g_strdup_printf("li %s, 0", name)};
+}
+
+static unsigned nop_size(const target_variant *variant) {
+  return variant_has_feature(variant, "c") || variant_has_feature(variant, "zca") ? 2 : 4;
+}
+
 static const back_end_description back_end = {
     .selector = "riscv-isel",
     .printer = "riscv-asm-printer",
@@ -117,6 +125,9 @@ static const back_end_description back_end = {
     .constant_loads = NAMES("PseudoMovImm"),
     .takes_symbol = takes_symbol,
     .takes_stack_slot = takes_stack_slot,
+    .general_class = "GPR",
+    .clear_register = clear_register,
+    .nop_size = nop_size,
     // Vector registers have a round of their own.
     .earlier_allocations = 1,
     .address_load = address_load,
@@ -213,7 +224,7 @@ static const calls_description calls = {
     .choices = NAMES("c", "fast"),
     // Tail calls, stack probes and the routines of -msave-restore overwrite X5 to X7.
     .assignable =
-        NAMES("X1[0-7]", "X2[89]", "X3[01]", "F[0-7]_D", "F1[0-7]_D", "F2[89]_D", "F3[01]_D"),
+        NAMES("X2[89]", "X3[01]", "X1[0-7]", "F[0-7]_D", "F1[0-7]_D", "F2[89]_D", "F3[01]_D"),
     .whole = {[BANK_GENERAL] = "X10", [BANK_VECTOR] = "F10_D"},
     .has_register = has_register,
 };

@@ -222,7 +222,7 @@ static const calls_description calls_64 = {
     .describe_convention = convention_64,
     .fast_is_c = true,
     .choices = NAMES("c", "fast", "preserve_most", "preserve_all", "preserve_none"),
-    .assignable = NAMES("R[ACD]X", "R[SD]I", "R[89]", "R1[01]", "XMM[0-9]", "XMM1[0-5]"),
+    .assignable = NAMES("R10", "RAX", "R11", "R[89]", "R[CD]X", "R[SD]I", "XMM[0-9]", "XMM1[0-5]"),
     .whole = {[BANK_GENERAL] = "RAX", [BANK_VECTOR] = "XMM0"},
     .probe_register = "R11",
 };
@@ -275,6 +275,10 @@ static const instruction_description instructions = {
     .find_problem = find_problem,
 };
 
+static clearing clear_register(const target_variant *, const char *name) {
+  return (clearing){.text = g_strdup_printf("movl $0, %%%s", name)};
+}
+
 static const back_end_description back_end = {
     .selector = "x86-isel",
     .printer = "x86-asm-printer",
@@ -284,6 +288,8 @@ static const back_end_description back_end = {
     .constant_loads = NAMES(),
     .takes_symbol = takes_symbol,
     .takes_stack_slot = takes_stack_slot,
+    .general_class = "GR32",
+    .clear_register = clear_register,
 };
 
 enum { CET_FEATURES = GNU_PROPERTY_X86_FEATURE_1_IBT | GNU_PROPERTY_X86_FEATURE_1_SHSTK };

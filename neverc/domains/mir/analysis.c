@@ -1,5 +1,6 @@
 // The MIR_ANALYSIS table. No edit changes control flow, so dominators and loops stay valid.
 #include "domains/mir/liveness.h"
+#include "domains/mir/neutral_code.h"
 #include "domains/target/names.h"
 #include "slots/mir.h"
 
@@ -21,7 +22,8 @@ NevercStatus mir_analysis_get_free_registers(machine_instruction_ref instruction
                                              const char *register_class, name_list *registers) {
   mir_subject *subject = mir_current();
   unsigned class = 0;
-  TRY(target_find_class(subject->tables, register_class, &class));
+  TRY(register_class ? target_find_class(subject->tables, register_class, &class)
+                     : mir_general_class(subject, &class));
   unsigned count = 0;
   const uint16_t *members = engine_target_class_members(subject->tables, class, &count);
   for (unsigned i = 0; i < count; i++)

@@ -347,6 +347,23 @@ NevercStatus calling_convention_get_argument_registers(ir_operand_ref function,
   return OK;
 }
 
+NevercStatus calling_convention_get_assignable_registers(ir_operand_ref function,
+                                                         name_list *registers) {
+  placer call;
+  TRY(begin_call(function, &call));
+  const calls_description *calls = architecture_of(call.tables)->calls;
+  const char *probe = has_attribute(function, "probe-stack") ? calls->probe_register : NULL;
+  for (const char *const *pattern = calls->assignable; *pattern; pattern++)
+    for (unsigned reg = 1; reg < engine_target_register_count(call.tables); reg++) {
+      const char *name = engine_target_register_name(call.tables, reg);
+      if (name_matches(name, NAMES(*pattern)) && g_strcmp0(name, probe) != 0 &&
+          register_width_of(call.tables, reg).bank == BANK_GENERAL &&
+          exists_for(function, call.tables, reg))
+        list_add(registers, name);
+    }
+  return OK;
+}
+
 static void record_assignment(const target_tables *tables, LLVMValueRef function,
                               const unsigned *wanted) {
   LLVMContextRef context = LLVMGetModuleContext(LLVMGetGlobalParent(function));

@@ -13,7 +13,7 @@ HELPER = r"""
 int checked_division_print(%s) __asm__("%s");
 static void checked_division_fail(const char *message) {
   checked_division_print(%s);
-  __builtin_abort();
+  __builtin_%s();
 }
 """
 # The parameters, name and arguments of a function that prints the message, by system.
@@ -39,7 +39,9 @@ class CheckedDivision:
         if not frame.lookup("checked_division_fail"):
             parameters, name, arguments = PRINTERS.get(frame.target.system, POSIX)
             prefix = frame.find_macro("__USER_LABEL_PREFIX__")
-            frame.declare(HELPER % (parameters, (prefix.body if prefix else "") + name, arguments))
+            label = (prefix.body if prefix else "") + name
+            stop = "trap" if frame.target.system == "none" else "abort"
+            frame.declare(HELPER % (parameters, label, arguments, stop))
         message = f"{node.location}: division by zero\n"
         with node.edit() as b:
             b.replace(divisor, b.expression(CHECKED, divisor, message))

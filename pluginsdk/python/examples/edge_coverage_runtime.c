@@ -67,9 +67,11 @@ static int lock_far_byte(int file, int action) {
 #define unlock(file)
 #endif
 
+typedef uint64_t counter __attribute__((aligned(8)));
+
 struct function {
   const char *description;
-  uint64_t *counters;
+  counter *counters;
   uint64_t count;
 };
 

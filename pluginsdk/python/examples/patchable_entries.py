@@ -5,6 +5,9 @@
 The section `patch_sites` lists their addresses, between the symbols `__start_patch_sites` and
 `__stop_patch_sites`. The program and each shared library have a list of their own. A function that
 is naked or has `__attribute__((no_instrument_function))` is left alone.
+
+On Apple's systems the bounds are `section$start$__DATA$patch_sites` and its `section$end`. On Windows
+the list lies between what the program puts in the sections `patch$a` and `patch$z`.
 """
 
 import itertools
@@ -12,15 +15,17 @@ import itertools
 from neverc_plugin import Plugin, phases
 from neverc_plugin.objects import Context, Frame, MachineFunction
 
-# The linker keeps or drops a record together with its function: "o" ties it to the section of the
-# label, and "?" puts it in the function's group.
 RECORD_ADDRESS = """
-.Lpatch_site{number}:
-.pushsection patch_sites, "awo?", @progbits, .Lpatch_site{number}
+{label}:
+.pushsection {section}
 .balign {pointer_size}
-.dc.a .Lpatch_site{number}
+.dc.a {label}
 .popsection
 """
+# The linker keeps or drops a record together with its function: "o" ties it to the section of the
+# label, and "?" puts it in the function's group.
+ELF_SECTION = 'patch_sites, "awo?", %progbits, {label}'
+SECTIONS = {"coff": 'patch$m, "dr"', "macho": "__DATA, patch_sites, regular, live_support"}
 
 
 @Plugin(id="com.example.patchable-entries", name="Patchable entries", version="1.0.0")
@@ -35,12 +40,14 @@ class PatchableEntries:
     def pad(self, frame: Frame, function: MachineFunction) -> None:
         if not function.ir_function.may_instrument(early_safe=True):
             return
-        architecture = frame.target.architecture
-        record = RECORD_ADDRESS.format(
-            number=next(frame.task_state), pointer_size=4 if architecture == "i386" else 8
+        label = (
+            f"{'L' if frame.object_format == 'macho' else '.L'}patch_site{next(frame.task_state)}"
         )
-        size = int(frame.option_value("--patch-bytes=", 8))
-        offsets = range(0, size, 4 if architecture == "aarch64" else 1)
+        section = SECTIONS.get(frame.object_format, ELF_SECTION).format(label=label)
+        record = RECORD_ADDRESS.format(
+            label=label, section=section, pointer_size=frame.target.pointer_size
+        )
+        offsets = range(0, int(frame.option_value("--patch-bytes=", 8)), function.nop_size)
         with function.edit() as b:
             b.position_at_start(function.blocks[0])
             # As one piece of text, the no-ops cannot be outlined or have code put between them.

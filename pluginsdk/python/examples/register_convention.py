@@ -1,4 +1,4 @@
-"""Passes the first integer and pointer arguments of internal functions in unusual registers.
+"""Passes the integer and pointer arguments of internal functions in unusual registers.
 
     neverc -fplugin=register_convention.py -O2 main.c
 
@@ -6,9 +6,7 @@ A remark names each internal function that keeps the standard registers, and why
 """
 
 from neverc_plugin import NevercError, Plugin, phases
-from neverc_plugin.objects import Context, Frame, IRModule
-
-REGISTERS = {"x86_64": ["R10", "RAX", "R11"], "aarch64": ["X12", "X13", "X14"]}
+from neverc_plugin.objects import Context, Frame, IRFunction, IRModule
 
 
 @Plugin(id="com.example.register-convention", name="Register convention", version="1.0.0")
@@ -20,12 +18,18 @@ class RegisterConvention:
         for function in module.functions:
             if function.linkage != "internal" or not function.arguments:
                 continue
-            spare = iter(REGISTERS[frame.target.architecture])
-            wanted = [
-                next(spare, "") if str(argument.type) in ("i32", "i64", "ptr") else ""
-                for argument in function.arguments
-            ]
             try:
-                function.assign_argument_registers(wanted)
+                self.move_arguments(frame, function)
             except NevercError as refusal:
                 frame.emit_remark(str(refusal), at=function)
+
+    def move_arguments(self, frame: Frame, function: IRFunction) -> None:
+        usual = function.argument_registers
+        if not any(usual):
+            frame.emit_remark(f"no argument of '{function.name}' has one register", at=function)
+            return
+        spare = iter(function.assignable_registers)
+        function.assign_argument_registers(
+            next(spare, "") if register and argument.type.kind in ("integer", "pointer") else ""
+            for argument, register in zip(function.arguments, usual, strict=True)
+        )

@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "b0d5b3a39e99d3c7"
+DIGEST = "7dd7b630e30eda5c"

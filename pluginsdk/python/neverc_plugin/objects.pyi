@@ -2230,6 +2230,10 @@ class IRFunction(IRGlobal):
     def assign_argument_registers(self, registers: Iterable[str]) -> None:
         """Passes the first parameters in these registers, which calls must be free to overwrite. \"\"
         leaves a parameter where the ABI puts it. It replaces any earlier assignment."""
+    @builtins.property
+    def assignable_registers(self) -> tuple[str, ...]:
+        """The general registers that its integer and pointer parameters may be given. Those that
+        arguments take least often come first."""
     analysis = _ir_analysis_conveniences.analysis
     @builtins.property
     def calls(self) -> Collection[IRCall]:
@@ -2621,6 +2625,9 @@ class MachineFunction(Object):
     @builtins.property
     def demangled_name(self) -> str:
         """The name as `c++filt` prints it. Only a C++ name differs from `name`."""
+    @builtins.property
+    def nop_size(self) -> int:
+        """How many bytes a `nop` takes in assembly that is inserted into the function."""
 
 class MachineBlock(Object):
     """A basic block of a machine function."""
@@ -2664,9 +2671,9 @@ class MachineInstruction(Object):
     """A machine instruction."""
     def is_live(self, name: str) -> bool:
         """Whether any part of a physical register holds a needed value just before the instruction."""
-    def free_registers(self, register_class: str) -> tuple[str, ...]:
+    def free_registers(self, register_class: str | None = ...) -> tuple[str, ...]:
         """The registers of a class, such as \"GR64\" or \"GPR64\", that code inserted just before the
-        instruction may overwrite."""
+        instruction may overwrite. Without a class, the general registers of any target."""
     @builtins.property
     def opcode(self) -> str:
         """Such as \"ADD64rr\"."""
@@ -2784,6 +2791,9 @@ class MachineBuilder(Object):
         ADRP, and its offset in that page in ADDXri and in the \"ui\" loads and stores."""
     def undefined(self, name: str) -> MachineOperand:
         """A read of a register whose value does not matter, as in XOR32rr of it with itself."""
+    def clear_register(self, name: str) -> MachineInstruction:
+        """Inserts the target's way to set a general register to zero. The name is one that
+        `free_registers` can give without a class. Only on Thumb-1 does it change the flags."""
     def __enter__(self) -> Self: ...
     def __exit__(self, *exception: object) -> None: ...
 

@@ -19,9 +19,10 @@ NEVERC_TABLE(NevercMIRAnalysisAPI, MIR_ANALYSIS, mir.ANALYSIS, 1) {
   NEVERC_METHOD(is_live)
   NevercStatus (*IsLive)(NevercMachineInstruction instruction, const char *name, bool *is_live);
   /// The registers of a class, such as "GR64" or "GPR64", that code inserted just before the
-  /// instruction may overwrite.
+  /// instruction may overwrite. Without a class, the general registers of any target.
   NEVERC_METHOD(free_registers)
-  NevercStatus (*GetFreeRegisters)(NevercMachineInstruction instruction, const char *register_class,
+  NevercStatus (*GetFreeRegisters)(NevercMachineInstruction instruction,
+                                   NEVERC_OPTIONAL const char *register_class,
                                    NevercNameList *registers);
   /// The instructions that write a register by exactly this name, in no particular order.
   NEVERC_METHOD(definitions)

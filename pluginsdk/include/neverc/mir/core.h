@@ -292,6 +292,14 @@ NEVERC_TABLE(NevercMIRAPI, MIR, mir.CORE, 1) {
   /// The name as `c++filt` prints it. Only a C++ name differs from `name`.
   NEVERC_PROPERTY(demangled_name)
   NevercStatus (*GetDemangledName)(NevercMachineFunction function, const char **name);
+  /// How many bytes a `nop` takes in assembly that is inserted into the function.
+  NEVERC_PROPERTY(nop_size)
+  NevercStatus (*GetNopSize)(NevercMachineFunction function, uint32_t *size);
+  /// Inserts the target's way to set a general register to zero. The name is one that
+  /// `free_registers` can give without a class. Only on Thumb-1 does it change the flags.
+  NEVERC_METHOD(clear_register)
+  NevercStatus (*ClearRegister)(NevercMachineBuilder builder, const char *name,
+                                NevercMachineInstruction *instruction);
 };
 
 #endif

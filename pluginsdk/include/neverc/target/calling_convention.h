@@ -30,6 +30,10 @@ NEVERC_TABLE(NevercCallingConventionAPI, CALLING_CONVENTION, target.CALLING_CONV
   NEVERC_METHOD(assign_argument_registers)
   NEVERC_EDITS
   NevercStatus (*AssignArgumentRegisters)(NevercIRFunction function, NevercStringList registers);
+  /// The general registers that its integer and pointer parameters may be given. Those that
+  /// arguments take least often come first.
+  NEVERC_PROPERTY(assignable_registers)
+  NevercStatus (*GetAssignableRegisters)(NevercIRFunction function, NevercNameList *registers);
 };
 
 #endif
