@@ -25,13 +25,13 @@ static const struct host_option {
   // For one that can be repeated.
   GSList **values;
 } host_options[] = {
-    {"--trace-phases", "", "Print each plugin callback as it runs", &trace_phases, NULL},
-    {"--plugin-time-report", "", "Print time and calls per plugin and phase", &report_plugin_time,
-     NULL},
+    {"--trace-phases", "", "Print each plugin callback as it runs", .flag = &trace_phases},
+    {"--plugin-time-report", "", "Print time and calls per plugin and phase",
+     .flag = &report_plugin_time},
     {"--plugin-debug", "", "Open Python's debugger on a plugin's uncaught exception",
-     &python_settings.debug, NULL},
-    {"--plugin-python-env=", "<dir>", "Let plugins import from this Python 3.12 environment", NULL,
-     &python_settings.environment},
+     .flag = &python_settings.debug},
+    {"--plugin-python-env=", "<dir>", "Let plugins import from this Python 3.12 environment",
+     .value = &python_settings.environment},
     {"--plugin-c-only=", "<id>", "Keep a plugin from the syntax tree of files that are not C",
      .values = &c_only_plugins},
     {},

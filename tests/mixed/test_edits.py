@@ -105,7 +105,8 @@ def test_code_after_a_call_runs_when_it_returns(work, level):
         __attribute__((weak)) int risky(int n) { return n == 2 ? throw n : n; }
         int main() {
           for (int i = 0; i < 4; i++)
-            try { printf("= %d,", i & 1 ? risky(i) : risky(i + 2)); } catch (int) { printf("caught,"); }
+            try { printf("= %d,", i & 1 ? risky(i) : risky(i + 2)); }
+            catch (int) { printf("caught,"); }
         }
     """
     work.write("a.cpp", source)

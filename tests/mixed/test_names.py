@@ -83,10 +83,11 @@ def test_a_qualified_name_has_only_scopes(work, triple):
 def test_only_takes_any_spelling(work, only, selected):
     plugin = work.plugin(
         f"""
-        ctx.function_pass(phases.IR_PASS_PRE_OPT, only={only!r}, fn=lambda _, f: print("ir", f.name))
-        ctx.machine_pass(phases.MIR_PASS_PREEMIT, only={only!r}, fn=lambda _, f: print("mir", f.name))
+        only = {only!r}
+        ctx.function_pass(phases.IR_PASS_PRE_OPT, only=only, fn=lambda _, f: print("ir", f.name))
+        ctx.machine_pass(phases.MIR_PASS_PREEMIT, only=only, fn=lambda _, f: print("mir", f.name))
         ctx.observer(
-            phases.CODEGEN_MIR_TO_MC, only={only!r}, fn=lambda f: print("mc", f.machine_function.name)
+            phases.CODEGEN_MIR_TO_MC, only=only, fn=lambda f: print("mc", f.machine_function.name)
         )
         """
     )

@@ -19,7 +19,7 @@ USES = {
     "layout": "ctx.provider(phases.SEMA_RECORD_LAYOUT, fn=lambda _: print('ran'))",
     "unit": "ctx.observer(phases.SEMA_ANALYZE, when='after', fn=lambda f: print(f.unit))",
     "node": "ctx.observer(phases.SEMA_ANALYZE, when='after', fn=lambda f: print(f.node))",
-    "lookup": "ctx.observer(phases.SEMA_ANALYZE, when='after', fn=lambda f: print(f.lookup('use')))",
+    "lookup": "ctx.observer(phases.SEMA_ANALYZE, when='after', fn=lambda f: print(f.lookup('x')))",
 }
 IR_PASS = "ctx.module_pass(phases.IR_PASS_PRE_OPT, fn=lambda *_: print('module'))"
 
