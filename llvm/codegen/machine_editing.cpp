@@ -142,19 +142,25 @@ void engine_machine_forget_call_site(machine_function *F, machine_instruction *C
     unwrap(F)->eraseAdditionalCallInfo(unwrap(Call));
 }
 
-void engine_machine_forget_address(machine_instruction *Instruction) {
-  MachineInstr &I = *unwrap(Instruction);
+static void forgetAddresses(MachineInstr &I, function_ref<bool(MachineMemOperand *)> Keeps) {
   // This pseudo-instruction finds its variable through its memory operand.
   if (I.memoperands_empty() || I.getOpcode() == TargetOpcode::LOAD_STACK_GUARD)
     return;
   constexpr auto Promises = MachineMemOperand::MOInvariant | MachineMemOperand::MODereferenceable;
   SmallVector<MachineMemOperand *, 2> Accesses;
-  for (const MachineMemOperand *Old : I.memoperands())
-    Accesses.push_back(I.getMF()->getMachineMemOperand(
-        MachinePointerInfo(Old->getAddrSpace()), Old->getFlags() & ~Promises, Old->getMemoryType(),
-        Old->isAtomic() ? Old->getAlign() : Align(1), AAMDNodes(), /*Ranges=*/nullptr,
-        Old->getSyncScopeID(), Old->getSuccessOrdering(), Old->getFailureOrdering()));
+  for (MachineMemOperand *Old : I.memoperands())
+    Accesses.push_back(Keeps(Old) ? Old
+                                  : I.getMF()->getMachineMemOperand(
+                                        MachinePointerInfo(Old->getAddrSpace()),
+                                        Old->getFlags() & ~Promises, Old->getMemoryType(),
+                                        Old->isAtomic() ? Old->getAlign() : Align(1), AAMDNodes(),
+                                        /*Ranges=*/nullptr, Old->getSyncScopeID(),
+                                        Old->getSuccessOrdering(), Old->getFailureOrdering()));
   I.setMemRefs(*I.getMF(), Accesses);
+}
+
+void engine_machine_forget_address(machine_instruction *I) {
+  forgetAddresses(*unwrap(I), [](auto *) { return false; });
 }
 
 static bool isSpillOrConstant(const MachineFrameInfo &Frame, const MachineMemOperand &Access) {
@@ -174,8 +180,7 @@ void engine_machine_drop_assumptions(machine_function *F) {
       I.clearFlags(MachineInstr::NoUWrap | MachineInstr::NoSWrap | MachineInstr::NoUSWrap |
                    MachineInstr::IsExact | MachineInstr::Disjoint | MachineInstr::NonNeg |
                    MachineInstr::SameSign | MachineInstr::InBounds);
-      if (!all_of(I.memoperands(), [&](auto *Access) { return isSpillOrConstant(Frame, *Access); }))
-        engine_machine_forget_address(wrap(&I));
+      forgetAddresses(I, [&](auto *Access) { return isSpillOrConstant(Frame, *Access); });
     }
 }
 

@@ -43,16 +43,15 @@ PROVOKE = """
     ctx.provider(phases.SEMA_EXTENSION_LOOKUP, fn=lambda f: f.supply_constant(1))
     ctx.assembly_filter(phases.ASSEMBLY_PRINT, fn=lambda f, text: text + "\\n")
 
-    @ctx.observer(phases.MC_EMISSION_POST_ENCODE, only="NOOP")
+    @ctx.observer(phases.MC_EMISSION_POST_ENCODE, only=["NOOP", "HINT", "tHINT", "C_NOP", "tMOVr"])
     def decode(frame):
         frame.disassemble(frame.encoding)
 
     @ctx.machine_pass(phases.MIR_PASS_PREEMIT)
     def pad(frame, function):
-        if frame.target_triple.startswith("x86"):
-            with function.edit() as b:
-                b.position_before(function.blocks[0].instructions[0])
-                b.insert("NOOP")
+        with function.edit() as b:
+            b.position_at_start(function.blocks[0])
+            b.insert("NOOP") if frame.target.architecture == "x86_64" else b.insert_assembly("nop")
 
     @ctx.object_pass()
     def stamp(frame, obj):
@@ -69,11 +68,13 @@ def prepare(work):
         "other.c", "int elsewhere(int x) { return x + 1; }\nint unused(void) { return 0; }\n"
     )
     provoke = work.plugin(PROVOKE, name="provoke")
+    # Where the folder has no target of its own, AArch64 brings in GlobalISel.
+    selecting = [] if work.flags else [f"--target={AARCH64}"]
     return [
         [provoke, "-std=gnu23", *arguments]
         for arguments in (
             ["-O2", "-Wall", "-MD", "main.c", "other.c"],
-            ["-O0", f"--target={AARCH64}", "-S", "main.c"],
+            ["-O0", *selecting, "-S", "main.c"],
             ["-O2", "-flto=thin", "main.c", "other.c"],
             ["-r", "other.c", "-o", "merged.o", "-Wmissing-prototypes", "--apply-fixes"],
         )

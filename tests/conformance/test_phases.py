@@ -1,12 +1,14 @@
 """Every phase fires, `before` and `after`, for a Python plugin and for a C plugin alike."""
 
 from tests.conformance import scenarios
+from tests.support.targets import on_targets
 
 PYTHON = """
     self.seen = set()
     for phase in phases.ALL_PHASES:
         ctx.observer(phase, ("before", "after"), lambda f: self.seen.add(f"{f.phase} {f.when}"))
 """
+REPORT = "def on_session_end(self, ctx): print(*self.seen, sep='\\n')"
 
 NATIVE = r"""
     #include "neverc/plugin.h"
@@ -49,11 +51,11 @@ def listed(work, option):
     return [line.split()[0] for line in work.neverc(option).stdout.splitlines()]
 
 
-def check_all_fire(work, observer):
+def check_all_fire(work, observer, absent=()):
     seen = set()
     for arguments in scenarios.prepare(work):
         seen.update(work.neverc(observer, *arguments).stdout.splitlines())
-    phases = listed(work, "--list-phases")
+    phases = set(listed(work, "--list-phases")) - set(absent)
     assert {f"{name} {when}" for name in phases for when in ("before", "after")} - seen == set()
 
 
@@ -63,8 +65,15 @@ def test_the_whole_interface_is_published(work):
 
 
 def test_every_phase_fires_for_python(work):
-    report = "def on_session_end(self, ctx): print(*self.seen, sep='\\n')"
-    check_all_fire(work, work.plugin(PYTHON, report))
+    check_all_fire(work, work.plugin(PYTHON, REPORT))
+
+
+@on_targets()
+def test_every_phase_fires_on_each_target(cross):
+    absent = [] if cross.target.name == "aarch64" else ["neverc.mir.pass.post_legalize"]
+    # These instruction sets have only one form of each instruction.
+    absent += ["neverc.mc.emission.relaxation_round"] * (cross.target.name in ("arm", "thumb1"))
+    check_all_fire(cross, cross.plugin(PYTHON, REPORT), absent)
 
 
 def test_every_phase_fires_for_c(work):

@@ -4,6 +4,7 @@ import pytest
 
 from tests.edits.campaign.runs import Run, Tally, build_runtime
 from tests.edits.campaign.settings import POINTS
+from tests.support.targets import ELF_TARGETS, on_targets
 
 QUICK = range(2 * len(POINTS))
 LONG = [range(start, start + 100) for start in range(100, 800, 100)]
@@ -17,6 +18,15 @@ EDITS_PER_SEED = 25
     ids=lambda seeds: f"{seeds.start}-{seeds.stop}",
 )
 def test_an_accepted_edit_means_what_it_says(work, seeds):
+    check_seeds(work, seeds)
+
+
+@on_targets(among=ELF_TARGETS[1:])
+def test_so_it_does_on_other_targets(cross):
+    check_seeds(cross, QUICK)
+
+
+def check_seeds(work, seeds):
     runtime = build_runtime(work)
     tally = Tally()
     for seed in seeds:

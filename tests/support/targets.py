@@ -31,8 +31,7 @@ class ElfTarget:
         if self.is_bare:
             flags += ["-isystem", f"/usr/lib/picolibc/{self.toolchain}/include"]
             linking += self._bare_libraries(folder, flags)
-        quiet = ["--start-no-unused-arguments", *linking, "--end-no-unused-arguments"]
-        work = Workspace(folder, *flags, *quiet)
+        work = Workspace(folder, *flags, *linking, "-Qunused-arguments")
         work.target = self
         return work
 

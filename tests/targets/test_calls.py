@@ -49,7 +49,7 @@ def check_signatures(work, *flags):
         def see(self, frame, function):
             target = frame.target
             passing = target.signature(function.type).parameters[{used}[function.name]]
-            parts = [[name, *target.register(name).subregisters] for name in passing.registers]
+            parts = [[name, *target.register(name).parts] for name in passing.registers]
             note(function.name, parts, passing.stack_offset)
     """
     plugin = probe(work, 'ctx.ast_visitor("FunctionDecl", fn=self.see)', method)

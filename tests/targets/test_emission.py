@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import RESOURCE_DIR
 from tests.support.probes import assert_refusals, notes, probe
 from tests.support.targets import of_architecture, on_targets
 from tests.targets.programs import WORKOUT, assemble_idle, call_text, check_workout, pick
@@ -48,7 +49,7 @@ def test_long_forms_change_no_result(cross, build):
 def test_returns_and_calls_are_flagged(cross):
     method = """
         def see(self, frame):
-            flags = {"call", "return"} & set(frame.instruction.flags)
+            flags = {"call", "return"} & set(frame.mc_instruction.flags)
             if flags:
                 note(frame.current_symbol, *flags)
     """
@@ -64,7 +65,7 @@ def test_returns_and_calls_are_flagged(cross):
 def test_instructions_are_rebuilt_from_their_operands(cross):
     method = """
         def rebuild(self, frame):
-            old = frame.instruction
+            old = frame.mc_instruction
             try:
                 frame.replace_instruction(frame.make_instruction(old.opcode, *old.operands))
                 print("rebuilt")
@@ -158,7 +159,7 @@ def test_objects_and_images_are_clangs_with_idle_observers(cross, build):
     observe = (
         "for phase in phases.ALL_PHASES: ctx.observer(phase, ('before', 'after'), lambda f: None)"
     )
-    options = (*WORKOUT, *build.split())
+    options = (*WORKOUT, *build.split(), "-resource-dir", RESOURCE_DIR)
     cross.clang(*options, "-c", "-o", "clangs.o")
     cross.clang("clangs.o", *build.split(), "-o", "clangs")
     for plugins in ([], [cross.plugin(observe)]):

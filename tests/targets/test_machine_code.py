@@ -151,7 +151,7 @@ def test_stack_usage_covers_the_frame_and_names_the_callees(cross, level):
     method = """
         def see(self, frame, function):
             usage = function.stack_usage
-            note(function.name, usage.size, usage.obstacle, [call.callee for call in usage.calls])
+            note(function.name, usage.depth, usage.obstacle, [call.callee for call in usage.calls])
     """
     plugin = probe(cross, "ctx.machine_pass(phases.MIR_PASS_PREEMIT, fn=self.see)", method)
     seen = notes(cross.neverc(*WORKOUT, level, "-fstack-usage", "-c", plugin))

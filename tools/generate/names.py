@@ -216,7 +216,10 @@ NAME_SETS = (
     documented_set("ObjectMachine", "OBJECT.GetMachine"),
     NameSet(
         "SectionType",
-        [defined("CONTENT_TYPES"), defined("OTHER_TYPES"), defined("object_name_of_section_type")],
+        [
+            *map(defined, ("CONTENT_TYPES", "OTHER_TYPES", "object_name_of_section_type")),
+            documented("OBJECT.GetSectionType"),
+        ],
         "OBJECT.GetSectionType OBJECT.AddSection(type)",
     ),
     NameSet("LinkKind", [defined("link_get_kind")], "LINK.GetKind"),

@@ -16,8 +16,9 @@ uint32_t arm_rotated_value(int64_t operand) {
 // Operands.
 
 static const char *const register_lists[] = {
-    "tPUSH",    "tPOP*", "*LDM[DI][AB]*", "*STM[DI][AB]*", "V[LS][DT]M[SD][DI][AB]*", "t2CLRM",
-    "VSCCLRM?", NULL};
+    "tPUSH",  "tPOP*",  "*LDM[DI][AB]*", "*STM[DI][AB]*", "V[LS][DT]M[SD][DI][AB]*",
+    "t2CLRM", "F??MX*", "VLLDM*",        "VLSTM*",        "VSCCLRM?",
+    NULL};
 
 // A condition is a number and then the register of the flags.
 static const char *hidden_class(const target_tables *tables, unsigned opcode, unsigned index) {
@@ -27,7 +28,7 @@ static const char *hidden_class(const target_tables *tables, unsigned opcode, un
   if (index + 1 < engine_target_describe_opcode(tables, opcode).operand_count ||
       !has_register_list(tables, opcode))
     return NULL;
-  if (opcode_matches(tables, opcode, NAMES("V*")))
+  if (opcode_matches(tables, opcode, NAMES("[VF]*")))
     return opcode_matches(tables, opcode, NAMES("V??MS*", "VSCCLRMS")) ? "SPR" : "DPR";
   return "GPR";
 }
@@ -50,6 +51,38 @@ static const char *prefix_of_expression(const char *opcode) {
   return name_matches(opcode, NAMES("MOVTi16", "t2MOVTi16")) ? ":upper16:" : NULL;
 }
 
+int arm_last_operand(const target_tables *tables, const mc_code *code) {
+  unsigned index = 0;
+  while (index < code->operand_count &&
+         !describe_operand_of(tables, code->opcode, index).is_predicate)
+    index++;
+  return (int)index - 1;
+}
+
+// The encoder has no case for other kinds of shift and of comparison.
+static bool has_known_kinds(const target_tables *tables, const mc_code *code) {
+  enum {
+    NO_SHIFT,
+    ROTATE = 4,
+    ROTATE_WITH_CARRY,
+    KIND_MASK = 7,
+    ADDRESS_KIND = 13,
+    VECTOR_CONDITIONS = 0x3d07
+  };
+  const char *name = engine_target_opcode_name(tables, code->opcode);
+  if (name_matches(name, NAMES("MVE_VCMP*", "MVE_VPTv*")))
+    return (uint64_t)code->operands[3].value < 16 &&
+           (VECTOR_CONDITIONS >> code->operands[3].value & 1);
+  int64_t last = code->operands[MAX(arm_last_operand(tables, code), 0)].value;
+  if (name_matches(name, NAMES("[LS][DT]R*rs", "PL*rs", "*_PRE_REG", "*_POST_REG", "*_POST_IMM")))
+    return (last >> ADDRESS_KIND & KIND_MASK) <= ROTATE_WITH_CARRY;
+  int64_t kind = last & KIND_MASK;
+  if (name_matches(name, NAMES("[A-Z]*rsr", "M[OV][VN]sr")))
+    return kind > NO_SHIFT && kind <= ROTATE;
+  return !name_matches(name, NAMES("[A-Z]*rsi", "M[OV][VN]si", "t2*rs", "t2MVNs")) ||
+         (kind > NO_SHIFT && kind <= ROTATE_WITH_CARRY);
+}
+
 // The encoder takes any other operand for a number without looking.
 static char *find_problem(const target_tables *tables, mc_toolkit *toolkit, const mc_code *code) {
   const char *name = engine_target_opcode_name(tables, code->opcode);
@@ -66,7 +99,8 @@ static char *find_problem(const target_tables *tables, mc_toolkit *toolkit, cons
         !(prefix ? g_str_has_prefix(text, prefix) : is_label && *text != ':'))
       return g_strdup_printf("operand %u cannot be the expression '%s'", i, text);
   }
-  return NULL;
+  return has_known_kinds(tables, code) ? NULL
+                                       : g_strdup("there is no such kind of shift or comparison");
 }
 
 // Sequences and control flow.

@@ -5,13 +5,10 @@ enum { WORD = 4 };
 
 // The last number before the condition.
 static bool find_offset(const target_tables *tables, const mc_code *code, int64_t *offset) {
-  unsigned index = 0;
-  while (index < code->operand_count &&
-         !engine_target_describe_operand(tables, code->opcode, index).is_predicate)
-    index++;
-  if (index == 0 || code->operands[index - 1].kind != MC_IMMEDIATE)
+  int index = arm_last_operand(tables, code);
+  if (index < 0 || code->operands[index].kind != MC_IMMEDIATE)
     return false;
-  *offset = code->operands[index - 1].value;
+  *offset = code->operands[index].value;
   return true;
 }
 

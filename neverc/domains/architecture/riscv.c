@@ -40,6 +40,12 @@ static char *find_problem(const target_tables *tables, mc_toolkit *toolkit, cons
                      describe_operand_of(tables, code->opcode, i), text))
       return g_strdup_printf("operand %u cannot be the expression '%s'", i, text);
   }
+  // It has no case for the other numbers.
+  static const uint32_t lists = 0x80018117;
+  int64_t list = code->operands[0].value;
+  if (opcode_matches(tables, code->opcode, NAMES("QC_C_SYNC*")) &&
+      ((uint64_t)list > 31 || !(lists >> list & 1)))
+    return g_strdup("operand 0 is out of range");
   return NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include "domains/link/inputs.h"
 #include "domains/link/wrapping.h"
+#include "domains/object/code_modes.h"
 #include "domains/object/names.h"
 #include "domains/object/phases.h"
 #include "host/session.h"
@@ -54,7 +55,15 @@ static NevercStatus open_additions(link_state *link) {
 }
 
 static void add_global(link_state *link, const char *name, GElf_Sym entry, object_section *in) {
-  entry.st_info = GELF_ST_INFO(STB_GLOBAL, in ? STT_OBJECT : STT_NOTYPE);
+  unsigned type = in ? STT_OBJECT : STT_NOTYPE;
+  // The linker switches between instruction sets only for a function.
+  const char *marker = NULL;
+  entry.st_value |= in ? code_mode_bit(in, 0, &marker) : 0;
+  if (marker) {
+    type = STT_FUNC;
+    model_add_symbol(link->additions, (object_symbol){.name = marker, .section = in});
+  }
+  entry.st_info = GELF_ST_INFO(STB_GLOBAL, type);
   model_add_symbol(
       link->additions,
       (object_symbol){.name = name, .entry = entry, .section = in, .is_new_entry = true});
@@ -71,6 +80,8 @@ NevercStatus link_phase_define(link_ref link, const char *name, uint64_t value) 
   TRY(link_require_steering(link));
   TRY(check_new_symbol(link, "name", name));
   TRY(open_additions(link));
+  if (link->additions->header.e_ident[EI_CLASS] == ELFCLASS32 && !fits_in_bits((int64_t)value, 32))
+    return bad_argument("value", "a number of 32 bits", "0x%" PRIx64, value);
   add_global(link, name, (GElf_Sym){.st_shndx = SHN_ABS, .st_value = value}, NULL);
   return OK;
 }
@@ -99,7 +110,23 @@ NevercStatus link_phase_add_section(link_ref link, const char *name, NevercBytes
   return OK;
 }
 
+// The flags tell the ABI, which all objects must share. A link's own options need not name it.
+static void adopt_flags_of_inputs(link_state *link) {
+  GElf_Ehdr *header = &link->additions->header;
+  for (size_t i = 0; object_description(link->additions)->flags && i < link->line->len; i++) {
+    link_input *input = g_array_index(link->line, link_argument, i).input;
+    g_autoptr(object_file) object = NULL;
+    if (input && g_str_equal(link_input_kind(input), "object") &&
+        model_read(link_input_bytes(input), &object) == OK &&
+        object->header.e_machine == header->e_machine) {
+      header->e_flags = object->header.e_flags;
+      return;
+    }
+  }
+}
+
 static NevercStatus add_additions_object(link_state *link) {
+  adopt_flags_of_inputs(link);
   // LLD reports a shared library's symbol only if an object names it.
   for (size_t i = 0; i < link->required->len; i++)
     add_global(link, link->required->pdata[i], (GElf_Sym){}, NULL);

@@ -123,8 +123,12 @@ static NevercStatus protect(const stack_check *self, machine_instruction *first,
                 !subject->cannot_grow &&
                 stack_use_wants_alignment(use, subject->owner->toolkit,
                                           LLVMGetGlobalParent(self->facts.source));
-  if (!aligns && !stack_use_does_harm(use, risks))
+  if (!aligns && !stack_use_does_harm(use, risks)) {
+    // The link register is free here, and a scheduler must not move a value of it across the call.
+    if (use->overwrites_link)
+      engine_machine_add_implicit_definition(subject->function, last, use->link);
     return OK;
+  }
   if (!stack_use_can_be_guarded(use) || subject->cannot_grow) {
     g_autofree char *harm = stack_use_explain(use);
     return fail(NEVERC_STATUS_VERIFICATION_FAILED, "the code inserted in '%s' at '%s' %s",

@@ -1,5 +1,6 @@
 // The slots that add, change and remove symbols and relocations.
 #include "domains/object/builder.h"
+#include "domains/object/code_modes.h"
 #include "domains/object/foreign.h"
 #include "domains/object/names.h"
 #include "domains/object/targets.h"
@@ -59,6 +60,19 @@ static void expose(object_symbol *symbol) {
     BUILDER_SET(symbol->is_new_entry, true);
 }
 
+static NevercStatus add_label(object_builder *builder, const char *name, object_section *section,
+                              uint64_t offset, object_symbol **label) {
+  return object_add_symbol(builder, name, section, offset, 0, NEVERC_SYMBOL_TYPE_UNTYPED,
+                           NEVERC_BINDING_LOCAL, label);
+}
+
+static NevercStatus mark_code(object_builder *builder, object_section *section, uint64_t offset,
+                              GElf_Sym *function) {
+  const char *marker = NULL;
+  function->st_value |= code_mode_bit(section, offset, &marker);
+  return marker ? add_label(builder, marker, section, offset, &(object_symbol *){NULL}) : OK;
+}
+
 NevercStatus object_add_symbol(object_builder_ref builder, const char *name,
                                object_section_ref section, uint64_t offset, uint64_t size,
                                NevercSymbolType type, NevercSymbolBinding binding,
@@ -79,6 +93,8 @@ NevercStatus object_add_symbol(object_builder_ref builder, const char *name,
   if (builder->file->foreign)
     TRY(foreign_check_symbol(
         &(object_symbol){.file = builder->file, .name = name, .entry = entry, .section = section}));
+  if (section && number == STT_FUNC)
+    TRY(mark_code(builder, section, offset, &entry));
   builder_restructure(builder);
   // Nothing says that its address is never compared.
   object_symbol *added = *symbol =
@@ -152,25 +168,57 @@ static void use_symbol(const object_relocation *relocation) {
     expose(symbol);
 }
 
+static NevercStatus set_addend(object_builder *builder, object_relocation *relocation,
+                               int64_t addend) {
+  object_section *section = relocation->section;
+  if (!relocation_has_implicit_addend(relocation)) {
+    BUILDER_SET(relocation->addend, addend);
+    return OK;
+  }
+  uint32_t field = 0;
+  TRY(relocation_field_with(relocation, addend, &field));
+  return object_patch(
+      builder, section, relocation->offset,
+      (NevercBytes){(const uint8_t *)&field,
+                    object_relocation_width(section->file->header.e_machine, relocation->type)});
+}
+
+// Where the linker shortens code, it moves the symbols in it, but leaves addends as they are.
+static bool needs_label(const object_symbol *symbol, int64_t addend) {
+  const elf_description *machine = object_description(symbol->file);
+  return machine && machine->relaxation && symbol->section && model_is_code(symbol->section) &&
+         addend > 0 &&
+         (model_is_section_symbol(symbol) || GELF_ST_BIND(symbol->entry.st_info) == STB_LOCAL) &&
+         symbol->entry.st_value + addend <= symbol->section->header.sh_size;
+}
+
 NevercStatus object_add_relocation(object_builder_ref builder, object_section_ref section,
                                    uint64_t offset, const char *type, object_symbol_ref symbol,
                                    int64_t addend, object_relocation_ref *relocation) {
   TRY(require_relocatable(builder, section->file));
   TRY(builder_require(builder, symbol->file));
   const GElf_Ehdr *header = &section->file->header;
-  const object_section *table = section->relocation_table;
-  if (header->e_ident[EI_CLASS] != ELFCLASS64 || (table && table->header.sh_type != SHT_RELA) ||
-      section->header.sh_type == SHT_NOBITS)
-    return fail(NEVERC_STATUS_INVALID_ARGUMENT, "'%s' cannot take 64-bit relocations with addends",
+  if (section->header.sh_type == SHT_NOBITS)
+    return fail(NEVERC_STATUS_INVALID_ARGUMENT, "'%s' has no bytes, and cannot take relocations",
                 section->name);
+  if (header->e_ident[EI_CLASS] == ELFCLASS32 && !fits_in_bits(addend, 32))
+    return bad_argument("addend", "a number of 32 bits", "%" PRId64, addend);
   uint32_t number = 0;
   TRY(object_relocation_named(header->e_machine, type, &number));
   TRY(check_room(section, offset, object_relocation_width(header->e_machine, number)));
 
+  object_relocation wanted = {
+      .section = section, .symbol = symbol, .offset = offset, .type = number};
+  if (section_has_implicit_addends(section))
+    TRY(set_addend(builder, &wanted, addend));
+  else if (needs_label(symbol, addend))
+    TRY(add_label(builder, ".Ltarget", symbol->section, symbol->entry.st_value + addend,
+                  &wanted.symbol));
+  else
+    wanted.addend = addend;
   builder_restructure(builder);
   BUILDER_SET(section->has_new_relocations, true);
-  object_relocation *added = *relocation = model_add_relocation((object_relocation){
-      .section = section, .symbol = symbol, .offset = offset, .addend = addend, .type = number});
+  object_relocation *added = *relocation = model_add_relocation(wanted);
   builder_added(added, &added->removed);
   use_symbol(added);
   return OK;
@@ -184,19 +232,7 @@ static NevercStatus rebase_addend(object_builder *builder, object_relocation *re
     return OK;
   int64_t addend = 0;
   TRY(relocation_addend(relocation, &addend));
-  addend = (int64_t)(addend - start);
-  if (relocation_has_implicit_addend(relocation))
-    return object_patch(builder, relocation->section, relocation->offset,
-                        (NevercBytes){(const uint8_t *)&(int32_t){addend}, sizeof(int32_t)});
-  BUILDER_SET(relocation->addend, addend);
-  return OK;
-}
-
-// Through the symbol of a merged section, the addend would select another string or constant.
-static NevercStatus label_first_entry(object_builder *builder, object_section *section,
-                                      object_symbol **label) {
-  return object_add_symbol(builder, ".Lstart", section, 0, 0, NEVERC_SYMBOL_TYPE_UNTYPED,
-                           NEVERC_BINDING_LOCAL, label);
+  return set_addend(builder, relocation, (int64_t)(addend - start));
 }
 
 NevercStatus object_retarget(object_builder_ref builder, object_relocation_ref relocation,
@@ -204,10 +240,15 @@ NevercStatus object_retarget(object_builder_ref builder, object_relocation_ref r
   TRY(require_relocatable(builder, relocation->section->file));
   TRY(builder_require(builder, symbol->file));
   object_symbol *old = relocation->symbol;
+  if (relocation_permits_relaxation(relocation) ||
+      (relocation_is_second_half(relocation) && symbol->section != relocation->section))
+    return bad_argument("relocation", "one that names its target",
+                        "one that belongs to another; retarget that");
+  // Through the symbol of a merged section, the addend would select another string or constant.
   if (!model_is_section_symbol(symbol))
     TRY(rebase_addend(builder, relocation));
   else if (old && !model_is_section_symbol(old) && (symbol->section->header.sh_flags & SHF_MERGE))
-    TRY(label_first_entry(builder, symbol->section, &symbol));
+    TRY(add_label(builder, ".Lstart", symbol->section, 0, &symbol));
   builder_restructure(builder);
   if (old)
     BUILDER_SET(old->uses, old->uses - 1);
@@ -222,5 +263,9 @@ NevercStatus object_remove_relocation(object_builder_ref builder,
   TRY(require_relocatable(builder, relocation->section->file));
   builder_restructure(builder);
   builder_drop_relocation(builder, relocation);
+  // The linker would apply such a permission to the relocation before it.
+  object_relocation *permission = relocation->relaxation;
+  if (permission && !permission->removed)
+    builder_drop_relocation(builder, permission);
   return OK;
 }

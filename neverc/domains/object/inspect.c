@@ -1,4 +1,5 @@
 // The slots that read an object file.
+#include "domains/object/code_modes.h"
 #include "domains/object/foreign.h"
 #include "domains/object/names.h"
 #include "domains/object/targets.h"
@@ -13,7 +14,7 @@ NevercStatus object_get_kind(object_file_ref file, NevercName *kind) {
 }
 
 NevercStatus object_get_machine(object_file_ref file, NevercName *machine) {
-  *machine = file->foreign_machine ?: object_name_of_machine(file->header.e_machine);
+  *machine = file->foreign_machine ?: object_name_of_machine(file);
   return OK;
 }
 
@@ -74,7 +75,7 @@ NevercStatus object_get_section_name(object_section_ref section, const char **na
 }
 
 NevercStatus object_get_section_type(object_section_ref section, NevercName *type) {
-  *type = object_name_of_section_type(section->header.sh_type);
+  *type = object_name_of_section_type(section);
   return OK;
 }
 
@@ -154,7 +155,7 @@ NevercStatus object_get_symbol_value(object_symbol_ref symbol, uint64_t *value) 
 
 NevercStatus object_get_symbol_offset(object_symbol_ref symbol, uint64_t *offset) {
   unsigned type = GELF_ST_TYPE(symbol->entry.st_info);
-  *offset = symbol->section ? symbol->entry.st_value - model_symbol_base(symbol->section, type) : 0;
+  *offset = symbol->section ? symbol_start(symbol) - model_symbol_base(symbol->section, type) : 0;
   return OK;
 }
 
@@ -216,6 +217,7 @@ NevercStatus object_get_relocation_target(object_relocation_ref relocation,
 }
 
 NevercStatus object_get_relocation_addend(object_relocation_ref relocation, int64_t *addend) {
-  *addend = relocation->addend;
+  if (relocation_addend(relocation, addend) != OK)
+    *addend = relocation->addend;
   return OK;
 }

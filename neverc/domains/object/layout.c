@@ -4,6 +4,7 @@
 #include "domains/object/foreign.h"
 #include "domains/object/notes.h"
 #include "domains/object/records.h"
+#include "domains/object/targets.h"
 
 #include <string.h>
 
@@ -30,8 +31,11 @@ static object_section *add_table(object_file *file, const char *name, GElf_Word 
 
 static void add_relocation_table(object_section *target) {
   object_file *file = target->file;
-  g_autofree char *name = g_strconcat(".rela", target->name, NULL);
-  object_section *table = add_table(file, name, SHT_RELA, sizeof(Elf64_Addr), sizeof(Elf64_Rela));
+  bool has_addend = !section_has_implicit_addends(target);
+  g_autofree char *name = g_strconcat(has_addend ? ".rela" : ".rel", target->name, NULL);
+  object_section *table =
+      add_table(file, name, has_addend ? SHT_RELA : SHT_REL, ENTRY_SIZE(file, Addr),
+                has_addend ? ENTRY_SIZE(file, Rela) : ENTRY_SIZE(file, Rel));
   table->header.sh_flags = SHF_INFO_LINK | (target->header.sh_flags & (SHF_GROUP | SHF_EXCLUDE));
   table->link = file->symbol_table;
   table->info = target;

@@ -63,6 +63,8 @@ struct object_symbol {
 struct object_relocation {
   object_section *section;
   object_symbol *symbol;
+  // The relocation that lets the linker shorten this one's code, or null.
+  object_relocation *relaxation;
   uint64_t offset;
   int64_t addend;
   // The offset that a distance counts from, found at first need.

@@ -56,11 +56,15 @@ static const named_number OTHER_TYPES[] = {
     {"gnu_verdef", SHT_GNU_verdef},
     {"gnu_verneed", SHT_GNU_verneed},
     {"gnu_versym", SHT_GNU_versym},
-    {"x86_64_unwind", SHT_X86_64_UNWIND},
     {"llvm_addrsig", SECTION_TYPE_ADDRSIG},
 };
 
-const char *object_name_of_section_type(GElf_Word type) {
+const char *object_name_of_section_type(const object_section *section) {
+  GElf_Word type = section->header.sh_type;
+  const elf_description *machine = object_description(section->file);
+  for (const named_number *own = machine ? machine->section_types : NULL; own && own->name; own++)
+    if (own->number == type)
+      return own->name;
   return name_of(TABLE_OF(CONTENT_TYPES), type, name_of(TABLE_OF(OTHER_TYPES), type, "other"));
 }
 
@@ -114,8 +118,9 @@ static const architecture *architecture_of_machine(GElf_Half machine) {
   return architecture_for_elf(machine, ELFCLASS64);
 }
 
-const char *object_name_of_machine(GElf_Half machine) {
-  const architecture *found = architecture_of_machine(machine);
+const char *object_name_of_machine(const object_file *file) {
+  const architecture *found =
+      architecture_for_elf(file->header.e_machine, file->header.e_ident[EI_CLASS]);
   return found ? found->names[0] : "unknown";
 }
 

@@ -5,7 +5,7 @@
 #include "domains/object/model.h"
 #include "neverc/object/objects.h"
 
-const char *object_name_of_section_type(GElf_Word type);
+const char *object_name_of_section_type(const object_section *section);
 // Only the types that a plugin may add.
 NevercStatus object_section_type_named(const char *name, GElf_Word *type);
 
@@ -16,7 +16,7 @@ unsigned object_binding_to_elf(NevercSymbolBinding binding);
 
 // Null for a machine without a description.
 const elf_description *object_description(const object_file *file);
-const char *object_name_of_machine(GElf_Half machine);
+const char *object_name_of_machine(const object_file *file);
 // The header of an empty relocatable object for a target.
 NevercStatus object_header_for_triple(const char *triple, GElf_Ehdr *header);
 

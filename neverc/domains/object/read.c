@@ -1,6 +1,7 @@
 // From the bytes of an ELF file to its model. Any bytes may come, so every index is checked.
 #include "domains/object/foreign.h"
 #include "domains/object/names.h"
+#include "domains/object/targets.h"
 
 #include <string.h>
 
@@ -197,6 +198,7 @@ static NevercStatus read_relocations(const reader *self, object_section *table) 
       table->link == file->symbol_table ? file->symbols : file->dynamic_symbols;
   Elf_Data *entries = contents(self, table);
   size_t count = entry_count(self, table, has_addend ? ELF_T_RELA : ELF_T_REL);
+  object_relocation *previous = NULL;
   for (size_t i = 0; i < count; i++) {
     GElf_Rela entry;
     if (!get_relocation(entries, has_addend, i, &entry) || GELF_R_SYM(entry.r_info) > symbols->len)
@@ -212,7 +214,10 @@ static NevercStatus read_relocations(const reader *self, object_section *table) 
       add_dynamic_relocation(self, relocation);
     } else {
       relocation.offset -= model_symbol_base(target, STT_NOTYPE);
-      model_add_relocation(relocation);
+      object_relocation *added = model_add_relocation(relocation);
+      if (previous && previous->offset == added->offset && relocation_permits_relaxation(added))
+        previous->relaxation = added;
+      previous = added;
     }
   }
   return OK;
@@ -222,15 +227,16 @@ static NevercStatus read_relocations(const reader *self, object_section *table) 
 static NevercStatus read_packed_relocations(const reader *self, const object_section *table) {
   const elf_description *machine = object_description(self->file);
   uint32_t type = machine ? machine->relative_relocation : 0;
-  if (!model_is_fixed(table) || gelf_getclass(self->elf) != ELFCLASS64)
+  if (!model_is_fixed(table))
     return OK;
   uint64_t next = 0;
-  for (size_t at = 0; at + sizeof next <= table->header.sh_size; at += sizeof next) {
+  size_t word = gelf_fsize(self->elf, ELF_T_ADDR, 1, EV_CURRENT);
+  for (size_t at = 0; at + word <= table->header.sh_size; at += word) {
     uint64_t entry = 0;
-    memcpy(&entry, table->data + at, sizeof entry);
+    memcpy(&entry, table->data + at, word);
     bool is_bitmap = entry & 1;
     next = is_bitmap ? next : entry;
-    for (unsigned bit = 1; bit <= (is_bitmap ? 63 : 1); bit++, next += sizeof next)
+    for (unsigned bit = 1; bit <= (is_bitmap ? 8 * word - 1 : 1); bit++, next += word)
       if (!is_bitmap || (entry >> bit & 1))
         add_dynamic_relocation(self, (object_relocation){.offset = next, .type = type});
   }

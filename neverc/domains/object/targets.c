@@ -150,7 +150,7 @@ static bool find_instruction_end(object_section *section, uint64_t offset, uint6
                                  uint64_t *end) {
   object_file *file = section->file;
   if (!file->decoder)
-    file->decoder = engine_mc_toolkit_new(object_name_of_machine(file->header.e_machine), "", "");
+    file->decoder = engine_mc_toolkit_new(object_name_of_machine(file), "", "");
   const object_symbol *function = symbol_before(section, offset);
   *start = MAX(*start, function ? function->entry.st_value : 0);
   while (model_has_bytes(section, *start, 1)) {

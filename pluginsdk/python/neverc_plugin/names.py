@@ -690,13 +690,14 @@ ObjectKind = Literal[
 ]
 
 ObjectMachine = Literal[
-    'aarch64', 'i386', 'unknown', 'x86_64'
+    'aarch64', 'arm', 'i386', 'riscv32', 'riscv64', 'unknown', 'wasm32', 'x86_64'
 ]
 
 SectionType = Literal[
-    'dynamic', 'dynsym', 'fini_array', 'gnu_hash', 'gnu_verdef', 'gnu_verneed', 'gnu_versym',
-    'group', 'hash', 'init_array', 'llvm_addrsig', 'nobits', 'note', 'other', 'preinit_array',
-    'progbits', 'rel', 'rela', 'relr', 'strtab', 'symtab', 'symtab_shndx', 'x86_64_unwind'
+    'arm_attributes', 'arm_exidx', 'dynamic', 'dynsym', 'fini_array', 'gnu_hash', 'gnu_verdef',
+    'gnu_verneed', 'gnu_versym', 'group', 'hash', 'init_array', 'llvm_addrsig', 'nobits', 'note',
+    'other', 'preinit_array', 'progbits', 'rel', 'rela', 'relr', 'riscv_attributes', 'strtab',
+    'symtab', 'symtab_shndx', 'x86_64_unwind'
 ]
 
 LinkKind = Literal[

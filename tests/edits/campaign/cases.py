@@ -21,8 +21,8 @@ typedef unsigned vector __attribute__((vector_size(16)));
 extern const unsigned rounds;
 extern unsigned counter;
 extern char text[];
-unsigned long strlen(const char *);
-void show(unsigned long), tick(void), write_remembered(void);
+__SIZE_TYPE__ strlen(const char *);
+void show(unsigned long long), tick(void), write_remembered(void);
 """
 
 

@@ -14,6 +14,7 @@ from neverc_plugin import Plugin, phases
 BUFFER = "[4 x i32]"
 REPLACEMENTS = {
     "i64 (ptr)": "other_strlen",
+    "i32 (ptr)": "other_strlen",
     "i32 (i32)": "other_scalar",
     "i32 (ptr, i32)": "other_buffer",
 }

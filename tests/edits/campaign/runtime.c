@@ -1,9 +1,11 @@
 // What the programs and the edits call. Stock Clang builds it, so no optimiser sees inside.
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/resource.h>
+#endif
 
 enum { SEED = 5, BUFFER_WORDS = 4, CPU_SECONDS = 2 };
 
@@ -13,8 +15,8 @@ char text[] = "campaign";
 _Alignas(64) unsigned spare[BUFFER_WORDS] = {9001, 9002, 9003, 9004};
 static unsigned *remembered;
 
-void show(unsigned long value) {
-  printf(" %lu", value);
+void show(unsigned long long value) {
+  printf(" %llu", value);
 }
 
 void tick(void) {}
@@ -52,8 +54,10 @@ EACH_CASE(DECLARE)
 int main(void) {
   void (*const cases[])(unsigned) = {EACH_CASE(LIST)};
   setvbuf(stdout, NULL, _IONBF, 0);
+#ifdef __linux__
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   setrlimit(RLIMIT_CPU, &(struct rlimit){CPU_SECONDS, CPU_SECONDS});
+#endif
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     if (!cases[i])
       continue;

@@ -27,7 +27,7 @@ NEVERC_TABLE(NevercObjectAPI, OBJECT, object.CORE, 1) {
   /// "relocatable", "executable" or "shared". A position-independent executable is "shared".
   NEVERC_PROPERTY(kind)
   NevercStatus (*GetKind)(NevercObjectFile file, NevercName *kind);
-  /// "x86_64", "aarch64", "i386" or "unknown".
+  /// "x86_64", "i386", "aarch64", "arm", "riscv32", "riscv64", "wasm32" or "unknown".
   NEVERC_PROPERTY(machine)
   NevercStatus (*GetMachine)(NevercObjectFile file, NevercName *machine);
   /// The address at which a linked image starts to run, or 0.
@@ -57,7 +57,8 @@ NEVERC_TABLE(NevercObjectAPI, OBJECT, object.CORE, 1) {
   /// The section's name.
   NEVERC_PROPERTY(name)
   NevercStatus (*GetSectionName)(NevercObjectSection section, const char **name);
-  /// The ELF type without `SHT_`, in lower case: "progbits", "nobits", "note"... or "other".
+  /// The ELF type without `SHT_`, in lower case: "progbits", "nobits", "note"... or "other". The
+  /// processors have "x86_64_unwind", "arm_exidx", "arm_attributes" and "riscv_attributes".
   NEVERC_PROPERTY(type)
   NevercStatus (*GetSectionType)(NevercObjectSection section, NevercName *type);
   /// The section's attributes.
@@ -100,7 +101,8 @@ NEVERC_TABLE(NevercObjectAPI, OBJECT, object.CORE, 1) {
   NEVERC_PROPERTY(section)
   NevercStatus (*GetSymbolSection)(NevercObjectSymbol symbol,
                                    NEVERC_OPTIONAL NevercObjectSection *section);
-  /// The symbol's ELF value: its offset in a relocatable object, its address in a linked image.
+  /// The symbol's ELF value: its offset in a relocatable object, its address in a linked image. A
+  /// Thumb function's is one more, which its `offset` is not.
   NEVERC_PROPERTY(value)
   NevercStatus (*GetSymbolValue)(NevercObjectSymbol symbol, uint64_t *value);
   /// Where the symbol is in its section, or 0 if it has none.
@@ -134,7 +136,8 @@ NEVERC_TABLE(NevercObjectAPI, OBJECT, object.CORE, 1) {
   NEVERC_PROPERTY(symbol)
   NevercStatus (*GetRelocationSymbol)(NevercObjectRelocation relocation,
                                       NEVERC_OPTIONAL NevercObjectSymbol *symbol);
-  /// What is added to the symbol's address. It is 0 where the section's bytes hold the addend.
+  /// What is added to the symbol's address. On i386 and ARM it is read from the section's bytes,
+  /// and is 0 for a type whose field is not known.
   NEVERC_PROPERTY(addend)
   NevercStatus (*GetRelocationAddend)(NevercObjectRelocation relocation, int64_t *addend);
 
@@ -180,7 +183,8 @@ NEVERC_TABLE(NevercObjectAPI, OBJECT, object.CORE, 1) {
   NevercStatus (*SetData)(NevercObjectBuilder builder, NevercObjectSection section,
                           NevercBytes data);
 
-  /// Adds a symbol. Without a section it is undefined, for relocations to refer to.
+  /// Adds a symbol. Without a section it is undefined, for relocations to refer to. An ARM
+  /// function is Thumb where a mapping symbol says so, or none does and the target is Thumb.
   NEVERC_METHOD(add_symbol)
   NevercStatus (*AddSymbol)(
       NevercObjectBuilder builder, const char *name, NEVERC_OPTIONAL NevercObjectSection section,
@@ -203,7 +207,8 @@ NEVERC_TABLE(NevercObjectAPI, OBJECT, object.CORE, 1) {
   NevercStatus (*SetVisibility)(NevercObjectBuilder builder, NevercObjectSymbol symbol,
                                 NevercSymbolVisibility visibility);
 
-  /// Adds a relocation, of a type such as "R_AARCH64_ABS64", to a 64-bit relocatable object.
+  /// Adds a relocation, of a type such as "R_AARCH64_ABS64", to a relocatable object. On i386 and
+  /// ARM the addend is written into the section's bytes.
   NEVERC_METHOD(add_relocation)
   NevercStatus (*AddRelocation)(NevercObjectBuilder builder, NevercObjectSection section,
                                 uint64_t offset, const char *type, NevercObjectSymbol symbol,
@@ -213,7 +218,7 @@ NEVERC_TABLE(NevercObjectAPI, OBJECT, object.CORE, 1) {
   NEVERC_METHOD(retarget)
   NevercStatus (*Retarget)(NevercObjectBuilder builder, NevercObjectRelocation relocation,
                            NevercObjectSymbol symbol);
-  /// Removes a relocation.
+  /// Removes a relocation, and on RISC-V the R_RISCV_RELAX that goes with it.
   NEVERC_METHOD(remove_relocation)
   NevercStatus (*RemoveRelocation)(NevercObjectBuilder builder, NevercObjectRelocation relocation);
 

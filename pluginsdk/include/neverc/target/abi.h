@@ -24,9 +24,10 @@ NEVERC_ENUM(NevercPassingKind){
 /// Where a parameter or a result travels.
 typedef struct NevercTargetPassing {
   NevercPassingKind Kind;
-  /// Its registers, lowest part first. General registers go by their 64-bit names.
+  /// Its registers, lowest part first. General registers go by the names of their full width.
   NevercNameList Registers;
-  /// Its distance from the stack pointer just before the call, or -1 if it is not on the stack.
+  /// Its distance from the stack pointer just before the call, or -1 if it is not on the stack. On
+  /// ARM and RISC-V a value may begin in registers, and this is where the rest of it lies.
   int64_t StackOffset;
 } NevercTargetPassing;
 NEVERC_LIST(NevercTargetPassingList, NevercTargetPassing);

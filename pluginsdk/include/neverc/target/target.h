@@ -58,7 +58,8 @@ NEVERC_TABLE(NevercTargetAPI, TARGET, target.TARGET, 1) {
   /// Such as "x86_64-pc-linux-gnu".
   NEVERC_PROPERTY(triple)
   NevercStatus (*GetTriple)(NevercTarget target, const char **triple);
-  /// The first part of the triple: "x86_64" or "aarch64".
+  /// "x86_64", "i386", "aarch64", "arm", "riscv32", "riscv64" or "wasm32", however the triple
+  /// spells it. Thumb is "arm" with the feature "thumb-mode".
   NEVERC_PROPERTY(architecture)
   NevercStatus (*GetArchitecture)(NevercTarget target, const char **architecture);
   /// The processor whose instructions may be used.
