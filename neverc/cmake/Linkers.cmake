@@ -9,7 +9,7 @@ execute_process(
 separate_arguments(driver_needs UNIX_COMMAND "${driver_needs}")
 target_link_libraries(neverc PRIVATE ${drivers} ${driver_needs})
 
-foreach(name lld-link ld64.lld wasm-ld)
+set(NEVERC_OTHER_LINKERS lld-link ld64.lld wasm-ld)
+foreach(name IN LISTS NEVERC_OTHER_LINKERS)
   file(CREATE_LINK ../../bin/neverc "${CMAKE_BINARY_DIR}/lib/neverc/${name}" SYMBOLIC)
-  install(FILES "${CMAKE_BINARY_DIR}/lib/neverc/${name}" DESTINATION lib/neverc COMPONENT neverc)
 endforeach()
