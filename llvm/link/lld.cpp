@@ -123,6 +123,14 @@ NEVERC_WRAP(void, WriteMap, "_ZN3lld3elf15writeMapAndCrefERNS0_3CtxE", void *Con
   Watcher->take_map(Watcher->data, false);
 }
 
+// COFF's linker refuses undefined symbols before it optimises, when a plugin may yet define them.
+// It checks again afterwards.
+NEVERC_WRAP(void, ReportUnresolvable, "_ZN3lld4coff11SymbolTable18reportUnresolvableEv",
+            void *Symbols) {
+  if (!lto_wanted())
+    realReportUnresolvable(Symbols);
+}
+
 namespace {
 // LLD writes each message in one piece, and then a newline.
 class MessageFilter : public raw_ostream {

@@ -141,7 +141,11 @@ def test_a_jump_out_of_a_handler_is_refused(work):
     assert "exception handler" in work.neverc_error(MSVC, "-c", "catches.cpp", plugin)
 
 
-# Wine's msvcrt.dll has the handlers of both kinds, so no library of Microsoft's is needed.
+# Wine has the handlers of both kinds, so no library of Microsoft's is needed.
+IMPORTS = """
+LIBRARY vcruntime140.dll
+EXPORTS __CxxFrameHandler3 __C_specific_handler _CxxThrowException __std_terminate
+"""
 DRIVER = """
 extern "C" {
 int printf(const char *, ...);
@@ -166,8 +170,9 @@ def test_handlers_run_as_before(work, run_windows, source, level, edit):
     work.write(source, SOURCES[source])
     work.write("driver.cpp", DRIVER)
     work.clang(MSVC, "-c", "driver.cpp")
-    library = "/usr/x86_64-w64-mingw32/lib/libmsvcrt.a"
-    link = MSVC, level, "-nostdlib", "-Wl,-entry:start,-subsystem:console", "driver.o", library
+    work.run("llvm-dlltool-22", "-m", "i386:x86-64", "-d", work.write("a.def", IMPORTS), "-l", "a.lib")
+    libraries = "a.lib", "/usr/x86_64-w64-mingw32/lib/libmsvcrt.a"
+    link = MSVC, level, "-nostdlib", "-Wl,-entry:start,-subsystem:console", "driver.o", *libraries
     work.clang("-fuse-ld=lld", *link, source, "-o", "expected.exe")
     work.neverc(*link, source, *flags_for(work, edit))
     expected = run_windows(work, "expected.exe")
