@@ -49,8 +49,14 @@ private:
   uint64_t offsetOf(const void *Place) {
     return static_cast<const char *>(Place) - File.getData().begin();
   }
-  void add(const scanned_section &Section) { Scanner.section(Scanner.data, &Section); }
-  void add(const scanned_symbol &Symbol) { Scanner.symbol(Scanner.data, &Symbol); }
+  void add(const scanned_section &Section) {
+    if (Scanner.section)
+      Scanner.section(Scanner.data, &Section);
+  }
+  void add(const scanned_symbol &Symbol) {
+    if (Scanner.symbol)
+      Scanner.symbol(Scanner.data, &Symbol);
+  }
 
   void begin(bool IsShared, uint64_t Entry) {
     const Triple::ArchType Machine = File.getArch() == Triple::thumb ? Triple::arm : File.getArch();

@@ -32,7 +32,7 @@ typedef struct scanned_symbol {
   bool is_function, is_section, is_file;
 } scanned_symbol;
 
-// The strings last for the call. All sections come before the first symbol.
+// The strings last for the call. All sections come before the first symbol. Only `file` is needed.
 typedef struct object_scanner {
   void *data;
   void (*file)(void *data, const scanned_file *file);

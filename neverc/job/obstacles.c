@@ -85,10 +85,14 @@ static bool observes_link_stage(const subscription *each) {
 }
 
 static bool needs_registers(const subscription *each) {
-  return each->phase == PHASE_MIR_PASS_PRE_SCHEDULER ||
-         each->phase == PHASE_MIR_PASS_POST_SCHEDULER ||
-         each->phase == PHASE_MIR_PASS_PRE_REGALLOC ||
+  return each->phase == PHASE_MIR_PASS_PRE_REGALLOC ||
          each->phase == PHASE_MIR_PASS_POST_REGALLOC || each->phase == PHASE_MIR_PASS_POST_LEGALIZE;
+}
+
+// By then the operands of WebAssembly's instructions are on a stack, which no edit may disturb.
+static bool edits_final_code(const subscription *each) {
+  return edits(each) && (each->phase == PHASE_MIR_PASS_FINAL || step_of(each) == STEP_EMIT ||
+                         step_of(each) == STEP_ENCODE);
 }
 
 // A step that only some options bring about is often one of several ways in which a plugin does its
@@ -157,16 +161,17 @@ static const char *outside_optimizer(const struct job *job) {
   return has_bitcode_input(job) ? outside_linker(job) : NULL;
 }
 
-// WebAssembly has locals in place of registers, and leaves scheduling to the engine that runs it.
-// The compile of bitcode is refused too, since its link could never succeed.
+// A compile with -flto counts too, since its link could never succeed.
+static bool leads_to_code(const struct job *job) {
+  if (job->kind == JOB_COMPILE)
+    return options_have(job->options, "-emit-obj") || options_have(job->options, "-flto=") ||
+           job_makes_assembly(job);
+  return job->kind == JOB_ASSEMBLE || (job->kind == JOB_LINK && has_bitcode_input(job));
+}
+
 static const char *target_without_registers(const struct job *job) {
-  bool makes_code =
-      job->kind == JOB_COMPILE && (options_have(job->options, "-emit-obj") ||
-                                   job_makes_assembly(job) || options_have(job->options, "-flto="));
-  return (makes_code || (job->kind == JOB_LINK && has_bitcode_input(job))) &&
-                 g_str_has_prefix(session_target.triple ?: "", "wasm")
-             ? session_target.triple
-             : NULL;
+  const char *triple = session_target.triple;
+  return triple && g_str_has_prefix(triple, "wasm") && leads_to_code(job) ? triple : NULL;
 }
 
 static const char *replaced_linker(const struct job *job) {
@@ -228,6 +233,10 @@ typedef struct rule {
   "plugin '{plugin}' has already edited '{name}', with other options; these do not apply to it"
 
 static const rule RULES[] = {
+    {OBSTACLE_COMMAND, SEVERITY_ERROR, edits_final_code,
+     .message =
+         "plugin '{plugin}' edits at {phase}, which the target '{name}' only lets it observe",
+     .find = target_without_registers, .heeds_filter = true},
     {OBSTACLE_COMMAND, SEVERITY_ERROR, uses_tree,
      .message = "plugin '{plugin}' uses " TREE_IS_FOR_C, .find = foreign_source},
     {OBSTACLE_COMMAND, SEVERITY_WARNING, observes_nodes,

@@ -74,6 +74,7 @@ def test_an_image_is_read(work, sources, triple):
     assert check_report(work, text, "app.out")["kind"] == "executable"
 
 
+@pytest.mark.campaign
 def test_a_dll_shows_its_exports_and_imports(work):
     work.write("one.c", 'int puts(const char *); __declspec(dllexport) void one() { puts(""); }')
     plugin = image_pass(

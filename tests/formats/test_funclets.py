@@ -170,7 +170,9 @@ def test_handlers_run_as_before(work, run_windows, source, level, edit):
     work.write(source, SOURCES[source])
     work.write("driver.cpp", DRIVER)
     work.clang(MSVC, "-c", "driver.cpp")
-    work.run("llvm-dlltool-22", "-m", "i386:x86-64", "-d", work.write("a.def", IMPORTS), "-l", "a.lib")
+    work.run(
+        "llvm-dlltool-22", "-m", "i386:x86-64", "-d", work.write("a.def", IMPORTS), "-l", "a.lib"
+    )
     libraries = "a.lib", "/usr/x86_64-w64-mingw32/lib/libmsvcrt.a"
     link = MSVC, level, "-nostdlib", "-Wl,-entry:start,-subsystem:console", "driver.o", *libraries
     work.clang("-fuse-ld=lld", *link, source, "-o", "expected.exe")

@@ -29,7 +29,8 @@ BARE_LINKS = {
 FLAVORS = ("x86_64-w64-mingw32", "x86_64-pc-windows-msvc", "arm64-apple-macos13", "wasm32-wasip1")
 
 _WASI_RUNNER = """
-const wasi = new (require("node:wasi").WASI)({version: "preview1", returnOnExit: true});
+const settings = {version: "preview1", returnOnExit: true, args: process.argv.slice(1)};
+const wasi = new (require("node:wasi").WASI)(settings);
 const module = new WebAssembly.Module(require("node:fs").readFileSync(process.argv[1]));
 const imports = {wasi_snapshot_preview1: wasi.wasiImport};
 process.exitCode = wasi.start(new WebAssembly.Instance(module, imports));

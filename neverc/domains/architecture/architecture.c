@@ -2,9 +2,9 @@
 
 #include <fnmatch.h>
 
-const architecture *const architectures[] = {&x86_64_architecture,  &aarch64_architecture,
-                                             &i386_architecture,    &arm_architecture,
-                                             &riscv32_architecture, &riscv64_architecture};
+const architecture *const architectures[] = {
+    &x86_64_architecture,  &aarch64_architecture, &i386_architecture,   &arm_architecture,
+    &riscv32_architecture, &riscv64_architecture, &wasm32_architecture, &wasm64_architecture};
 
 const architecture *architecture_for_triple(const char *triple) {
   const char *name = engine_target_architecture_name(triple);
@@ -49,7 +49,7 @@ size_t architecture_index(const architecture *self) {
 }
 
 const char *architecture_relocation_name(const architecture *self, uint32_t type) {
-  for (size_t i = 0; self && i < self->elf->relocation_count; i++)
+  for (size_t i = 0; self && self->elf && i < self->elf->relocation_count; i++)
     if (self->elf->relocations[i].number == type)
       return self->elf->relocations[i].name;
   return "unknown";

@@ -243,6 +243,9 @@ typedef struct instruction_description {
   // whose "long form" does something else, and of the labels that stand for the address of the next
   // instruction.
   const char *const *register_lists, *const *without_long_form, *const *anchors;
+  // Only for a stack machine, whose machine instructions have no encoding: patterns of the opcodes
+  // that only the back end may make.
+  const char *const *reserved_opcodes;
   // How many of the following instructions it makes conditional.
   unsigned (*governed_count)(const target_tables *tables, const mc_code *code);
   // Whether its result depends on its own address, in a way that no fixup of its own corrects.
@@ -300,18 +303,20 @@ typedef struct back_end_description {
 struct architecture {
   // LLVM's names for it and its variants, the usual one first.
   const char *const *names;
+  // These two are null for WebAssembly.
   const elf_description *elf;
+  const calls_description *calls;
   const ir_description *ir;
   const register_description *registers;
-  const calls_description *calls;
   const stack_description *stack;
   const instruction_description *instructions;
   const back_end_description *back_end;
 };
 
 extern const architecture x86_64_architecture, aarch64_architecture, i386_architecture,
-    arm_architecture, riscv32_architecture, riscv64_architecture;
-enum { ARCHITECTURE_COUNT = 6 };
+    arm_architecture, riscv32_architecture, riscv64_architecture, wasm32_architecture,
+    wasm64_architecture;
+enum { ARCHITECTURE_COUNT = 8 };
 extern const architecture *const architectures[ARCHITECTURE_COUNT];
 
 // Each is null for an architecture without a description.

@@ -91,7 +91,7 @@ static link_symbol *add_symbol(link_state *link, const report_row *row, input_se
 // The map does not say which architecture it is for.
 static bool is_mapping_symbol(const char *name) {
   for (size_t i = 0; i < ARCHITECTURE_COUNT; i++)
-    if (name_matches(name, architectures[i]->elf->mapping_symbols))
+    if (architectures[i]->elf && name_matches(name, architectures[i]->elf->mapping_symbols))
       return true;
   return false;
 }

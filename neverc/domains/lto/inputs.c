@@ -13,7 +13,7 @@ NevercStatus lto_get_native_inputs(scope_ref, string_list *names) {
   const GPtrArray *inputs = lto_current_link ? lto_current_link->native_inputs : NULL;
   if (!inputs)
     return fail(NEVERC_STATUS_INVALID_STATE,
-                "they are known to a whole-program pass, from link.lto_generate on");
+                "they are known to a whole-program pass of an ELF link, from link.lto_generate on");
   for (size_t i = 0; i < inputs->len; i++)
     list_add(names, inputs->pdata[i]);
   return OK;

@@ -107,6 +107,8 @@ NevercStatus mc_check_code(const mc_code *code) {
   self.name = engine_target_opcode_name(self.machine.tables, code->opcode);
   self.rules = instructions_of(self.machine.tables);
   target_opcode opcode = engine_target_describe_opcode(self.machine.tables, code->opcode);
+  if (self.rules->reserved_opcodes)
+    return REFUSE(&self, "on this target an instruction has no encoding apart from its function");
   // LLVM does not mark EH_RETURN as the pseudo-instruction that it is.
   if (opcode.is_pseudo || g_str_has_prefix(self.name, "EH_RETURN"))
     return REFUSE(&self, "a pseudo-instruction has no encoding");

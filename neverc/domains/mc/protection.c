@@ -19,20 +19,27 @@ static bool starts_with(mc_name name, const char *prefix) {
   return name.size >= strlen(prefix) && memcmp(name.data, prefix, strlen(prefix)) == 0;
 }
 
+// A private label starts with ".L", or in Mach-O with "L".
+static bool is_private(mc_name name, const char *prefix) {
+  size_t dot = starts_with(name, ".");
+  name = (mc_name){name.data + dot, name.size - dot};
+  return starts_with(name, prefix);
+}
+
 void protection_pass_label(protection *self, const mc_label *label) {
   self->follows_label |= label->is_parsed;
   self->counts_ahead &= !label->is_parsed;
   if (label->is_function) {
     self->is_at_entry = !function.facts.has_empty_entry;
     self->suggests_red_zone = false;
-  } else if (starts_with(label->name, ".L" LABEL_ENTRY_CODE)) {
+  } else if (is_private(label->name, "L" LABEL_ENTRY_CODE)) {
     self->region = REGION_ENTRY;
     function.facts.has_prefix = false;
-  } else if (starts_with(label->name, ".L" LABEL_FIXED_CODE)) {
+  } else if (is_private(label->name, "L" LABEL_FIXED_CODE)) {
     self->region = REGION_FIXED;
-  } else if (starts_with(label->name, ".L" LABEL_CODE_END)) {
+  } else if (is_private(label->name, "L" LABEL_CODE_END)) {
     self->region = REGION_ORDINARY;
-  } else if (label->is_parsed && !starts_with(label->name, ".Lfunc_begin")) {
+  } else if (label->is_parsed && !is_private(label->name, "Lfunc_begin")) {
     // It may be the head of a loop.
     self->is_at_entry = false;
   }

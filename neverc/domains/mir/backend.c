@@ -2,7 +2,10 @@
 #include "domains/mir/backend.h"
 
 #include "domains/target/conventions.h"
+#include "domains/target/names.h"
 #include "engine/emission.h"
+#include "engine/host.h"
+#include "engine/object_files.h"
 #include "host/diagnostics.h"
 #include "slots/mir.h"
 
@@ -83,6 +86,27 @@ static const char *object_problem(const backend *self, Elf *object) {
   return NULL;
 }
 
+static void take_header(void *header, const scanned_file *scanned) {
+  *(scanned_file *)header = *scanned;
+  ((scanned_file *)header)->machine = g_intern_string(scanned->machine);
+}
+
+static const char *foreign_object_problem(const backend *self, const char *format,
+                                          const char *bytes, size_t size) {
+  if (g_strcmp0(engine_identify_object(bytes, size), format) != 0)
+    return "it is not in the target's format";
+  scanned_file header = {};
+  g_autofree char *problem =
+      engine_scan_object(bytes, size, &(object_scanner){&header, .file = take_header});
+  if (problem)
+    return g_intern_string(problem);
+  if (header.is_linked)
+    return "it is not a relocatable object";
+  return g_strv_contains(architecture_of(self->tables)->names, header.machine)
+             ? NULL
+             : "it is for another machine";
+}
+
 static bool verify_product(phase_event *event) {
   const backend *self = event->subject;
   size_t size = 0;
@@ -92,7 +116,10 @@ static bool verify_product(phase_event *event) {
            report_error("the back end's product is not assembly text");
   elf_version(EV_CURRENT);
   Elf *object = elf_memory((char *)bytes, size);
-  const char *problem = object_problem(self, object);
+  const char *format = engine_object_format(current_target_spec()->triple);
+  const char *problem = g_str_equal(format, "elf")
+                            ? object_problem(self, object)
+                            : foreign_object_problem(self, format, bytes, size);
   elf_end(object);
   return !problem || report_error("the back end's product is not a usable object: %s", problem);
 }

@@ -27,7 +27,9 @@ static const struct {
     {PHASE_MIR_PASS_PRE_REGALLOC, .before = {"greedy", "regallocfast", "regallocbasic"}},
     {PHASE_MIR_PASS_POST_REGALLOC, .after = {"virtregrewriter", "regallocfast"}},
     {PHASE_MIR_PASS_POST_PROLOG_EPILOG, .after = {"prologepilog"}},
-    {PHASE_MIR_PASS_PREEMIT, .after = {"patchable-function"}},
+    // WebAssembly leaves that pass out, and starts to turn registers into stack operands there.
+    {PHASE_MIR_PASS_PREEMIT, .before = {"wasm-nullify-dbg-value-lists"},
+     .after = {"patchable-function"}},
     {PHASE_MIR_PASS_FINAL, .before = {printer}},
 };
 

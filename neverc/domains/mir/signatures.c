@@ -191,6 +191,10 @@ static mc_operand placeholder_for(const mir_subject *subject, unsigned opcode, u
 static NevercStatus check_code(const mir_subject *subject, mc_code *code) {
   const architecture *target = architecture_of(subject->tables);
   const char *name = engine_target_opcode_name(subject->tables, code->opcode);
+  if (name_matches(name, target->instructions->reserved_opcodes))
+    return fail(NEVERC_STATUS_INVALID_ARGUMENT, "only the back end can make %s", name);
+  if (target->instructions->reserved_opcodes)
+    return OK;
   if (has_register_list(subject->tables, code->opcode))
     return fail(NEVERC_STATUS_INVALID_ARGUMENT, "%s takes a list of registers; use insert_assembly",
                 name);

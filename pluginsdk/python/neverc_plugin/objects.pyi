@@ -385,15 +385,15 @@ class Context(CallScope):
     @overload
     def object_reader(self, format: str, magic: bytes | None = ..., *, fn: Callable[[ObjectReadFrame, bytes, ObjectFile], None], enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a format that `read_object` understands, and that a replaced back end or an outside
-        assembler may produce. Such a product is converted to ELF."""
+        assembler may produce. Such a product is converted to the target's format."""
     @overload
     def object_reader(self, format: str, magic: bytes | None = ..., *, fn: Callable[[Frame, bytes, ObjectFile], None], enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a format that `read_object` understands, and that a replaced back end or an outside
-        assembler may produce. Such a product is converted to ELF."""
+        assembler may produce. Such a product is converted to the target's format."""
     @overload
     def object_reader(self, format: str, magic: bytes | None = ..., *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Adds a format that `read_object` understands, and that a replaced back end or an outside
-        assembler may produce. Such a product is converted to ELF."""
+        assembler may produce. Such a product is converted to the target's format."""
     @overload
     def object_writer(self, format: str, suffix: str | None = ..., *, fn: Callable[[ObjectWriteFrame, ObjectFile], bytes], enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a format in which outputs can be written."""

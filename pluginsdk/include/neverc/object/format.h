@@ -1,4 +1,4 @@
-// Object formats other than ELF.
+// Object formats other than the built-in ones.
 #ifndef NEVERC_OBJECT_FORMAT_H
 #define NEVERC_OBJECT_FORMAT_H
 
@@ -34,7 +34,7 @@ NEVERC_TABLE(NevercObjectFormatAPI, OBJECT_FORMAT, object.FORMAT, 1) {
   NevercTableHeader Header;
 
   /// Adds a format that `read_object` understands, and that a replaced back end or an outside
-  /// assembler may produce. Such a product is converted to ELF.
+  /// assembler may produce. Such a product is converted to the target's format.
   NEVERC_METHOD(object_reader)
   NEVERC_REGISTERS
   NevercStatus (*RegisterReader)(NevercContext context, const NevercObjectReaderDescriptor *reader);

@@ -1,4 +1,4 @@
-// The parts of an ELF file.
+// The parts of an object file.
 #ifndef NEVERC_OBJECT_OBJECTS_H
 #define NEVERC_OBJECT_OBJECTS_H
 
