@@ -38,8 +38,7 @@ def bundle(folder: Path, objcopy: Path | None) -> None:
                 run(objcopy, "--strip-debug", file, bundled)
             else:
                 shutil.copy(file, bundled)
-            if family.getboolean("static"):
-                bundled.with_name("libgcc_s.a").write_text("/* libgcc.a has it all. */\n")
+            bundled.with_name("libgcc_s.a").write_text(family["libgcc_s"] + "\n")
 
 
 def main() -> None:

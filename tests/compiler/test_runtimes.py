@@ -67,6 +67,12 @@ def test_other_processors_have_one_too(work, target):
     assert "libgcc.a(" in work.neverc(f"--target={target}", *BARE, "-lgcc", "-Wl,-t").stdout
 
 
+def test_a_shared_library_links_without_gcc(work):
+    options = ("--target=arm-linux-gnueabihf", "--gcc-toolchain=.", "-shared", "-fPIC", "-nolibc")
+    traced = work.neverc(*options, "-B/usr/arm-linux-gnueabihf/lib", "main.c", "-Wl,-t").stdout
+    assert f"{BUNDLED}/arm-linux-gnueabihf/libgcc.a(" in traced
+
+
 def test_the_users_own_comes_first(work):
     work.write("own/libgcc.a", "INPUT(absent.o)")
     assert "absent.o" in work.neverc_error("--target=thumbv7m-none-eabi", *BARE, "-Lown", "-lgcc")

@@ -14,9 +14,9 @@ PAGE = "docs/guides/firmware.md"
 BOOT_CORTEX_M, BUILD_AND_BOOT_RISCV = fragments("docs/guides/firmware.md")
 MACHINES = {"cortex-m": ("arm", "mps2-an385"), "riscv": ("riscv32", "sifive_e")}
 FLASH = {"cortex-m": 0, "riscv": 0x20400000}
-LIBRARY = ["printf=400", "puts=100", "_exit=100", "memcpy=32", "memset=32"]
-LIBRARY += [f"__aeabi_mem{each}=32" for each in ("cpy", "clr")]
-ASSUMED = [f"--stack-assume={each}" for each in LIBRARY]
+SMALL = ("memcpy", "memset", "__aeabi_memcpy", "__aeabi_memclr", "_init_tls", "_set_tls", "_exit")
+ASSUMED = [f"--stack-assume={name}=64" for name in SMALL]
+ASSUMED += ["--stack-assume=printf=400", "--stack-assume=puts=100"]
 each_board = pytest.mark.parametrize("board", MACHINES)
 
 
@@ -71,7 +71,7 @@ def test_each_memory_has_its_budget(guide):
     listing = guide.run("llvm-size-22", "-A", "image.elf").stdout
     size_of = {name: int(size) for name, size in re.findall(r"(?m)^\.(\w+) +(\d+)", listing)}
     constant = size_of["vectors"] + size_of["text"] + size_of["rodata"]
-    ram = size_of["stack"] + size_of["data"] + size_of["bss"]
+    ram = size_of["stack"] + size_of["data"] + size_of["bss"] + size_of["tls"]
     sizes = {"flash": constant + size_of["data"], "ram": ram, "size": constant + ram}
     exact = [f"--{name}-budget={size}" for name, size in sizes.items()]
     build(guide, "cortex-m", "over.hex", *exact, examples=["size_report"])
@@ -133,6 +133,22 @@ def test_a_changed_initial_value_is_noticed(guide, board, options):
     guide.write("changed.bin", bytes(flash))
     printed = boot(guide, board, f"file=changed.bin,addr={FLASH[board]}")
     assert printed == "image changed, waiting for 2 ticks\ndone\n"
+
+
+@pytest.mark.campaign
+@each_board
+def test_errno_and_code_that_other_examples_have_changed_survive_interrupts(guide, board):
+    uses_errno = """
+        static _Thread_local volatile int own = 7;
+        strtol("99999999999", NULL, 10);
+        printf("%d %d\\n", errno == ERANGE, own++);
+    """
+    source = guide.read("main.c").replace('puts("done");', uses_errno)
+    guide.write("changed.c", f"#include <errno.h>\n#include <stdlib.h>\n{source}")
+    examples = ("clear_scratch", "patchable_entries", "register_convention", "ollvm/ollvm_plugin")
+    options = ("--ollvm-sub", "--ollvm-fla")
+    build(guide, board, "image.hex", *options, examples=examples, main="changed.c")
+    assert boot(guide, board, "file=image.hex") == "image intact, waiting for 3 ticks\n1 7\n"
 
 
 # It paints the stack, lets the timer interrupt its deepest call, and prints how much was used.

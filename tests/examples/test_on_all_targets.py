@@ -222,7 +222,8 @@ def ctypes_bindings(trial):
         enum { SIZE = sizeof(struct mixed), WIDE = __builtin_offsetof(struct mixed, wide) };
     """
     trial.compile(source, "--bindings=made.py")
-    check = "from made import *; print(ctypes.sizeof(struct_mixed) - SIZE, struct_mixed.wide.offset - WIDE)"
+    differences = "ctypes.sizeof(struct_mixed) - SIZE, struct_mixed.wide.offset - WIDE"
+    check = f"from made import *; print({differences})"
     result = trial.work.run("python3", "-c", f"import ctypes; {check}", status=None)
     assert result.stdout == "0 0\n" or "ImportError" in result.stderr, result.stderr
 
@@ -289,10 +290,12 @@ def keywords(trial):
 
 @example
 def machine_report(trial):
-    rows = [line.split() for line in trial.compile(PROGRAM, "-fstack-usage").splitlines()[1:]]
+    report = trial.compile(PROGRAM, "-fstack-usage", "-Wno-unused-command-line-argument")
+    rows = [line.split() for line in report.splitlines()[1:]]
     usage = re.findall(r":(\w+)\t(\d+)\t", trial.work.read("main.su"))
     assert {row[-1]: row[0] for row in rows} == dict(usage)
-    assert [row[1] for row in rows if row[-1] == "main"] == ["3"]
+    calls = 4 if trial.target.runner == "wine" else 3  # MinGW's `main` calls `__main`.
+    assert [row[1] for row in rows if row[-1] == "main"] == [str(calls)]
 
 
 @example
@@ -365,6 +368,7 @@ def provenance(trial):
 
 @example
 def register_convention(trial):
+    trial.compile("", "-Werror", "-Wno-unused-command-line-argument")
     for level in LEVELS:
         trial.prints(OUTPUT, PROGRAM, level)
     assert "remark" not in trial.messages
@@ -395,8 +399,9 @@ def self_check(trial):
 
 @example
 def size_report(trial):
-    report = trial.link(f"{PROGRAM} const char big[300000] = {{1}};")
-    assert re.search(r"300,000 +\S+ +big ", report)
+    report = trial.link(f"{PROGRAM} const char big[300000] = {{1}}; char zeros[200000];")
+    assert re.search(r"300,0\d\d +\S+ +_?big ", report)
+    assert 500_000 < int(report.split()[1].replace(",", "")) < 560_000
 
 
 @example

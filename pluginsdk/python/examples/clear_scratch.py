@@ -13,6 +13,10 @@ class ClearScratch:
         # Later a return may become conditional, and share its registers with the code after it.
         ctx.machine_pass(phases.MIR_PASS_POST_PROLOG_EPILOG, fn=self.clear)
 
+    def on_session_begin(self, ctx: Context) -> None:
+        if ctx.object_format == "wasm":
+            ctx.emit_error("WebAssembly has no registers to clear")
+
     def clear(self, frame: Frame, function: MachineFunction) -> None:
         with function.edit() as b:
             for instruction in function.instructions:

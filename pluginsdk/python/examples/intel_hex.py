@@ -40,6 +40,9 @@ class IntelHex:
         ctx.object_writer("ihex", suffix=".hex", fn=self.write)
 
     def write(self, frame: Frame, image: ObjectFile) -> bytes:
+        if frame.object_format != "elf":
+            frame.emit_error(f"Intel HEX is made from ELF images, not for {frame.target_triple}")
+            return b""
         if image.kind != "executable":
             frame.emit_error("Intel HEX needs fixed addresses: link with -static or -no-pie")
             return b""

@@ -14,8 +14,12 @@ class RegisterConvention:
     def register(self, ctx: Context) -> None:
         ctx.module_pass(phases.IR_PASS_PRE_CODEGEN, fn=self.assign)
 
+    def on_session_begin(self, ctx: Context) -> None:
+        if ctx.object_format != "elf":
+            ctx.emit_warning(f"registers can be assigned on ELF, not for {ctx.target_triple}")
+
     def assign(self, frame: Frame, module: IRModule) -> None:
-        for function in module.functions:
+        for function in module.functions if frame.object_format == "elf" else ():
             if function.linkage != "internal" or not function.arguments:
                 continue
             try:

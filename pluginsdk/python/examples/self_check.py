@@ -47,7 +47,7 @@ def constant_ranges(image: ObjectFile, is_firmware: bool) -> Iterator[tuple[int,
     # A kernel that is mapped elsewhere cannot read its load addresses.
     runs_in_place = any(BLANK in s.data and image.load_address(s) == s.address for s in stored)
     for section in stored:
-        is_constant = "write" not in section.flags
+        is_constant = "write" not in section.flags or "tls" in section.flags  # Only a template.
         if runs_in_place and image.load_address(section) != section.address:
             yield image.load_address(section), section.data
         elif (is_firmware and (is_constant or section.type.endswith("_array"))) or (

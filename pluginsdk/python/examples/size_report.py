@@ -63,16 +63,34 @@ def measure(link: Link, with_padding: bool) -> dict[str, Counter[str]]:
     return {name: +sizes for name, sizes in inputs.items() if +sizes}
 
 
-def memories(image: ObjectFile) -> dict[str, int]:
+def measure_sections(image: ObjectFile) -> dict[str, Counter[str]]:
+    """Each section's bytes by symbol, for the linkers that do not tell where they came from."""
+    sections: dict[str, Counter[str]] = {}
+    for section in image.sections:
+        if "alloc" in section.flags and section.size:
+            sizes = sections.setdefault(section.name, Counter())
+            rest, covered = section.size, section.address
+            for symbol in sorted(section.symbols, key=lambda each: each.value):
+                if covered <= symbol.value <= section.address + section.size - symbol.size:
+                    sizes[symbol.name] += symbol.size
+                    rest -= symbol.size
+                    covered = symbol.value + symbol.size
+            sizes[f"[{section.name}]"] += rest
+    return {name: +sizes for name, sizes in sections.items()}
+
+
+def memories(image: ObjectFile, is_firmware: bool) -> dict[str, int]:
     """The bytes that are stored, and those that are written or copied once the program runs."""
     sizes = {"flash": 0, "RAM": 0}
     for section in image.sections:
         if "alloc" in section.flags:
             is_stored = section.type != "nobits"
             is_variable = "write" in section.flags and section.type == "progbits"
-            is_copied = image.load_address(section) != section.address
+            is_copied = is_firmware and image.load_address(section) != section.address
             sizes["flash"] += section.size * is_stored
-            sizes["RAM"] += section.size * (is_variable or is_copied or not is_stored)
+            # Thread-local sections are a template, whose copies lie elsewhere.
+            is_written = (is_variable or not is_stored) and "tls" not in section.flags
+            sizes["RAM"] += section.size * (is_written or (is_copied and is_stored))
     return sizes
 
 
@@ -126,21 +144,25 @@ class SizeReport:
         ctx.option("--size-budget=", "joined", "uint", "last_wins", help="Fail above this size")
         ctx.option("--flash-budget=", "joined", "uint", "last_wins", help="Limit what is stored")
         ctx.option("--ram-budget=", "joined", "uint", "last_wins", help="Limit what is written")
-        ctx.observer(phases.LINK_LAYOUT, when="after", fn=self.report)
+        self.by_section = ctx.object_format in ("coff", "macho")
+        phase = phases.LINK_POST_EMIT if self.by_section else phases.LINK_LAYOUT
+        ctx.observer(phase, when="after", fn=self.report)
 
     def report(self, frame: Frame) -> None:
-        is_firmware = frame.target.system == "none"
-        inputs = measure(frame.link, with_padding=is_firmware)
+        is_firmware = frame.target.system == "none" and not self.by_section
+        image = frame.link.image
+        inputs = measure_sections(image) if self.by_section else measure(frame.link, is_firmware)
         totals = Counter({name: sizes.total() for name, sizes in inputs.items()})
         symbols = Counter(
             {f"{symbol}  {name}": size for name in inputs for symbol, size in inputs[name].items()}
         )
         total = totals.total()
         title = f"{frame.output_path}: {total:,} bytes"
-        used = memories(frame.link.image)
+        used = memories(image, is_firmware)
         print(title + f", {used['flash']:,} of flash and {used['RAM']:,} of RAM" * is_firmware)
         rows = frame.option_value("--size-rows=", 10)
-        for heading, sizes in (("Input", totals), ("Symbol", symbols)) if rows else ():
+        groups = "Section" if self.by_section else "Input"
+        for heading, sizes in ((groups, totals), ("Symbol", symbols)) if rows else ():
             print(f"\n{'Bytes':>10} {'Share':>6}  {heading}")
             for name, size in sizes.most_common(rows):
                 print(f"{size:>10,} {size / total:>6.1%}  {name}")

@@ -4,8 +4,8 @@
 
 The pass runs before inlining, so the trace is the same at every optimisation level. Each thread has
 its own depth. A function that is left by `longjmp` or `exit` prints no `<-`, and one with
-`__attribute__((no_instrument_function))` prints nothing. Firmware prints through `printf`, and needs
-that attribute on the code that runs before its variables are set up.
+`__attribute__((no_instrument_function))` prints nothing. Firmware prints through `printf`, and
+needs that attribute on the code that runs before its variables are set up.
 """
 
 from __future__ import annotations
