@@ -5,6 +5,7 @@
 #include "driver/diagnostic_events.h"
 #include "driver/wrap.h"
 #include "engine/failed_writes.h"
+#include "engine/incremental.h"
 
 #include "clang/Basic/DiagnosticFrontend.h"
 #include "llvm/ADT/SmallString.h"
@@ -111,6 +112,8 @@ static void nameUsersFile(const Diagnostic &Info, const DiagnosticBuilder &Build
 NEVERC_WRAP(bool, EmitDiagnostic,
             "_ZN5clang17DiagnosticsEngine14EmitDiagnosticERKNS_17DiagnosticBuilderEb",
             DiagnosticsEngine *Engine, const DiagnosticBuilder &Builder, bool Force) {
+  // Even one that is ignored, since a pragma can turn it on and leave the IR as it is.
+  effects_note(EFFECT_DIAGNOSTIC);
   const Diagnostic Info(Engine, Builder);
   nameUsersFile(Info, Builder);
   if (Engine->getClient() != WatchedClient || !diagnostics_are_wanted())

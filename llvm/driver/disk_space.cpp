@@ -1,6 +1,7 @@
-// Noticing that the disk is full.
+// Noticing writes, and that the disk is full.
 #include "driver/wrap.h"
 #include "engine/failed_writes.h"
+#include "engine/incremental.h"
 
 #include <cerrno>
 #include <cstdint>
@@ -8,6 +9,7 @@
 #include <system_error>
 
 NEVERC_WRAP(ssize_t, Write, "write", int File, const void *Bytes, size_t Size) {
+  effects_note_write(File);
   const ssize_t Written = realWrite(File, Bytes, Size);
   if (const int Error = errno; Written < 0 && Error != EINTR && Error != EAGAIN) {
     output_on_failed_write(File, Error);

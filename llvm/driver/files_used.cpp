@@ -2,6 +2,7 @@
 #include "driver/compiler.h"
 #include "driver/strings.h"
 #include "driver/wrap.h"
+#include "engine/incremental.h"
 #include "engine/jobs.h"
 
 #include "clang/Frontend/Utils.h"
@@ -79,6 +80,7 @@ NEVERC_WRAP(unsigned, AddIncludeFile,
             "_ZN4llvm9SourceMgr14AddIncludeFileERKNSt7__cxx1112basic_stringIcSt11char_"
             "traitsIcESaIcEEENS_5SMLocERS6_",
             SourceMgr *Sources, const std::string &Name, SMLoc Location, std::string &Found) {
+  effects_note(EFFECT_INCLUDED_FILE);
   const engine_job *Job = job_of_current_task();
   if (Job && Job->compiler) {
     Job->compiler->FilesConsulted.insert(Name);

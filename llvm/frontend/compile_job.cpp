@@ -2,6 +2,7 @@
 #include "driver/compiler.h"
 #include "driver/diagnostic_events.h"
 #include "driver/target_help.h"
+#include "engine/incremental.h"
 #include "engine/jobs.h"
 #include "frontend/current_compiler.h"
 #include "frontend/preprocessing.h"
@@ -31,6 +32,7 @@ static std::unique_ptr<FrontendAction> attachPlugins(CompilerInstance &Compiler,
 }
 
 CompilerInstance *neverc::currentCompiler() {
+  effects_note(EFFECT_FRONT_END);
   const engine_job *Job = job_of_current_task();
   return Job && Job->compiler ? &Job->compiler->Instance : nullptr;
 }

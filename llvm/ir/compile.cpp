@@ -4,6 +4,7 @@
 #include "engine/ir_pipeline.h"
 #include "engine/lto.h"
 #include "frontend/current_compiler.h"
+#include "incremental/unit.h"
 #include "ir/code_generator.h"
 #include "ir/hooks.h"
 #include "split/split.h"
@@ -57,24 +58,11 @@ clang::CodeGenerator *neverc::currentCodeGenerator() {
   return Generator;
 }
 
-NEVERC_WRAP(
-    void, EmitBackendOutput,
-    "_ZN5clang17emitBackendOutputERNS_16CompilerInstanceERNS_14CodeGenOptionsEN4llvm9StringRefEPNS4"
-    "_6ModuleENS_13BackendActionENS4_18IntrusiveRefCntPtrINS4_3vfs10FileSystemEEESt10unique_ptrINS4"
-    "_17raw_pwrite_streamESt14default_deleteISE_EEPNS_15BackendConsumerE",
-    clang::CompilerInstance &Compiler, clang::CodeGenOptions &Options, StringRef Layout, Module *M,
-    clang::BackendAction Action, IntrusiveRefCntPtr<vfs::FileSystem> Files,
-    std::unique_ptr<raw_pwrite_stream> Output, clang::BackendConsumer *Consumer) {
-  // A precompiled header's container comes through here too, with options of its own.
-  const bool IsUnit =
-      &Compiler == neverc::currentCompiler() && &Options == &Compiler.getCodeGenOpts();
-  const bool HasSource = IsUnit && Compiler.hasASTContext() && !Options.ClearASTBeforeBackend;
-  const SaveAndRestore Lent(Generator, HasSource ? codeGeneratorOf(Consumer) : Generator);
-  if (!IsUnit || !ir_compile_wanted()) {
-    neverc::emitSplittable(realEmitBackendOutput, Compiler, Options, Layout, M, Action,
-                           std::move(Files), std::move(Output), Consumer);
-    return;
-  }
+/// `Emit` is Clang's work on a module.
+static void emitThroughPlugins(clang::CompilerInstance &Compiler, Module *M,
+                               clang::BackendAction Action, neverc::ProductStream Output,
+                               function_ref<void(Module *, neverc::ProductStream)> Emit) {
+  clang::CodeGenOptions &Options = Compiler.getCodeGenOpts();
   Compile Job;
   Job.module = wrap(M);
   Job.Options = &Options;
@@ -100,12 +88,40 @@ NEVERC_WRAP(
   if (Output && Compiler.getFrontendOpts().OutputFile == "-")
     Pipe = std::exchange(Output, std::make_unique<raw_svector_ostream>(Product));
   Current = &Job;
-  neverc::emitSplittable(realEmitBackendOutput, Compiler, Options, Layout, unwrap(Job.module),
-                         Action, std::move(Files), std::move(Output), Consumer);
+  Emit(unwrap(Job.module), std::move(Output));
   Current = nullptr;
   Options.PassBuilderCallbacks.pop_back();
   if (Pipe && !Compiler.getDiagnostics().hasErrorOccurred())
     *Pipe << Product;
+}
+
+NEVERC_WRAP(
+    void, EmitBackendOutput,
+    "_ZN5clang17emitBackendOutputERNS_16CompilerInstanceERNS_14CodeGenOptionsEN4llvm9StringRefEPNS4"
+    "_6ModuleENS_13BackendActionENS4_18IntrusiveRefCntPtrINS4_3vfs10FileSystemEEESt10unique_ptrINS4"
+    "_17raw_pwrite_streamESt14default_deleteISE_EEPNS_15BackendConsumerE",
+    clang::CompilerInstance &Compiler, clang::CodeGenOptions &Options, StringRef Layout, Module *M,
+    clang::BackendAction Action, IntrusiveRefCntPtr<vfs::FileSystem> Files,
+    std::unique_ptr<raw_pwrite_stream> Output, clang::BackendConsumer *Consumer) {
+  // A precompiled header's container comes through here too, with options of its own.
+  const bool IsUnit =
+      &Compiler == neverc::currentCompiler() && &Options == &Compiler.getCodeGenOpts();
+  const bool HasSource = IsUnit && Compiler.hasASTContext() && !Options.ClearASTBeforeBackend;
+  const SaveAndRestore Lent(Generator, HasSource ? codeGeneratorOf(Consumer) : Generator);
+  const auto Emit = [&](Module *Final, neverc::ProductStream Stream) {
+    neverc::emitSplittable(realEmitBackendOutput, Compiler, Options, Layout, Final, Action,
+                           std::move(Files), std::move(Stream), Consumer);
+  };
+  if (!IsUnit) {
+    Emit(M, std::move(Output));
+    return;
+  }
+  neverc::emitOrReuse(Options, *M, Action, std::move(Output), [&](neverc::ProductStream Stream) {
+    if (ir_compile_wanted())
+      emitThroughPlugins(Compiler, M, Action, std::move(Stream), Emit);
+    else
+      Emit(M, std::move(Stream));
+  });
 }
 
 NEVERC_WRAP(PreservedAnalyses, RunModulePasses,

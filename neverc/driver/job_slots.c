@@ -1,4 +1,5 @@
 // The slots for planned and running jobs, and for their depfiles.
+#include "domains/incremental/plugins.h"
 #include "driver/cacheable_jobs.h"
 #include "driver/execution.h"
 #include "driver/frames.h"
@@ -165,6 +166,12 @@ NevercStatus driver_is_job_cacheable(job_ref job, bool *cacheable) {
 
 NevercStatus driver_bypass_caches(scope_ref) {
   return caching_bypass();
+}
+
+NevercStatus driver_declare_cacheable(scope_ref context) {
+  TRY(scope_require_declaration());
+  incremental_declare_cacheable(context->plugin);
+  return OK;
 }
 
 static NevercStatus find_dependencies(GPtrArray **paths) {

@@ -1,6 +1,7 @@
 #include "driver/plugins.h"
 
 #include "domains/diagnostics/finding_options.h"
+#include "domains/incremental/settings.h"
 #include "driver/split_compile.h"
 #include "driver/termination.h"
 #include "host/diagnostics.h"
@@ -21,8 +22,8 @@ static GHashTable *host_options;
 static bool is_compiler_option(const char *argument) {
   struct parsed_option option = engine_parse_option(&argument, 1, OPTIONS_DRIVER);
   bool known = !option_is_named(&option, OPTION_UNKNOWN) || is_finding_option(argument) ||
-               is_split_option(argument) || g_str_equal(argument, "--list-phases") ||
-               g_str_equal(argument, "--list-interfaces");
+               is_split_option(argument) || is_incremental_option(argument) ||
+               g_str_equal(argument, "--list-phases") || g_str_equal(argument, "--list-interfaces");
   option_clear(&option);
   return known;
 }
@@ -46,7 +47,7 @@ static void offer_to_host(const GArray *options) {
   g_autoptr(GPtrArray) unknown = options_all_values(options, OPTION_UNKNOWN);
   for (size_t i = 0; i < unknown->len; i++)
     if (session_take_option(unknown->pdata[i]) || finding_options_take(unknown->pdata[i]) ||
-        split_take_option(unknown->pdata[i]))
+        split_take_option(unknown->pdata[i]) || incremental_take_option(unknown->pdata[i]))
       g_hash_table_add(host_options, g_strdup(unknown->pdata[i]));
 }
 
@@ -135,6 +136,7 @@ void plugins_print_help(void) {
   session_print_help();
   finding_options_print_help();
   split_print_help();
+  incremental_print_help();
   if (session_has_plugins())
     options_print_help();
 }

@@ -1,5 +1,6 @@
 #include "driver/split_compile.h"
 
+#include "domains/incremental/parts.h"
 #include "domains/split/parts.h"
 #include "domains/split/route.h"
 #include "driver/workers.h"
@@ -57,6 +58,8 @@ typedef struct batch {
   const split_unit *unit;
   const split_stage *stage;
   split_plan *plan;
+  // NULL without --incremental.
+  part_cache *cache;
   // Indexes of the parts, the largest first.
   GArray *order;
   // For the unit's context.
@@ -68,18 +71,27 @@ typedef struct batch {
 
 // From a part's bitcode to its result: an object, or bitcode if the stage has a last pass. No
 // plugin takes part. NULL if LLVM had a diagnostic.
-static GBytes *compile_part(const batch *self, GBytes *bitcode) {
+static GBytes *compile_part(const void *data, GBytes *bitcode) {
+  const batch *self = data;
   task *own = g_steal_pointer(&current_task);
   GBytes *result = engine_split_compile_part(self->unit, self->stage, bitcode);
   current_task = own;
   return result;
 }
 
+static GBytes *produce_part(const batch *self, GBytes *bitcode) {
+  if (!self->cache)
+    return compile_part(self, bitcode);
+  g_autofree char *recipe =
+      g_strconcat(self->stage->after_pass ?: "", " to ", self->stage->last_pass ?: "", NULL);
+  return part_cache_produce(self->cache, recipe, bitcode, compile_part, self);
+}
+
 static void *make_result(batch *self, const split_part *part) {
   g_mutex_lock(&self->lock);
   g_autoptr(GBytes) bitcode = split_part_bitcode(self->plan, part);
   g_mutex_unlock(&self->lock);
-  g_autoptr(GBytes) result = compile_part(self, bitcode);
+  g_autoptr(GBytes) result = produce_part(self, bitcode);
   if (!result || self->stage->last_pass)
     return g_steal_pointer(&result);
   object_file *object = NULL;
@@ -108,7 +120,10 @@ static bool compile_parts(batch *self) {
     g_array_append_val(order, i);
   g_array_sort_with_data(order, by_falling_size, parts);
   g_ptr_array_set_size(self->results, (int)parts->len);
+  // Handing tokens back to the jobserver is no output of the unit.
+  effects *recorder = effects_record(NULL);
   workers_run(parts->len, MAX_THREADS, work_on_part, self);
+  effects_record(recorder);
   return !self->failed;
 }
 
@@ -133,7 +148,7 @@ static bool run_stage(split_unit *unit, const split_stage *stage) {
   g_autoptr(split_plan) plan = split_plan_new(unit->module, settings, stage);
   g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(
       stage->last_pass ? (GDestroyNotify)g_bytes_unref : free_object);
-  batch self = {job_current(), unit, stage, plan, .results = results};
+  batch self = {job_current(), unit, stage, plan, part_cache_current(), .results = results};
   if (!plan || !compile_parts(&self))
     return false;
   if (!stage->last_pass)

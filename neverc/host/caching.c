@@ -165,6 +165,10 @@ bool caching_declined_ccache(void) {
   return has_declined;
 }
 
+bool caching_is_bypassed(void) {
+  return is_bypassed;
+}
+
 bool caching_may_serve(const GPtrArray *trusted) {
   return !is_forbidden && !(caching_code_traits(trusted) & CODE_USES_UNSEEN_INPUT);
 }

@@ -42,6 +42,7 @@ bool caching_declined_ccache(void);
 // Whether sccache's run with -E must give a key that never comes again.
 bool caching_needs_unique_key(void);
 
+bool caching_is_bypassed(void);
 // Whether an inner cache may serve results. The code of the plugins in `trusted` is left to them.
 bool caching_may_serve(const GPtrArray *trusted);
 // The traits of the plugins' code, likewise.

@@ -322,6 +322,14 @@ NevercStatus scope_require_registration(void) {
               scope_place(current_scope));
 }
 
+NevercStatus scope_require_declaration(void) {
+  if (current_scope->hook == HOOK_REGISTER || current_scope->hook == HOOK_SESSION_BEGIN)
+    return OK;
+  return fail(NEVERC_STATUS_INVALID_STATE,
+              "this can be declared in `register` or `on_session_begin`, not in %s",
+              scope_place(current_scope));
+}
+
 bool session_running_callback(const char **plugin_id, const char **place) {
   const scope *call = current_scope;
   if (!call || call->suspended)

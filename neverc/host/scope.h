@@ -99,6 +99,8 @@ void *scope_object_of(const void *name);
 
 NevercStatus scope_require_edit(void);
 NevercStatus scope_require_registration(void);
+// For what a plugin says of itself, which must be known before any task begins.
+NevercStatus scope_require_declaration(void);
 // Whether the plugin is in a callback on this thread, other than waiting in a continuation.
 bool scope_is_calling(const struct plugin *caller);
 // Whether the running plugin lets the slots that it calls call it back.

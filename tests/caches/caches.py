@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import time
@@ -26,6 +27,8 @@ class Cache:
     env: dict = field(default_factory=dict)
     # How many builds it has served so far, if it keeps count.
     hits: Callable[[], int] | None = None
+    # Takes out of standard error what the cache says of itself.
+    without_report: Callable[[str], str] = str
     # It adds its own files to the depfile.
     extends_depfile: bool = False
 
@@ -85,6 +88,23 @@ def thin_lto(work):
     yield Cache(options=(f"-Wl,--thinlto-cache-dir={work / 'store'}",), command=THIN_LINK)
 
 
+@contextmanager
+def incremental(work, *flags):
+    reports = []
+
+    def without_report(text):
+        report = re.compile(r"neverc: remark: main\.c: .*\n")
+        reports.extend(report.findall(text))
+        return report.sub("", text)
+
+    yield Cache(
+        options=(f"--incremental={work / 'store'}", "--incremental-report"),
+        command=("--declare", *flags, *COMPILE),
+        hits=lambda: sum(report.endswith(": reused\n") for report in reports),
+        without_report=without_report,
+    )
+
+
 CACHES = {
     "ccache-direct": partial(ccache, mode={}),
     "ccache-preprocessor": partial(ccache, mode={"CCACHE_NODIRECT": 1}),
@@ -92,6 +112,8 @@ CACHES = {
     "sccache": sccache,
     "compile_cache": compile_cache,
     "thinlto": thin_lto,
+    "incremental": incremental,
+    "incremental-split": lambda work: incremental(work, "-O2", "-g", "--split-compile=small-parts"),
 }
 
 
@@ -105,7 +127,8 @@ def build(work, cache, *arguments, env=None, compiler=NEVERC):
     if result.returncode:
         # sccache has the depfile written by its run with -E, before the compile can fail.
         outputs.pop("out/main.d", None)
-    return outputs | {"status": result.returncode, "out": result.stdout, "err": result.stderr}
+    errors = cache.without_report(result.stderr)
+    return outputs | {"status": result.returncode, "out": result.stdout, "err": errors}
 
 
 def plain(cache):

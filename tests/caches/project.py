@@ -67,6 +67,7 @@ def mark(module, value):
 MAIN_PLUGIN = """
 ctx.option("--value", "separate", "string")
 ctx.option("--mode")
+ctx.option("--declare")
 data = ctx.read_file("data.txt").decode()
 if ctx.file_exists("optional.txt"):
     data += ctx.read_file("optional.txt").decode()
@@ -78,7 +79,8 @@ def check(frame, call):
 
 @ctx.ast_visitor("DeclRefExpr")
 def gather(frame, use):
-    comments.append(use.declaration.comment or "")
+    if not frame.option_value("--declare"):
+        comments.append(use.declaration.comment or "")
 
 def stamp(frame, module):
     import late
@@ -91,14 +93,25 @@ ctx.module_pass(phases.LTO_POST_OPT, stamp)
 """
 
 
-def plugin(name, register, header=""):
+# With --declare, the main plugin's passes take nothing from its visitors, and it says so.
+MAIN_METHODS = """
+    def on_session_begin(self, ctx):
+        if ctx.option_value("--declare"):
+            ctx.declare_cacheable()
+"""
+
+
+def plugin(name, register, header="", methods=""):
     body = indent(dedent(register), " " * 8)
-    return PLUGIN.format(name=name, header=header + MARK, keywords="", register=body, methods="")
+    return PLUGIN.format(
+        name=name, header=header + MARK, keywords="", register=body, methods=methods
+    )
 
 
 def pass_plugin(name, statement):
     """A plugin that runs a statement in the compile, and again in link-time optimisation."""
     register = f"""
+        ctx.declare_cacheable()
         def run(frame, module):
             {statement}
         ctx.module_pass(phases.IR_PASS_PRE_OPT, run)
@@ -112,7 +125,7 @@ def files_of(state):
     return {
         "main.c": SOURCE.format(**state),
         "header.h": HEADER.format(**state),
-        "main.py": plugin("main", main, "import helper"),
+        "main.py": plugin("main", main, "import helper", MAIN_METHODS),
         "helper.py": f"VALUE = {state['module']!r}",
         "late.py": f"VALUE = {state['late_module']!r}",
         "data.txt": state["data"],

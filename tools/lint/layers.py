@@ -15,7 +15,7 @@ from tools.project import ROOT, run
 
 DOMAINS = (
     *("core", "architecture", "source", "ast", "sema", "prep"),
-    *("ir", "target", "mc", "mir", "object", "split", "link", "lto", "diagnostics"),
+    *("ir", "target", "mc", "mir", "object", "incremental", "split", "link", "lto", "diagnostics"),
 )
 # Lowest first. A folder may use the ones before it.
 LAYERS = (

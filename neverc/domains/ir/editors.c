@@ -7,22 +7,14 @@
 static GSList *keeping_behaviour;
 static bool wants_open_symbols;
 
-static NevercStatus check_in_time(const scope *context) {
-  if (context->hook == HOOK_REGISTER || context->hook == HOOK_SESSION_BEGIN)
-    return OK;
-  return fail(NEVERC_STATUS_INVALID_STATE,
-              "this can be declared in `register` or `on_session_begin`, not in %s",
-              scope_place(context));
-}
-
 NevercStatus ir_pass_declare_behaviour_kept(scope_ref context) {
-  TRY(check_in_time(context));
+  TRY(scope_require_declaration());
   keeping_behaviour = g_slist_prepend(keeping_behaviour, context->plugin);
   return OK;
 }
 
-NevercStatus ir_pass_keep_symbols_open(scope_ref context) {
-  TRY(check_in_time(context));
+NevercStatus ir_pass_keep_symbols_open(scope_ref) {
+  TRY(scope_require_declaration());
   wants_open_symbols = true;
   return OK;
 }

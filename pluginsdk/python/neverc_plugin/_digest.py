@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "7dd7b630e30eda5c"
+DIGEST = "22ee6707f7a2af18"

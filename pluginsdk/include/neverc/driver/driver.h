@@ -233,6 +233,12 @@ NEVERC_TABLE(NevercDriverAPI, DRIVER, driver.DRIVER, 1) {
   /// cannot see. Call it in `Register` or a begin hook.
   NEVERC_METHOD(bypass_caches)
   NevercStatus (*BypassCaches)(NevercScope scope);
+  /// Lets `--incremental` skip the plugin's callbacks from `ir.generate` to the end of code
+  /// generation. It promises that they depend only on the code that they are given, the options and
+  /// the plugin's files, and that they take nothing from its other callbacks for this unit and
+  /// leave nothing for later ones. Call it when registering, or when the session begins.
+  NEVERC_METHOD(declare_cacheable)
+  NevercStatus (*DeclareCacheable)(NevercContext context);
 };
 
 #endif

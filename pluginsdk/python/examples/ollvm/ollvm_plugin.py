@@ -246,6 +246,7 @@ class OllvmPlugin:
         ):
             ctx.option(f"--ollvm-{name}", "separate", "string", "append", help=text, metavar="GLOB")
         ctx.declare_behaviour_kept()
+        ctx.declare_cacheable()
         ctx.function_pass(phases.IR_PASS_PRE_OPT, fn=self.keep_apart)
         ctx.function_pass(phases.IR_PASS_POST_OPT, fn=self.protect)
         # A pass this early also stops ThinLTO from copying unprotected code between modules.

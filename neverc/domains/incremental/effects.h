@@ -1,0 +1,19 @@
+// What a piece of work does on this thread besides making its product.
+#pragma once
+
+#include "engine/incremental.h"
+#include "job/job.h"
+
+typedef struct effects {
+  // Set by the caller: the job whose planned outputs the work may write, or NULL.
+  const struct job *job;
+  // Those that it has written, as a bit for each index.
+  uint64_t written_outputs;
+  // The first effect that cannot be replayed.
+  side_effect unrepeatable;
+} effects;
+
+// From now on the thread's effects go to `recorder`, which may be NULL. Returns the one before.
+effects *effects_record(effects *recorder);
+// Completes "not reusable, because".
+const char *effect_description(side_effect effect);

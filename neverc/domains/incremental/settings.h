@@ -1,0 +1,17 @@
+// --incremental and the options that go with it.
+#pragma once
+
+#include <stdint.h>
+
+struct incremental_settings {
+  // NULL without the option.
+  const char *folder;
+  uint64_t size_limit;
+  bool reports;
+};
+extern struct incremental_settings incremental_settings;
+
+bool is_incremental_option(const char *argument);
+// Returns whether the argument is one of them. A bad value is reported, and fails the session.
+bool incremental_take_option(const char *argument);
+void incremental_print_help(void);

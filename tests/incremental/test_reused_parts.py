@@ -1,0 +1,58 @@
+"""With --split-compile, an edit costs only its parts, and a rebuild equals a first build."""
+
+import re
+
+import pytest
+
+from tests.incremental.support import KEPT, REUSED, rebuild
+from tests.split.support import SMALL_PARTS
+
+FUNCTION = """
+[[gnu::noinline]] static int helper#(int x) { return x * # + puts("text #"); }
+int function#(int x) { return x > # ? helper#(x) : helper#(x + VALUE); }
+"""
+
+
+def write_functions(work, edited_value, more=""):
+    texts = [FUNCTION.replace("#", str(number)) for number in range(12)]
+    texts[3] = texts[3].replace("VALUE", edited_value)
+    work.write("main.c", "int puts(const char *);" + "".join(texts).replace("VALUE", "1") + more)
+
+
+def again(work, *arguments):
+    return rebuild(work, SMALL_PARTS, *arguments, oracle=work.neverc)
+
+
+def compiled_parts(report):
+    reused, count = map(int, re.match(r"(\d+) of (\d+) parts reused", report).groups())
+    assert count > 6
+    return count - reused
+
+
+@pytest.mark.parametrize("flag", ["-g0", "-g"])
+def test_an_edit_of_one_function(work, flag):
+    write_functions(work, "1")
+    assert again(work, flag).startswith("0 of ")
+    assert again(work, flag) == REUSED
+    write_functions(work, 'puts("new")')
+    assert compiled_parts(again(work, flag)) in (1, 2)
+
+
+def test_split_and_whole_objects_are_kept_apart(work):
+    write_functions(work, "1")
+    again(work)
+    assert rebuild(work) == KEPT
+
+
+def test_a_pass_that_must_run_does_not_keep_parts_from_being_reused(work):
+    write_functions(work, "1")
+    plugin = work.plugin("ctx.module_pass(phases.IR_PASS_PRE_OPT, lambda frame, module: print(1))")
+    again(work, plugin)
+    assert compiled_parts(again(work, plugin)) == 0
+
+
+def test_a_part_that_includes_a_file(work):
+    write_functions(work, "1", 'void data(void) { __asm__(".incbin \\"data\\""); }')
+    for content in ("one", "two"):
+        work.write("data", content)
+        assert "includes a file" in again(work)
