@@ -52,6 +52,11 @@ def test_checksums_of_files_that_are_equal_and_then_differ(work):
     assert rebuild(work, "-g") == REUSED
 
 
+def test_the_checksum_for_a_type_that_has_no_place(work):
+    write_project(work, "__builtin_va_list arguments;")
+    assert [rebuild(work, "-g") for _ in range(2)] == [KEPT, REUSED]
+
+
 def test_the_front_end_is_live(work):
     assert rebuild(work, "-MD") == KEPT
     work.write("more.h", "#warning from a new header\n")

@@ -34,6 +34,9 @@ const char *checksums_mask(const char *path, const char *checksum) {
     stand_ins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     originals = g_hash_table_new(g_str_hash, g_str_equal);
   }
+  // For what has no place in the source, Clang copies the main file's.
+  if (g_hash_table_contains(originals, checksum))
+    return NULL;
   char *stand_in = g_hash_table_lookup(stand_ins, checksum);
   if (!stand_in) {
     char *original = g_strdup(checksum);
