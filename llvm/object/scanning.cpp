@@ -104,6 +104,8 @@ private:
       Facts.offset = Header.PointerToRawData;
       if (Facts.is_zero_filled && !Coff.isRelocatableObject())
         Facts.size = Header.VirtualSize;
+      if (!Coff.isRelocatableObject())
+        Facts.zero_tail = Header.VirtualSize - Facts.size;
       Facts.is_loaded = !(Header.Characteristics &
                           (COFF::IMAGE_SCN_MEM_DISCARDABLE | COFF::IMAGE_SCN_LNK_REMOVE));
       Facts.is_writable = Header.Characteristics & COFF::IMAGE_SCN_MEM_WRITE;

@@ -124,10 +124,17 @@ static struct planned_command with_gnu_defaults(struct planned_command command) 
   return command;
 }
 
+// Clang runs Binaryen's optimiser after a WebAssembly link if it finds one, and calls that a link.
+static struct planned_command command_at(const struct plan *plan, size_t index) {
+  struct planned_command command = engine_plan_command(plan, index);
+  command.links &= !g_str_has_suffix(command.arguments[0], "wasm-opt");
+  return command;
+}
+
 GPtrArray *plan_jobs(const struct plan *plan) {
   GPtrArray *jobs = g_ptr_array_new();
   for (size_t i = 0; i < engine_plan_command_count(plan); i++) {
-    struct planned_command command = runtimes_complete_link(plan, engine_plan_command(plan, i));
+    struct planned_command command = runtimes_complete_link(plan, command_at(plan, i));
     g_ptr_array_add(jobs, job_new(with_gnu_defaults(command)));
   }
   return jobs;

@@ -17,6 +17,8 @@ typedef struct scanned_section {
   // Only Mach-O has segments' names.
   const char *name, *segment;
   uint64_t address, offset, size, alignment;
+  // How many zeros the loader adds to the `size` bytes in the file.
+  uint64_t zero_tail;
   bool is_loaded, is_writable, is_code, is_thread_local, is_zero_filled;
   // It describes the file's other parts.
   bool is_table;

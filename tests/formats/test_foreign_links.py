@@ -148,3 +148,15 @@ def test_helpers_that_differ_do_not_link(work, sources, triple):
         """,
     )
     assert "helpers_must_agree_on.file" in work.neverc_error(*bare_link(triple), *sources, plugin)
+
+
+def test_wasm_opt_is_no_second_link(work, sources):
+    work.write("tools/wasm-opt", "#!/bin/sh\necho optimised\n").chmod(0o755)
+    plugin = work.plugin(
+        """
+        ctx.module_pass(phases.LTO_PRE_OPT, fn=lambda frame, module: None)
+        ctx.link_pass(phases.LINK_POST_EMIT, fn=lambda frame, link: print("linked", flush=True))
+        """
+    )
+    command = *bare_link("wasm32-wasip1"), "-Btools", "-O2", "-flto", *sources, plugin
+    assert work.neverc(*command).stdout == "linked\noptimised\n"

@@ -203,3 +203,19 @@ def test_what_a_format_lacks_is_refused(work, sources, triple, edit, message):
     plugin = object_pass(work, edit)
     assert message in work.neverc_error(f"--target={triple}", "-c", "start.c", plugin)
     assert "start.o" not in work.files()
+
+
+@each_flavor
+def test_an_images_sizes_count_its_zeros(work, triple):
+    work.write(
+        "big.c", "int one = 1; char big[300000]; int start(int n) { return big[n] + one++; }"
+    )
+    flags = *bare_link(triple), *["-Wl,-debug:symtab"] * ("msvc" in triple)
+    plugin = image_pass(
+        work,
+        "assert all(s.offset + s.size <= s.section.size for s in obj.symbols if s.section)",
+        "print(sum(s.size for s in obj.sections if 'write' in s.flags))",
+    )
+    size = int(work.neverc(*flags, "big.c", plugin).stdout)
+    # WebAssembly's memory starts out zeroed, and its files leave such data out.
+    assert size == 4 if "wasm" in triple else 300004 <= size < 301000

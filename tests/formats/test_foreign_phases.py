@@ -123,3 +123,27 @@ def test_webassemblys_encoded_instructions_are_read_only(work, sources):
     assert (
         "pre_instruction, which the target 'wasm32-unknown-wasip1' only lets it observe" in message
     )
+
+
+@pytest.mark.parametrize("phase", ["POST_ISEL", "PREEMIT"])
+def test_a_machine_pass_changes_a_running_program(work, system, phase):
+    flags, run = system
+    plugin = work.plugin(
+        f"ctx.machine_pass(phases.MIR_PASS_{phase}, fn=self.edit, only='answer')",
+        """
+        def edit(self, frame, function):
+            with function.edit() as b:
+                b.position_at_start(function.blocks[0])
+                b.insert("NOP" if frame.object_format == "wasm" else "NOOP")
+                for instruction in function.instructions:
+                    for index, operand in enumerate(instruction.operands):
+                        if str(operand) == "1234":
+                            b.set_operand(instruction, index, 4321)
+        """,
+    )
+    work.write("answer.c", "int answer(int n) { return n ^ 1234; }\n")
+    work.write(
+        "main.c", '#include <stdio.h>\nint answer(int);\nint main() { printf("%d", answer(0)); }'
+    )
+    work.neverc(*flags, "-O1", "answer.c", "main.c", plugin, "-o", "app.exe")
+    assert run(work, "app.exe") == "4321"

@@ -80,6 +80,21 @@ EDITS = {
         b.demote_all(function)
         assert not function.find("phi")
     """,
+    "shared_failure": """
+        b.position_at_end(failure := b.add_block())
+        number = b.phi("i32")
+        b.call(b.declare_function("in_handler", "void (i32)"), number)
+        b.call(hook)
+        b.unreachable()
+        flag = b.add_variable("flag_of_" + function.name, "i1")
+        for i, jump in enumerate(function.find("br", "catchret", "ret")):
+            head = jump.block
+            tail = b.split(jump)
+            b.position_before(old := head.terminator)
+            b.cond_br(b.load("i1", flag, "volatile"), failure, tail)
+            b.erase(old)
+            b.add_incoming(number, i, head)
+    """,
     "clones": """
         b.position_at_start(function.blocks[0])
         first = b.call(hook)

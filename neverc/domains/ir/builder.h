@@ -54,3 +54,5 @@ NevercStatus ir_check_edge(const ir_builder *builder, LLVMValueRef terminator, u
 void ir_forget_edge(LLVMBasicBlockRef predecessor, LLVMBasicBlockRef block);
 // A copy, in no block yet.
 LLVMValueRef ir_copy_instruction(LLVMValueRef instruction);
+// The copy's phis have no entries, and those of its successors none for it.
+LLVMBasicBlockRef ir_copy_block(LLVMBasicBlockRef block);

@@ -178,16 +178,25 @@ static LLVMValueRef copy_into_block(GHashTable *copies, LLVMValueRef original) {
   return copy;
 }
 
+static LLVMBasicBlockRef copy_block(LLVMBasicBlockRef block, GHashTable *copies) {
+  ir_position end = {.block = ir_insert_block(LLVMGetBasicBlockParent(block), block, "")};
+  ir_each_instruction (original, block)
+    g_hash_table_insert(copies, original, ir_insert_copy(&end, copy_into_block(copies, original)));
+  return end.block;
+}
+
+LLVMBasicBlockRef ir_copy_block(LLVMBasicBlockRef block) {
+  g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
+  return copy_block(block, copies);
+}
+
 NevercStatus ir_builder_clone_block(ir_builder_ref builder, ir_operand_ref block,
                                     ir_operand_ref *copy) {
   TRY(ir_check_may_edit(builder, "block", block));
   TRY(check_finished("block", ir_block(block)));
-  ir_position end = {.block = ir_insert_block(ir_function_of(block), ir_block(block), "")};
   g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
-  ir_each_instruction (original, ir_block(block))
-    g_hash_table_insert(copies, original, ir_insert_copy(&end, copy_into_block(copies, original)));
-  *copy = ir_block_value(end.block);
-  LLVMValueRef terminator = LLVMGetBasicBlockTerminator(end.block);
+  *copy = ir_block_value(copy_block(ir_block(block), copies));
+  LLVMValueRef terminator = LLVMGetBasicBlockTerminator(ir_block(*copy));
   for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
     ir_each_phi (phi, LLVMGetSuccessor(terminator, i)) {
       int index = ir_find_entry(phi, block);

@@ -78,7 +78,60 @@ static NevercStatus settle_block(membership member, bool is_shared) {
   return OK;
 }
 
+static bool is_dead_end_with_call(LLVMBasicBlockRef block) {
+  if (!LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(block)) || ir_pad_of(block))
+    return false;
+  ir_each_instruction (instruction, block)
+    if (needs_funclet(instruction))
+      return true;
+  return false;
+}
+
+// Moves one edge, with its values in the phis, from a block to its copy.
+static void move_edge(ir_use edge, LLVMBasicBlockRef block, LLVMBasicBlockRef copy) {
+  LLVMValueRef source = ir_block_value(LLVMGetInstructionParent(edge.user));
+  LLVMValueRef twin = LLVMGetFirstInstruction(copy);
+  ir_each_phi (phi, block) {
+    int entry = ir_find_entry(phi, source);
+    ir_add_entry(twin, LLVMGetOperand(phi, entry), source);
+    ir_remove_entry(phi, entry);
+    twin = LLVMGetNextInstruction(twin);
+  }
+  ir_set_operand(edge.user, edge.index, ir_block_value(copy));
+}
+
+// A plugin may send all its failed checks to one block. Each funclet gets a copy of that.
+static void copy_for_each_funclet(LLVMBasicBlockRef block, GHashTable *pads) {
+  g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
+  ir_uses edges = ir_collect_uses(ir_block_value(block));
+  for (size_t i = 0; i < edges.count; i++) {
+    if (!ir_is_terminator(edges.items[i].user))
+      continue;
+    void *pad = g_hash_table_lookup(pads, LLVMGetInstructionParent(edges.items[i].user));
+    if (!g_hash_table_contains(copies, pad))
+      g_hash_table_insert(copies, pad, g_hash_table_size(copies) ? ir_copy_block(block) : block);
+    LLVMBasicBlockRef copy = g_hash_table_lookup(copies, pad);
+    if (copy != block)
+      move_edge(edges.items[i], block, copy);
+  }
+}
+
+static void unshare_dead_ends(membership_list all) {
+  g_autoptr(GHashTable) pads = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) shared = g_ptr_array_new();
+  for (size_t i = 0; i < all.count; i++)
+    if (!g_hash_table_insert(pads, all.items[i].block, all.items[i].pad) &&
+        (!shared->len || shared->pdata[shared->len - 1] != all.items[i].block))
+      g_ptr_array_add(shared, all.items[i].block);
+  for (size_t i = 0; i < shared->len; i++)
+    if (is_dead_end_with_call(shared->pdata[i]))
+      copy_for_each_funclet(shared->pdata[i], pads);
+}
+
 static NevercStatus settle_function(LLVMValueRef function) {
+  if (!engine_ir_uses_funclets(function))
+    return OK;
+  unshare_dead_ends(memberships(function));
   membership_list all = memberships(function);
   for (size_t i = 0; i < all.count; i++)
     TRY(settle_block(all.items[i], i > 0 && all.items[i - 1].block == all.items[i].block));

@@ -75,7 +75,8 @@ bool mir_is_landing_pad(const mir_subject *subject, machine_instruction *instruc
 
 machine_instruction *mir_safe_position(const mir_subject *subject, machine_block *block,
                                        machine_instruction *before) {
-  while (is_entry_code(subject, before))
+  // WebAssembly's functions start by naming their arguments.
+  while (is_entry_code(subject, before) || is_named(subject, before, NAMES("ARGUMENT_*")))
     before = engine_machine_next(block, before);
   // Code between a check and its call could change the target that was checked.
   machine_instruction *previous = engine_machine_previous(block, before);

@@ -71,6 +71,7 @@ static void take_section(void *data, const scanned_section *scanned) {
   section->index = self->file->foreign_section_count = self->file->sections->len;
   section->segment = scanned->segment ? model_keep_string(self->file, scanned->segment) : NULL;
   section->source_offset = scanned->offset;
+  section->zero_tail = scanned->zero_tail;
   if (scanned->is_zero_filled || !scanned->size)
     return;
   section->data =
@@ -95,15 +96,22 @@ static void take_symbol(void *data, const scanned_symbol *scanned) {
     return;
   }
   object_section *section = scanned->section ? file->sections->pdata[scanned->section - 1] : NULL;
+  uint64_t value = scanned->value + (section ? model_symbol_base(section, STT_NOTYPE) : 0);
+  uint64_t extent = section ? section->header.sh_size + section->zero_tail : 0;
+  // LLVM's estimate can run past the section, and Mach-O's header lies before the one it names.
+  uint64_t size = section ? MIN(scanned->size, extent - scanned->value) : scanned->size;
+  if (section && scanned->value > extent) {
+    section = NULL;
+    size = 0;
+  }
   unsigned binding = scanned->is_weak ? STB_WEAK : scanned->is_global ? STB_GLOBAL : STB_LOCAL;
   GElf_Sym entry = {.st_info = GELF_ST_INFO(binding, type_of(scanned, section)),
                     .st_other = scanned->is_hidden ? STV_HIDDEN : STV_DEFAULT,
                     .st_shndx = section || scanned->is_undefined ? SHN_UNDEF
                                 : scanned->is_common             ? SHN_COMMON
                                                                  : SHN_ABS,
-                    .st_value =
-                        scanned->value + (section ? model_symbol_base(section, STT_NOTYPE) : 0),
-                    .st_size = scanned->is_section || scanned->is_undefined ? 0 : scanned->size};
+                    .st_value = value,
+                    .st_size = scanned->is_section || scanned->is_undefined ? 0 : size};
   model_add_symbol(file, (object_symbol){.name = scanned->name,
                                          .entry = entry,
                                          .section = section,

@@ -95,7 +95,7 @@ NevercStatus object_get_section_offset(object_section_ref section, uint64_t *off
 }
 
 NevercStatus object_get_section_size(object_section_ref section, uint64_t *size) {
-  *size = section->header.sh_size;
+  *size = section->header.sh_size + section->zero_tail;
   return OK;
 }
 

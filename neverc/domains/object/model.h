@@ -41,6 +41,8 @@ struct object_section {
   // Outside ELF: where it was read from, and in Mach-O its segment, if that has been named.
   uint64_t source_offset;
   const char *segment;
+  // In a PE image, how many zeros follow its bytes in memory.
+  uint64_t zero_tail;
   bool removed, has_new_relocations, has_lost_relocations, has_new_contents;
 };
 

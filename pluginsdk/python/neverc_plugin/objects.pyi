@@ -139,7 +139,7 @@ class CallScope(Object):
     def disassemble(self, data: bytes) -> Collection[MCInstruction]:
         """The instructions in some bytes, all of which must be code. It fires `mc.decode`."""
     def read_object(self, data: bytes) -> ObjectFile:
-        """Reads ELF, or any format that has a reader, into a file of the plugin's own."""
+        """Reads a built-in format, or one that has a reader, into a file of the plugin's own."""
     def new_object(self) -> ObjectFile:
         """An empty relocatable object for the current target. It is written with a stack note, and
         with a branch protection note if all of its functions start with landing pads."""
@@ -228,6 +228,11 @@ class Context(CallScope):
     @overload
     def _mode(self, options: Iterable[str], *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Ties registrations to options. While those are off, the mode's `Register` is never called."""
+    def declare_cacheable(self) -> None:
+        """Lets `--incremental` skip the plugin's callbacks from `ir.generate` to the end of code
+        generation. It promises that they depend only on the code that they are given, the options and
+        the plugin's files, and that they take nothing from its other callbacks for this unit and
+        leave nothing for later ones. Call it when registering, or when the session begins."""
     def _fixed_virtual_file(self, name: str, text: str | bytes, *, enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a header that exists only in memory. `#include`, `__has_include` and `-include` find it
         by this name, ahead of any real file. Its path is \"<virtual>/NAME\"; depfiles leave it out."""
@@ -2539,7 +2544,8 @@ class Target(Object):
         """Such as \"x86_64-pc-linux-gnu\"."""
     @builtins.property
     def architecture(self) -> str:
-        """The first part of the triple: \"x86_64\" or \"aarch64\"."""
+        """\"x86_64\", \"i386\", \"aarch64\", \"arm\", \"riscv32\", \"riscv64\" or \"wasm32\", however the triple
+        spells it. Thumb is \"arm\" with the feature \"thumb-mode\"."""
     @builtins.property
     def cpu(self) -> str:
         """The processor whose instructions may be used."""
@@ -2824,13 +2830,13 @@ class MCExpression(Object):
 class ObjectFile(Object):
     """A relocatable object, an executable or a shared object."""
     def to_bytes(self) -> bytes:
-        """The file as ELF, with the edits so far. No transaction may be open."""
+        """The file's bytes, with the edits so far. No transaction may be open."""
     @builtins.property
     def kind(self) -> _names.ObjectKind:
         """\"relocatable\", \"executable\" or \"shared\". A position-independent executable is \"shared\"."""
     @builtins.property
     def machine(self) -> _names.ObjectMachine:
-        """\"x86_64\", \"aarch64\", \"i386\" or \"unknown\"."""
+        """\"x86_64\", \"i386\", \"aarch64\", \"arm\", \"riscv32\", \"riscv64\", \"wasm32\" or \"unknown\"."""
     @builtins.property
     def entry(self) -> int:
         """The address at which a linked image starts to run, or 0."""
@@ -2861,7 +2867,8 @@ class ObjectSection(Object):
         """The section's name."""
     @builtins.property
     def type(self) -> _names.SectionType:
-        """The ELF type without `SHT_`, in lower case: \"progbits\", \"nobits\", \"note\"... or \"other\"."""
+        """The ELF type without `SHT_`, in lower case: \"progbits\", \"nobits\", \"note\"... or \"other\". The
+        processors have \"x86_64_unwind\", \"arm_exidx\", \"arm_attributes\" and \"riscv_attributes\"."""
     @builtins.property
     def flags(self) -> tuple[Literal['write', 'alloc', 'execute', 'merge', 'strings', 'tls', 'retain', 'exclude', 'compressed'], ...]:
         """The section's attributes."""
@@ -2903,7 +2910,8 @@ class ObjectSymbol(Object):
         """The symbol's section. Undefined, absolute and common symbols have none."""
     @builtins.property
     def value(self) -> int:
-        """The symbol's ELF value: its offset in a relocatable object, its address in a linked image."""
+        """The symbol's ELF value: its offset in a relocatable object, its address in a linked image. A
+        Thumb function's is one more, which its `offset` is not."""
     @builtins.property
     def offset(self) -> int:
         """Where the symbol is in its section, or 0 if it has none."""
@@ -2939,7 +2947,8 @@ class ObjectRelocation(Object):
         """The symbol that the relocation refers to. For a local one, compilers often use its section's."""
     @builtins.property
     def addend(self) -> int:
-        """What is added to the symbol's address. It is 0 where the section's bytes hold the addend."""
+        """What is added to the symbol's address. On i386 and ARM it is read from the section's bytes,
+        and is 0 for a type whose field is not known."""
     @builtins.property
     def target(self) -> ObjectSymbol | None:
         """What the relocation refers to: its `symbol`, or if that stands for a section, the symbol that
@@ -2968,7 +2977,8 @@ class ObjectBuilder(Object):
     def set_data(self, section: ObjectSection, data: bytes) -> None:
         """Replaces all of a section's bytes. Its symbols and relocations keep their offsets."""
     def add_symbol(self, name: str, section: ObjectSection | None = ..., offset: int | None = ..., size: int | None = ..., type: Literal['untyped', 'object', 'function', 'section', 'file', 'common', 'tls', 'ifunc'] | None = ..., binding: Literal['global', 'local', 'weak', 'unique'] | None = ...) -> ObjectSymbol:
-        """Adds a symbol. Without a section it is undefined, for relocations to refer to."""
+        """Adds a symbol. Without a section it is undefined, for relocations to refer to. An ARM
+        function is Thumb where a mapping symbol says so, or none does and the target is Thumb."""
     def rename_symbol(self, symbol: ObjectSymbol, name: str) -> None:
         """Renames a symbol. The relocations that refer to it follow."""
     def remove_symbol(self, symbol: ObjectSymbol) -> None:
@@ -2978,12 +2988,13 @@ class ObjectBuilder(Object):
     def set_visibility(self, symbol: ObjectSymbol, visibility: Literal['default', 'internal', 'hidden', 'protected']) -> None:
         """Changes whether a symbol is exported from a shared object."""
     def add_relocation(self, section: ObjectSection, offset: int, type: str, symbol: ObjectSymbol, addend: int | None = ...) -> ObjectRelocation:
-        """Adds a relocation, of a type such as \"R_AARCH64_ABS64\", to a 64-bit relocatable object."""
+        """Adds a relocation, of a type such as \"R_AARCH64_ABS64\", to a relocatable object. On i386 and
+        ARM the addend is written into the section's bytes."""
     def retarget(self, relocation: ObjectRelocation, symbol: ObjectSymbol) -> None:
         """Makes a relocation refer to another symbol, as far into it as it was into its `target`. From
         one section's symbol to another's, it keeps its offset in the section."""
     def remove_relocation(self, relocation: ObjectRelocation) -> None:
-        """Removes a relocation."""
+        """Removes a relocation, and on RISC-V the R_RISCV_RELAX that goes with it."""
     def __enter__(self) -> Self: ...
     def __exit__(self, *exception: object) -> None: ...
 
@@ -3461,9 +3472,10 @@ class TargetPassing(NamedTuple):
     """Where a parameter or a result travels."""
     kind: Literal['ignored', 'value', 'address']
     registers: tuple[str, ...]
-    """Its registers, lowest part first. General registers go by their 64-bit names."""
+    """Its registers, lowest part first. General registers go by the names of their full width."""
     stack_offset: int
-    """Its distance from the stack pointer just before the call, or -1 if it is not on the stack."""
+    """Its distance from the stack pointer just before the call, or -1 if it is not on the stack. On
+    ARM and RISC-V a value may begin in registers, and this is where the rest of it lies."""
 
 class TargetSignature(NamedTuple):
     """How a function is called."""

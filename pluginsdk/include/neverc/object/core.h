@@ -1,4 +1,4 @@
-// Reading and editing ELF files.
+// Reading and editing object files: ELF, and in part COFF, Mach-O and WebAssembly.
 //
 // The host keeps the symbol, string, relocation and group tables in step with the edits, so their
 // sections can be read but not changed. In a linked image nothing that is loaded can move: its
@@ -12,7 +12,7 @@
 NEVERC_TABLE(NevercObjectAPI, OBJECT, object.CORE, 1) {
   NevercTableHeader Header;
 
-  /// Reads ELF, or any format that has a reader, into a file of the plugin's own.
+  /// Reads a built-in format, or one that has a reader, into a file of the plugin's own.
   NEVERC_METHOD(read_object)
   NEVERC_BLOCKS
   NevercStatus (*Read)(NevercScope scope, NevercBytes data, NevercObjectFile *file);
@@ -20,7 +20,7 @@ NEVERC_TABLE(NevercObjectAPI, OBJECT, object.CORE, 1) {
   /// with a branch protection note if all of its functions start with landing pads.
   NEVERC_METHOD(new_object)
   NevercStatus (*Create)(NevercScope scope, NevercObjectFile *file);
-  /// The file as ELF, with the edits so far. No transaction may be open.
+  /// The file's bytes, with the edits so far. No transaction may be open.
   NEVERC_METHOD(to_bytes)
   NevercStatus (*Write)(NevercObjectFile file, NevercBytes *data);
 
