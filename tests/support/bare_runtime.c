@@ -18,6 +18,8 @@ enum { EXIT = 1, WRITE = 4, CLONE = 120, WAITID = 280 };
 #define NUMBER "r5"
 #define TRAP "mov r12, r7; mov r7, r5; svc 0; mov r7, r12"
 __asm__(".globl _start; .thumb_func; _start: mov r0, sp; bl start");
+// Picolibc's linker script would define it.
+__asm__(".globl __arm32_tls_tcb_offset; __arm32_tls_tcb_offset = 8");
 #endif
 
 static long call_linux(long number, long a, long b, long c, long d) {
@@ -54,6 +56,15 @@ pid_t wait(int *status) {
   call_linux(WAITID, 0, 0, (long)information, EXITED);
   *status = information[STATUS_WORD];
   return information[PID_WORD];
+}
+
+// For `abort`, which the unwinder's routines refer to.
+pid_t getpid(void) {
+  return 0;
+}
+
+int kill(pid_t, int signal) {
+  _exit(signal);
 }
 
 int main(int count, char **arguments);

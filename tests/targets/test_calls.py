@@ -165,4 +165,6 @@ def test_each_architecture_has_one_name(work, options, name):
     see = "note(' '.join([f.target.architecture, *{'thumb-mode'} & set(f.target.features)]))"
     plugin = probe(work, f"ctx.module_pass(phases.IR_PASS_PRE_OPT, fn=lambda f, module: {see})")
     work.write("main.c", "")
-    assert notes(work.neverc(*options.split(), "-c", "main.c", plugin)) == [name]
+    early = work.plugin("ctx.target.features", name="early")
+    result = work.neverc(*options.split(), "-c", "main.c", early, plugin)
+    assert (notes(result), result.stderr) == ([name], "")

@@ -32,6 +32,26 @@ def test_code_everywhere_changes_no_result(cross, phase, build):
     assert printed.count("inserted") > 200
 
 
+@on_targets(among=of_architecture("i386", "arm", "riscv64"))
+def test_code_everywhere_under_further_options(cross):
+    choices = pick(
+        cross,
+        i386=["-Oz -fno-pic -no-pie", "-O2 -fstack-protector-all -fcf-protection"],
+        arm=[
+            "-O3 -mfpu=neon -fstack-protector-all",
+            "-Oz -moutline",
+            "-O2 -mlong-calls -fno-pic -no-pie",
+        ],
+        thumb1=["-Oz", "-O2 -mexecute-only", "-O2 -fropi"],
+        riscv=["-Oz -msave-restore -moutline", "-O2 -mno-relax -fstack-protector-all -fPIC"],
+    )
+    for options in choices:
+        for phase in ("PRE", "POST"):
+            assert "inserted" in check_workout(
+                cross, *options.split(), inserter(cross, phase, "nop")
+            )
+
+
 @on_targets("thumb2", "riscv64")
 def test_calls_leave_the_return_address_alone(cross):
     plugin = inserter(cross, "PRE", call_text(cross, "idle"), every=5)

@@ -60,6 +60,30 @@ def test_calls_everywhere_change_no_result(cross, point, level):
     assert "ran" in check_workout(cross, level, *VERIFY, assemble_idle(cross), plugin)
 
 
+@pytest.mark.campaign
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard -mbranch-protection=standard",
+        "--target=armv5te-none-eabi -mthumb",
+        "--target=armeb-none-eabi",
+        "--target=riscv64-unknown-elf -march=rv64gcv",
+        "--target=riscv32-unknown-elf -march=rv32imac_zcmp_zcb_zbb",
+        "--target=riscv32-unknown-elf -march=rv32ec -mabi=ilp32e",
+    ],
+)
+def test_rebuilt_code_of_other_processors_verifies(work, options):
+    register = """
+        for point in POINTS:
+            ctx.machine_pass(getattr(phases, "MIR_PASS_" + point.upper()), fn=self.rebuild)
+        ctx.editor(phases.MC_EMISSION_PRE_INSTRUCTION, fn=lambda f: f.insert_code("nop") if f.can_insert else None)
+    """
+    plugin = probe(work, register, REBUILD, f"POINTS = {POINTS}")
+    headers = ("-isystem", "/usr/lib/picolibc/arm-none-eabi/include")
+    result = work.neverc(*WORKOUT, *options.split(), *headers, "-O2", "-c", *VERIFY, plugin)
+    assert result.stdout.count("rebuilt") > 700
+
+
 @on_targets("i386", "arm")
 def test_a_called_c_function_finds_the_stack_aligned(cross):
     alignment = pick(cross, arm=8, x86=16, aarch64=16, riscv=16)

@@ -74,6 +74,9 @@ typedef struct ir_description {
   bool has_fp80;
   // Callers read only the own bits of a result that is narrower than a register.
   bool callers_extend_results;
+  // A feature that the driver gives the front end, and that the back end does not know. It may be
+  // null.
+  const char *front_end_feature;
 } ir_description;
 
 typedef enum register_bank { BANK_NONE, BANK_GENERAL, BANK_VECTOR, BANK_COUNT } register_bank;
@@ -208,6 +211,9 @@ typedef enum landing_pad {
   LANDING_PAD_ALWAYS,
 } landing_pad;
 
+// i386 finds its own address by a call, whose return address it then adds a distance to.
+typedef enum address_step { ADDRESS_STEP_NONE, ADDRESS_STEP_CALL, ADDRESS_STEP_ADD } address_step;
+
 typedef struct instruction_description {
   // The features with which the assembler takes every instruction. Null where no processor has all,
   // so that instructions are checked against the one that the code is for.
@@ -250,6 +256,9 @@ typedef struct instruction_description {
   unsigned (*governed_count)(const target_tables *tables, const mc_code *code);
   // Whether its result depends on its own address, in a way that no fixup of its own corrects.
   bool (*reads_own_address)(const target_tables *tables, const mc_code *code);
+  // For an instruction whose last operand is an expression.
+  address_step (*address_step)(const target_tables *tables, mc_toolkit *toolkit,
+                               const mc_code *code);
   // "call", "return" or "branch", where the operands make it one. Otherwise null.
   const char *(*control_flow)(const target_tables *tables, const mc_code *code);
   // The class of a register operand for which LLVM names none, or null.

@@ -306,7 +306,8 @@ static const bank_class widths[] = {
 const architecture arm_architecture = {
     .names = NAMES("arm", "thumb", "armeb", "thumbeb"),
     .elf = &arm_elf,
-    .ir = &(const ir_description){.intrinsic_prefix = "llvm.arm."},
+    .ir = &(const ir_description){.intrinsic_prefix = "llvm.arm.",
+                                  .front_end_feature = "+soft-float-abi"},
     .registers = &(const register_description){widths, .special = NAMES("PC"),
                                                .stack_pointer = "SP", .link = "LR", .unread = "ZR"},
     .calls = &calls,

@@ -136,6 +136,18 @@ static bool begins_tls_sequence(const target_tables *tables, mc_toolkit *toolkit
   return false;
 }
 
+static address_step address_step_of(const target_tables *tables, mc_toolkit *toolkit,
+                                    const mc_code *code) {
+  if (!opcode_matches(tables, code->opcode, NAMES("CALLpcrel32", "ADD32*")))
+    return ADDRESS_STEP_NONE;
+  g_autofree char *text = engine_mc_toolkit_print_expression(
+      toolkit, code->operands[code->operand_count - 1].expression);
+  if (opcode_has_flag(tables, code->opcode, "call"))
+    return name_matches(text, NAMES(".L*", "L*$pb", "*get_pc_thunk*")) ? ADDRESS_STEP_CALL
+                                                                       : ADDRESS_STEP_NONE;
+  return strstr(text, "_GLOBAL_OFFSET_TABLE_") ? ADDRESS_STEP_ADD : ADDRESS_STEP_NONE;
+}
+
 static landing_pad landing_pad_of(const target_tables *tables, const mc_code *code) {
   return opcode_matches(tables, code->opcode, NAMES("ENDBR*")) ? LANDING_PAD_ALWAYS
                                                                : LANDING_PAD_NONE;
@@ -270,6 +282,7 @@ static const instruction_description instructions = {
     .begins_tls_sequence = begins_tls_sequence,
     .landing_pad = landing_pad_of,
     .decodes_distances = true,
+    .address_step = address_step_of,
     .may_omit_register = is_optional_register,
     .is_same_number = is_same_number,
     .find_problem = find_problem,

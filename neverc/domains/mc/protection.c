@@ -70,8 +70,19 @@ static bool reads_own_address(const emission *self, const mc_code *code) {
   return instructions->reads_own_address && instructions->reads_own_address(self->tables, code);
 }
 
+static address_step address_step_of(const emission *self, const mc_code *code) {
+  const instruction_description *instructions = instructions_of(self->tables);
+  bool has_expression =
+      code->operand_count && code->operands[code->operand_count - 1].kind == MC_EXPRESSION;
+  return has_expression && instructions->address_step
+             ? instructions->address_step(self->tables, engine_mc_stream_toolkit(self->stream),
+                                          code)
+             : ADDRESS_STEP_NONE;
+}
+
 bool protection_is_tied_to_label(const emission *self, const mc_code *code) {
-  return self->protection.follows_label && reads_own_address(self, code);
+  return (self->protection.follows_label && reads_own_address(self, code)) ||
+         address_step_of(self, code) == ADDRESS_STEP_ADD;
 }
 
 void protection_note_written(emission *self, const mc_code *code) {
@@ -114,7 +125,8 @@ const char *protection_obstacle(const emission *self) {
     return "between a prefix and its instruction";
   if (self->protection.governed)
     return "inside a block of conditional instructions";
-  if (self->protection.is_tied_to_label || self->protection.counts_ahead)
+  if (self->protection.is_tied_to_label || self->protection.counts_ahead ||
+      address_step_of(self, &self->previous) == ADDRESS_STEP_CALL)
     return "into code that counts from its own address";
   if (instructions->begins_tls_sequence &&
       instructions->begins_tls_sequence(self->tables, engine_mc_stream_toolkit(self->stream),

@@ -25,12 +25,13 @@ NevercStatus target_get_cpu(target_ref, const char **cpu) {
 
 NevercStatus target_get_features(target_ref, string_list *features) {
   const target_spec *machine = current_target_spec();
-  g_autofree char *asked = machine->features ? g_strjoinv(",", (char **)machine->features) : NULL;
+  const char *asked = target_join_features(
+      machine->features, machine->features ? g_strv_length((char **)machine->features) : 0);
   // A link-time module has its own triple. Elsewhere, options such as -mthumb may have changed it.
   const char *triple = current_task && current_task->kind == TASK_LTO
                            ? machine->triple
                            : target_current_variant().triple;
-  g_auto(GStrv) enabled = engine_target_enabled_features(triple, machine->cpu ?: "", asked ?: "");
+  g_auto(GStrv) enabled = engine_target_enabled_features(triple, machine->cpu ?: "", asked);
   for (char **each = enabled; *each; each++)
     list_add(features, result_string(*each));
   return OK;

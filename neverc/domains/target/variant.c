@@ -4,6 +4,7 @@
 #include "domains/target/names.h"
 #include "engine/ir_linking.h"
 #include "job/arguments.h"
+#include "job/invocation.h"
 #include "job/job.h"
 #include "job/paths.h"
 
@@ -14,18 +15,28 @@ static const char *interned(const char *text, size_t length) {
   return g_intern_string(copy);
 }
 
+const char *target_join_features(const char *const *features, size_t count) {
+  const architecture *target = architecture_for_triple(current_target_spec()->triple);
+  g_autoptr(GString) joined = g_string_new("");
+  for (size_t i = 0; i < count; i++)
+    if (!target || g_strcmp0(features[i], target->ir->front_end_feature) != 0)
+      g_string_append_printf(joined, "%s%s", joined->len ? "," : "", features[i]);
+  return g_intern_string(joined->str);
+}
+
 static target_variant variant_in(const GArray *options) {
   g_autoptr(GPtrArray) all = options_all_values(options, "-target-feature");
-  g_autoptr(GString) features = g_string_new("");
-  for (unsigned i = 0; i < all->len; i++)
-    g_string_append_printf(features, "%s%s", i ? "," : "", (char *)all->pdata[i]);
   return (target_variant){
       g_intern_string(options_value(options, "-triple") ?: current_target_spec()->triple),
       g_intern_string(options_value(options, "-target-cpu") ?: ""),
-      g_intern_string(options_value(options, "-target-abi") ?: ""), g_intern_string(features->str)};
+      g_intern_string(options_value(options, "-target-abi") ?: ""),
+      target_join_features((const char *const *)all->pdata, all->len)};
 }
 
 static target_variant ask_driver(void) {
+  // While plugins register, the command line has not been taken apart yet.
+  if (!invocation.compiler_arguments)
+    return (target_variant){current_target_spec()->triple, "", "", ""};
   g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
   ir_add_option(command, paths_program());
   ir_add_driver_arguments(command);

@@ -9,3 +9,5 @@
 // That of the current task. For a link it is what a C file would be compiled for.
 target_variant target_current_variant(void);
 target_variant target_variant_of(LLVMValueRef function);
+// The current target's features as the back end takes them.
+const char *target_join_features(const char *const *features, size_t count);

@@ -181,6 +181,9 @@ class Edit:
         # Other cases call the library too.
         kept = [call for call in old.call_sites if not call.function.name.startswith(self.prefix)]
         new = b.add_function(f"{self.prefix}new_{self.details['name']}", old.value_type)
+        for extension in ("signext", "zeroext"):
+            if old.has_attribute(extension, 0):
+                b.add_attribute(new, extension, index=0)
         self._increment(self._counter())
         result = None
         if self.details["wraps"]:

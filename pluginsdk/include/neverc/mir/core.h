@@ -241,7 +241,9 @@ NEVERC_TABLE(NevercMIRAPI, MIR, mir.CORE, 1) {
   NevercStatus (*CreateStackSlot)(NevercMachineBuilder builder, uint32_t size,
                                   NEVERC_DEFAULT(8) uint32_t alignment, NevercMachineOperand *slot);
   /// A symbol's address. On x86 it is the displacement of an address. On AArch64 it is its page in
-  /// ADRP, and its offset in that page in ADDXri and in the "ui" loads and stores.
+  /// ADRP, and its offset in that page in ADDXri and in the "ui" loads and stores. On ARM it is a
+  /// half in MOVi16 and MOVTi16, and on RISC-V a part in LUI and in an offset. PseudoLLA and
+  /// LDRLIT_ga_pcrel take it whole.
   NEVERC_METHOD(symbol)
   NevercStatus (*MakeSymbol)(NevercMachineBuilder builder, const char *name,
                              NEVERC_OPTIONAL int32_t offset, NevercMachineOperand *operand);
