@@ -219,3 +219,19 @@ def test_an_images_sizes_count_its_zeros(work, triple):
     size = int(work.neverc(*flags, "big.c", plugin).stdout)
     # WebAssembly's memory starts out zeroed, and its files leave such data out.
     assert size == 4 if "wasm" in triple else 300004 <= size < 301000
+
+
+def test_a_coff_file_that_is_cut_short_is_not_extended(work, sources):
+    work.clang(*MINGW, "-c", "twice.c")
+    work.write("short.o", work.read_bytes("twice.o")[:-30])
+    plugin = work.plugin(
+        "ctx.object_pass(fn=self.edit)",
+        """
+        def edit(self, frame, obj):
+            short = frame.read_object(open("short.o", "rb").read())
+            with short.edit() as b:
+                b.add_section(".stamp", b"v1")
+            short.to_bytes()
+        """,
+    )
+    assert "not a valid COFF file" in work.neverc_error("-c", "start.c", plugin)

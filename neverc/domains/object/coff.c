@@ -166,10 +166,14 @@ static void add_symbol(const layout *at, const object_symbol *symbol, GString *t
 }
 
 // The symbols and the strings behind them move to the file's new end.
-static void take_symbol_table(const layout *at, GString *table, GString *strings) {
+static NevercStatus take_symbol_table(const layout *at, GString *table, GString *strings) {
   size_t start = field_get(at->bytes, at->symbol_table, 4), end = start;
   if (start) {
     end += field_get(at->bytes, at->symbol_count, 4) * symbol_size(at);
+    // LLVM reads such a file as one without symbols.
+    if (end + 4 > at->bytes->len || field_get(at->bytes, end, 4) > at->bytes->len - end)
+      return fail(NEVERC_STATUS_VERIFICATION_FAILED,
+                  "not a valid COFF file: its symbols lie past the end");
     g_string_append_len(table, at->bytes->str + start, (gssize)(end - start));
     g_string_append_len(strings, at->bytes->str + end, (gssize)field_get(at->bytes, end, 4));
   }
@@ -177,6 +181,7 @@ static void take_symbol_table(const layout *at, GString *table, GString *strings
     g_string_truncate(at->bytes, start);
   if (strings->len < sizeof(uint32_t))
     g_string_set_size(strings, sizeof(uint32_t));
+  return OK;
 }
 
 static NevercStatus extend(const object_file *file, GString *bytes, const GPtrArray *sections,
@@ -185,7 +190,7 @@ static NevercStatus extend(const object_file *file, GString *bytes, const GPtrAr
   TRY(grow_section_table(&at, file, sections->len));
   g_autoptr(GString) table = g_string_new("");
   g_autoptr(GString) strings = g_string_new("");
-  take_symbol_table(&at, table, strings);
+  TRY(take_symbol_table(&at, table, strings));
   EACH_LIVE (object_section, section, sections)
     TRY(add_section(&at, section, strings));
   EACH_LIVE (object_symbol, symbol, symbols)
