@@ -42,9 +42,7 @@ def test_needs_nothing_from_outside_but_glibc(prefix):
 
 
 def test_no_file_needs_more_than_glibc_2_34(prefix):
-    # Cross links only read these. The program loads its own system's copy.
-    for_other_targets = set(prefix.glob("lib/neverc/runtimes/*/libgcc_s.so.1"))
-    binaries = set(filter(older_glibc.is_elf, prefix.rglob("*"))) - for_other_targets
+    binaries = list(filter(older_glibc.is_elf, prefix.rglob("*")))
     assert {"neverc", "python-bridge.so", "LLVMgold.so"} < {path.name for path in binaries}
     versions = older_glibc.needed_versions(*binaries)
     assert "GLIBC_2.34" in versions

@@ -29,7 +29,9 @@ def guide(module_work):
 def build(work, board, output, *options, examples=(), main="main.c", **expected):
     plugins = [f"-fplugin={EXAMPLES / name}.py" for name in ("self_check", "intel_hex", *examples)]
     sources = (main, f"{board}/board.c")
-    return work.neverc(f"@{board}/options", *sources, *plugins, *options, "-o", output, **expected)
+    return work.neverc(
+        f"--config={board}/options", *sources, *plugins, *options, "-o", output, **expected
+    )
 
 
 def flash_of(work, name, *options):
@@ -106,7 +108,12 @@ def test_a_handler_that_is_also_called_counts(guide):
     guide.write("polling.c", source)
     table = '[[gnu::used, gnu::section(".vectors")]] void *const vectors[] = {reset, poll};'
     guide.write("table.c", f"void reset(void), poll(void); {table}")
-    command = ("@cortex-m/options", "polling.c", "table.c", f"-fplugin={EXAMPLES}/stack_depth.py")
+    command = (
+        "--config=cortex-m/options",
+        "polling.c",
+        "table.c",
+        f"-fplugin={EXAMPLES}/stack_depth.py",
+    )
     for lto in ("-flto", "-flto=thin"):
         assert "with interrupts, 4" in guide.neverc_error(*command, lto, "--stack-budget=300")
     guide.neverc(*command, "--stack-budget=300", "--stack-level=reset,poll")

@@ -295,7 +295,7 @@ def machine_report(trial):
     usage = re.findall(r":(\w+)\t(\d+)\t", trial.work.read("main.su"))
     assert {row[-1]: row[0] for row in rows} == dict(usage)
     calls = 4 if trial.target.runner == "wine" else 3  # MinGW's `main` calls `__main`.
-    assert [row[1] for row in rows if row[-1] == "main"] == [str(calls)]
+    assert max(int(row[1]) for row in rows if row[-1].endswith("main")) == calls
 
 
 @example
@@ -400,7 +400,8 @@ def self_check(trial):
 @example
 def size_report(trial):
     report = trial.link(f"{PROGRAM} const char big[300000] = {{1}}; char zeros[200000];")
-    assert re.search(r"300,0\d\d +\S+ +_?big ", report)
+    name = r"\[\.rdata\]" if "msvc" in trial.target.compile[0] else "_?big"  # It has no symbols.
+    assert re.search(rf"300,0\d\d +\S+ +{name} ", report)
     assert 500_000 < int(report.split()[1].replace(",", "")) < 560_000
 
 
@@ -409,11 +410,15 @@ def stack_depth(trial):
     source = """
         __attribute__((noinline)) int leaf(int n) { volatile char t[400]; return t[n] = n; }
         volatile int zero;
-        int main(void) { return leaf(zero) + 1; }
+        __attribute__((noinline)) int middle(void) {
+          volatile char t[300];
+          return t[zero] = leaf(zero);
+        }
+        int main(void) { return middle() + 1; }
     """
     report = trial.link(source, "-O2", "-flto")
-    (depth,) = re.findall(r"(?m)^ *(\d+)\+? +(?:\w+ -> )?(?:main -> )?leaf$", report)
-    assert 400 <= int(depth) < 520
+    (depth,) = re.findall(r"(?m)^ *(\d+)\+? +(?:\w+ -> )+middle -> leaf$", report)
+    assert 700 <= int(depth) < 900
 
 
 @example

@@ -30,6 +30,7 @@ FLAVORS = ("x86_64-w64-mingw32", "x86_64-pc-windows-msvc", "arm64-apple-macos13"
 
 _WASI_RUNNER = """
 const settings = {version: "preview1", returnOnExit: true, args: process.argv.slice(1)};
+settings.preopens = {"/": "."};
 const wasi = new (require("node:wasi").WASI)(settings);
 const module = new WebAssembly.Module(require("node:fs").readFileSync(process.argv[1]));
 const imports = {wasi_snapshot_preview1: wasi.wasiImport};
