@@ -9,6 +9,8 @@
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/Support/SourceMgr.h"
 
+#include <mutex>
+
 using namespace llvm;
 using namespace neverc;
 
@@ -21,20 +23,27 @@ struct Depfile final : clang::DependencyFileGenerator {
   void print(raw_ostream &Stream) { outputDependencyFile(Stream); }
 };
 
+/// The parts of a split compile read files on several threads.
+void record(StringSet<> &Paths, const Twine &Path) {
+  static std::mutex Lock;
+  const std::scoped_lock Locked(Lock);
+  Paths.insert(Path.str());
+}
+
 class RecordingFileSystem final : public vfs::ProxyFileSystem {
 public:
   explicit RecordingFileSystem(StringSet<> &Paths)
       : ProxyFileSystem(vfs::getRealFileSystem()), Paths(Paths) {}
 
   ErrorOr<vfs::Status> status(const Twine &Path) override {
-    Paths.insert(Path.str());
+    record(Paths, Path);
     return ProxyFileSystem::status(Path);
   }
 
   bool exists(const Twine &Path) override { return static_cast<bool>(status(Path)); }
 
   ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &Path) override {
-    Paths.insert(Path.str());
+    record(Paths, Path);
     return ProxyFileSystem::openFileForRead(Path);
   }
 
@@ -80,12 +89,14 @@ NEVERC_WRAP(unsigned, AddIncludeFile,
             "_ZN4llvm9SourceMgr14AddIncludeFileERKNSt7__cxx1112basic_stringIcSt11char_"
             "traitsIcESaIcEEENS_5SMLocERS6_",
             SourceMgr *Sources, const std::string &Name, SMLoc Location, std::string &Found) {
-  effects_note(EFFECT_INCLUDED_FILE);
-  const engine_job *Job = job_of_current_task();
-  if (Job && Job->compiler) {
-    Job->compiler->FilesConsulted.insert(Name);
-    for (const std::string &Folder : Sources->getIncludeDirs())
-      Job->compiler->FilesConsulted.insert((Twine(Folder) + "/" + Name).str());
+  SmallVector<std::string> Candidates{Name};
+  for (const std::string &Folder : Sources->getIncludeDirs())
+    Candidates.push_back((Twine(Folder) + "/" + Name).str());
+  const engine_job *Job = job_of_current_thread();
+  for (const std::string &Path : Candidates) {
+    effects_note_read(Path.c_str());
+    if (Job && Job->compiler)
+      record(Job->compiler->FilesConsulted, Path);
   }
   return realAddIncludeFile(Sources, Name, Location, Found);
 }

@@ -31,15 +31,17 @@ typedef enum side_effect {
   EFFECT_NONE,
   EFFECT_DIAGNOSTIC,
   EFFECT_OUTPUT,
-  EFFECT_INCLUDED_FILE,
+  EFFECT_STREAM,
   EFFECT_FRONT_END,
 } side_effect;
 void effects_note(side_effect effect);
+// The assembler is about to look for the file.
+void effects_note_read(const char *path);
 // It is safe in a signal handler.
 void effects_note_write(int descriptor);
 
 // The MD5, in hexadecimal, that stands for a source file's until the object is finished, or NULL if
-// the real one must be used. Call it only if the object will hold the checksums as plain bytes.
+// the given one must be used. Call it only if the object will hold the checksums as plain bytes.
 const char *checksums_mask(const char *path, const char *checksum);
 
 G_END_DECLS

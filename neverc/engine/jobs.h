@@ -30,5 +30,7 @@ bool engine_link(const struct engine_job *job);
 const char *job_staged_path(const struct engine_job *job, const char *path);
 // Provided by the driver: the job whose own task is this thread's current one, or NULL.
 const struct engine_job *job_of_current_task(void);
+// Provided by the driver: the job for which this thread does any work, or NULL.
+const struct engine_job *job_of_current_thread(void);
 
 G_END_DECLS

@@ -198,3 +198,7 @@ void job_set_current(struct job *job) {
 const struct engine_job *job_of_current_task(void) {
   return current_job && current_job->engine.task == current_task ? &current_job->engine : NULL;
 }
+
+const struct engine_job *job_of_current_thread(void) {
+  return current_job ? &current_job->engine : NULL;
+}

@@ -6,6 +6,7 @@ import pytest
 
 from tests.incremental.support import KEPT, REUSED, rebuild
 from tests.split.support import SMALL_PARTS
+from tests.support import EXAMPLES
 
 FUNCTION = """
 [[gnu::noinline]] static int helper#(int x) { return x * # + puts("text #"); }
@@ -55,4 +56,14 @@ def test_a_part_that_includes_a_file(work):
     write_functions(work, "1", 'void data(void) { __asm__(".incbin \\"data\\""); }')
     for content in ("one", "two"):
         work.write("data", content)
-        assert "includes a file" in again(work)
+        assert again(work).endswith(KEPT)
+    assert again(work) == REUSED
+
+
+def test_a_cache_around_the_job_learns_of_included_files(work):
+    write_functions(work, "1", 'void data(void) { __asm__(".incbin \\"data\\""); }')
+    cache = (f"-fplugin={EXAMPLES / 'compile_cache.py'}", "--cache-dir=outer")
+    for content in ("one", "two"):
+        work.write("data", content)
+        work.neverc(*cache, SMALL_PARTS, "--incremental=store", "-O2", "-c", "main.c")
+        assert content.encode() in work.read_bytes("main.o")

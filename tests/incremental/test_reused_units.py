@@ -124,9 +124,15 @@ def test_a_warning_that_a_pragma_had_turned_off(work):
 @pytest.mark.parametrize("directive", [".incbin", ".include"])
 def test_files_that_assembly_includes(work, directive):
     write_project(work, f'__asm__("{directive} \\"data\\"");')
-    for content in (".byte 1\n", ".byte 2\n"):
-        work.write("data", content)
-        assert "includes a file" in rebuild(work)
+    # The last one hides the other.
+    for path, value in (("lib/data", 1), ("lib/data", 2), ("data", 3)):
+        work.write(path, f".byte {value}\n")
+        assert [rebuild(work, "-Ilib") for _ in range(2)] == [KEPT, REUSED]
+
+
+def test_assembly_that_includes_a_device(work):
+    write_project(work, '__asm__(".incbin \\"/dev/null\\"");')
+    assert "includes a pipe or a device" in rebuild(work)
 
 
 def test_files_that_options_name(work):

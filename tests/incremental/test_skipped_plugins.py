@@ -1,9 +1,11 @@
 """A plugin is skipped only if it has said that it may be."""
 
+import os
+
 import pytest
 
-from tests.incremental.support import HEADER, KEPT, REUSED, rebuild, write_project
-from tests.support import EXAMPLES
+from tests.incremental.support import HEADER, KEPT, OPTIONS, REUSED, rebuild, write_project
+from tests.support import EXAMPLES, NEVERC
 
 PASS = """
 {declaration}
@@ -61,6 +63,16 @@ def test_the_key_has_a_plugin_s_modules_options_and_files(work):
 )
 def test_what_a_declared_pass_does_besides(work, statement, reason):
     assert reason in again(work, pass_plugin(work, statement))
+
+
+def test_a_plugin_s_file_that_is_edited_during_the_compile(work):
+    plugin = pass_plugin(work)
+    os.mkfifo(work / "pipe.h")
+    work.write("main.c", '#include "pipe.h"\n')
+    with work.start(NEVERC, plugin, *OPTIONS, "-c", "main.c") as compiler:
+        with open(work / "pipe.h", "w"):
+            work.write("data", "b")
+        assert "changed during the compile" in compiler.communicate()[1]
 
 
 def test_bypassing_caches(work):

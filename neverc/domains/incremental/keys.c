@@ -10,6 +10,7 @@
 #include "job/invocation.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 // From cmake/build_id.ld.
 extern const char build_id_start[], build_id_end[];
@@ -68,6 +69,11 @@ static const char *because(const char *subject, const char *predicate) {
   return g_intern_string(text);
 }
 
+bool keys_is_stream(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
 const char *keys_objection(const struct job *job) {
   for (const char *const *name = UNREPEATABLE; *name; name++)
     if (options_have(job->options, *name))
@@ -76,7 +82,7 @@ const char *keys_objection(const struct job *job) {
     return because("-mllvm", "needs the work to be done");
   g_auto(GStrv) files = files_in_key(job);
   for (char **file = files; *file; file++)
-    if (!g_file_test(*file, G_FILE_TEST_IS_REGULAR))
+    if (keys_is_stream(*file))
       return because(*file, "is not a regular file");
   return NULL;
 }
@@ -102,12 +108,15 @@ static void add_option(llvm_blake3_hasher *hasher, const struct parsed_option *o
   add_texts(hasher, option->values);
 }
 
-static void add_file(llvm_blake3_hasher *hasher, const char *path) {
+digest keys_of_file(const char *path) {
   g_autofree char *contents = NULL;
   size_t size = 0;
-  bool is_read = g_file_get_contents(path, &contents, &size, NULL);
-  add_bytes(hasher, &is_read, sizeof is_read);
-  add_bytes(hasher, contents, size);
+  if (keys_is_stream(path) || !g_file_get_contents(path, &contents, &size, NULL))
+    return (digest){};
+  llvm_blake3_hasher hasher;
+  llvm_blake3_hasher_init(&hasher);
+  llvm_blake3_hasher_update(&hasher, contents, size);
+  return digest_of(&hasher);
 }
 
 // Those that Clang never sees, such as --split-compile.
@@ -131,8 +140,10 @@ digest keys_of_options(const struct job *job) {
       add_option(&hasher, option_at(job->options, i));
   add_own_options(&hasher);
   g_auto(GStrv) files = files_in_key(job);
-  for (char **file = files; *file; file++)
-    add_file(&hasher, *file);
+  for (char **file = files; *file; file++) {
+    digest contents = keys_of_file(*file);
+    add_bytes(&hasher, &contents, sizeof contents);
+  }
   return digest_of(&hasher);
 }
 
@@ -163,4 +174,15 @@ digest keys_of_plugins(const struct job *job) {
     if (g_strv_contains(FRONT_END_ONLY, option_at(job->options, i)->name))
       add_option(&hasher, option_at(job->options, i));
   return digest_of(&hasher);
+}
+
+bool keys_plugin_file_is_new(void) {
+  g_auto(GStrv) files = session_inputs();
+  struct stat status;
+  for (char **file = files; *file; file++)
+    if (stat(*file, &status) == 0 &&
+        status.st_ctim.tv_sec * G_USEC_PER_SEC + status.st_ctim.tv_nsec / 1000 >
+            incremental_settings.start_time)
+      return true;
+  return false;
 }

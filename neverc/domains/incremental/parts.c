@@ -14,6 +14,7 @@ void part_cache_begin(part_cache *self, digest options) {
 
 void part_cache_clear(part_cache *self) {
   g_hash_table_unref(self->fresh);
+  effects_clear(&self->effects);
   g_mutex_clear(&self->lock);
   current = NULL;
 }
@@ -44,9 +45,10 @@ GBytes *part_cache_produce(part_cache *self, const char *recipe, GBytes *bitcode
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   self->count++;
   self->reused += stored != NULL;
-  self->unrepeatable = MAX(self->unrepeatable, seen.unrepeatable);
-  if (!stored && result && !seen.unrepeatable)
+  effects_merge(&self->effects, &seen);
+  if (!stored && result && !seen.unrepeatable && !seen.read_files)
     g_hash_table_insert(self->fresh, g_memdup2(&key, sizeof key), g_bytes_ref(result));
+  effects_clear(&seen);
   return result;
 }
 

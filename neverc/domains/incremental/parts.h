@@ -12,8 +12,8 @@ typedef struct part_cache {
   size_t count, reused;
   // The results that are still to be saved, by their keys.
   GHashTable *fresh;
-  // What a part has done that cannot be replayed.
-  side_effect unrepeatable;
+  // Those of all parts that were compiled.
+  effects effects;
 } part_cache;
 
 // It becomes this thread's current one until it is cleared.

@@ -17,6 +17,7 @@ bool is_incremental_option(const char *argument) {
 }
 
 static void take_folder(const char *path) {
+  incremental_settings.start_time = g_get_real_time();
   if (*path)
     incremental_settings.folder = g_intern_string(path);
   else

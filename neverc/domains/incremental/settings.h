@@ -8,6 +8,8 @@ struct incremental_settings {
   const char *folder;
   uint64_t size_limit;
   bool reports;
+  // As g_get_real_time gave it before any plugin was loaded.
+  int64_t start_time;
 };
 extern struct incremental_settings incremental_settings;
 

@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <llvm-c/blake3.h>
+#include <string.h>
 
 typedef struct digest {
   uint8_t bytes[LLVM_BLAKE3_OUT_LEN];
@@ -13,6 +14,10 @@ static inline digest digest_of(const llvm_blake3_hasher *hasher) {
   digest result;
   llvm_blake3_hasher_finalize(hasher, result.bytes, sizeof result.bytes);
   return result;
+}
+
+static inline bool digests_equal(digest left, digest right) {
+  return memcmp(&left, &right, sizeof left) == 0;
 }
 
 // NULL if the entry is missing or damaged.

@@ -1,7 +1,7 @@
-// Reusing a whole unit. Its entry holds the product, and the other outputs that were written with
-// it, each under its path.
+// Reusing a whole unit.
 #include "domains/incremental/checksums.h"
 #include "domains/incremental/effects.h"
+#include "domains/incremental/entries.h"
 #include "domains/incremental/keys.h"
 #include "domains/incremental/parts.h"
 #include "domains/incremental/plugins.h"
@@ -13,10 +13,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <string.h>
 
-#define ENTRY_TYPE "(aya(ayay))"
 #define NOT_REUSABLE "not reusable, because "
 
 typedef struct unit {
@@ -55,54 +52,6 @@ static digest key_of(const unit *self) {
   return digest_of(&hasher);
 }
 
-// As LLVM does, it writes into the file that is there.
-static bool restore_output(const char *path, GVariant *contents) {
-  FILE *file = fopen(path, "we");
-  if (!file)
-    return false;
-  size_t size = g_variant_get_size(contents);
-  bool is_written = fwrite(g_variant_get_data(contents), 1, size, file) == size;
-  return fclose(file) == 0 && is_written;
-}
-
-static GBytes *restore(const unit *self) {
-  g_autoptr(GBytes) stored = store_load(&self->key);
-  if (!stored)
-    return NULL;
-  g_autoptr(GVariant) entry = g_variant_new_from_bytes(G_VARIANT_TYPE(ENTRY_TYPE), stored, false);
-  g_autoptr(GVariant) outputs = g_variant_get_child_value(entry, 1);
-  for (size_t i = 0; i < g_variant_n_children(outputs); i++) {
-    const char *path = NULL;
-    g_autoptr(GVariant) contents = NULL;
-    g_variant_get_child(outputs, i, "(^&ay@ay)", &path, &contents);
-    if (!restore_output(job_staged_path(&self->job->engine, path), contents))
-      return NULL;
-  }
-  g_autoptr(GVariant) product = g_variant_get_child_value(entry, 0);
-  return g_variant_get_data_as_bytes(product);
-}
-
-// NULL if an output cannot be read back.
-static GBytes *make_entry(const unit *self, GBytes *product) {
-  g_auto(GVariantBuilder) outputs = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayay)"));
-  for (size_t i = 0; i < self->job->planned_outputs->len; i++) {
-    if (!(self->effects.written_outputs >> i & 1))
-      continue;
-    const struct output *output = self->job->outputs->pdata[i];
-    char *contents = NULL;
-    size_t size = 0;
-    if (!g_file_get_contents(output->staged_path, &contents, &size, NULL))
-      return NULL;
-    g_variant_builder_add(
-        &outputs, "(^ay@ay)", output->path,
-        g_variant_new_from_data(G_VARIANT_TYPE_BYTESTRING, contents, size, true, g_free, contents));
-  }
-  g_autoptr(GVariant) entry = g_variant_ref_sink(
-      g_variant_new("(@aya(ayay))",
-                    g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, product, true), &outputs));
-  return g_variant_get_data_as_bytes(entry);
-}
-
 // A full disk and a read-only folder are nobody's mistake.
 static void warn_of_unusable_folder(const unit *self, int error) {
   static atomic_flag has_warned;
@@ -120,29 +69,28 @@ static void report_failure_to_save(const unit *self, int error) {
   warn_of_unusable_folder(self, error);
 }
 
-static bool is_unchanged(digest before, digest now) {
-  return memcmp(&before, &now, sizeof now) == 0;
-}
-
 static const char *late_objection(const unit *self) {
-  side_effect effect = self->effects.unrepeatable ?: self->parts.unrepeatable;
   if (session_failed() || (current_task && current_task->failed))
     return "the compile has failed";
-  if (effect)
-    return effect_description(effect);
-  if (!is_unchanged(self->plugins, keys_of_plugins(self->job)))
-    return "a plugin's file was changed, or first read, after the front end";
+  if (self->effects.unrepeatable)
+    return effect_description(self->effects.unrepeatable);
+  if (!effects_files_are_unchanged(&self->effects))
+    return "a file that its assembly includes was changed";
+  if (!digests_equal(self->plugins, keys_of_plugins(self->job)))
+    return "a plugin first used a file after the front end";
+  if (keys_plugin_file_is_new())
+    return "a plugin's file was changed during the compile";
   return incremental_plugins_late_objection();
 }
 
 // `objection` is what was known against the whole unit before its work.
 static void save(const unit *self, GBytes *product, const char *objection) {
-  if (!is_unchanged(self->options, keys_of_options(self->job))) {
+  if (!digests_equal(self->options, keys_of_options(self->job))) {
     report(self, NOT_REUSABLE, "a file that an option names was changed");
     return;
   }
   objection = objection ?: late_objection(self);
-  g_autoptr(GBytes) entry = objection ? NULL : make_entry(self, product);
+  g_autoptr(GBytes) entry = objection ? NULL : entry_make(self->job, product, &self->effects);
   if (!part_cache_save(&self->parts) || (!objection && !(entry && store_save(&self->key, entry))))
     report_failure_to_save(self, errno);
   else
@@ -171,7 +119,9 @@ static GBytes *compile_and_save(unit *self, const char *objection) {
         g_strdup_printf("%zu of %zu parts", self->parts.reused, self->parts.count);
     report(self, share, " reused");
   }
+  effects_merge(&self->effects, &self->parts.effects);
   save(self, product, objection);
+  effects_clear(&self->effects);
   part_cache_clear(&self->parts);
   return product;
 }
@@ -187,7 +137,8 @@ static GBytes *produce(unit *self) {
     return compile_and_save(self, objection);
   self->plugins = keys_of_plugins(self->job);
   self->key = key_of(self);
-  GBytes *product = restore(self);
+  g_autoptr(GBytes) entry = store_load(&self->key);
+  GBytes *product = entry ? entry_restore(self->job, entry) : NULL;
   if (!product)
     return compile_and_save(self, NULL);
   report(self, "reused", "");
