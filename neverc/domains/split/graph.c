@@ -1,5 +1,6 @@
 #include "domains/split/graph.h"
 
+#include "domains/ir/attribute_lists.h"
 #include "domains/ir/linking.h"
 #include "domains/ir/values.h"
 #include "domains/split/assembly.h"
@@ -93,6 +94,23 @@ static void scan_assembly(scan *self, LLVMValueRef instruction) {
     scan_value(self, ir_find_symbol(LLVMGetGlobalParent(self->user->value), *word));
 }
 
+// As LLVM's inliner counts: much is free, and a call is dear.
+static size_t weight_of(LLVMValueRef instruction) {
+  enum { CALL_WEIGHT = 6 };
+  switch (LLVMGetInstructionOpcode(instruction)) {
+  case LLVMPHI:
+  case LLVMAlloca:
+  case LLVMGetElementPtr:
+  case LLVMRet:
+  case LLVMUnreachable: return 0;
+  case LLVMBr: return LLVMIsConditional(instruction);
+  case LLVMCall:
+  case LLVMInvoke:
+    return LLVMIsAIntrinsicInst(instruction) ? 1 : CALL_WEIGHT + LLVMGetNumArgOperands(instruction);
+  default: return !LLVMIsACastInst(instruction);
+  }
+}
+
 static void scan_symbol(scan *self) {
   LLVMValueRef symbol = self->user->value;
   scan_operands(self, symbol);
@@ -103,6 +121,7 @@ static void scan_symbol(scan *self) {
       scan_operands(self, instruction);
       scan_assembly(self, instruction);
       self->user->size++;
+      self->user->weight += weight_of(instruction);
     }
 }
 
@@ -132,7 +151,6 @@ static void follow_sole_users(split_graph *self) {
   EACH_NODE(node, self->nodes) {
     if (node->sole_user && LLVMIsAFunction(node->value) && !LLVMIsAFunction(node->sole_user->value))
       node->sole_user = NULL;
-    node->weight = node->size;
     if (node->sole_user) {
       waiting[node->sole_user->position]++;
       tie(node, node->sole_user);
@@ -145,7 +163,8 @@ static void follow_sole_users(split_graph *self) {
   EACH_NODE(node, ready) {
     if (!node->sole_user)
       continue;
-    node->sole_user->weight += node->weight;
+    if (node->weight && !ir_has_attribute(node->value, "noinline"))
+      node->sole_user->weight += node->weight;
     if (--waiting[node->sole_user->position] == 0)
       g_ptr_array_add(ready, node->sole_user);
   }

@@ -14,8 +14,10 @@ struct split_node {
   // Of a local symbol: the one symbol that refers to it, if there is only one.
   split_node *sole_user;
   size_t user_count;
-  // In instructions. The weight includes what it is the sole user of, directly or not.
-  size_t size, weight;
+  // In instructions.
+  size_t size;
+  // About what the inliner will count, once the statics that only it calls are inlined into it.
+  size_t weight;
   // Leads to the head of its cluster, which has the cluster's size.
   split_node *leader;
   size_t cluster_size;

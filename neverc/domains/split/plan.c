@@ -93,7 +93,7 @@ static bool could_be_spare(const split_plan *self, split_node *node) {
 
 static void choose_spares(split_plan *self) {
   EACH_NODE(node, self->graph->nodes)
-  if (node->leader == node && !node->owner && node->size && node->cluster_size <= SPARE_LIMIT)
+  if (node->leader == node && !node->owner && node->size && node->weight <= SPARE_LIMIT)
     node->owner = self->spares;
   EACH_NODE(node, self->graph->nodes)
   if (split_head_of(node)->owner == self->spares && !could_be_spare(self, node))
