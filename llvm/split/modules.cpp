@@ -54,7 +54,7 @@ public:
       if (auto *F = dyn_cast<Function>(unwrap(Member.symbol)))
         fillFunction(*F, Member);
     for (const split_member &Member : Members)
-      if (!isa<Function>(unwrap(Member.symbol)) && Member.role != SPLIT_DECLARED)
+      if (!isa<Function>(unwrap(Member.symbol)))
         fillData(*unwrap<GlobalValue>(Member.symbol), Member);
     copyNamedMetadata();
     describeUnits(Units);
@@ -153,13 +153,20 @@ private:
   }
 
   void fillData(GlobalValue &Old, const split_member &Member) {
-    auto *Contents = cast<Constant>(MapValue(Old.getOperand(0), Map, RF_None, nullptr, this));
-    if (auto *Alias = dyn_cast<GlobalAlias>(unwrap(Member.clone)))
-      return Alias->setAliasee(Contents);
-    GlobalVariable &New = *unwrap<GlobalVariable>(Member.clone);
-    New.setInitializer(Contents);
-    if (Member.role == SPLIT_DEFINED)
-      copyAttachments(cast<GlobalVariable>(Old), New);
+    Value *New = unwrap(Member.clone);
+    if (Member.role != SPLIT_DECLARED) {
+      auto *Contents = cast<Constant>(MapValue(Old.getOperand(0), Map, RF_None, nullptr, this));
+      if (auto *Alias = dyn_cast<GlobalAlias>(New))
+        return Alias->setAliasee(Contents);
+      cast<GlobalVariable>(New)->setInitializer(Contents);
+    }
+    if (Member.role == SPLIT_DEFINED || Old.isDeclaration())
+      return copyAttachments(cast<GlobalVariable>(Old), *cast<GlobalVariable>(New));
+    SmallVector<DIGlobalVariableExpression *> Descriptions;
+    if (Member.is_described)
+      cast<GlobalVariable>(Old).getDebugInfo(Descriptions);
+    for (DIGlobalVariableExpression *Each : Descriptions)
+      cast<GlobalVariable>(New)->addDebugInfo(map(Each));
   }
 
   /// Each edge of the profile goes with its caller.
@@ -192,19 +199,21 @@ private:
     }
   }
 
-  /// A variable is described where it is defined. One that has no symbol any more is described with
-  /// its function, or else in the first part.
+  /// A variable that has no symbol any more is described with its function, if it has one.
   MDTuple *variablesOf(const DetachedLists &Lists, const DenseSet<MDNode *> &WithSymbols) {
     SmallVector<Metadata *> Own;
-    for (DIGlobalVariableExpression *Each : Lists.Variables)
-      if (Map.getMappedMD(Each) || (IsFirst && !WithSymbols.contains(Each)))
+    for (DIGlobalVariableExpression *Each : Lists.Variables) {
+      const auto *Scope = dyn_cast_or_null<DILocalScope>(Each->getVariable()->getScope());
+      const bool HasScope = Scope ? Map.getMappedMD(Scope->getSubprogram()).has_value() : IsFirst;
+      if (Map.getMappedMD(Each) || (HasScope && !WithSymbols.contains(Each)))
         Own.push_back(map(Each));
+    }
     return Own.empty() ? nullptr : MDTuple::get(Part.getContext(), Own);
   }
 
   void describeUnits(ArrayRef<DetachedLists> Units) {
     SmallVector<MDNode *> Described;
-    if (IsFirst)
+    if (!Units.empty())
       for (const GlobalVariable &Variable : Whole.globals())
         Variable.getMetadata(LLVMContext::MD_dbg, Described);
     const DenseSet<MDNode *> WithSymbols(from_range, Described);

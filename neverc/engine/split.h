@@ -51,6 +51,8 @@ typedef struct split_member {
   LLVMValueRef symbol;
   const char *name;
   split_role role;
+  // Of a variable: whether it brings its debug information.
+  bool is_described;
   // Set by engine_split_extract.
   LLVMValueRef clone;
 } split_member;

@@ -12,6 +12,10 @@ def compile_in_parts(work, *flags, source=FEATURES):
     assert count_parts(work, "split.o") > 1
 
 
+def debug(work, commands):
+    return work.run("gdb", "-batch", *(f"-ex={each}" for each in commands), "a.out").stdout
+
+
 @pytest.mark.parametrize(
     "flags",
     [
@@ -63,7 +67,7 @@ def test_statics_of_two_units_stay_apart(work):
     text = """
         static int count;
         __attribute__((noinline)) static int step(int by) { return count += by; }
-        int NAME_once(void) { return step(1); }
+        int NAME_once(void) { return step(1) + (count >> 8); }
         int NAME_twice(void) { return step(1), step(1); }
     """
     work.write("a.c", text.replace("NAME", "a"))
@@ -72,7 +76,9 @@ def test_statics_of_two_units_stay_apart(work):
         int a_once(void), a_twice(void), b_once(void), printf(const char *, ...);
         int main(void) { a_twice(); int a = a_once(); printf("%d %d", a, b_once()); }
     """
-    assert work.compile_and_run(main, SMALL_PARTS, "-O2", "a.c", "b.c") == "3 1"
+    assert work.compile_and_run(main, SMALL_PARTS, "-O2", "-g", "a.c", "b.c") == "3 1"
+    commands = ["b a_once", "b b_once", "run", "p count", "c", "p count"]
+    assert re.findall(r"\$\d = (\d+)", debug(work, commands)) == ["2", "0"]
 
 
 def test_the_bytes_do_not_depend_on_the_threads(work):
@@ -86,7 +92,7 @@ def test_a_debugger_follows_calls_and_statics_across_parts(work):
     compile_in_parts(work)
     work.neverc("split.o")
     commands = ["break interpret", "run", "bt", "p total", "p per_thread", "p seed"]
-    printed = work.run("gdb", "-batch", *(f"-ex={each}" for each in commands), "a.out").stdout
+    printed = debug(work, commands)
     assert re.search(r'#0 +interpret \(code=.*"120"\) at .*features.c:\d+', printed)
     assert re.search(r"#1 .* in main \(\) at .*features.c", printed)
     assert re.findall(r"\$\d = (\d+)", printed) == ["2", "7", "3"]

@@ -193,9 +193,8 @@ static object_symbol *merge_section_symbol(merger *self, const object_symbol *so
 static object_symbol *merge_local(merger *self, const object_symbol *source) {
   if (model_is_section_symbol(source))
     return merge_section_symbol(self, source);
-  object_symbol *namesake = g_hash_table_lookup(self->statics, source->name);
-  if (namesake && GELF_ST_TYPE(source->entry.st_info) == STT_FILE)
-    return namesake;
+  if (GELF_ST_TYPE(source->entry.st_info) == STT_FILE)
+    return model_find_symbol(self->file, source->name) ?: add_symbol(self, source, source->name);
   object_symbol *symbol = add_symbol(self, source, source->name);
   g_hash_table_insert(self->statics, (char *)source->name, symbol);
   return symbol;

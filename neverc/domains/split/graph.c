@@ -28,8 +28,8 @@ static void free_node(void *pointer) {
 
 static void add_nodes(split_graph *self, LLVMValueRef first, LLVMValueRef (*next)(LLVMValueRef)) {
   for (LLVMValueRef value = first; value; value = next(value)) {
-    if (g_str_equal(ir_name(value), SPLIT_USED_LISTS[0]) ||
-        g_str_equal(ir_name(value), SPLIT_USED_LISTS[1]))
+    if (g_str_equal(ir_name(value), SPLIT_USED_LISTS[SPLIT_USED]) ||
+        g_str_equal(ir_name(value), SPLIT_USED_LISTS[SPLIT_COMPILER_USED]))
       continue;
     split_node *node = g_new(split_node, 1);
     *node = (split_node){.value = value,

@@ -39,8 +39,8 @@ void split_graph_free(split_graph *self);
 
 split_node *split_head_of(split_node *node);
 
-// Those of llvm.used and llvm.compiler.used.
-extern const char *const SPLIT_USED_LISTS[2];
+enum { SPLIT_USED, SPLIT_COMPILER_USED, SPLIT_USED_LIST_COUNT };
+extern const char *const SPLIT_USED_LISTS[SPLIT_USED_LIST_COUNT];
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `each` is a declarator.
 #define EACH_NODE(each, array)                                                                     \

@@ -8,9 +8,20 @@
 #include <llvm-c/Core.h>
 #include <string.h>
 
-static void add_members(GArray *members, const GPtrArray *nodes, split_role role) {
-  EACH_NODE(node, nodes)
-  g_array_append_vals(members, &(split_member){node->value, node->name, role, NULL}, 1);
+// Each part is a compile unit to a debugger, which looks for a static in the current one, and then
+// in any file. So a part describes the statics that it uses, too.
+static bool borrows_description(const split_plan *plan, const split_node *node) {
+  return plan->makes_objects && LLVMIsAGlobalVariable(node->value) &&
+         LLVMGetLinkage(node->value) == LLVMInternalLinkage;
+}
+
+static void add_members(const split_plan *plan, GArray *members, const GPtrArray *nodes,
+                        split_role role) {
+  EACH_NODE(node, nodes) {
+    bool is_described = role != SPLIT_DEFINED && borrows_description(plan, node);
+    g_array_append_vals(members, &(split_member){node->value, node->name, role, is_described, NULL},
+                        1);
+  }
 }
 
 // What other parts use must outlast this one's optimiser, and be found by name.
@@ -26,29 +37,34 @@ static void share(const split_member *member) {
   }
 }
 
-static void put_used_lists(const split_plan *plan, const split_part *part, LLVMModuleRef module,
-                           const split_member *defined) {
-  for (size_t i = 0; i < G_N_ELEMENTS(plan->used); i++) {
+// A description would lose its address if the part's last use of the variable were optimised away.
+static void put_used_lists(const split_plan *plan, LLVMModuleRef module, const GArray *members) {
+  for (size_t list = 0; list < G_N_ELEMENTS(plan->used); list++) {
     g_autoptr(GPtrArray) symbols = g_ptr_array_new();
-    for (size_t j = 0; j < part->defined->len; j++)
-      if (g_hash_table_contains(plan->used[i], part->defined->pdata[j]))
-        g_ptr_array_add(symbols, defined[j].clone);
-    ir_put_list(module, SPLIT_USED_LISTS[i], symbols);
+    for (size_t i = 0; i < members->len; i++) {
+      const split_member *member = &g_array_index(members, split_member, i);
+      const split_node *node = g_hash_table_lookup(plan->graph->by_value, member->symbol);
+      bool is_own = member->role == SPLIT_DEFINED || LLVMIsDeclaration(member->symbol);
+      if (is_own ? g_hash_table_contains(plan->used[list], node)
+                 : member->is_described && list == SPLIT_COMPILER_USED)
+        g_ptr_array_add(symbols, member->clone);
+    }
+    ir_put_list(module, SPLIT_USED_LISTS[list], symbols);
   }
 }
 
 GBytes *split_part_bitcode(const split_plan *plan, const split_part *part) {
   g_autoptr(GArray) list = g_array_new(false, false, sizeof(split_member));
-  add_members(list, part->defined, SPLIT_DEFINED);
-  add_members(list, part->copied, SPLIT_COPIED);
-  add_members(list, part->declared, SPLIT_DECLARED);
+  add_members(plan, list, part->defined, SPLIT_DEFINED);
+  add_members(plan, list, part->copied, SPLIT_COPIED);
+  add_members(plan, list, part->declared, SPLIT_DECLARED);
   split_member *members = (split_member *)list->data;
   LLVMModuleRef module =
       engine_split_extract(plan->module, members, list->len, part == plan->parts->pdata[0]);
   for (size_t i = 0; i < list->len; i++)
     if (i >= part->defined->len || ((split_node *)part->defined->pdata[i])->is_shared)
       share(&members[i]);
-  put_used_lists(plan, part, module, members);
+  put_used_lists(plan, module, list);
   GBytes *bitcode = engine_split_bitcode(module);
   LLVMDisposeModule(module);
   return bitcode;
@@ -93,7 +109,23 @@ void split_note_undefined(const object_file *object, GHashTable *names) {
     }
 }
 
+// A symbol that the back end derives from a shared static would be global, and clash with another
+// unit's. Its helpers are in comdats.
+static bool has_only_known_globals(const split_plan *plan, const GPtrArray *objects) {
+  g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+  EACH_NODE(node, plan->graph->nodes)
+  g_hash_table_add(known, (char *)symbol_name(node->name));
+  for (size_t i = 0; i < objects->len; i++)
+    EACH_LIVE (object_symbol, symbol, ((const object_file *)objects->pdata[i])->symbols)
+      if (GELF_ST_BIND(symbol->entry.st_info) != STB_LOCAL && symbol->section &&
+          !symbol->section->group && !g_hash_table_contains(known, symbol->name))
+        return false;
+  return true;
+}
+
 GBytes *split_merge_objects(const split_plan *plan, const GPtrArray *objects) {
+  if (!has_only_known_globals(plan, objects))
+    return NULL;
   g_autoptr(GHashTable) locals = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
   EACH_NODE(node, plan->graph->nodes) {
     if (!ir_is_local(node->value))

@@ -14,9 +14,9 @@
 enum {
   // Weights: up to which a callee is copied, and up to which it is nearly sure to be inlined.
   COPY_LIMIT = 80,
-  SPARE_LIMIT = 30,
+  SPARE_LIMIT = 20,
   // What is left of the limit for a copy's own callees, in percent.
-  COPY_DECAY = 60,
+  COPY_DECAY = 70,
   COPIED_DATA_BYTES = 4096,
 };
 
@@ -82,10 +82,15 @@ static void keep_order(split_plan *self, split_node *node) {
     split_head_of(entry)->owner = first;
 }
 
+static bool is_in_used_list(const split_plan *self, const split_node *node) {
+  return g_hash_table_contains(self->used[SPLIT_USED], node) ||
+         g_hash_table_contains(self->used[SPLIT_COMPILER_USED], node);
+}
+
 static bool could_be_spare(const split_plan *self, split_node *node) {
   LLVMValueRef symbol = node->value;
   if (!ir_is_local(symbol) || has_comdat(symbol) || !can_be_copied(self, node) ||
-      g_hash_table_contains(self->used[0], node) || g_hash_table_contains(self->used[1], node))
+      is_in_used_list(self, node))
     return false;
   return LLVMIsAFunction(symbol) ? LLVMGetUnnamedAddress(symbol) == LLVMGlobalUnnamedAddr
                                  : LLVMGetLinkage(symbol) == LLVMPrivateLinkage;
@@ -190,6 +195,10 @@ static void gather(const split_plan *plan, split_part *part) {
     part->size += node->size;
     gather_references(&self, node, LLVMIsAFunction(node->value) ? COPY_LIMIT : 0);
   }
+  if (part == plan->parts->pdata[0])
+    EACH_NODE(node, plan->graph->nodes)
+  if (LLVMIsDeclaration(node->value) && is_in_used_list(plan, node))
+    g_hash_table_insert(limits, node, NULL);
   GHashTableIter each;
   g_hash_table_iter_init(&each, limits);
   for (void *key, *is_copied; g_hash_table_iter_next(&each, &key, &is_copied);) {
@@ -220,11 +229,15 @@ split_plan *split_plan_new(LLVMModuleRef module, const split_settings *settings,
   if (!graph)
     return NULL;
   split_plan *self = g_new(split_plan, 1);
-  *self = (split_plan){module, graph, g_ptr_array_new_with_free_func(free_part), new_part(),
-                       .inlines = stage->after_pass != NULL};
+  *self = (split_plan){module,
+                       graph,
+                       g_ptr_array_new_with_free_func(free_part),
+                       new_part(),
+                       .inlines = stage->after_pass != NULL,
+                       .makes_objects = !stage->last_pass};
   for (size_t i = 0; i < G_N_ELEMENTS(self->used); i++)
     self->used[i] = read_used_list(self, SPLIT_USED_LISTS[i]);
-  assign_owners(self, settings, self->inlines && !stage->last_pass);
+  assign_owners(self, settings, self->inlines && self->makes_objects);
   for (size_t i = 0; i < self->parts->len; i++)
     gather(self, self->parts->pdata[i]);
   gather(self, self->spares);

@@ -28,8 +28,8 @@ typedef struct split_plan {
   // optimised, so this part is not in `parts`, and is compiled last.
   split_part *spares;
   // The nodes in each of SPLIT_USED_LISTS.
-  GHashTable *used[2];
-  bool inlines;
+  GHashTable *used[SPLIT_USED_LIST_COUNT];
+  bool inlines, makes_objects;
 } split_plan;
 
 // NULL if the module does not come apart.

@@ -26,12 +26,12 @@ static const char *const WHOLE_UNIT_OPTIONS[] = {
     "-mllvm", "-mlimit-float-precision", "-disable-llvm-passes", "-fthinlto-index", "-flto",
     "-ffat-lto-objects", "-fembed-bitcode", "-mlink-builtin-bitcode-postopt",
     // They report on the work, or write a second file.
-    "-Rpass", "-opt-record-file", "-ftime-report", "-ftime-trace", "-fdebug-pass-manager",
+    "-R", "-opt-record-file", "-ftime-report", "-ftime-trace", "-fdebug-pass-manager",
     "-mdebug-pass", "-print-stats", "-stats-file", "-fverify-debuginfo-preserve",
     "-stack-usage-file", "-split-dwarf",
     // Their tables are of the whole unit, or cannot be merged.
-    "-debug-info-macro", "-fpseudo-probe-for-profiling", "-fbasic-block-", "--crel",
-    "--compress-debug-sections", NULL};
+    "-debug-info-macro", "-femulated-tls", "-fpseudo-probe-for-profiling", "-fbasic-block-",
+    "--crel", "--compress-debug-sections", NULL};
 
 // A profile lets the inliner take callees of any size.
 static const char *const PROFILE_USE_OPTIONS[] = {
