@@ -61,6 +61,10 @@ class Row:
     target: Target
     # How far peak memory may lie above the baseline's. None means no promise.
     extra_megabytes: float | None = field(default=None, kw_only=True)
+    # The same, as a multiple of the baseline's.
+    memory_share: float | None = field(default=None, kw_only=True)
+    # For work that prints something other than seconds, such as a size.
+    unit: str = field(default="", kw_only=True)
     # A row that looks for a gross effect needs only a few rounds.
     is_coarse: bool = field(default=False, kw_only=True)
     # One that has to tell a hundredth from nothing needs many.
@@ -79,6 +83,7 @@ class Result:
     as_speedup: bool
     extra_megabytes: float | None
     is_cpu_time: bool = False
+    unit: str = ""
 
     @property
     def ratio(self) -> float:
@@ -177,7 +182,8 @@ def measure(row: Row, *, tuned: bool, clock: Callable[[], float], budget: float)
         measure_part(row.work) if is_part else measure_sides(row, clock, budget)
     )
     bound = row.target.tuned if tuned else row.target.default
-    figures = (ours, theirs, peak, their_peak, bound, row.target.as_speedup, row.extra_megabytes)
-    result = Result(row.title, row.against, *figures)
+    extra = (row.memory_share - 1) * their_peak if row.memory_share else row.extra_megabytes
+    figures = (ours, theirs, peak, their_peak, bound, row.target.as_speedup, extra)
+    result = Result(row.title, row.against, *figures, unit=row.unit)
     result.is_cpu_time = clock is children_cpu_time
     return result

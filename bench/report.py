@@ -23,6 +23,8 @@ def header() -> str:
 
 def times(result: Result) -> str:
     ours, theirs = result.seconds, result.baseline_seconds
+    if result.unit:
+        return f"{ours:.0f} / {theirs:.0f} {result.unit}"
     shorter = min(ours, theirs)
     scale, unit = (1, "s") if shorter >= 1 else (1e3, "ms") if shorter >= 1e-3 else (1e6, "us")
     digits = 2 if shorter * scale < 10 else 1 if shorter * scale < 100 else 0

@@ -272,8 +272,27 @@ std::unique_ptr<Module> neverc::readPart(GBytes *Bitcode, LLVMContext &Context) 
   return M;
 }
 
+/// Gives the part's functions and variables to `Unit`, and collects the variables for its list.
+static void moveIntoUnit(Module &Part, DICompileUnit *Unit,
+                         SmallVectorImpl<Metadata *> &Variables) {
+  if (Part.debug_compile_units().empty())
+    return;
+  DICompileUnit *Own = *Part.debug_compile_units_begin();
+  ValueToValueMapTy Map;
+  Map.MD()[Own].reset(Unit);
+  ValueMapper Mapper(Map, RF_IgnoreMissingLocals | RF_ReuseAndMutateDistinctMDs);
+  for (Function &F : Part)
+    Mapper.remapFunction(F);
+  for (GlobalVariable &Variable : Part.globals())
+    Mapper.remapGlobalObjectMetadata(Variable);
+  for (DIGlobalVariableExpression *Each : Own->getGlobalVariables())
+    Variables.push_back(Mapper.mapMDNode(*Each));
+  Part.getNamedMetadata("llvm.dbg.cu")->eraseFromParent();
+}
+
 void engine_split_join(split_unit *Unit, const GPtrArray *Parts) {
   Module &Whole = *unwrap(Unit->module);
+  const bool HasOneUnit = hasSingleElement(Whole.debug_compile_units());
   // It notes the module's named types now, so that the parts come to use them again.
   Linker Joiner(Whole);
   Whole.dropAllReferences();
@@ -284,8 +303,18 @@ void engine_split_join(split_unit *Unit, const GPtrArray *Parts) {
   Whole.getComdatSymbolTable().clear();
   for (NamedMDNode &List : make_early_inc_range(Whole.named_metadata()))
     List.eraseFromParent();
-  for (GBytes *Bitcode : ArrayRef(reinterpret_cast<GBytes **>(Parts->pdata), Parts->len))
-    Joiner.linkInModule(neverc::readPart(Bitcode, Whole.getContext()));
+  SmallVector<Metadata *> Variables;
+  for (GBytes *Bitcode : ArrayRef(reinterpret_cast<GBytes **>(Parts->pdata), Parts->len)) {
+    std::unique_ptr<Module> Part = neverc::readPart(Bitcode, Whole.getContext());
+    if (HasOneUnit && !Whole.debug_compile_units().empty())
+      moveIntoUnit(*Part, *Whole.debug_compile_units_begin(), Variables);
+    Joiner.linkInModule(std::move(Part));
+  }
+  if (Variables.empty())
+    return;
+  DICompileUnit &First = **Whole.debug_compile_units_begin();
+  append_range(Variables, First.getGlobalVariables());
+  First.replaceGlobalVariables(MDTuple::get(Whole.getContext(), Variables));
 }
 
 void engine_split_move_to_end(LLVMValueRef Symbol) {

@@ -1,9 +1,10 @@
-"""Debian's duktape, zlib and Lua, plain and protected."""
+"""Debian's duktape, zlib and Lua, plain and protected, whole and in parts."""
 
 import shlex
 
 import pytest
 
+from tests.split.support import SMALL_PARTS
 from tests.support import NEVERC
 from tools.debian import source_copy
 
@@ -34,10 +35,15 @@ LUA = """
 campaign = pytest.mark.campaign
 
 
+@pytest.fixture(params=[[], [SMALL_PARTS]], ids=["whole", "split"])
+def parts(request):
+    return request.param
+
+
 @pytest.fixture(params=["plain", "protected"])
-def compiler(request, protect):
+def compiler(request, protect, parts):
     options = [*protect, "--ollvm-seed", "42", "--ollvm-probability", "80"]
-    return shlex.join([str(NEVERC), *(options if request.param == "protected" else [])])
+    return shlex.join([str(NEVERC), *parts, *(options if request.param == "protected" else [])])
 
 
 @pytest.mark.parametrize("level", ["-O0", pytest.param("-O2", marks=campaign)])

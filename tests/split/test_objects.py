@@ -63,7 +63,8 @@ def test_other_linkers_take_it(work, expected, linker):
     assert work.execute() == expected
 
 
-def test_statics_of_two_units_stay_apart(work):
+@pytest.mark.parametrize("joined", [[], ["-fsanitize=null"]])
+def test_statics_of_two_units_stay_apart(work, joined):
     text = """
         static int count;
         __attribute__((noinline)) static int step(int by) { return count += by; }
@@ -76,7 +77,7 @@ def test_statics_of_two_units_stay_apart(work):
         int a_once(void), a_twice(void), b_once(void), printf(const char *, ...);
         int main(void) { a_twice(); int a = a_once(); printf("%d %d", a, b_once()); }
     """
-    assert work.compile_and_run(main, SMALL_PARTS, "-O2", "-g", "a.c", "b.c") == "3 1"
+    assert work.compile_and_run(main, SMALL_PARTS, "-O2", "-g", *joined, "a.c", "b.c") == "3 1"
     commands = ["b a_once", "b b_once", "run", "p count", "c", "p count"]
     assert re.findall(r"\$\d = (\d+)", debug(work, commands)) == ["2", "0"]
 
@@ -182,3 +183,13 @@ def test_assembly_may_name_a_static_of_another_part(work):
     compile_in_parts(work, source=work.write("main.c", source))
     work.neverc("split.o")
     work.run("./a.out", status=42)
+
+
+def test_a_large_file_is_split(work):
+    body = "*port = 1;" * 40
+    work.write(
+        "large.c", "".join(f"void f{n}(volatile int *port) {{{body}}}\n" for n in range(220))
+    )
+    work.neverc("--split-compile", "-O1", "-g", "-c", "large.c")
+    assert 1 < count_parts(work, "large.o") < 20
+    assert len(symbols(work, "large.o")) == 220

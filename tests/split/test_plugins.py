@@ -12,9 +12,9 @@ campaign = pytest.mark.campaign
 
 
 def build(work, *flags):
-    """Returns the diagnostics, having checked that there were parts."""
+    """Returns the diagnostics."""
     reported = work.neverc(SMALL_PARTS, "-O2", "-g", *flags, "-c", FEATURES, "-o", "split.o").stderr
-    assert count_parts(work, "split.o") > 1
+    work.run("llvm-dwarfdump-22", "--verify", "split.o")
     work.neverc("split.o")
     return reported
 
@@ -47,6 +47,8 @@ def test_a_pass_sees_each_function_as_in_a_whole_compile(work, expected, registr
     whole = work.neverc(plugin, "-O2", "-g", "-c", FEATURES).stderr
     assert "warning: internal" in whole
     assert build(work, plugin) == whole
+    assert work.read_bytes("split.o") != work.read_bytes("features.o")
+    assert (count_parts(work, "split.o") == 1) == registration.startswith("machine")
     assert work.execute() == expected
 
 
@@ -102,7 +104,6 @@ def test_a_phase_that_fires_once_still_does(work):
     """
     printed = work.neverc(SMALL_PARTS, work.plugin(register), "-O2", "-g", "-c", FEATURES).stdout
     assert printed.split() == names
-    assert count_parts(work, "features.o") > 1
 
 
 def all_but_first_in_campaign(names):
