@@ -4,7 +4,7 @@
 #include "domains/split/parts.h"
 #include "domains/split/route.h"
 #include "driver/workers.h"
-#include "host/task.h"
+#include "host/session.h"
 #include "job/job.h"
 
 #include <stdio.h>
@@ -40,8 +40,11 @@ bool is_split_option(const char *argument) {
 }
 
 bool split_take_option(const char *argument) {
-  settings = settings_for(argument) ?: settings;
-  return is_split_option(argument);
+  if (!is_split_option(argument))
+    return false;
+  settings = settings_for(argument);
+  session_note_output_option(argument);
+  return true;
 }
 
 void split_print_help(void) {

@@ -12,6 +12,7 @@ typedef struct path_list {
 // The inputs include the dependencies.
 static path_list dependencies, inputs;
 static GMutex lock;
+static GSList *output_options;
 
 static bool contains(const path_list *list, const char *path) {
   g_autofree char *absolute = g_canonicalize_filename(path, NULL);
@@ -75,11 +76,17 @@ void checksum_add_file(GChecksum *checksum, const char *path) {
   g_checksum_update(checksum, (const guchar *)content, (gssize)size);
 }
 
+void session_note_output_option(const char *argument) {
+  output_options = g_slist_append(output_options, g_strdup(argument));
+}
+
 char *session_fingerprint(void) {
   g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
   g_auto(GStrv) files = session_inputs();
   for (char **file = files; *file; file++)
     checksum_add_file(checksum, *file);
   options_hash(checksum);
+  for (const GSList *each = output_options; each; each = each->next)
+    g_checksum_update(checksum, each->data, -1);
   return g_strdup(g_checksum_get_string(checksum));
 }

@@ -59,6 +59,8 @@ NevercStatus session_consult(const char *path);
 char **session_inputs(void);
 // A digest of those files' contents and of the plugins' option values, for caches. g_free it.
 char *session_fingerprint(void);
+// Adds an option to that digest which changes the output, but is in no job's command.
+void session_note_output_option(const char *argument);
 void checksum_add_file(GChecksum *checksum, const char *path);
 
 // For a crash report: the plugin and the phase or hook that this thread is in. Signal-safe.

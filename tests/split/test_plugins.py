@@ -106,6 +106,13 @@ def test_a_phase_that_fires_once_still_does(work):
     assert printed.split() == names
 
 
+def test_a_caching_plugin_tells_split_objects_from_whole_ones(work):
+    cache = f"-fplugin={EXAMPLES / 'compile_cache.py'}"
+    build(work, cache)
+    work.neverc(cache, "-O2", "-g", "-c", FEATURES, "-o", "split.o")
+    assert count_parts(work, "split.o") == 1
+
+
 def all_but_first_in_campaign(names):
     first, *rest = names
     return [first, *(pytest.param(name, marks=campaign) for name in rest)]
