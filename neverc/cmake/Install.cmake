@@ -61,8 +61,8 @@ neverc_install_folder(neverc "${NEVERC_LLVM_ROOT}/${NEVERC_RESOURCE_DIR}" "${NEV
 neverc_install_folder(neverc "${NEVERC_ROOT}/neverc/share" share)
 neverc_install_folder(neverc "${NEVERC_ROOT}/docs" share/doc/neverc/docs)
 neverc_install_folder(neverc "${CMAKE_BINARY_DIR}/share/doc" share/doc)
-install(FILES "${NEVERC_ROOT}/README.md" "${NEVERC_ROOT}/LICENSE" DESTINATION share/doc/neverc
-  COMPONENT neverc OPTIONAL)
+install(FILES "${NEVERC_ROOT}/README.md" "${NEVERC_ROOT}/CHANGELOG.md" "${NEVERC_ROOT}/LICENSE"
+  DESTINATION share/doc/neverc COMPONENT neverc OPTIONAL)
 
 foreach(folder include lib/cmake lib/pkgconfig pluginsdk/python pluginsdk/templates)
   neverc_install_folder(neverc-pluginsdk "${CMAKE_BINARY_DIR}/${folder}" ${folder})

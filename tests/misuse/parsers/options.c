@@ -5,6 +5,7 @@
 #include "host/option.h"
 #include "target.h"
 
+GPtrArray *plugins;
 static bool was_reported;
 
 bool report_error(const char *format, ...) {
