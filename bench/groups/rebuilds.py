@@ -64,10 +64,10 @@ def rows(bench: Bench) -> Iterator[Row]:
         ("-O2", "added", ADD_LINE, None),
         ("-O2 -g", "added", ADD_LINE, None),
     ):
-        ours = (bench.neverc, *flags.split(), "--split-compile", INCREMENTAL)
+        ours = [*flags.split(), "--split-compile", INCREMENTAL]
         yield Row(
             f"sqlite3.c after a line is {change}, `{flags} --split-compile --incremental`",
-            rebuild_sqlite(bench, script, *ours),
+            rebuild_sqlite(bench, script, bench.neverc, *ours),
             CLANG,
             rebuild_sqlite(bench, script, CLANG, *flags.split()),
             faster(None, tuned=tuned),

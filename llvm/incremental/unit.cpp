@@ -113,9 +113,8 @@ NEVERC_WRAP(
     "EEES2_IS1_E",
     DIBuilder *Builder, StringRef Name, StringRef Folder,
     std::optional<DIFile::ChecksumInfo<StringRef>> Checksum, std::optional<StringRef> Source) {
-  clang::CompilerInstance *Compiler =
-      Checksum && incremental_wanted() ? neverc::currentCompiler() : nullptr;
-  if (Compiler && Checksum->Kind == DIFile::CSK_MD5 && holdsChecksumsPlainly(*Compiler))
+  clang::CompilerInstance *Compiler = incremental_wanted() ? neverc::currentCompiler() : nullptr;
+  if (Compiler && Checksum && Checksum->Kind == DIFile::CSK_MD5 && holdsChecksumsPlainly(*Compiler))
     if (const char *StandIn = checksums_mask(Name.str().c_str(), Checksum->Value.str().c_str()))
       Checksum->Value = StandIn;
   return realCreateFile(Builder, Name, Folder, Checksum, Source);

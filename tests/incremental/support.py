@@ -40,7 +40,7 @@ def outcome_of(work, compile, *arguments, **options):
 
 
 def rebuild(work, *arguments, oracle=None, **options):
-    """Checks an incremental build against Clang's, or another compiler's, and returns its report."""
+    """Checks an incremental build against Clang's or the oracle's, and returns its report."""
     report, actual = outcome_of(work, work.neverc, *OPTIONS, *arguments, **options)
     assert actual == outcome_of(work, oracle or work.clang, *arguments, **options)[1], report
     return report

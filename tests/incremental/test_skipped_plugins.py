@@ -14,8 +14,9 @@ data = ctx.read_file("data").decode()
 
 @ctx.module_pass(phases.IR_PASS_POST_OPT)
 def stamp(frame, module):
+    value = frame.option_value("--value")
     with module.edit() as b:
-        b.add_module_assembly(f'.ident "{{data}} {{helper.VALUE}} {{frame.option_value("--value")}}"')
+        b.add_module_assembly(f'.ident "{{data}} {{helper.VALUE}} {{value}}"')
     {statement}
 """
 
@@ -70,7 +71,7 @@ def test_a_plugin_s_file_that_is_edited_during_the_compile(work):
     os.mkfifo(work / "pipe.h")
     work.write("main.c", '#include "pipe.h"\n')
     with work.start(NEVERC, plugin, *OPTIONS, "-c", "main.c") as compiler:
-        with open(work / "pipe.h", "w"):
+        with (work / "pipe.h").open("w"):
             work.write("data", "b")
         assert "changed during the compile" in compiler.communicate()[1]
 
