@@ -43,7 +43,8 @@ PROVOKE = """
     ctx.provider(phases.SEMA_EXTENSION_LOOKUP, fn=lambda f: f.supply_constant(1))
     ctx.assembly_filter(phases.ASSEMBLY_PRINT, fn=lambda f, text: text + "\\n")
 
-    @ctx.observer(phases.MC_EMISSION_POST_ENCODE, only=["NOOP", "HINT", "tHINT", "C_NOP", "tMOVr"])
+    no_ops = ["NOOP", "NOP", "HINT", "tHINT", "C_NOP", "tMOVr"]
+    @ctx.observer(phases.MC_EMISSION_POST_ENCODE, only=no_ops)
     def decode(frame):
         frame.disassemble(frame.encoding)
 

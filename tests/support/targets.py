@@ -65,7 +65,7 @@ ELF_TARGETS = (
 
 
 def on_targets(*quick, among=ELF_TARGETS):
-    """Runs a test once for each target, as `cross`. Only those that are named are in `make test`."""
+    """Runs a test for each target, as `cross`. Only the named ones are in `make test`."""
     cases = [
         pytest.param(each, id=each.name, marks=() if each.name in quick else pytest.mark.campaign)
         for each in among

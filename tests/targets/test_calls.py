@@ -20,7 +20,10 @@ TYPES = """
     typedef long long llong;
     typedef long double ldouble;
 """
-NAMES = "char short int int llong float float double double ldouble floats doubles mixed ints wide bytes large"
+NAMES = """
+    char short int int llong float float double double ldouble
+    floats doubles mixed ints wide bytes large
+"""
 
 
 def passing_in(body):
@@ -101,10 +104,11 @@ def test_arguments_move_to_any_assignable_register(cross):
             choose = random.Random(SEED)
             for function in module.functions:
                 for _ in range(0 if function.convention_obstacle else 300):
-                    names = [name and choose.choice(["", *{candidates.split()}[:: choose.choice([1, 2])]])
-                             for name in function.argument_registers]
+                    offer = ["", *{candidates.split()}[:: choose.choice([1, 2])]]
+                    names = [name and choose.choice(offer) for name in function.argument_registers]
                     names = [name if choose.random() < 0.6 else "" for name in names]
-                    if any(names) and refusal(function.assign_argument_registers, names) == "accepted":
+                    assign = function.assign_argument_registers
+                    if any(names) and refusal(assign, names) == "accepted":
                         print("assigned")
                         break
     """
@@ -120,7 +124,9 @@ def test_new_calls_pass_values_as_c_does(cross):
         "other.c",
         r"""
         #include <stdio.h>
-        void bare(unsigned a, long long b, double c) { printf("%d %lld %d ", a == 0xfffffffe, b, (int)c); }
+        void bare(unsigned a, long long b, double c) {
+          printf("%d %lld %d ", a == 0xfffffffe, b, (int)c);
+        }
         void typed(signed char a, unsigned short b, float c) { printf("%d %d %d ", a, b, (int)c); }
         """,
     )
@@ -139,8 +145,10 @@ def test_new_calls_pass_values_as_c_does(cross):
                 b.position_before(main.blocks[0].first_insertion_point)
                 wide = b.load("i64", module.variable("wide"))
                 narrow = lambda type: b.convert(wide, type)
-                b.call(b.declare_function("bare", "void (i32, i64, double)"), narrow("i32"), wide, 2.5)
-                b.call(b.declare_c("void typed(signed char, unsigned short, float)"), narrow("i8"), narrow("i16"), 3.5)
+                bare = b.declare_function("bare", "void (i32, i64, double)")
+                b.call(bare, narrow("i32"), wide, 2.5)
+                typed = b.declare_c("void typed(signed char, unsigned short, float)")
+                b.call(typed, narrow("i8"), narrow("i16"), 3.5)
                 b.call(module.function("helper"), narrow("i16"), 9.5)
     """
     source = "long long wide = 0x1fffffffe; int main(void) {}"

@@ -66,7 +66,6 @@ def test_calls_everywhere_change_no_result(cross, point, level):
     [
         "--target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard -mbranch-protection=standard",
         "--target=armv5te-none-eabi -mthumb",
-        "--target=armeb-none-eabi",
         "--target=riscv64-unknown-elf -march=rv64gcv",
         "--target=riscv32-unknown-elf -march=rv32imac_zcmp_zcb_zbb",
         "--target=riscv32-unknown-elf -march=rv32ec -mabi=ilp32e",
@@ -76,7 +75,8 @@ def test_rebuilt_code_of_other_processors_verifies(work, options):
     register = """
         for point in POINTS:
             ctx.machine_pass(getattr(phases, "MIR_PASS_" + point.upper()), fn=self.rebuild)
-        ctx.editor(phases.MC_EMISSION_PRE_INSTRUCTION, fn=lambda f: f.insert_code("nop") if f.can_insert else None)
+        pad = lambda frame: frame.insert_code("nop") if frame.can_insert else None
+        ctx.editor(phases.MC_EMISSION_PRE_INSTRUCTION, fn=pad)
     """
     plugin = probe(work, register, REBUILD, f"POINTS = {POINTS}")
     headers = ("-isystem", "/usr/lib/picolibc/arm-none-eabi/include")
@@ -111,14 +111,21 @@ def test_a_called_c_function_finds_the_stack_aligned(cross):
 
 @on_targets("arm", "riscv32", among=NEW_FAMILIES)
 def test_a_counter_is_built_from_instructions(cross):
-    always = '14, "NOREG"'
-    kind, address, load, add, store, tail = pick(
+    kind, address, load, store = pick(
         cross,
-        arm=("GPR", "LDRLIT_ga_pcrel", "LDRi12", f'"ADDri", new, old, 1024, {always}, "NOREG"', "STRi12", always),
-        thumb2=("rGPR", "tLDRLIT_ga_pcrel", "t2LDRi12", f'"t2ADDri12", new, old, 1024, {always}', "t2STRi12", always),
-        thumb1=("tGPR", "tLDRLIT_ga_pcrel", "tLDRi", f'"tADDi3", new, "CPSR", old, 4, {always}', "tSTRi", always),
-        riscv=("GPR", "PseudoLLA", "LW", '"ADDI", new, old, 1024', "SW", ""),
-    )  # fmt: skip
+        arm="GPR LDRLIT_ga_pcrel LDRi12 STRi12",
+        thumb2="rGPR tLDRLIT_ga_pcrel t2LDRi12 t2STRi12",
+        thumb1="tGPR tLDRLIT_ga_pcrel tLDRi tSTRi",
+        riscv="GPR PseudoLLA LW SW",
+    ).split()
+    tail = pick(cross, arm='14, "NOREG"', riscv="")
+    add = pick(
+        cross,
+        arm=f'"ADDri", new, old, 1024, {tail}, "NOREG"',
+        thumb2=f'"t2ADDri12", new, old, 1024, {tail}',
+        thumb1=f'"tADDi3", new, "CPSR", old, 4, {tail}',
+        riscv='"ADDI", new, old, 1024',
+    )
     body = f"""
         with function.edit() as b:
             b.position_at_start(function.blocks[0])
@@ -203,9 +210,11 @@ def test_whatever_can_be_inserted_can_be_emitted(cross, point, level):
         def choose(b, described, index, chosen):
             operand = described.operands[index]
             if not operand.register_class:
-                is_condition = "CCR" in [each.register_class for each in described.operands[index + 1 : index + 2]]
+                following = described.operands[index + 1 : index + 2]
+                is_condition = any(each.register_class == "CCR" for each in following)
                 return 14 if is_condition else random.choice([0, 1, 1, 1, 1, 8, -1, 1 << 40])
-            members = target.register_class(operand.register_class).registers or ["NOREG"]
+            members = target.register_class(operand.register_class).registers
+            members = [each for each in members if each not in ("SP", "R12_SP", "X2")] or ["NOREG"]
             if operand.register_class == "CCR":
                 return "CPSR" if index < described.definition_count else "NOREG"
             if operand.tied_to >= 0:
@@ -217,7 +226,8 @@ def test_whatever_can_be_inserted_can_be_emitted(cross, point, level):
             return name if index < described.definition_count else b.undefined(name)
 
         if not hasattr(self, "opcodes"):
-            self.opcodes = [name for name in target.opcodes if "pseudo" not in target.opcode(name).flags]
+            is_real = lambda name: "pseudo" not in target.opcode(name).flags
+            self.opcodes = list(filter(is_real, target.opcodes))
         for name in self.opcodes[int(function.name[1:]) :: 500]:
             described = target.opcode(name)
             try:

@@ -45,14 +45,17 @@ def test_new_code_and_pointers_work(cross):
     body = f"""
         size = frame.target.scalar_layout("void *").size
         with obj.edit() as b:
-            code = b.add_section(".text.answer", {answer_code(cross)}, ("alloc", "execute"), alignment=4)
+            data, old = {answer_code(cross)}, obj.symbol("seven")
+            code = b.add_section(".text.answer", data, ("alloc", "execute"), alignment=4)
             answer = b.add_symbol("answer_now", code, type="function")
-            alias = b.add_symbol("twin", (old := obj.symbol("seven")).section, old.offset, type="function")
-            table = b.add_section(".data.table", b"\\xff" * 3 * size, ("alloc", "write"), alignment=size)
-            for index, (symbol, addend) in enumerate([(answer, 0), (alias, 0), (obj.symbol("text"), 2)]):
+            alias = b.add_symbol("twin", old.section, old.offset, type="function")
+            table = b.add_section(".data.table", b"?" * 3 * size, ("alloc", "write"), alignment=8)
+            targets = [(answer, 0), (alias, 0), (obj.symbol("text"), 2)]
+            for index, (symbol, addend) in enumerate(targets):
                 b.add_relocation(table, index * size, {pointer_relocation(cross)!r}, symbol, addend)
             b.add_symbol("table", table, type="object")
-        note(obj.machine, answer.offset, old.offset % 2, [each.addend for each in table.relocations])
+        addends = [each.addend for each in table.relocations]
+        note(obj.machine, answer.offset, old.offset % 2, addends)
     """
     cross.write("lib.c", 'char text[] = "a word"; int seven(void) { return 7; }')
     result = cross.neverc("-O2", "-c", "lib.c", object_pass(cross, body))
@@ -61,7 +64,9 @@ def test_new_code_and_pointers_work(cross):
         #include <stdio.h>
         extern struct { int (*answer)(void), (*twin)(void); char *text; } table;
         int answer_now(void);
-        int main(void) { printf("%d %d %d %s", answer_now(), table.answer(), table.twin(), table.text); }
+        int main(void) {
+          printf("%d %d %d %s", answer_now(), table.answer(), table.twin(), table.text);
+        }
     """
     assert cross.compile_and_run(source, "lib.o") == "42 42 7 word"
 
@@ -74,7 +79,8 @@ def test_references_are_retargeted(cross, flags):
     body = """
         with obj.edit() as b:
             for section in obj.sections:
-                is_own = "alloc" in section.flags and not any(word in section.name for word in ("eh_frame", "exidx"))
+                unwinds = section.name.startswith((".eh_frame", ".ARM.exidx"))
+                is_own = "alloc" in section.flags and not unwinds
                 for each in section.relocations if is_own else ():
                     if each.target and each.target.name.startswith("old_"):
                         b.retarget(each, obj.symbol(each.target.name.replace("old_", "new_")))
@@ -182,8 +188,9 @@ def test_the_link_adds_code_data_and_symbols(cross):
         def see(self, frame, link):
             image = link.image
             main = image.symbol("main")
-            note(image.machine, main.value - main.offset - main.section.address, image.symbol("limit").value,
-                 [each.name for each in link.symbols if each.name.startswith(("$", ".L0", ".Lpcrel"))])
+            bit = main.value - main.offset - main.section.address
+            marks = [s.name for s in link.symbols if s.name.startswith(("$", ".L0", ".Lpcrel"))]
+            note(image.machine, bit, image.symbol("limit").value, marks)
     """
     register = """
         ctx.link_pass(phases.LINK_SYNTHESIZE, fn=self.add)
@@ -217,7 +224,8 @@ def test_additions_take_the_abi_of_the_objects(work, abi):
 
 @on_targets(among=of_architecture("i386", "arm", "riscv64")[:3])
 def test_packed_relocations_of_an_image_are_read(cross):
-    see = "note(sorted(r.section.address + r.offset for r in link.relocations if 'RELATIVE' in r.type))"
+    places = "r.section.address + r.offset for r in link.relocations if 'RELATIVE' in r.type"
+    see = f"note(sorted({places}))"
     plugin = probe(cross, f"ctx.link_pass(phases.LINK_POST_EMIT, fn=lambda frame, link: {see})")
     (seen,) = notes(cross.neverc(*WORKOUT, "-Wl,-z,pack-relative-relocs", plugin))
     listing = cross.run("llvm-readobj-22", "-r", "a.out").stdout
