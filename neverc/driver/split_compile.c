@@ -4,6 +4,7 @@
 #include "domains/split/parts.h"
 #include "domains/split/route.h"
 #include "driver/workers.h"
+#include "engine/diagnostic_events.h"
 #include "host/session.h"
 #include "job/job.h"
 
@@ -52,7 +53,7 @@ void split_print_help(void) {
 }
 
 bool split_wanted(void) {
-  return settings != NULL;
+  return settings && split_allows_parts(job_current()->options) && !remarks_are_wanted(NULL);
 }
 
 // One stage of one unit.
@@ -181,7 +182,6 @@ void split_optimize(split_unit *unit) {
 }
 
 void split_generate_code(split_unit *unit) {
-  if (!unit->object && !unit->stays_whole && split_allows_back_end(job_current()->options) &&
-      is_worth_splitting(unit))
+  if (!unit->object && !unit->stays_whole && split_allows_back_end() && is_worth_splitting(unit))
     run_stage(unit, &(split_stage){});
 }

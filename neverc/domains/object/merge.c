@@ -262,7 +262,7 @@ static bool copy_relocation(merger *self, const object_relocation *source) {
                                   .type = source->type};
   if (source->symbol && !relocation.symbol)
     return false;
-  uint64_t shift = relocation.symbol && model_is_section_symbol(relocation.symbol)
+  uint64_t shift = source->symbol && model_is_section_symbol(relocation.symbol)
                        ? piece_of(self, source->symbol->section)->offset
                        : 0;
   if (shift && has_implicit_addends(self->file)) {

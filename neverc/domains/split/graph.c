@@ -144,29 +144,36 @@ static void tie_what_cannot_part(split_graph *self) {
   }
 }
 
-// A static with one user stays with it, where it remains internal and may be inlined whatever its
-// size. A table does not gather its functions, though.
+// LLVM inlines a static that has only one call up to a very large size.
+static bool gains_from_following(const split_node *node) {
+  enum { LAST_CALL_LIMIT = 3000 };
+  return !LLVMIsAFunction(node->value) ||
+         (LLVMIsAFunction(node->sole_user->value) && node->weight <= LAST_CALL_LIMIT &&
+          !ir_has_attribute(node->value, "noinline"));
+}
+
+// A static with one user stays with it, and so stays internal. Callees come before their callers.
 static void follow_sole_users(split_graph *self) {
   g_autofree size_t *waiting = g_new0(size_t, self->nodes->len);
-  EACH_NODE(node, self->nodes) {
-    if (node->sole_user && LLVMIsAFunction(node->value) && !LLVMIsAFunction(node->sole_user->value))
-      node->sole_user = NULL;
-    if (node->sole_user) {
-      waiting[node->sole_user->position]++;
-      tie(node, node->sole_user);
-    }
-  }
+  EACH_NODE(node, self->nodes)
+  if (node->sole_user)
+    waiting[node->sole_user->position]++;
   g_autoptr(GPtrArray) ready = g_ptr_array_new();
   EACH_NODE(node, self->nodes)
   if (!waiting[node->position])
     g_ptr_array_add(ready, node);
   EACH_NODE(node, ready) {
-    if (!node->sole_user)
+    split_node *user = node->sole_user;
+    if (!user)
       continue;
-    if (node->weight && !ir_has_attribute(node->value, "noinline"))
-      node->sole_user->weight += node->weight;
-    if (--waiting[node->sole_user->position] == 0)
-      g_ptr_array_add(ready, node->sole_user);
+    if (gains_from_following(node)) {
+      tie(node, user);
+      user->weight += node->weight;
+    } else {
+      node->sole_user = NULL;
+    }
+    if (--waiting[user->position] == 0)
+      g_ptr_array_add(ready, user);
   }
 }
 

@@ -17,6 +17,8 @@ enum {
   SPARE_LIMIT = 20,
   // What is left of the limit for a copy's own callees, in percent.
   COPY_DECAY = 70,
+  // A spare is copied until the limit has fallen below this, so that a long chain is not.
+  SPARE_FLOOR = 5,
   COPIED_DATA_BYTES = 4096,
 };
 
@@ -169,7 +171,8 @@ static bool is_worth_copying(const gathering *self, const split_node *node, size
   if (!LLVMIsAFunction(node->value))
     return limit > 0 && can_be_copied(self->plan, node);
   size_t allowed = ir_has_attribute(node->value, "inlinehint") ? 2 * limit : limit;
-  bool is_wanted = node->weight <= allowed || (limit && node->owner == self->plan->spares);
+  bool is_wanted =
+      node->weight <= allowed || (limit >= SPARE_FLOOR && node->owner == self->plan->spares);
   return is_wanted && can_be_copied(self->plan, node);
 }
 

@@ -5,7 +5,6 @@
 #include "domains/ir/values.h"
 #include "domains/split/assembly.h"
 #include "engine/codegen.h"
-#include "engine/diagnostic_events.h"
 #include "engine/ir_edits.h"
 #include "engine/ir_pipeline.h"
 #include "host/phases.h"
@@ -48,13 +47,12 @@ static bool has_option(const GArray *options, const char *const *prefixes) {
   return false;
 }
 
-static bool allows_parts(const GArray *options) {
-  return !has_option(options, WHOLE_UNIT_OPTIONS) && !remarks_are_wanted(NULL);
+bool split_allows_parts(const GArray *options) {
+  return !has_option(options, WHOLE_UNIT_OPTIONS);
 }
 
-bool split_allows_back_end(const GArray *options) {
-  return allows_parts(options) && !backend_wanted() &&
-         !phase_group_active(GROUP_MC | GROUP_ASSEMBLY);
+bool split_allows_back_end(void) {
+  return !backend_wanted() && !phase_group_active(GROUP_MC | GROUP_ASSEMBLY);
 }
 
 static bool plugins_follow_inliner(void) {
@@ -72,13 +70,13 @@ static bool plugins_follow_vectorizer(void) {
 // joined before the next callback is due, and no plugin ever sees one.
 split_stage split_optimizer_stage(const GArray *options) {
   const char *profile = options_value(options, "-fprofile-instrument=");
-  if (!allows_parts(options) || has_option(options, PROFILE_USE_OPTIONS) ||
-      g_strcmp0(profile, "csllvm") == 0 || (current_task && plugins_follow_inliner()))
+  if (has_option(options, PROFILE_USE_OPTIONS) || g_strcmp0(profile, "csllvm") == 0 ||
+      (current_task && plugins_follow_inliner()))
     return (split_stage){};
   split_stage stage = {profile ? PROFILE_COUNTERS_ADDED : SYMBOLS_SIMPLIFIED, NULL};
   if (plugins_follow_vectorizer())
     stage.last_pass = BEFORE_OPTIMIZER_EARLY;
-  else if (ir_compile_wanted() || !split_allows_back_end(options) ||
+  else if (ir_compile_wanted() || !split_allows_back_end() ||
            has_option(options, LATE_INSTRUMENTATION_OPTIONS))
     stage.last_pass = BEFORE_OPTIMIZER_LAST;
   return stage;

@@ -4,8 +4,9 @@
 
 #include "engine/split.h"
 
-// `options` are the job's. Both consider the plugins too.
-bool split_allows_back_end(const GArray *options);
+// `options` are the job's. The next two matter only if this holds, and consider the plugins too.
+bool split_allows_parts(const GArray *options);
+bool split_allows_back_end(void);
 // Its `after_pass` is NULL if none of the optimiser can be split.
 split_stage split_optimizer_stage(const GArray *options);
 
