@@ -149,7 +149,7 @@ static void assign_owners(split_plan *self, const split_settings *settings, bool
   node->owner = split_head_of(node)->owner;
   EACH_NODE(node, nodes) {
     node->owner = needs_owner(node) ? node->owner : NULL;
-    if (node->owner == first)
+    if (node->owner && node->owner == first)
       g_ptr_array_add(first->defined, node);
   }
   EACH_NODE(node, sorted)
