@@ -49,6 +49,7 @@ def test_no_file_needs_more_than_glibc_2_34(prefix):
     assert list(filter(older_glibc.is_too_new, versions)) == []
 
 
+@pytest.mark.campaign
 def test_compiles_and_runs_python_on_glibc_2_34(work, prefix):
     neverc = (*older_glibc.loader(), prefix / "bin/neverc")
     modules = [path.name.partition(".")[0] for path in prefix.glob("python/**/lib-dynload/*.so")]
@@ -69,6 +70,7 @@ def test_compiles_and_runs_python_on_glibc_2_34(work, prefix):
     assert work.run(*older_glibc.loader(), "./old").stdout == work.execute("new") != ""
 
 
+@pytest.mark.campaign
 @pytest.mark.parametrize("runtime", ["-fsanitize=address,undefined", "--coverage"])
 def test_run_time_libraries_link_with_glibc_2_34(work, prefix, runtime):
     work.write("hello.c", HELLO)
@@ -76,6 +78,7 @@ def test_run_time_libraries_link_with_glibc_2_34(work, prefix, runtime):
     assert work.run(*older_glibc.loader(cxx_runtime=True), "./a.out").stdout == "hello\n"
 
 
+@pytest.mark.campaign
 def test_a_plugin_catches_its_exceptions_on_glibc_2_34(work, prefix):
     throwing = 'try { throw "caught"; } catch (const char *text) { puts(text); }'
     work.write("native.cpp", NATIVE_PLUGIN.replace('puts("native plugin ran");', throwing))
@@ -84,6 +87,7 @@ def test_a_plugin_catches_its_exceptions_on_glibc_2_34(work, prefix):
     assert work.run(*neverc, "-fplugin=./native.so", "-c", "-xc", os.devnull).stdout == "caught\n"
 
 
+@pytest.mark.campaign
 def test_the_compilers_own_unwinder_walks_the_stack_on_glibc_2_34(work, prefix):
     """Without libgcc_s, as here, LLVM falls back on the unwinder that is linked into neverc."""
     work.write("crash.c", "#pragma clang __debug parser_crash\n")

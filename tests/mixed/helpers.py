@@ -8,7 +8,7 @@ from tests.support import BUILD, EXAMPLES, NEVERC
 
 NEVERCXX = BUILD / "bin/neverc++"
 CLANGXX = "clang++-22"
-PROJECT = Path(__file__).with_name("project")
+PROJECT = Path(__file__).with_name("inputs")
 OLLVM = (f"-fplugin={EXAMPLES}/ollvm/ollvm_plugin.py", "--ollvm-sub", "--ollvm-bcf", "--ollvm-fla")
 
 # The destructors show that each exception has passed through every frame.

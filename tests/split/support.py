@@ -3,7 +3,7 @@
 from pathlib import Path
 
 SMALL_PARTS = "--split-compile=small-parts"
-FEATURES = Path(__file__).with_name("features.c")
+FEATURES = Path(__file__).parent / "inputs/features.c"
 
 
 def count_parts(work, object_file):

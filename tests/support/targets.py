@@ -37,7 +37,7 @@ class ElfTarget:
 
     def _bare_libraries(self, folder, flags):
         runtime = folder / "bare_runtime.o"
-        source = Path(__file__).with_name("bare_runtime.c")
+        source = Path(__file__).parent / "inputs/bare_runtime.c"
         subprocess.run(
             [CLANG, *flags, "-std=gnu23", "-O1", "-c", source, "-o", runtime], check=True
         )

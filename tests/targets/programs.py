@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-WORKOUT = ("-std=gnu23", Path(__file__).with_name("workout.c"))
+WORKOUT = ("-std=gnu23", Path(__file__).parent / "inputs/workout.c")
 VERIFY = ("-mllvm", "-verify-machineinstrs")
 
 

@@ -3,6 +3,8 @@
 import re
 from textwrap import dedent
 
+import pytest
+
 from tests.support import BUILD, ROOT
 from tests.support.probes import notes, probe
 from tools import conda
@@ -60,6 +62,7 @@ TYPED = """
 """
 
 
+@pytest.mark.campaign
 def test_mypy_finds_misspelt_names_and_what_a_phase_lacks(work):
     source = dedent(TYPED)
     work.write("typed.py", source.encode())

@@ -13,6 +13,8 @@ from tools.project import ROOT, cache_dir, run, sha256
 
 PROGRAM = "clang-tidy-22"
 INCLUDED_FILE = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
+# How a file that is not for the host says so.
+OWN_FLAGS = re.compile(r"^// lint with: (.*)$", re.MULTILINE)
 
 # The programs that tests compile are odd on purpose, so they only have to be valid C.
 TEST_INPUT_FOLDERS = {"cases", "inputs"}
@@ -30,7 +32,9 @@ def check(sources: list[Path], build: Path) -> bool:
 
     def check_one(source: Path) -> bool:
         standard = "-std=gnu23" if source.suffix == ".c" else "-std=gnu++17"
-        return passes(source, flags.get(ROOT / source, [standard, *other_flags]), version)
+        own_flags = " ".join(OWN_FLAGS.findall((ROOT / source).read_text())).split()
+        usual = [standard, *other_flags, *own_flags]
+        return passes(source, flags.get(ROOT / source, usual), version)
 
     # The C++ files take longest, so they start first.
     ordered = sorted(sources, key=lambda source: source.suffix != ".cpp")

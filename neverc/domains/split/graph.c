@@ -127,12 +127,12 @@ static void scan_symbol(scan *self) {
 
 static void tie_what_cannot_part(split_graph *self) {
   g_autoptr(GHashTable) comdats = g_hash_table_new(NULL, NULL);
-  EACH_NODE(node, self->nodes) {
+  EACH_NODE (node, self->nodes) {
     if (LLVMIsDeclaration(node->value))
       continue;
     if (LLVMIsAGlobalAlias(node->value)) {
-      EACH_NODE(target, node->references)
-      tie(node, target);
+      EACH_NODE (target, node->references)
+        tie(node, target);
       continue;
     }
     tie(node, node_of(self, engine_split_associate(node->value)));
@@ -155,14 +155,14 @@ static bool gains_from_following(const split_node *node) {
 // A static with one user stays with it, and so stays internal. Callees come before their callers.
 static void follow_sole_users(split_graph *self) {
   g_autofree size_t *waiting = g_new0(size_t, self->nodes->len);
-  EACH_NODE(node, self->nodes)
-  if (node->sole_user)
-    waiting[node->sole_user->position]++;
+  EACH_NODE (node, self->nodes)
+    if (node->sole_user)
+      waiting[node->sole_user->position]++;
   g_autoptr(GPtrArray) ready = g_ptr_array_new();
-  EACH_NODE(node, self->nodes)
-  if (!waiting[node->position])
-    g_ptr_array_add(ready, node);
-  EACH_NODE(node, ready) {
+  EACH_NODE (node, self->nodes)
+    if (!waiting[node->position])
+      g_ptr_array_add(ready, node);
+  EACH_NODE (node, ready) {
     split_node *user = node->sole_user;
     if (!user)
       continue;
@@ -195,7 +195,7 @@ static char *literal_name(const split_node *node) {
 
 static void name_nodes(split_graph *self) {
   g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  EACH_NODE(node, self->nodes) {
+  EACH_NODE (node, self->nodes) {
     if (!has_numbered_name(node->value)) {
       node->name = g_strdup(ir_name(node->value));
       continue;
@@ -215,7 +215,7 @@ split_graph *split_graph_new(LLVMModuleRef module) {
   add_nodes(self, LLVMGetFirstGlobalAlias(module), LLVMGetNextGlobalAlias);
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   scan scanning = {.graph = self, .seen = seen};
-  EACH_NODE(node, self->nodes) {
+  EACH_NODE (node, self->nodes) {
     scanning.user = node;
     scan_symbol(&scanning);
   }
@@ -225,8 +225,8 @@ split_graph *split_graph_new(LLVMModuleRef module) {
   }
   tie_what_cannot_part(self);
   follow_sole_users(self);
-  EACH_NODE(node, self->nodes)
-  split_head_of(node)->cluster_size += node->size;
+  EACH_NODE (node, self->nodes)
+    split_head_of(node)->cluster_size += node->size;
   name_nodes(self);
   return self;
 }

@@ -17,7 +17,7 @@ static bool borrows_description(const split_plan *plan, const split_node *node) 
 
 static void add_members(const split_plan *plan, GArray *members, const GPtrArray *nodes,
                         split_role role) {
-  EACH_NODE(node, nodes) {
+  EACH_NODE (node, nodes) {
     bool is_described = role != SPLIT_DEFINED && borrows_description(plan, node);
     g_array_append_vals(members, &(split_member){node->value, node->name, role, is_described, NULL},
                         1);
@@ -78,13 +78,13 @@ typedef struct former_symbol {
 void split_join_modules(split_unit *unit, const split_plan *plan, const GPtrArray *bitcode) {
   const GPtrArray *nodes = plan->graph->nodes;
   g_autofree former_symbol *former = g_new(former_symbol, nodes->len);
-  EACH_NODE(node, nodes) {
+  EACH_NODE (node, nodes) {
     size_t length = 0;
     const char *name = LLVMGetValueName2(node->value, &length);
     former[node->position] = (former_symbol){g_strndup(name, length), LLVMGetLinkage(node->value)};
   }
   engine_split_join(unit, bitcode);
-  EACH_NODE(node, nodes) {
+  EACH_NODE (node, nodes) {
     g_autofree char *name = former[node->position].name;
     LLVMValueRef symbol = ir_find_symbol(unit->module, node->name);
     if (!symbol)
@@ -113,8 +113,8 @@ void split_note_undefined(const object_file *object, GHashTable *names) {
 // unit's. Its helpers are in comdats.
 static bool has_only_known_globals(const split_plan *plan, const GPtrArray *objects) {
   g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
-  EACH_NODE(node, plan->graph->nodes)
-  g_hash_table_add(known, (char *)symbol_name(node->name));
+  EACH_NODE (node, plan->graph->nodes)
+    g_hash_table_add(known, (char *)symbol_name(node->name));
   for (size_t i = 0; i < objects->len; i++)
     EACH_LIVE (object_symbol, symbol, ((const object_file *)objects->pdata[i])->symbols)
       if (GELF_ST_BIND(symbol->entry.st_info) != STB_LOCAL && symbol->section &&
@@ -127,7 +127,7 @@ GBytes *split_merge_objects(const split_plan *plan, const GPtrArray *objects) {
   if (!has_only_known_globals(plan, objects))
     return NULL;
   g_autoptr(GHashTable) locals = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-  EACH_NODE(node, plan->graph->nodes) {
+  EACH_NODE (node, plan->graph->nodes) {
     if (!ir_is_local(node->value))
       continue;
     // Linkers leave such labels out of the image. A comdat is known by its symbol's name.

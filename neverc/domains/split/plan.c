@@ -79,9 +79,9 @@ static void keep_order(split_plan *self, split_node *node) {
   if (is_list || (has_section(node->value) && !has_comdat(node->value) &&
                   !engine_split_associate(node->value)))
     split_head_of(node)->owner = first;
-  EACH_NODE(entry, node->references)
-  if (is_list && has_comdat(entry->value))
-    split_head_of(entry)->owner = first;
+  EACH_NODE (entry, node->references)
+    if (is_list && has_comdat(entry->value))
+      split_head_of(entry)->owner = first;
 }
 
 static bool is_in_used_list(const split_plan *self, const split_node *node) {
@@ -99,12 +99,12 @@ static bool could_be_spare(const split_plan *self, split_node *node) {
 }
 
 static void choose_spares(split_plan *self) {
-  EACH_NODE(node, self->graph->nodes)
-  if (node->leader == node && !node->owner && node->size && node->weight <= SPARE_LIMIT)
-    node->owner = self->spares;
-  EACH_NODE(node, self->graph->nodes)
-  if (split_head_of(node)->owner == self->spares && !could_be_spare(self, node))
-    split_head_of(node)->owner = NULL;
+  EACH_NODE (node, self->graph->nodes)
+    if (node->leader == node && !node->owner && node->size && node->weight <= SPARE_LIMIT)
+      node->owner = self->spares;
+  EACH_NODE (node, self->graph->nodes)
+    if (split_head_of(node)->owner == self->spares && !could_be_spare(self, node))
+      split_head_of(node)->owner = NULL;
 }
 
 static int by_name(const void *left, const void *right) {
@@ -119,7 +119,7 @@ static bool begins_part(const char *name, const split_settings *settings) {
 static void deal_clusters(split_plan *self, const GPtrArray *sorted,
                           const split_settings *settings) {
   split_part *open = NULL;
-  EACH_NODE(node, sorted) {
+  EACH_NODE (node, sorted) {
     if (LLVMIsAFunction(node->value) && begins_part(node->name, settings))
       open = NULL;
     if (node->leader != node || node->owner || LLVMIsDeclaration(node->value))
@@ -136,25 +136,25 @@ static void deal_clusters(split_plan *self, const GPtrArray *sorted,
 static void assign_owners(split_plan *self, const split_settings *settings, bool has_spares) {
   const GPtrArray *nodes = self->graph->nodes;
   split_part *first = add_part(self);
-  EACH_NODE(node, nodes)
-  if (needs_owner(node))
-    keep_order(self, node);
+  EACH_NODE (node, nodes)
+    if (needs_owner(node))
+      keep_order(self, node);
   if (has_spares)
     choose_spares(self);
   g_autoptr(GPtrArray) sorted = g_ptr_array_new();
   g_ptr_array_extend(sorted, self->graph->nodes, NULL, NULL);
   g_ptr_array_sort(sorted, by_name);
   deal_clusters(self, sorted, settings);
-  EACH_NODE(node, nodes)
-  node->owner = split_head_of(node)->owner;
-  EACH_NODE(node, nodes) {
+  EACH_NODE (node, nodes)
+    node->owner = split_head_of(node)->owner;
+  EACH_NODE (node, nodes) {
     node->owner = needs_owner(node) ? node->owner : NULL;
     if (node->owner && node->owner == first)
       g_ptr_array_add(first->defined, node);
   }
-  EACH_NODE(node, sorted)
-  if (node->owner && node->owner != first)
-    g_ptr_array_add(node->owner->defined, node);
+  EACH_NODE (node, sorted)
+    if (node->owner && node->owner != first)
+      g_ptr_array_add(node->owner->defined, node);
 }
 
 typedef struct gathering {
@@ -177,7 +177,7 @@ static bool is_worth_copying(const gathering *self, const split_node *node, size
 }
 
 static void gather_references(gathering *self, const split_node *user, size_t limit) {
-  EACH_NODE(node, user->references) {
+  EACH_NODE (node, user->references) {
     if (node->owner == self->part)
       continue;
     size_t known = GPOINTER_TO_SIZE(g_hash_table_lookup(self->limits, node));
@@ -194,14 +194,14 @@ static void gather_references(gathering *self, const split_node *user, size_t li
 static void gather(const split_plan *plan, split_part *part) {
   g_autoptr(GHashTable) limits = g_hash_table_new(NULL, NULL);
   gathering self = {plan, part, limits};
-  EACH_NODE(node, part->defined) {
+  EACH_NODE (node, part->defined) {
     part->size += node->size;
     gather_references(&self, node, LLVMIsAFunction(node->value) ? COPY_LIMIT : 0);
   }
   if (part == plan->parts->pdata[0])
-    EACH_NODE(node, plan->graph->nodes)
-  if (LLVMIsDeclaration(node->value) && is_in_used_list(plan, node))
-    g_hash_table_insert(limits, node, NULL);
+    EACH_NODE (node, plan->graph->nodes)
+      if (LLVMIsDeclaration(node->value) && is_in_used_list(plan, node))
+        g_hash_table_insert(limits, node, NULL);
   GHashTableIter each;
   g_hash_table_iter_init(&each, limits);
   for (void *key, *is_copied; g_hash_table_iter_next(&each, &key, &is_copied);) {
@@ -260,26 +260,26 @@ void split_plan_free(split_plan *self) {
 void split_plan_keep_spares(split_plan *self, GHashTable *names) {
   split_part *spares = self->spares;
   g_autoptr(GHashTable) followed = g_hash_table_new(NULL, NULL);
-  EACH_NODE(node, spares->copied)
-  g_hash_table_add(followed, node);
+  EACH_NODE (node, spares->copied)
+    g_hash_table_add(followed, node);
   g_autoptr(GPtrArray) reached = g_ptr_array_new();
   g_autoptr(GHashTable) is_reached = g_hash_table_new(NULL, NULL);
-  EACH_NODE(node, spares->defined) {
+  EACH_NODE (node, spares->defined) {
     g_hash_table_add(followed, node);
     node->is_shared = g_hash_table_contains(names, node->name);
     if (node->is_shared && g_hash_table_add(is_reached, node))
       g_ptr_array_add(reached, node);
   }
-  EACH_NODE(user, reached)
-  EACH_NODE(node, user->references)
-  if (g_hash_table_contains(followed, user) && g_hash_table_add(is_reached, node))
-    g_ptr_array_add(reached, node);
+  EACH_NODE (user, reached)
+    EACH_NODE (node, user->references)
+      if (g_hash_table_contains(followed, user) && g_hash_table_add(is_reached, node))
+        g_ptr_array_add(reached, node);
   GPtrArray *lists[] = {spares->defined, spares->copied, spares->declared};
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
     size_t kept = 0;
-    EACH_NODE(node, lists[i])
-    if (g_hash_table_contains(is_reached, node))
-      lists[i]->pdata[kept++] = node;
+    EACH_NODE (node, lists[i])
+      if (g_hash_table_contains(is_reached, node))
+        lists[i]->pdata[kept++] = node;
     g_ptr_array_set_size(lists[i], (int)kept);
   }
 }

@@ -1,4 +1,5 @@
 // Lets a program for bare metal, with picolibc, run as a Linux process under qemu-user.
+// lint with: --target=thumbv7m-none-eabi -isystem /usr/lib/picolibc/arm-none-eabi/include
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
