@@ -140,6 +140,10 @@ private:
     }
     for (auto [From, To] : zip(Old.args(), New.args()))
       Map[&From] = &To;
+    // Cloning would number the source atoms afresh, in the order in which threads take the parts.
+    for (const Instruction &I : instructions(Old))
+      if (const DILocation *Place = I.getDebugLoc(); Place && Place->getAtomGroup())
+        Map.AtomMap[{Place->getInlinedAt(), Place->getAtomGroup()}] = Place->getAtomGroup();
     SmallVector<ReturnInst *> Returns;
     CloneFunctionInto(&New, &Old, Map, CloneFunctionChangeType::ClonedModule, Returns, "", nullptr,
                       nullptr, this);

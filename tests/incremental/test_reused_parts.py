@@ -39,6 +39,13 @@ def test_an_edit_of_one_function(work, flag):
     assert compiled_parts(again(work, flag)) in (1, 2)
 
 
+def test_a_part_does_not_depend_on_those_made_before_it(work):
+    write_functions(work, "1")
+    again(work, "-g")
+    write_functions(work, "1", more="int last(int x) { return x ? x + 1 : x - 1; }")
+    assert compiled_parts(again(work, "-g")) <= 2
+
+
 def test_split_and_whole_objects_are_kept_apart(work):
     write_functions(work, "1")
     again(work)

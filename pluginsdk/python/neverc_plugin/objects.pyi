@@ -2794,7 +2794,9 @@ class MachineBuilder(Object):
         """New room in the frame, until that is laid out. It serves as the base of an address."""
     def symbol(self, name: str, offset: int | None = ...) -> MachineOperand:
         """A symbol's address. On x86 it is the displacement of an address. On AArch64 it is its page in
-        ADRP, and its offset in that page in ADDXri and in the \"ui\" loads and stores."""
+        ADRP, and its offset in that page in ADDXri and in the \"ui\" loads and stores. On ARM it is a
+        half in MOVi16 and MOVTi16, and on RISC-V a part in LUI and in an offset. PseudoLLA and
+        LDRLIT_ga_pcrel take it whole."""
     def undefined(self, name: str) -> MachineOperand:
         """A read of a register whose value does not matter, as in XOR32rr of it with itself."""
     def clear_register(self, name: str) -> MachineInstruction:
