@@ -44,6 +44,20 @@ def real_code() -> Iterator[Arguments]:
     yield ["-Os", "-flto=thin", *parser, "-lm"]
 
 
+def other_targets() -> Iterator[Arguments]:
+    mujs, bzip2 = map(debian.source_package, ("mujs", "bzip2"))
+    for target in ("aarch64-linux-gnu", "arm-linux-gnueabihf", "riscv64-linux-gnu"):
+        yield [f"--target={target}", "-O0", "-g", "-c", mujs / "jsrun.c"]
+        yield [f"--target={target}", "-O2", "-g", "-c", mujs / "jsrun.c", bzip2 / "bzlib.c"]
+    yield ["--target=arm-linux-gnueabihf", "-mthumb", "-Os", "-c", mujs / "jsparse.c"]
+
+
+def analysis() -> Iterator[Arguments]:
+    # With its usual budget the analyser would outweigh the rest.
+    budget = ("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=10000")
+    yield ["--analyze", *budget, debian.source_package("cjson") / "cJSON_Utils.c"]
+
+
 def with_plugins() -> Iterator[Arguments]:
     source = debian.source_package("cjson") / "cJSON_Utils.c"
     ollvm = f"-fplugin={EXAMPLES}/ollvm/ollvm_plugin.py"
@@ -55,4 +69,5 @@ def with_plugins() -> Iterator[Arguments]:
 
 def commands(*, python: bool) -> list[Arguments]:
     """The arguments of each compile. They run in this order, in one folder."""
-    return [*small_jobs(), *real_code(), *(with_plugins() if python else ())]
+    plain = [*small_jobs(), *real_code(), *other_targets(), *analysis()]
+    return [*plain, *with_plugins()] if python else plain

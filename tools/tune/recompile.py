@@ -1,0 +1,138 @@
+"""Compiles LLVM's hot files again, with a profile and for ThinLTO.
+
+The results are kept in the cache. An archive of them goes ahead of Debian's on the link.
+"""
+
+import argparse
+import os
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+
+from tools.project import cache_dir, cached, run, run_tool, sha256
+from tools.tune import llvm_source, workload
+from tools.tune.hot_files import LIST
+from tools.wrappers import wrapped_symbols
+
+CLANG = "clang++-22"
+HOT_FILES = [line for line in LIST.read_text().splitlines() if not line.startswith("#")]
+# What a change in these would make the compiler do differently is trained and compiled afresh.
+RECIPE = (LIST, Path(workload.__file__), *sorted(workload.INPUTS.iterdir()))
+
+CODE = ("-O3", "-fno-pie", "-ffunction-sections", "-fdata-sections")
+# Parsing is over half of the work, so both later steps start from its result.
+PARSE = ("-emit-llvm", "-Xclang", "-disable-llvm-passes", "-flto=thin")
+
+
+def object_name(source: str, suffix: str) -> str:
+    return source.replace("/", "-") + suffix
+
+
+def for_each_file(verb: str, work: Callable[[str], object]) -> None:
+    print(f"{verb} {len(HOT_FILES)} of LLVM's files", flush=True)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        list(pool.map(work, HOT_FILES))
+
+
+class Recompilation:
+    def __init__(self) -> None:
+        release = sha256(llvm_source.origin().encode(), *map(str.encode, llvm_source.SETTINGS))
+        self.files = f"tuning/{release[:12]}-{sha256(LIST.read_bytes())[:12]}"
+        self.trained = f"{self.files}/{sha256(*map(Path.read_bytes, RECIPE))[:12]}"
+
+    @cached_property
+    def parsed(self) -> Path:
+        def parse(folder: Path) -> None:
+            sources = llvm_source.Sources()
+            units = sources.units()
+            sources.generate_headers([units[source] for source in HOT_FILES])
+            folder.mkdir()
+
+            def parse_file(source: str) -> None:
+                # The path would otherwise end up in messages, and in the names of static functions.
+                prefix = f"-ffile-prefix-map={sources.root}/="
+                flags = (*units[source].flags, *CODE, *PARSE, prefix)
+                output = folder / object_name(source, ".bc")
+                run(CLANG, *flags, "-c", source, "-o", output, cwd=sources.root)
+
+            for_each_file("Parsing", parse_file)
+
+        return cached(f"{self.files}/parsed", parse)
+
+    def compile(self, verb: str, folder: Path, *flags: str) -> None:
+        parsed = self.parsed
+        folder.mkdir()
+
+        def compile_file(source: str) -> None:
+            output = folder / object_name(source, ".o")
+            run(CLANG, *CODE, *flags, "-c", parsed / object_name(source, ".bc"), "-o", output)
+
+        for_each_file(verb, compile_file)
+
+    def instrumented(self) -> Path:
+        # Counters go in after the first inlining, which is the same at every level from -O2 up.
+        def instrument(folder: Path) -> None:
+            self.compile("Instrumenting", folder, "-fprofile-generate")
+
+        return cached(f"{self.files}/instrumented", instrument)
+
+    def profile(self, trainee: Path) -> Path:
+        def train(folder: Path) -> None:
+            print("Training them", flush=True)
+            folder.mkdir()
+            python = (trainee.parents[1] / "lib/neverc/python-bridge.so").exists()
+            with tempfile.TemporaryDirectory() as scratch:
+                settings = os.environ | {"LLVM_PROFILE_FILE": f"{scratch}/%m.profraw"}
+                for arguments in workload.commands(python=python):
+                    run(trainee, *arguments, cwd=scratch, env=settings)
+                counts = Path(scratch).glob("*.profraw")
+                run("llvm-profdata-22", "merge", *counts, "-o", folder / "llvm.profdata")
+
+        return cached(f"{self.trained}/profile", train) / "llvm.profdata"
+
+    def optimised(self, trainee: Path) -> Path:
+        def optimise(folder: Path) -> None:
+            profile = self.profile(trainee)
+            self.compile("Optimising", folder, "-flto=thin", f"-fprofile-use={profile}")
+
+        return cached(f"{self.trained}/optimised", optimise)
+
+    @property
+    def is_trained(self) -> bool:
+        return (cache_dir() / f"{self.trained}/profile.complete").exists()
+
+
+def write_archive(objects: Path, wrap_options: Path, archive: Path) -> None:
+    """A file that defines a wrapped function stays Debian's, so that no call to it is inlined."""
+    wrapped = wrapped_symbols(wrap_options)
+    members = sorted(objects.iterdir())
+    listing = run("llvm-nm-22", "--defined-only", "--just-symbol-name", "-A", *members)
+    rows = (line.rpartition(": ") for line in listing.splitlines())
+    defining = {Path(file) for file, _, symbol in rows if symbol.strip() in wrapped}
+    archive.unlink(missing_ok=True)
+    run("llvm-ar-22", "qc", archive, *(member for member in members if member not in defining))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python3 -m tools.tune.recompile", description=__doc__)
+    steps = parser.add_subparsers(dest="step", required=True)
+    steps.add_parser("state", help="print whether there is a profile, and a folder for ThinLTO")
+    for name in ("instrumented", "optimised"):
+        step = steps.add_parser(name, help=f"write an archive of the {name} files")
+        step.add_argument("archive", type=Path)
+        step.add_argument("--wrap-options", type=Path, required=True)
+        step.add_argument("--trainee", type=Path, help="the compiler with the instrumented files")
+    options = parser.parse_args()
+    work = Recompilation()
+    if options.step == "state":
+        print(f"{work.is_trained};{cache_dir() / work.trained / 'thinlto'}")
+    elif options.step == "instrumented":
+        write_archive(work.instrumented(), options.wrap_options, options.archive)
+    else:
+        write_archive(work.optimised(options.trainee), options.wrap_options, options.archive)
+
+
+if __name__ == "__main__":
+    run_tool(main)
