@@ -14,8 +14,10 @@ SDK = ROOT / "pluginsdk/python"
 
 
 def linked_archives(build: Path) -> list[Path]:
+    """Debian's. The build's own holds files of LLVM, whose notice comes with LLVM's libraries."""
     words = (build / "link-inputs.d").read_text().split()
-    return [Path(word).resolve() for word in words if re.fullmatch(r"/.*\.a", word)]
+    archives = [Path(word).resolve() for word in words if re.fullmatch(r"/.*\.a", word)]
+    return [archive for archive in archives if not archive.is_relative_to(build.resolve())]
 
 
 def copy_licences(files: list[Path], folder: Path) -> None:
