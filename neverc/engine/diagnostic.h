@@ -45,6 +45,8 @@ typedef struct diagnostic {
   // Null for the compiler's and the host's own.
   const char *plugin_id;
   uint32_t code;
+  // A named rule, in place of the code. See host/rules.h.
+  const struct rule *rule;
   // Such as "-Wunused-variable", or null.
   const char *option;
   bool from_clang;

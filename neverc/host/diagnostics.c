@@ -2,6 +2,7 @@
 
 #include "engine/diagnostic_events.h"
 #include "host/plugin.h"
+#include "host/rules.h"
 #include "host/session.h"
 
 #include <stdatomic.h>
@@ -62,15 +63,22 @@ severity diagnostics_print(int file, const diagnostic *report) {
   return level;
 }
 
+char *diagnostic_tag(const diagnostic *report) {
+  if (report->rule)
+    return g_strdup(report->rule->tag);
+  return report->plugin_id && report->code
+             ? g_strdup_printf("%s:%u", report->plugin_id, report->code)
+             : g_strdup(report->plugin_id);
+}
+
 // The tag ends the first line, where tools look for it, also when a traceback follows.
 static char *tagged(const diagnostic *report) {
   const char *message = report->message;
   if (!report->plugin_id || report->level == SEVERITY_NOTE)
     return g_strdup(message);
-  g_autofree char *suffix = report->code ? g_strdup_printf(":%u", report->code) : NULL;
+  g_autofree char *tag = diagnostic_tag(report);
   int first_line = (int)strcspn(message, "\n");
-  return g_strdup_printf("%.*s [%s%s]%s", first_line, message, report->plugin_id, suffix ?: "",
-                         message + first_line);
+  return g_strdup_printf("%.*s [%s]%s", first_line, message, tag, message + first_line);
 }
 
 // Plugins see the level after `-w` and `-Werror`. If they change it, those do not apply again.
@@ -133,6 +141,14 @@ bool report_diagnostic(severity level, const plugin *source, uint32_t code, cons
                                            .details = details ? *details : (diagnostic_details){},
                                            .plugin_id = source ? source->descriptor.Id : NULL,
                                            .code = code});
+}
+
+bool report_finding(diagnostic report) {
+  if (report.rule && report.rule->level == SEVERITY_IGNORED)
+    return false;
+  if (report.rule && report.level == SEVERITY_WARNING)
+    report.level = report.rule->level;
+  return deliver_within_limit(report);
 }
 
 bool report_plugin_failure(const plugin *source, const char *message) {

@@ -32,6 +32,11 @@ severity diagnostics_print(int file, const diagnostic *report);
 // Returns whether it was shown, in which case notes may follow.
 bool report_diagnostic(severity level, const plugin *source, uint32_t code, const char *message,
                        const source_place *place, const diagnostic_details *details);
+// The same for what a plugin has found in the user's code. It needs `plugin_id`, and may have a
+// `code` or a `rule`. A warning takes its rule's severity. Report its notes with report_diagnostic.
+bool report_finding(diagnostic report);
+// "PLUGIN:RULE", "PLUGIN:CODE" or "PLUGIN", for the caller to g_free. Null if no plugin reports.
+char *diagnostic_tag(const diagnostic *report);
 // An error saying that one of the plugin's callbacks has failed. Returns whether it was shown.
 bool report_plugin_failure(const plugin *source, const char *message);
 

@@ -4,6 +4,7 @@
 #include "domains/source/virtual_files.h"
 #include "engine/compiler.h"
 #include "engine/diagnostic_events.h"
+#include "host/diagnostics.h"
 #include "job/invocation.h"
 #include "job/job.h"
 
@@ -176,9 +177,7 @@ static void add_fixits(struct finding *self, const fixit *given, size_t count) {
 }
 
 static char *rule_of(const diagnostic *report) {
-  if (report->plugin_id && report->code)
-    return g_strdup_printf("%s:%u", report->plugin_id, report->code);
-  return g_strdup(report->plugin_id ?: report->option ?: "compiler");
+  return diagnostic_tag(report) ?: g_strdup(report->option ?: "compiler");
 }
 
 // An error may hide code from the checkers, unless it has a fix-it: Clang then goes on as if the

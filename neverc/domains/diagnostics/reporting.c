@@ -1,6 +1,7 @@
-// DIAGNOSTICS: a plugin's diagnostic with ranges, notes and fix-its.
+// DIAGNOSTICS: a plugin's rules, and its diagnostics with ranges, notes and fix-its.
 #include "domains/diagnostics/rewrite.h"
 #include "host/diagnostics.h"
+#include "host/rules.h"
 #include "slots/core.h"
 
 static NevercStatus describe(diagnostic *self, const char *message, any_ref at,
@@ -25,23 +26,46 @@ static NevercStatus underline(diagnostic *self, handle_list objects) {
   return OK;
 }
 
+// `head` has the level, the message and the code or rule.
+static NevercStatus report(scope_ref scope, diagnostic head, any_ref at, handle_list ranges,
+                           note_list notes, fix_it_list fixits) {
+  if (head.level < SEVERITY_REMARK)
+    return bad_argument("severity", "remark, warning, error or fatal", "%s",
+                        head.level == SEVERITY_NOTE ? "note; pass those in 'notes'" : "ignored");
+  // Every argument is checked before anything is shown.
+  head.plugin_id = scope->plugin->descriptor.Id;
+  TRY(describe(&head, head.message, at, (NevercFixItList){fixits.items, fixits.count}));
+  TRY(underline(&head, ranges));
+  diagnostic *below = result_alloc(notes.count * sizeof *below);
+  for (size_t i = 0; i < notes.count; i++) {
+    const NevercNote *note = &notes.items[i];
+    TRY(describe(&below[i], note->Message, unseal_any(note->At), note->Fixits));
+  }
+  if (report_finding(head))
+    for (size_t i = 0; i < notes.count; i++)
+      report_diagnostic(SEVERITY_NOTE, scope->plugin, head.code, below[i].message, &below[i].place,
+                        &below[i].details);
+  return diagnostics_overflowed() ? core_check_cancelled(scope) : OK;
+}
+
 NevercStatus diagnostics_report(scope_ref scope, NevercSeverity level, const char *message,
                                 uint32_t code, any_ref at, handle_list ranges, note_list notes,
                                 fix_it_list fixits) {
-  if (level < NEVERC_SEVERITY_REMARK)
-    return bad_argument("severity", "remark, warning, error or fatal", "%s",
-                        level == NEVERC_SEVERITY_NOTE ? "note; pass those in 'notes'" : "ignored");
-  // Every argument is checked before anything is shown.
-  diagnostic *all = result_alloc((notes.count + 1) * sizeof *all);
-  TRY(describe(all, message, at, (NevercFixItList){fixits.items, fixits.count}));
-  TRY(underline(all, ranges));
-  for (size_t i = 0; i < notes.count; i++) {
-    const NevercNote *note = &notes.items[i];
-    TRY(describe(&all[i + 1], note->Message, unseal_any(note->At), note->Fixits));
-  }
-  if (report_diagnostic(level, scope->plugin, code, message, &all->place, &all->details))
-    for (const diagnostic *note = all + 1; note <= all + notes.count; note++)
-      report_diagnostic(SEVERITY_NOTE, scope->plugin, code, note->message, &note->place,
-                        &note->details);
-  return diagnostics_overflowed() ? core_check_cancelled(scope) : OK;
+  diagnostic head = {.level = level, .message = message, .code = code};
+  return report(scope, head, at, ranges, notes, fixits);
+}
+
+NevercStatus diagnostics_register_rule(scope_ref context, const NevercRuleDescriptor *descriptor) {
+  return rule_register(context->plugin, descriptor);
+}
+
+NevercStatus diagnostics_report_under_rule(scope_ref scope, NevercSeverity level,
+                                           const char *message, const char *name, any_ref at,
+                                           handle_list ranges, note_list notes,
+                                           fix_it_list fixits) {
+  if (level == NEVERC_SEVERITY_FATAL)
+    return bad_argument("severity", "remark, warning or error under a rule", "fatal");
+  diagnostic head = {.level = level, .message = message};
+  TRY(rule_look_up(scope->plugin, name, &head.rule));
+  return report(scope, head, at, ranges, notes, fixits);
 }

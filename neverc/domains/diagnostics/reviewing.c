@@ -2,6 +2,7 @@
 #include "domains/diagnostics/findings.h"
 #include "engine/diagnostic_events.h"
 #include "host/plugin.h"
+#include "host/rules.h"
 #include "slots/core.h"
 #include "slots/source.h"
 
@@ -81,6 +82,11 @@ NevercStatus diagnostics_get_reporter(diagnostic_ref self, const char **id) {
 
 NevercStatus diagnostics_get_code(diagnostic_ref self, uint32_t *code) {
   *code = self->report->code;
+  return OK;
+}
+
+NevercStatus diagnostics_get_rule(diagnostic_ref self, const char **name) {
+  *name = self->report->rule ? self->report->rule->name : NULL;
   return OK;
 }
 

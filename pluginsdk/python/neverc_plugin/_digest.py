@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "22ee6707f7a2af18"
+DIGEST = "ca18ff92947274db"

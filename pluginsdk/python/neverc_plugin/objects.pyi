@@ -15,6 +15,7 @@ from neverc_plugin._conveniences import core as _core_conveniences
 from neverc_plugin._conveniences import ir_analysis as _ir_analysis_conveniences
 from neverc_plugin._conveniences import ir_calls as _ir_calls_conveniences
 from neverc_plugin._conveniences import language as _language_conveniences
+from neverc_plugin._conveniences import reporting as _reporting_conveniences
 from neverc_plugin._conveniences import targets as _targets_conveniences
 
 _Item = TypeVar("_Item", covariant=True)
@@ -73,18 +74,21 @@ class CallScope(Object):
     @builtins.property
     def object_format(self) -> str:
         """The format of the target's object files, such as \"elf\"."""
-    def emit_remark(self, message: str, code: int | None = ..., at: Object | None = ...) -> None:
+    def _emit_remark(self, message: str, code: int | None = ..., at: Object | None = ...) -> None:
         """Reports a remark. `at` is any object that has a place in the source."""
-    def emit_warning(self, message: str, code: int | None = ..., at: Object | None = ...) -> None:
+    def _emit_warning(self, message: str, code: int | None = ..., at: Object | None = ...) -> None:
         """Reports a warning, to which `-w` and `-Werror` apply."""
-    def emit_error(self, message: str, code: int | None = ..., at: Object | None = ...) -> None:
+    def _emit_error(self, message: str, code: int | None = ..., at: Object | None = ...) -> None:
         """Reports an error. The task goes on, but gives no output."""
     def emit_fatal(self, message: str, code: int | None = ..., at: Object | None = ...) -> None:
         """Reports an error and cancels the session. Only end hooks run after it."""
-    def report(self, severity: Literal['ignored', 'note', 'remark', 'warning', 'error', 'fatal'], message: str, code: int | None = ..., at: Object | None = ..., ranges: Iterable[Object] | None = ..., notes: Iterable[Note | tuple[Any, ...] | dict[str, Any]] | None = ..., fixits: Iterable[FixIt | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ...) -> None:
+    def _report(self, severity: Literal['ignored', 'note', 'remark', 'warning', 'error', 'fatal'], message: str, code: int | None = ..., at: Object | None = ..., ranges: Iterable[Object] | None = ..., notes: Iterable[Note | tuple[Any, ...] | dict[str, Any]] | None = ..., fixits: Iterable[FixIt | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ...) -> None:
         """Reports a remark, warning, error or fatal error with its caret at `at`, and underlines the
         ranges, nodes or tokens in `ranges`. The fix-its are one fix. It is left out if one of them
         covers only a part of a macro's expansion."""
+    def _report_under_rule(self, severity: Literal['ignored', 'note', 'remark', 'warning', 'error', 'fatal'], message: str, rule: str, at: Object | None = ..., ranges: Iterable[Object] | None = ..., notes: Iterable[Note | tuple[Any, ...] | dict[str, Any]] | None = ..., fixits: Iterable[FixIt | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ...) -> None:
+        """As Report, under one of the plugin's rules. A warning takes the rule's severity. A remark or
+        an error keeps its own, and the user can still change it or turn it off."""
     def bypass_caches(self) -> None:
         """Has no cache store or serve this run, for a plugin that depends on something that the compiler
         cannot see. Call it in `Register` or a begin hook."""
@@ -178,6 +182,10 @@ class CallScope(Object):
     @builtins.property
     def ffi(self) -> _ffi.Scope:
         """This scope on the raw route, where tables are called through ctypes."""
+    report = _reporting_conveniences.report
+    emit_remark = _reporting_conveniences.emit_remark
+    emit_warning = _reporting_conveniences.emit_warning
+    emit_error = _reporting_conveniences.emit_error
 
 class Context(CallScope):
     """The scope of a lifecycle hook."""
@@ -228,6 +236,8 @@ class Context(CallScope):
     @overload
     def _mode(self, options: Iterable[str], *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Ties registrations to options. While those are off, the mode's `Register` is never called."""
+    def rule(self, name: str, help: str | None = ..., severity: Literal['warning', 'error', 'remark', 'ignored'] | None = ..., link: str | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Adds a rule, under whose name the plugin can report."""
     def declare_cacheable(self) -> None:
         """Lets `--incremental` skip the plugin's callbacks from `ir.generate` to the end of code
         generation. It promises that they depend only on the code that they are given, the options and
@@ -1151,6 +1161,9 @@ class Diagnostic(Object):
         """Raises or lowers it, whatever `-Werror` says. A note stays a note."""
     def set_message(self, message: str) -> None:
         """Rewords it. Its tag, ranges and fix-its stay."""
+    @builtins.property
+    def rule(self) -> str | None:
+        """The name of the rule that a plugin reported it under."""
 
 class OptimizationRemark(Object):
     """What an optimisation pass says of its work."""

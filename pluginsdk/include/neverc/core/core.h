@@ -144,17 +144,17 @@ NEVERC_TABLE(NevercCoreAPI, CORE, core.CORE, 1) {
   NevercStatus (*GetOutputHandle)(NevercFrame frame, NEVERC_OPTIONAL NevercHandle *output);
 
   /// Reports a remark. `at` is any object that has a place in the source.
-  NEVERC_METHOD(emit_remark)
+  NEVERC_METHOD(_emit_remark)
   NEVERC_BLOCKS
   NevercStatus (*EmitRemark)(NevercScope scope, const char *message, NEVERC_OPTIONAL uint32_t code,
                              NEVERC_OPTIONAL NevercHandle at);
   /// Reports a warning, to which `-w` and `-Werror` apply.
-  NEVERC_METHOD(emit_warning)
+  NEVERC_METHOD(_emit_warning)
   NEVERC_BLOCKS
   NevercStatus (*EmitWarning)(NevercScope scope, const char *message, NEVERC_OPTIONAL uint32_t code,
                               NEVERC_OPTIONAL NevercHandle at);
   /// Reports an error. The task goes on, but gives no output.
-  NEVERC_METHOD(emit_error)
+  NEVERC_METHOD(_emit_error)
   NEVERC_BLOCKS
   NevercStatus (*EmitError)(NevercScope scope, const char *message, NEVERC_OPTIONAL uint32_t code,
                             NEVERC_OPTIONAL NevercHandle at);

@@ -28,6 +28,27 @@ typedef struct NevercNote {
 } NevercNote;
 NEVERC_LIST(NevercNoteList, NevercNote);
 
+/// What a rule's findings are until the user says otherwise.
+NEVERC_ENUM(NevercRuleSeverity){
+    NEVERC_RULE_WARNING = 0,
+    NEVERC_RULE_ERROR = 1,
+    NEVERC_RULE_REMARK = 2,
+    /// Off until `-WTAG` or the like makes it a warning.
+    NEVERC_RULE_IGNORED = 3,
+};
+
+/// A kind of finding that users can turn on and off by its tag, `PLUGIN:NAME`.
+typedef struct NevercRuleDescriptor {
+  size_t StructSize;
+  /// Has the form of a plugin ID, such as "needless-test", and is not a number.
+  const char *Name;
+  /// What the rule asks for, and why. `--help` and SARIF show it.
+  NEVERC_OPTIONAL const char *Help;
+  NEVERC_OPTIONAL NevercRuleSeverity Severity;
+  /// The absolute URL of a page that says more.
+  NEVERC_OPTIONAL const char *Link;
+} NevercRuleDescriptor;
+
 /// A named part of a remark's message, such as "Callee" or "Cost".
 typedef struct NevercRemarkArgument {
   const char *Key;
@@ -47,7 +68,7 @@ NEVERC_TABLE(NevercDiagnosticsAPI, DIAGNOSTICS, core.DIAGNOSTICS, 1) {
   /// Reports a remark, warning, error or fatal error with its caret at `at`, and underlines the
   /// ranges, nodes or tokens in `ranges`. The fix-its are one fix. It is left out if one of them
   /// covers only a part of a macro's expansion.
-  NEVERC_METHOD(report)
+  NEVERC_METHOD(_report)
   NEVERC_BLOCKS
   NevercStatus (*Report)(NevercScope scope, NevercSeverity severity, const char *message,
                          NEVERC_OPTIONAL uint32_t code, NEVERC_OPTIONAL NevercHandle at,
@@ -131,6 +152,22 @@ NEVERC_TABLE(NevercDiagnosticsAPI, DIAGNOSTICS, core.DIAGNOSTICS, 1) {
   /// The column, or 0.
   NEVERC_PROPERTY(column)
   NevercStatus (*GetRemarkColumn)(NevercOptimizationRemark remark, uint32_t *column);
+
+  /// Adds a rule, under whose name the plugin can report.
+  NEVERC_METHOD(rule)
+  NEVERC_REGISTERS
+  NevercStatus (*RegisterRule)(NevercContext context, const NevercRuleDescriptor *rule);
+  /// As Report, under one of the plugin's rules. A warning takes the rule's severity. A remark or
+  /// an error keeps its own, and the user can still change it or turn it off.
+  NEVERC_METHOD(_report_under_rule)
+  NEVERC_BLOCKS
+  NevercStatus (*ReportUnderRule)(
+      NevercScope scope, NevercSeverity severity, const char *message, const char *rule,
+      NEVERC_OPTIONAL NevercHandle at, NEVERC_OPTIONAL NevercHandleList ranges,
+      NEVERC_OPTIONAL NevercNoteList notes, NEVERC_OPTIONAL NevercFixItList fixits);
+  /// The name of the rule that a plugin reported it under.
+  NEVERC_PROPERTY(rule)
+  NevercStatus (*GetRule)(NevercDiagnostic diagnostic, NEVERC_OPTIONAL const char **rule);
 };
 
 #endif
