@@ -1,16 +1,15 @@
 """--incremental. Each round makes a new edit, and the warm-up is the first build."""
 
 import shutil
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from bench.groups.projects import make_git, new_folder
 from bench.groups.real_code import one_by_one, sqlite, typical_files
 from bench.harness import CLANG, Bench, Command, Row, Work, at_most, faster
 from tools import debian
 
 INCREMENTAL = "--incremental=store"
-WITHOUT_LIBRARIES = ("NO_OPENSSL=1", "NO_CURL=1", "NO_EXPAT=1", "NO_GETTEXT=1")
 
 # sed scripts, in which $$ is a new number each time. The declaration goes in half way down.
 ADD_DECLARATION = r"/^void set_alternate_index_output(/a int added_$$(void);"
@@ -24,13 +23,8 @@ def edit(script: str, file: str) -> Command:
     return ["sh", "-c", f'sed -i.old "{script}" {file} && ! cmp -s {file} {file}.old']
 
 
-def new_folder(bench: Bench) -> Path:
-    return Path(tempfile.mkdtemp(dir=bench.scratch))
-
-
 def rebuild_git(bench: Bench, cc: str, flags: str) -> Work:
-    make = ["make", "-j2", f"CC={cc}", f"CFLAGS={flags}", *WITHOUT_LIBRARIES, "git"]
-    commands = [edit(ADD_DECLARATION, "cache.h"), ["env", "CCACHE_DIR=store", *make]]
+    commands = [edit(ADD_DECLARATION, "cache.h"), ["env", "CCACHE_DIR=store", *make_git(cc, flags)]]
     return Work(commands, debian.source_copy("git", new_folder(bench)))
 
 

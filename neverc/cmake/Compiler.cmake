@@ -66,6 +66,9 @@ target_link_options(neverc PRIVATE -no-pie -static-libstdc++ -static-libgcc
   "LINKER:--script=${CMAKE_CURRENT_LIST_DIR}/image_pages.ld")
 set_property(TARGET neverc APPEND PROPERTY LINK_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/image_pages.ld")
 
+# See neverc/driver/large_blocks.c.
+target_link_options(neverc PRIVATE LINKER:--wrap=realloc,--wrap=free)
+
 target_link_options(neverc PRIVATE LINKER:--build-id=sha1
   "LINKER:--script=${CMAKE_CURRENT_LIST_DIR}/build_id.ld")
 

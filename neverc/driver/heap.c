@@ -8,6 +8,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/mman.h>
 
 enum { RESERVATION = 16 * HUGE_PAGE, AHEAD = 2 * HUGE_PAGE };
@@ -15,6 +16,8 @@ enum { RESERVATION = 16 * HUGE_PAGE, AHEAD = 2 * HUGE_PAGE };
 // What is reserved, and not yet given to the allocator.
 static char *_Atomic unused;
 static char *unused_end;
+// The allocator's first request is for its own tables.
+static char *tables;
 static sem_t grown;
 static atomic_bool is_prefaulting;
 
@@ -37,6 +40,8 @@ void *heap_grow(size_t size, size_t *given) {
     return NULL;
   char *memory = unused;
   unused = memory + size;
+  if (!tables)
+    tables = memory;
   if (is_prefaulting)
     sem_post(&grown);
   *given = size;
@@ -70,9 +75,25 @@ void heap_start_prefaulting(void) {
   pthread_attr_destroy(&attributes);
 }
 
-// With larger caches of freed objects, a large compile's peak memory would pass Clang's.
-void heap_limit_caches(void) {
+// The allocator clears 2 MB of its tables, and uses little of that. A page of zeros reads the same
+// once it is given back.
+[[maybe_unused]] static void release_unused_tables(void) {
+  enum { PAGE = 4096, TOUCHED = 2 * HUGE_PAGE };
+  madvise(tables, TOUCHED, MADV_NOHUGEPAGE);
+  const char *end = tables + TOUCHED;
+  for (char *page = tables; page < end; page += PAGE) {
+    char *run = page;
+    while (page < end && !*page && memcmp(page, page + 1, PAGE - 1) == 0)
+      page += PAGE;
+    if (page - run >= HUGE_PAGE / 8)
+      madvise(run, page - run, MADV_DONTNEED);
+  }
+}
+
+void heap_economise(void) {
 #ifndef NEVERC_SANITIZED
+  // With larger caches of freed objects, a large compile's peak memory would pass Clang's.
   MallocExtension_SetNumericProperty("tcmalloc.max_total_thread_cache_bytes", 2 << 20);
+  release_unused_tables();
 #endif
 }

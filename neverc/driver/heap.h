@@ -3,7 +3,8 @@
 
 enum { HUGE_PAGE = 2 << 20 };
 
-void heap_limit_caches(void);
+// Call it before there is a second thread.
+void heap_economise(void);
 // From now on another thread pre-faults the heap's next pages. In a virtual machine whose host
 // reclaims free memory, each fault can take milliseconds.
 void heap_start_prefaulting(void);

@@ -68,7 +68,7 @@ static bool run(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-  heap_limit_caches();
+  heap_economise();
   open_standard_descriptors();
   jobserver_connect();
   diagnostics_set_hooks((diagnostic_hooks){.review = diagnostic_review, .record = findings_add});
