@@ -83,3 +83,46 @@ def disassemble(work, function, file="a.out"):
     flags = (f"--disassemble-symbols={function}", "--no-show-raw-insn", "--no-leading-addr")
     text = work.run("llvm-objdump-22", *flags, file).stdout
     return [" ".join(line.split()) for line in text.split(">:\n")[1].splitlines() if line.strip()]
+
+
+def random_insertions(opcodes, *, functions, spared=()):
+    """A pass that tries each opcode, with random operands, in one of the functions f0, f1..."""
+    return f"""
+        from random import Random
+        random, target = Random(function.name), frame.target
+        def choose(b, described, index, chosen):
+            operand = described.operands[index]
+            if not operand.register_class:
+                following = described.operands[index + 1 : index + 2]
+                is_condition = any(each.register_class == "CCR" for each in following)
+                return 14 if is_condition else random.choice([0, 1, 1, 1, 1, 8, -1, 1 << 40])
+            members = target.register_class(operand.register_class).registers
+            members = [each for each in members if each not in {spared}] or ["NOREG"]
+            if operand.register_class == "CCR":
+                return "CPSR" if index < described.definition_count else "NOREG"
+            if operand.tied_to >= 0:
+                name = chosen[operand.tied_to]
+            elif function.has_virtual_registers and random.random() < 0.6:
+                name = b.create_register(operand.register_class)
+            else:
+                name = random.choice(members)
+            return name if index < described.definition_count else b.undefined(name)
+
+        if not hasattr(self, "opcodes"):
+            self.opcodes = {opcodes}
+        for name in self.opcodes[int(function.name[1:]) :: {functions}]:
+            described = target.opcode(name)
+            try:
+                with function.edit() as b:
+                    chosen = []
+                    for index in range(len(described.operands)):
+                        chosen.append(choose(b, described, index, chosen))
+                    b.position_at_end(function.blocks[0])
+                    made = b.insert(name, *chosen)
+                    for each in [*made.operands, *made.implicit_operands]:
+                        if "def" in each.flags and not each.value.startswith("%"):
+                            b.overwrite(each.value)
+                print("inserted")
+            except NevercError:
+                pass
+    """

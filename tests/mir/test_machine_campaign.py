@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.mir.machine import POINTS, is_arm, machine_pass
+from tests.mir.machine import POINTS, is_arm, machine_pass, random_insertions
 from tools import debian
 
 pytestmark = pytest.mark.campaign
@@ -84,40 +84,7 @@ def test_lua_runs_with_shuffled_argument_registers(work, target, level):
 @pytest.mark.parametrize("flags", ["-O0", "-O2", "-O0 rich", "-O2 rich"])
 @pytest.mark.parametrize("point", ["post_isel", "pre_scheduler", "post_regalloc", "preemit"])
 def test_whatever_can_be_inserted_can_be_emitted(work, target, point, flags):
-    body = """
-        from random import Random
-        random, target = Random(function.name), frame.target
-        def choose(b, described, index, chosen):
-            operand = described.operands[index]
-            if not operand.register_class:
-                return random.choice([0, 1, 1, 1, 1, 8, -1, 1 << 40])
-            members = target.register_class(operand.register_class).registers or ["NOREG"]
-            if operand.tied_to >= 0:
-                name = chosen[operand.tied_to]
-            elif function.has_virtual_registers and random.random() < 0.6:
-                name = b.create_register(operand.register_class)
-            else:
-                name = random.choice(members)
-            return name if index < described.definition_count else b.undefined(name)
-
-        first = int(function.name[1:]) * 8
-        self.opcodes = getattr(self, "opcodes", None) or target.opcodes
-        for name in self.opcodes[first : first + 8]:
-            described = target.opcode(name)
-            try:
-                with function.edit() as b:
-                    chosen = []
-                    for index in range(len(described.operands)):
-                        chosen.append(choose(b, described, index, chosen))
-                    b.position_at_end(function.blocks[0])
-                    made = b.insert(name, *chosen)
-                    for each in [*made.operands, *made.implicit_operands]:
-                        if "def" in each.flags and not each.value.startswith("%"):
-                            b.overwrite(each.value)
-                print("inserted")
-            except NevercError:
-                pass
-    """
+    body = random_insertions("target.opcodes", functions=3200)
     work.write("main.c", "".join(f"void f{index}(void) {{}}\n" for index in range(3200)))
     rich = "-march=armv9.4-a+sme2" if is_arm(target) else "-march=diamondrapids"
     options = flags.replace("rich", rich).split()

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.mir.machine import POINTS, machine_pass
+from tests.mir.machine import POINTS, machine_pass, random_insertions
 from tests.support.probes import notes, probe
 from tests.support.targets import of_architecture, on_targets
 from tests.targets.programs import VERIFY, WORKOUT, assemble_idle, call_text, check_workout, pick
@@ -204,46 +204,8 @@ def test_every_optional_pass_can_be_skipped(cross):
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("point", ["post_isel", "preemit"])
 def test_whatever_can_be_inserted_can_be_emitted(cross, point, level):
-    body = """
-        from random import Random
-        random, target = Random(function.name), frame.target
-        def choose(b, described, index, chosen):
-            operand = described.operands[index]
-            if not operand.register_class:
-                following = described.operands[index + 1 : index + 2]
-                is_condition = any(each.register_class == "CCR" for each in following)
-                return 14 if is_condition else random.choice([0, 1, 1, 1, 1, 8, -1, 1 << 40])
-            members = target.register_class(operand.register_class).registers
-            members = [each for each in members if each not in ("SP", "R12_SP", "X2")] or ["NOREG"]
-            if operand.register_class == "CCR":
-                return "CPSR" if index < described.definition_count else "NOREG"
-            if operand.tied_to >= 0:
-                name = chosen[operand.tied_to]
-            elif function.has_virtual_registers and random.random() < 0.6:
-                name = b.create_register(operand.register_class)
-            else:
-                name = random.choice(members)
-            return name if index < described.definition_count else b.undefined(name)
-
-        if not hasattr(self, "opcodes"):
-            is_real = lambda name: "pseudo" not in target.opcode(name).flags
-            self.opcodes = list(filter(is_real, target.opcodes))
-        for name in self.opcodes[int(function.name[1:]) :: 500]:
-            described = target.opcode(name)
-            try:
-                with function.edit() as b:
-                    chosen = []
-                    for index in range(len(described.operands)):
-                        chosen.append(choose(b, described, index, chosen))
-                    b.position_at_end(function.blocks[0])
-                    made = b.insert(name, *chosen)
-                    for each in [*made.operands, *made.implicit_operands]:
-                        if "def" in each.flags and not each.value.startswith("%"):
-                            b.overwrite(each.value)
-                print("inserted")
-            except NevercError:
-                pass
-    """
+    opcodes = '[name for name in target.opcodes if "pseudo" not in target.opcode(name).flags]'
+    body = random_insertions(opcodes, functions=500, spared=("SP", "R12_SP", "X2"))
     cross.write("main.c", "".join(f"void f{index}(void) {{}}\n" for index in range(500)))
     result = cross.neverc(level, "-c", "main.c", machine_pass(cross, point, body))
     assert result.stdout.count("inserted") > 20
