@@ -36,6 +36,24 @@ private:
   backend_hook *Hook;
 };
 
+/// The manager takes every function through the passes before a module pass, and keeps their code.
+class Barrier final : public ModulePass {
+public:
+  static inline char ID;
+  explicit Barrier(const backend *EndingTurn) : ModulePass(ID), EndingTurn(EndingTurn) {}
+  StringRef getPassName() const override { return "Barrier"; }
+  void getAnalysisUsage(AnalysisUsage &Usage) const override { Usage.setPreservesAll(); }
+
+  bool runOnModule(Module &) override {
+    if (EndingTurn)
+      backend_end_turn(EndingTurn);
+    return false;
+  }
+
+private:
+  const backend *EndingTurn;
+};
+
 /// Optional passes ask their context's gate before they start on a function.
 class Gate final : public OptPassGate {
 public:
@@ -123,6 +141,14 @@ NEVERC_WRAP(bool, RunPasses, "_ZN4llvm6legacy11PassManager3runERNS_6ModuleE",
 
 void engine_codegen_add_hook(codegen_pipeline *Pipeline, backend_hook *Hook) {
   Pipeline->Manager.add(new HookPass(Hook));
+}
+
+void engine_codegen_add_barrier(codegen_pipeline *Pipeline, bool EndsTurn) {
+  Pipeline->Manager.add(new Barrier(EndsTurn ? Pipeline->Backend : nullptr));
+}
+
+bool engine_codegen_run_in_parts(LLVMModuleRef M) {
+  return neverc::splitBackEnd(*unwrap(M));
 }
 
 void engine_codegen_run_passes(codegen_pipeline *Pipeline, LLVMModuleRef M) {

@@ -50,12 +50,27 @@ struct Part {
 };
 
 struct Listener final : DiagnosticHandler {
-  bool HeardAny = false;
+  Listener(split_unit &Whole, const split_stage &Stage) : Whole(Whole), Stage(Stage) {}
 
   bool handleDiagnostics(const DiagnosticInfo &Info) override {
-    HeardAny |= Info.getSeverity() != DS_Remark;
+    if (Info.getSeverity() == DS_Remark)
+      return true;
+    Heard = &Info;
+    if (Stage.call_back)
+      Stage.call_back([](void *Self) { static_cast<Listener *>(Self)->passOn(); }, this);
+    SpoilsResult |= !Stage.call_back || Info.getSeverity() == DS_Error;
     return true;
   }
+
+  void passOn() const {
+    unwrap(Whole.module)->getContext().diagnose(*Heard);
+    Whole.has_error |= Heard->getSeverity() == DS_Error;
+  }
+
+  split_unit &Whole;
+  const split_stage &Stage;
+  const DiagnosticInfo *Heard = nullptr;
+  bool SpoilsResult = false;
 };
 
 thread_local Unit *CurrentUnit;
@@ -82,7 +97,7 @@ void neverc::emitSplittable(decltype(clang::emitBackendOutput) *Real,
   if (Action == clang::Backend_EmitObj && &Options == &Compiler.getCodeGenOpts() &&
       Options.OptimizationLevel > 0 && Target.isOSBinFormatELF() && Target.isLittleEndian() &&
       split_wanted())
-    Self.emplace(Unit{{wrap(M), nullptr, false}, Real, Compiler, Layout, Files, *Output});
+    Self.emplace(Unit{{wrap(M), nullptr, false, false}, Real, Compiler, Layout, Files, *Output});
   const SaveAndRestore Running(CurrentUnit, Self ? &*Self : nullptr);
   Real(Compiler, Options, Layout, M, Action, std::move(Files), std::move(Output), Consumer);
 }
@@ -142,9 +157,8 @@ void engine_split_run_pipeline(split_unit *Base, const char *Text) {
   Passes.run(*unwrap(Base->module), *of(Base).Analyses);
 }
 
-GBytes *engine_split_compile_part(const split_unit *Base, const split_stage *Stage,
-                                  GBytes *Bitcode) {
-  const Unit &Self = *static_cast<const Unit *>(Base);
+GBytes *engine_split_compile_part(split_unit *Base, const split_stage *Stage, GBytes *Bitcode) {
+  const Unit &Self = of(Base);
   clang::CodeGenOptions Options = Self.Compiler.getCodeGenOpts();
   Options.PassBuilderCallbacks.clear();
   Options.DisableFree = false;
@@ -155,7 +169,7 @@ GBytes *engine_split_compile_part(const split_unit *Base, const split_stage *Sta
   Context.setDiscardValueNames(Whole.shouldDiscardValueNames());
   Context.setDefaultTargetCPU(Whole.getDefaultTargetCPU());
   Context.setDefaultTargetFeatures(Whole.getDefaultTargetFeatures());
-  auto *Diagnostics = new Listener;
+  auto *Diagnostics = new Listener(*Base, *Stage);
   Context.setDiagnosticHandler(std::unique_ptr<Listener>(Diagnostics));
 
   const std::unique_ptr<Module> M = neverc::readPart(Bitcode, Context);
@@ -165,7 +179,7 @@ GBytes *engine_split_compile_part(const split_unit *Base, const split_stage *Sta
   Self.Emit(Self.Compiler, Options, Self.Layout, M.get(),
             Stage->last_pass ? clang::Backend_EmitNothing : clang::Backend_EmitObj, Self.Files,
             std::make_unique<raw_svector_ostream>(Object), nullptr);
-  if (Diagnostics->HeardAny)
+  if (Diagnostics->SpoilsResult)
     return nullptr;
   return Stage->last_pass ? engine_split_bitcode(wrap(M.get()))
                           : g_bytes_new(Object.data(), Object.size());

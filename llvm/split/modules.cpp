@@ -42,8 +42,8 @@ struct DetachedLists {
 
 class Extractor final : ValueMaterializer {
 public:
-  Extractor(Module &Whole, Module &Part, bool IsFirst)
-      : Whole(Whole), Part(Part), IsFirst(IsFirst) {}
+  Extractor(Module &Whole, Module &Part, bool IsFirst, bool KeepsOffsets)
+      : Whole(Whole), Part(Part), IsFirst(IsFirst), KeepsOffsets(KeepsOffsets) {}
 
   void extract(MutableArrayRef<split_member> Members) {
     const SmallVector<DetachedLists, 1> Units(Whole.debug_compile_units());
@@ -147,12 +147,12 @@ private:
     SmallVector<ReturnInst *> Returns;
     CloneFunctionInto(&New, &Old, Map, CloneFunctionChangeType::ClonedModule, Returns, "", nullptr,
                       nullptr, this);
-    // The one may name functions that are no members, and the other moves with every edit.
     const unsigned Place = New.getContext().getMDKindID("srcloc");
     for (Instruction &I : instructions(New))
       if (isa<CallBase>(I) && I.hasMetadataOtherThanDebugLoc()) {
-        I.setMetadata(LLVMContext::MD_callees, nullptr);
-        I.setMetadata(Place, nullptr);
+        I.setMetadata(LLVMContext::MD_callees, nullptr); // They need not be members.
+        if (!KeepsOffsets)
+          I.setMetadata(Place, nullptr);
       }
   }
 
@@ -236,20 +236,20 @@ private:
   }
 
   Module &Whole, &Part;
-  const bool IsFirst;
+  const bool IsFirst, KeepsOffsets;
   ValueToValueMapTy Map;
 };
 
 } // namespace
 
 LLVMModuleRef engine_split_extract(LLVMModuleRef M, split_member *Members, size_t Count,
-                                   bool IsFirst) {
+                                   bool IsFirst, bool KeepsOffsets) {
   Module &Whole = *unwrap(M);
   auto *Part = new Module(Whole.getModuleIdentifier(), Whole.getContext());
   Part->setSourceFileName(Whole.getSourceFileName());
   Part->setDataLayout(Whole.getDataLayout());
   Part->setTargetTriple(Whole.getTargetTriple());
-  Extractor(Whole, *Part, IsFirst).extract({Members, Count});
+  Extractor(Whole, *Part, IsFirst, KeepsOffsets).extract({Members, Count});
   return wrap(Part);
 }
 

@@ -1,10 +1,13 @@
 #include "driver/split_compile.h"
 
 #include "domains/incremental/parts.h"
+#include "domains/mir/parts.h"
 #include "domains/split/parts.h"
 #include "domains/split/route.h"
+#include "driver/turns.h"
 #include "driver/workers.h"
 #include "engine/diagnostic_events.h"
+#include "host/diagnostics.h"
 #include "host/session.h"
 #include "job/job.h"
 
@@ -59,10 +62,10 @@ bool split_wanted(void) {
 // One stage of one unit.
 typedef struct batch {
   struct job *job;
-  const split_unit *unit;
+  split_unit *unit;
   const split_stage *stage;
   split_plan *plan;
-  // NULL without --incremental.
+  // NULL without --incremental, and where plugins take part.
   part_cache *cache;
   // Indexes of the parts, the largest first.
   GArray *order;
@@ -73,8 +76,7 @@ typedef struct batch {
   _Atomic bool failed;
 } batch;
 
-// From a part's bitcode to its result: an object, or bitcode if the stage has a last pass. No
-// plugin takes part. NULL if LLVM had a diagnostic.
+// From a part's bitcode to its result: an object, or bitcode if the stage has a last pass.
 static GBytes *compile_part(const void *data, GBytes *bitcode) {
   const batch *self = data;
   task *own = g_steal_pointer(&current_task);
@@ -106,9 +108,15 @@ static void work_on_part(size_t turn, void *data) {
   batch *self = data;
   size_t index = g_array_index(self->order, size_t, turn);
   job_set_current(self->job);
-  if (!self->failed &&
-      !(self->results->pdata[index] = make_result(self, self->plan->parts->pdata[index])))
+  const split_part *part = self->plan->parts->pdata[index];
+  backend_part turn_taker = {self->unit->module, turns_call,
+                             part->may_draw_warning ? NULL : turns_end};
+  backend_current_part = self->stage->call_back ? &turn_taker : NULL;
+  // What plugins are shown must not depend on how soon another part has failed.
+  if ((!self->failed || self->stage->call_back) &&
+      !(self->results->pdata[index] = make_result(self, part)))
     self->failed = true;
+  backend_current_part = NULL;
 }
 
 static int by_falling_size(const void *left, const void *right, void *parts) {
@@ -124,6 +132,8 @@ static bool compile_parts(batch *self) {
     g_array_append_val(order, i);
   g_array_sort_with_data(order, by_falling_size, parts);
   g_ptr_array_set_size(self->results, (int)parts->len);
+  if (self->stage->call_back)
+    return turns_run(parts->len, MAX_THREADS, work_on_part, self) && !self->failed;
   // Handing tokens back to the jobserver is no output of the unit.
   effects *recorder = effects_record(NULL);
   workers_run(parts->len, MAX_THREADS, work_on_part, self);
@@ -146,17 +156,34 @@ static void free_object(void *object) {
     model_free(object);
 }
 
+static bool make_object(batch *self) {
+  split_unit *unit = self->unit;
+  if (compile_parts(self) && compile_spares(self))
+    unit->object = split_merge_objects(self->plan, self->results);
+  if (unit->object || !self->stage->call_back)
+    return unit->object != NULL;
+  // Machine passes have run, and must not run again.
+  if (!unit->has_error)
+    report_error("this file cannot be compiled in parts; leave out --split-compile");
+  unit->object = g_bytes_new(NULL, 0);
+  return true;
+}
+
 // A failure leaves the module as it was. It is then compiled whole, so Clang itself reports what a
 // part had to say, once and in its own order.
 static bool run_stage(split_unit *unit, const split_stage *stage) {
   g_autoptr(split_plan) plan = split_plan_new(unit->module, settings, stage);
   g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(
       stage->last_pass ? (GDestroyNotify)g_bytes_unref : free_object);
-  batch self = {job_current(), unit, stage, plan, part_cache_current(), .results = results};
-  if (!plan || !compile_parts(&self))
+  batch self = {
+      job_current(),     unit, stage, plan, stage->call_back ? NULL : part_cache_current(),
+      .results = results};
+  if (!plan)
     return false;
   if (!stage->last_pass)
-    return compile_spares(&self) && (unit->object = split_merge_objects(plan, results));
+    return make_object(&self);
+  if (!compile_parts(&self))
+    return false;
   engine_split_skip_passes(unit, stage->last_pass);
   split_join_modules(unit, plan, results);
   return true;
@@ -182,6 +209,7 @@ void split_optimize(split_unit *unit) {
 }
 
 void split_generate_code(split_unit *unit) {
-  if (!unit->object && !unit->stays_whole && split_allows_back_end() && is_worth_splitting(unit))
-    run_stage(unit, &(split_stage){});
+  if (!unit->object && !unit->stays_whole && split_allows_back_end(job_current()->options) &&
+      is_worth_splitting(unit))
+    run_stage(unit, &(split_stage){.call_back = split_has_machine_passes() ? turns_call : NULL});
 }

@@ -13,6 +13,8 @@ typedef struct split_unit {
   // Once this is set, it is the compile's output and the back end does not run.
   GBytes *object;
   bool stays_whole;
+  // Whether LLVM has reported an error in a part.
+  bool has_error;
 } split_unit;
 
 bool split_wanted(void);
@@ -34,12 +36,14 @@ typedef struct split_stage {
   // NULL means the rest of the pipeline and the back end, so that the result is an object.
   // Otherwise it is bitcode.
   const char *last_pass;
+  // Set if plugins' machine passes run, which rules out a second try. It calls the function on the
+  // unit's thread, where LLVM's diagnostics are then reported.
+  void (*call_back)(void (*function)(void *data), void *data);
 } split_stage;
 
-// The result depends only on the bitcode, the stage and the job's options. It is NULL if LLVM had a
-// diagnostic. Any number of threads may call this, outside any task.
-GBytes *engine_split_compile_part(const split_unit *unit, const split_stage *stage,
-                                  GBytes *bitcode);
+// Without `call_back`, the result depends only on the bitcode, the stage and the job's options, and
+// is NULL if LLVM had a diagnostic. Any number of threads may call this, outside any task.
+GBytes *engine_split_compile_part(split_unit *unit, const split_stage *stage, GBytes *bitcode);
 
 typedef enum split_role {
   SPLIT_DECLARED,
@@ -58,9 +62,10 @@ typedef struct split_member {
 } split_member;
 
 // A new module in the same context, with these symbols, which must include all that their code and
-// data refer to. The first part also gets what belongs to no symbol.
+// data refer to. The first part also gets what belongs to no symbol. Offsets into the source serve
+// only diagnostics, and move with every edit.
 LLVMModuleRef engine_split_extract(LLVMModuleRef module, split_member *members, size_t count,
-                                   bool is_first);
+                                   bool is_first, bool keeps_offsets);
 GBytes *engine_split_bitcode(LLVMModuleRef module);
 // Replaces the contents of the unit's module with the parts, which are GBytes of bitcode.
 void engine_split_join(split_unit *unit, const GPtrArray *parts);

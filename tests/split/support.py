@@ -3,6 +3,7 @@
 from pathlib import Path
 
 SMALL_PARTS = "--split-compile=small-parts"
+ONE_THREAD = {"MAKEFLAGS": "-j2 --jobserver-auth=-1,-1"}
 FEATURES = Path(__file__).parent / "inputs/features.c"
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.split.support import FEATURES, SMALL_PARTS, count_parts, symbols
+from tests.split.support import FEATURES, ONE_THREAD, SMALL_PARTS, count_parts, symbols
 
 
 def compile_in_parts(work, *flags, source=FEATURES):
@@ -84,8 +84,7 @@ def test_statics_of_two_units_stay_apart(work, joined):
 
 def test_the_bytes_do_not_depend_on_the_threads(work):
     compile_in_parts(work)
-    alone = {"MAKEFLAGS": "-j2 --jobserver-auth=-1,-1"}
-    work.neverc(SMALL_PARTS, "-O2", "-g", "-c", FEATURES, "-o", "alone.o", env=alone)
+    work.neverc(SMALL_PARTS, "-O2", "-g", "-c", FEATURES, "-o", "alone.o", env=ONE_THREAD)
     assert work.read_bytes("alone.o") == work.read_bytes("split.o")
 
 

@@ -26,7 +26,6 @@ def build(work, *flags):
         "function_pass(phases.IR_PASS_CGSCC_LATE",
         "function_pass(phases.IR_PASS_VECTORIZER_START",
         "function_pass(phases.IR_PASS_POST_OPT",
-        "machine_pass(phases.MIR_PASS_PREEMIT",
     ],
 )
 def test_a_pass_sees_each_function_as_in_a_whole_compile(work, expected, registration):
@@ -48,7 +47,7 @@ def test_a_pass_sees_each_function_as_in_a_whole_compile(work, expected, registr
     assert "warning: internal" in whole
     assert build(work, plugin) == whole
     assert work.read_bytes("split.o") != work.read_bytes("features.o")
-    assert (count_parts(work, "split.o") == 1) == registration.startswith("machine")
+    assert count_parts(work, "split.o") > 1
     assert work.execute() == expected
 
 
@@ -141,3 +140,10 @@ def test_no_part_keeps_a_stale_promise(work, name, phase):
 @pytest.mark.parametrize("name", AT_THE_START)
 def test_an_edit_before_the_cut_reaches_every_copy(work, name):
     AT_THE_START[name].check(work, EARLY, SMALL_PARTS)
+
+
+def test_a_forbidden_call_is_still_reported_once_the_parts_are_joined(work):
+    source = 'void old(void) __attribute__((error("too old")));\nvoid f(void) { old(); }'
+    plugin = work.plugin("ctx.module_pass(phases.IR_PASS_POST_OPT, fn=lambda frame, module: None)")
+    error = work.neverc_error(SMALL_PARTS, plugin, "-O2", "-c", work.write("in.c", source))
+    assert error.count("in.c:2:16: error: call to 'old'") == 1

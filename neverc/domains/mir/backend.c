@@ -12,6 +12,8 @@
 #include <gelf.h>
 
 bool backend_wanted(void) {
+  if (backend_current_part)
+    return true;
   return current_task && (phase_group_active(GROUP_MIR | GROUP_CODEGEN) || replacements_exist() ||
                           emission_may_grow() || conventions_in_use());
 }
@@ -27,6 +29,7 @@ bool backend_may_be_edited(void) {
 backend *backend_new(codegen_pipeline *pipeline, const backend_settings *settings) {
   backend *self = g_new(backend, 1);
   *self = (backend){.pipeline = pipeline,
+                    .part = backend_current_part,
                     .tables = target_tables_for(settings->triple),
                     .emits_assembly = settings->emits_assembly,
                     .emits_nothing = settings->emits_nothing,
@@ -58,7 +61,8 @@ static void run_passes(backend *self) {
   replacements_report_missing(self);
   if (conventions_in_use())
     self->argument_moves = conventions_of_module(self->ir.module);
-  engine_codegen_run_passes(self->pipeline, self->ir.module);
+  if (self->argument_moves || !engine_codegen_run_in_parts(self->ir.module))
+    engine_codegen_run_passes(self->pipeline, self->ir.module);
 }
 
 static bool lower(phase_event *event) {
@@ -143,7 +147,9 @@ static bool make_product(backend *self) {
 
 void backend_run(backend *self, LLVMModuleRef module) {
   self->ir.module = module;
-  if (!backend_holds_product(self))
+  if (self->part)
+    engine_codegen_run_passes(self->pipeline, module);
+  else if (!backend_holds_product(self))
     run_passes(self);
   else if (make_product(self))
     engine_codegen_write_product(self->pipeline, self->product);
@@ -196,4 +202,10 @@ NevercStatus mir_provider_set_product(scope_ref frame, NevercBytes product) {
   g_bytes_unref(self->product);
   self->product = g_bytes_new(product.Data, product.Size);
   return OK;
+}
+
+// The assembler may yet have something to say about a plugin's text.
+void backend_end_turn(const backend *self) {
+  if (self->part->end_turn && !g_hash_table_size(self->parsed_assembly))
+    self->part->end_turn();
 }

@@ -2,19 +2,22 @@
 #pragma once
 
 #include "domains/ir/subject.h"
+#include "domains/mir/parts.h"
 #include "domains/mir/subject.h"
 
 struct backend {
   // The subject of the phases that concern the whole module.
   ir_subject ir;
   codegen_pipeline *pipeline;
+  // NULL unless the module is one.
+  const backend_part *part;
   const target_tables *tables;
   bool emits_assembly, emits_nothing, splits_dwarf;
   GPtrArray *pass_names, *hooks;
   // While the pipeline is built: how many of the `mir.pass` points have their place in it.
   size_t points_passed;
   unsigned allocations_passed;
-  bool is_selecting, has_legalizer;
+  bool is_selecting, has_legalizer, has_ended_turn;
 
   // See conventions_of_module.
   GHashTable *argument_moves;

@@ -1,4 +1,5 @@
 // Reading operands, and making them from plain values.
+#include "domains/mir/parts.h"
 #include "domains/mir/subject.h"
 #include "domains/target/names.h"
 #include "slots/mir.h"
@@ -184,13 +185,14 @@ NevercStatus mir_make_undefined(machine_builder_ref, const char *name,
 NevercStatus mir_make_symbol(machine_builder_ref, const char *name, int32_t offset,
                              machine_operand_ref *operand) {
   machine_function *function = mir_current()->function;
-  LLVMModuleRef module = LLVMGetGlobalParent(engine_machine_describe_function(function).source);
+  LLVMModuleRef module = mir_visible_module(mir_current());
   LLVMValueRef variable = LLVMGetNamedGlobal(module, name);
   if (!*name || g_str_has_prefix(name, "llvm."))
     return bad_argument("name", "the name of a symbol", "'%s'", name);
   if (variable && LLVMIsThreadLocal(variable))
     return bad_argument("name", "a symbol with a fixed address", "the thread-local '%s'", name);
-  LLVMValueRef global = variable ?: LLVMGetNamedFunction(module, name);
+  LLVMValueRef global =
+      mir_usable_symbol(mir_current(), variable ?: LLVMGetNamedFunction(module, name));
   machine_value value = {MACHINE_SYMBOL, .offset = offset, .global = global, .symbol = name};
   *operand = engine_machine_make_operand(function, &value);
   return OK;

@@ -20,17 +20,19 @@ static const char printer[] = "asm-printer";
 static const struct {
   phase_id phase;
   const char *before[5], *after[3];
+  // Whether later passes need no analysis that a barrier there would lose.
+  bool allows_barrier;
 } points[] = {
-    {PHASE_MIR_PASS_POST_ISEL, .after = {"finalize-isel"}},
+    {PHASE_MIR_PASS_POST_ISEL, .after = {"finalize-isel"}, .allows_barrier = true},
     {PHASE_MIR_PASS_PRE_SCHEDULER, .before = {"machine-scheduler"}},
     {PHASE_MIR_PASS_POST_SCHEDULER, .after = {"machine-scheduler"}},
     {PHASE_MIR_PASS_PRE_REGALLOC, .before = {"greedy", "regallocfast", "regallocbasic"}},
     {PHASE_MIR_PASS_POST_REGALLOC, .after = {"virtregrewriter", "regallocfast"}},
-    {PHASE_MIR_PASS_POST_PROLOG_EPILOG, .after = {"prologepilog"}},
+    {PHASE_MIR_PASS_POST_PROLOG_EPILOG, .after = {"prologepilog"}, .allows_barrier = true},
     // WebAssembly leaves that pass out, and starts to turn registers into stack operands there.
     {PHASE_MIR_PASS_PREEMIT, .before = {"wasm-nullify-dbg-value-lists"},
-     .after = {"patchable-function"}},
-    {PHASE_MIR_PASS_FINAL, .before = {printer}},
+     .after = {"patchable-function"}, .allows_barrier = true},
+    {PHASE_MIR_PASS_FINAL, .before = {printer}, .allows_barrier = true},
 };
 
 static NevercHandle seal_subject(const phase_event *event, bool output) {
@@ -55,15 +57,29 @@ static bool verify_with_analyses(phase_event *event) {
          report_error("'%s' after a plugin's edits: %s", event->label, last_error()->Message);
 }
 
-bool backend_run_hook(backend_hook *hook, machine_pass *pass, machine_function *function) {
-  mir_subject subject = {hook->owner, hook->owner->tables, pass, .function = function};
-  machine_set_function(engine_machine_describe_function(function).source);
-  hook->run(hook, &subject);
-  if (subject.edited && phase_active(PHASE_MIR_FINAL_VERIFY)) {
-    phase_event event = backend_function_event(PHASE_MIR_FINAL_VERIFY, &subject);
+typedef struct hook_call {
+  const backend_hook *hook;
+  mir_subject *subject;
+} hook_call;
+
+static void call_hook(void *data) {
+  const hook_call *self = data;
+  machine_set_function(engine_machine_describe_function(self->subject->function).source);
+  self->hook->run(self->hook, self->subject);
+  if (self->subject->edited && phase_active(PHASE_MIR_FINAL_VERIFY)) {
+    phase_event event = backend_function_event(PHASE_MIR_FINAL_VERIFY, self->subject);
     phase_run(&event, verify_with_analyses);
   }
   machine_set_function(NULL);
+}
+
+bool backend_run_hook(backend_hook *hook, machine_pass *pass, machine_function *function) {
+  mir_subject subject = {hook->owner, hook->owner->tables, pass, .function = function};
+  hook_call call = {hook, &subject};
+  if (hook->owner->part)
+    hook->owner->part->call(call_hook, &call);
+  else
+    call_hook(&call);
   g_clear_pointer(&subject.printer, engine_machine_printer_free);
   g_clear_pointer(&subject.flow, engine_machine_flow_free);
   g_clear_pointer(&subject.liveness, mir_liveness_free);
@@ -132,11 +148,39 @@ static void add_if_active(backend *self, phase_id phase, typeof(fire_point) *run
     backend_add_hook(self, (backend_hook){run, .phase = phase});
 }
 
+static bool has_active_point(size_t from, size_t to) {
+  for (size_t i = from; i < to; i++)
+    if (phase_active(points[i].phase))
+      return true;
+  return false;
+}
+
+// Parts take turns at their callbacks. Barriers as near to those as can be keep the rest of a
+// part's work out of its turn.
+static bool begins_turn(size_t point) {
+  size_t next = point + 1;
+  while (next < G_N_ELEMENTS(points) && !points[next].allows_barrier)
+    next++;
+  return !has_active_point(0, point) && has_active_point(point, next);
+}
+
+static void place_point(backend *self, size_t point) {
+  bool takes_barrier = self->part && points[point].allows_barrier;
+  if (takes_barrier && begins_turn(point))
+    engine_codegen_add_barrier(self->pipeline, false);
+  add_if_active(self, points[point].phase, fire_point);
+  if (takes_barrier && !self->has_ended_turn &&
+      !has_active_point(point + 1, G_N_ELEMENTS(points))) {
+    self->has_ended_turn = true;
+    engine_codegen_add_barrier(self->pipeline, true);
+  }
+}
+
 static void place_points(backend *self, const char *name, bool is_after) {
   for (size_t i = self->points_passed; i < G_N_ELEMENTS(points); i++)
     if (g_strv_contains(is_after ? points[i].after : points[i].before, name))
       while (self->points_passed <= i)
-        add_if_active(self, points[self->points_passed++].phase, fire_point);
+        place_point(self, self->points_passed++);
 }
 
 void backend_before_pass(backend *self, const char *name) {

@@ -1,4 +1,5 @@
 // The slots that read machine functions, blocks and instructions.
+#include "domains/mir/parts.h"
 #include "domains/mir/stack_depth.h"
 #include "domains/mir/subject.h"
 #include "domains/target/names.h"
@@ -48,7 +49,9 @@ NevercStatus mir_get_demangled_name(machine_function_ref function, const char **
 }
 
 NevercStatus mir_get_ir_function(machine_function_ref function, ir_operand_ref *source) {
-  *source = engine_machine_describe_function(function).source;
+  LLVMValueRef own = engine_machine_describe_function(function).source;
+  // The back end makes some functions itself.
+  *source = mir_visible_symbol(mir_current(), own) ?: own;
   return OK;
 }
 

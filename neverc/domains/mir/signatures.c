@@ -5,6 +5,7 @@
 #include "domains/mc/machine.h"
 #include "domains/mir/backend.h"
 #include "domains/mir/journal.h"
+#include "domains/mir/parts.h"
 #include "domains/target/names.h"
 #include "domains/target/registers.h"
 #include "host/results.h"
@@ -248,7 +249,8 @@ static NevercStatus check_callee_change(const mir_subject *subject, machine_inst
       (g_hash_table_contains(moves, old->global) || g_hash_table_contains(moves, value->global));
   if (!has_own_registers &&
       convention_of_callee(subject, old) == convention_of_callee(subject, value))
-    return ir_check_redirectable(LLVMIsAFunction(old->global), LLVMIsAFunction(value->global));
+    return ir_check_redirectable(LLVMIsAFunction(mir_visible_symbol(subject, old->global)),
+                                 LLVMIsAFunction(mir_visible_symbol(subject, value->global)));
   return fail(
       NEVERC_STATUS_INVALID_ARGUMENT,
       "the new callee of '%s' has another calling convention; redirect the call in an IR pass",
@@ -257,10 +259,10 @@ static NevercStatus check_callee_change(const mir_subject *subject, machine_inst
 
 NevercStatus mir_check_access(const mir_subject *subject, unsigned opcode,
                               const machine_value *value) {
-
-  if (!LLVMIsAGlobalVariable(value->global))
+  LLVMValueRef variable = LLVMIsAGlobalVariable(mir_visible_symbol(subject, value->global));
+  if (!variable)
     return OK;
-  return ir_check_accessible(value->global, opcode_has_flag(subject->tables, opcode, "may_load"),
+  return ir_check_accessible(variable, opcode_has_flag(subject->tables, opcode, "may_load"),
                              opcode_has_flag(subject->tables, opcode, "may_store"));
 }
 

@@ -1,6 +1,7 @@
 // While the frame is open, it is laid out to suit the new code. Later, the code gets a guard around
 // it that steps over the red zone or saves the link register.
 #include "domains/mir/stack.h"
+#include "domains/mir/parts.h"
 
 #include "domains/mc/machine.h"
 #include "domains/mc/stack_use.h"
@@ -119,10 +120,9 @@ static NevercStatus protect(const stack_check *self, machine_instruction *first,
   stack_risks risks = {.red_zone = self->uses_red_zone && !is_outside_body(self, first, after),
                        .link = use->overwrites_link &&
                                (is_open || mir_is_live(subject, block, after, use->link))};
-  bool aligns = (!is_open || !stack_use_is_aligned(use, use->call_depth)) &&
-                !subject->cannot_grow &&
-                stack_use_wants_alignment(use, subject->owner->toolkit,
-                                          LLVMGetGlobalParent(self->facts.source));
+  bool aligns =
+      (!is_open || !stack_use_is_aligned(use, use->call_depth)) && !subject->cannot_grow &&
+      stack_use_wants_alignment(use, subject->owner->toolkit, mir_visible_module(subject));
   if (!aligns && !stack_use_does_harm(use, risks)) {
     // The link register is free here, and a scheduler must not move a value of it across the call.
     if (use->overwrites_link)

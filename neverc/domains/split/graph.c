@@ -89,6 +89,7 @@ static void scan_operands(scan *self, LLVMValueRef user) {
 
 static void scan_assembly(scan *self, LLVMValueRef instruction) {
   g_autofree char *text = assembly_of(instruction);
+  self->user->may_draw_warning |= text && *text;
   g_auto(GStrv) words = text ? assembly_words(text) : NULL;
   for (char **word = words; word && *word; word++)
     scan_value(self, ir_find_symbol(LLVMGetGlobalParent(self->user->value), *word));
@@ -116,6 +117,7 @@ static void scan_symbol(scan *self) {
   scan_operands(self, symbol);
   if (!LLVMIsAFunction(symbol))
     return;
+  self->user->may_draw_warning = ir_has_attribute(symbol, "warn-stack-size");
   ir_each_block (block, symbol)
     ir_each_instruction (instruction, block) {
       scan_operands(self, instruction);
@@ -193,10 +195,10 @@ static char *literal_name(const split_node *node) {
   return g_strdup_printf(".str.%08x", g_bytes_hash(data));
 }
 
-static void name_nodes(split_graph *self) {
+static void name_nodes(split_graph *self, bool keeps_names) {
   g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   EACH_NODE (node, self->nodes) {
-    if (!has_numbered_name(node->value)) {
+    if (keeps_names ? *ir_name(node->value) : !has_numbered_name(node->value)) {
       node->name = g_strdup(ir_name(node->value));
       continue;
     }
@@ -207,7 +209,7 @@ static void name_nodes(split_graph *self) {
   }
 }
 
-split_graph *split_graph_new(LLVMModuleRef module) {
+split_graph *split_graph_new(LLVMModuleRef module, bool keeps_names) {
   split_graph *self = g_new(split_graph, 1);
   *self = (split_graph){g_ptr_array_new_with_free_func(free_node), g_hash_table_new(NULL, NULL)};
   add_nodes(self, LLVMGetFirstFunction(module), LLVMGetNextFunction);
@@ -227,7 +229,7 @@ split_graph *split_graph_new(LLVMModuleRef module) {
   follow_sole_users(self);
   EACH_NODE (node, self->nodes)
     split_head_of(node)->cluster_size += node->size;
-  name_nodes(self);
+  name_nodes(self, keeps_names);
   return self;
 }
 

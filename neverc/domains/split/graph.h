@@ -7,7 +7,8 @@
 typedef struct split_node split_node;
 struct split_node {
   LLVMValueRef value;
-  // In the parts. Clang numbers its literals, so theirs are made from their contents instead.
+  // In the parts. Clang numbers its literals, so theirs are made from their contents instead,
+  // unless `keeps_names` was asked for.
   char *name;
   size_t position;
   GPtrArray *references;
@@ -22,6 +23,8 @@ struct split_node {
   split_node *leader;
   size_t cluster_size;
   bool has_block_address;
+  // Whether LLVM's last passes may warn about it.
+  bool may_draw_warning;
   // For the plan.
   struct split_part *owner;
   bool is_shared;
@@ -34,7 +37,7 @@ typedef struct split_graph {
 } split_graph;
 
 // NULL if a function holds the address of another's block.
-split_graph *split_graph_new(LLVMModuleRef module);
+split_graph *split_graph_new(LLVMModuleRef module, bool keeps_names);
 void split_graph_free(split_graph *self);
 
 split_node *split_head_of(split_node *node);

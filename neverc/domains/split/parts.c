@@ -60,7 +60,8 @@ GBytes *split_part_bitcode(const split_plan *plan, const split_part *part) {
   add_members(plan, list, part->declared, SPLIT_DECLARED);
   split_member *members = (split_member *)list->data;
   LLVMModuleRef module =
-      engine_split_extract(plan->module, members, list->len, part == plan->parts->pdata[0]);
+      engine_split_extract(plan->module, members, list->len, part == plan->parts->pdata[0],
+                           plan->meets_plugins || !plan->makes_objects);
   for (size_t i = 0; i < list->len; i++)
     if (i >= part->defined->len || ((split_node *)part->defined->pdata[i])->is_shared)
       share(&members[i]);
@@ -110,7 +111,7 @@ void split_note_undefined(const object_file *object, GHashTable *names) {
 }
 
 // A symbol that the back end derives from a shared static would be global, and clash with another
-// unit's. Its helpers are in comdats.
+// unit's. Its helpers are in comdats. A machine pass may define what it likes.
 static bool has_only_known_globals(const split_plan *plan, const GPtrArray *objects) {
   g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
   EACH_NODE (node, plan->graph->nodes)
@@ -124,7 +125,7 @@ static bool has_only_known_globals(const split_plan *plan, const GPtrArray *obje
 }
 
 GBytes *split_merge_objects(const split_plan *plan, const GPtrArray *objects) {
-  if (!has_only_known_globals(plan, objects))
+  if (!plan->meets_plugins && !has_only_known_globals(plan, objects))
     return NULL;
   g_autoptr(GHashTable) locals = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
   EACH_NODE (node, plan->graph->nodes) {

@@ -24,7 +24,7 @@ enum {
 
 static split_part *new_part(void) {
   split_part *part = g_new(split_part, 1);
-  *part = (split_part){g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), 0};
+  *part = (split_part){g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), 0, false};
   return part;
 }
 
@@ -196,6 +196,9 @@ static void gather(const split_plan *plan, split_part *part) {
   gathering self = {plan, part, limits};
   EACH_NODE (node, part->defined) {
     part->size += node->size;
+    part->may_draw_warning |= node->may_draw_warning;
+    // A machine pass may refer to any symbol.
+    node->is_shared |= plan->meets_plugins && ir_is_local(node->value);
     gather_references(&self, node, LLVMIsAFunction(node->value) ? COPY_LIMIT : 0);
   }
   if (part == plan->parts->pdata[0])
@@ -228,7 +231,7 @@ static GHashTable *read_used_list(const split_plan *self, const char *name) {
 
 split_plan *split_plan_new(LLVMModuleRef module, const split_settings *settings,
                            const split_stage *stage) {
-  split_graph *graph = split_graph_new(module);
+  split_graph *graph = split_graph_new(module, stage->call_back != NULL);
   if (!graph)
     return NULL;
   split_plan *self = g_new(split_plan, 1);
@@ -237,7 +240,8 @@ split_plan *split_plan_new(LLVMModuleRef module, const split_settings *settings,
                        g_ptr_array_new_with_free_func(free_part),
                        new_part(),
                        .inlines = stage->after_pass != NULL,
-                       .makes_objects = !stage->last_pass};
+                       .makes_objects = !stage->last_pass,
+                       .meets_plugins = stage->call_back != NULL};
   for (size_t i = 0; i < G_N_ELEMENTS(self->used); i++)
     self->used[i] = read_used_list(self, SPLIT_USED_LISTS[i]);
   assign_owners(self, settings, self->inlines && self->makes_objects);

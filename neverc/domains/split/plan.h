@@ -17,6 +17,7 @@ typedef struct split_part {
   // Nodes.
   GPtrArray *defined, *copied, *declared;
   size_t size;
+  bool may_draw_warning;
 } split_part;
 
 typedef struct split_plan {
@@ -29,7 +30,7 @@ typedef struct split_plan {
   split_part *spares;
   // The nodes in each of SPLIT_USED_LISTS.
   GHashTable *used[SPLIT_USED_LIST_COUNT];
-  bool inlines, makes_objects;
+  bool inlines, makes_objects, meets_plugins;
 } split_plan;
 
 // NULL if the module does not come apart.

@@ -3,8 +3,8 @@
 #include "domains/ir/linking.h"
 #include "domains/ir/pipelines.h"
 #include "domains/ir/values.h"
+#include "domains/mir/parts.h"
 #include "domains/split/assembly.h"
-#include "engine/codegen.h"
 #include "engine/ir_edits.h"
 #include "engine/ir_pipeline.h"
 #include "host/phases.h"
@@ -51,8 +51,14 @@ bool split_allows_parts(const GArray *options) {
   return !has_option(options, WHOLE_UNIT_OPTIONS);
 }
 
-bool split_allows_back_end(void) {
-  return !backend_wanted() && !phase_group_active(GROUP_MC | GROUP_ASSEMBLY);
+bool split_has_machine_passes(void) {
+  return phase_group_active(GROUP_MIR);
+}
+
+// Instrumented parts may turn out not to merge, and a plugin must not see a function twice.
+bool split_allows_back_end(const GArray *options) {
+  return !backend_needs_whole_module() &&
+         !(split_has_machine_passes() && has_option(options, LATE_INSTRUMENTATION_OPTIONS));
 }
 
 static bool plugins_follow_inliner(void) {
@@ -66,17 +72,16 @@ static bool plugins_follow_vectorizer(void) {
          phase_active(PHASE_IR_PASS_VECTORIZER_START) || phase_active(PHASE_IR_PASS_VECTORIZER_END);
 }
 
-// Any callback can reach the module, and keep state from one function to the next. So the parts are
-// joined before the next callback is due, and no plugin ever sees one.
+// Any callback can reach the module, so the parts are joined before the next one is due.
 split_stage split_optimizer_stage(const GArray *options) {
   const char *profile = options_value(options, "-fprofile-instrument=");
   if (has_option(options, PROFILE_USE_OPTIONS) || g_strcmp0(profile, "csllvm") == 0 ||
       (current_task && plugins_follow_inliner()))
     return (split_stage){};
-  split_stage stage = {profile ? PROFILE_COUNTERS_ADDED : SYMBOLS_SIMPLIFIED, NULL};
+  split_stage stage = {.after_pass = profile ? PROFILE_COUNTERS_ADDED : SYMBOLS_SIMPLIFIED};
   if (plugins_follow_vectorizer())
     stage.last_pass = BEFORE_OPTIMIZER_EARLY;
-  else if (ir_compile_wanted() || !split_allows_back_end() ||
+  else if (ir_compile_wanted() || split_has_machine_passes() || backend_needs_whole_module() ||
            has_option(options, LATE_INSTRUMENTATION_OPTIONS))
     stage.last_pass = BEFORE_OPTIMIZER_LAST;
   return stage;

@@ -4,9 +4,10 @@
 
 #include "engine/split.h"
 
-// `options` are the job's. The next two matter only if this holds, and consider the plugins too.
+// `options` are the job's. The next three matter only if this holds, and consider the plugins too.
 bool split_allows_parts(const GArray *options);
-bool split_allows_back_end(void);
+bool split_allows_back_end(const GArray *options);
+bool split_has_machine_passes(void);
 // Its `after_pass` is NULL if none of the optimiser can be split.
 split_stage split_optimizer_stage(const GArray *options);
 

@@ -401,7 +401,7 @@ NevercStatus calling_convention_assign_argument_registers(ir_operand_ref functio
 
 // A link cannot know: an earlier process may have assigned registers in its bitcode.
 bool conventions_in_use(void) {
-  return assigned_any || current_task->kind != TASK_TRANSLATION_UNIT;
+  return current_task && (assigned_any || current_task->kind != TASK_TRANSLATION_UNIT);
 }
 
 // Callers would take the usual register of such a parameter for one that the call preserves.
