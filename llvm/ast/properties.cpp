@@ -115,6 +115,34 @@ static void putDesignators(ast_values *Out, const OffsetOfExpr *E) {
   }
 }
 
+/// The type keeps what such an attribute said, but not the attribute.
+static const Attr *attributeOf(const CountAttributedType *Bounded) {
+  Expr *Count = Bounded->getCountExpr();
+  const SourceRange Range = Count->getSourceRange();
+  switch (Bounded->getKind()) {
+  case CountAttributedType::CountedBy: return CountedByAttr::Create(astContext(), Count, 0, Range);
+  case CountAttributedType::SizedBy: return SizedByAttr::Create(astContext(), Count, 0, Range);
+  case CountAttributedType::CountedByOrNull:
+    return CountedByOrNullAttr::Create(astContext(), Count, 0, Range);
+  default: return SizedByOrNullAttr::Create(astContext(), Count, 0, Range);
+  }
+}
+
+static void putTypeAttributes(ast_values *Out, QualType T) {
+  for (const Type *Layer = T.getTypePtr(), *Outer = nullptr; Layer != Outer;) {
+    Outer = Layer;
+    Layer = Outer->getLocallyUnqualifiedSingleStepDesugaredType().getTypePtr();
+    if (const auto *Attributed = dyn_cast<AttributedType>(Outer)) {
+      put(Out, Attributed->getAttr());
+      Layer = Attributed->getModifiedType().getTypePtr();
+    } else if (const auto *Tagged = dyn_cast<BTFTagAttributedType>(Outer)) {
+      put(Out, Tagged->getAttr());
+    } else if (const auto *Bounded = dyn_cast<CountAttributedType>(Outer)) {
+      put(Out, attributeOf(Bounded));
+    }
+  }
+}
+
 static bool isLaidOut(const FieldDecl *Field) {
   return Field->getParent()->isCompleteDefinition() && !Field->getParent()->isInvalidDecl() &&
          !Field->isInvalidDecl() && !Field->getParent()->isDependentType();
@@ -203,7 +231,7 @@ void engine_ast_read_node(const ast_node *Subject, ast_property Wanted, ast_valu
 }
 
 template <typename Class> static const Class *as(const ast_type *Subject) {
-  if constexpr (std::is_same_v<Class, TypedefType> || std::is_same_v<Class, AttributedType>)
+  if constexpr (std::is_same_v<Class, TypedefType>)
     return asType(Subject)->getAs<Class>();
   else
     return dyn_cast<Class>(asType(Subject)->getUnqualifiedDesugaredType());

@@ -3,6 +3,7 @@
 
 #include "domains/ast/kinds.h"
 #include "domains/ast/language.h"
+#include "domains/ast/ranges.h"
 #include "domains/ast/subject.h"
 #include "domains/ast/values.h"
 #include "domains/ast/walk.h"
@@ -170,7 +171,7 @@ NevercStatus ast_get_location(ast_node_ref node, source_location_ref *location) 
 }
 
 static raw_range range_of(ast_node_ref node) {
-  raw_range range = node_value(node, AST_RANGE).range;
+  raw_range range = node_range(node);
   if (range.begin && range.end)
     return range;
   raw_location start = location_of(node);

@@ -52,7 +52,25 @@ NevercText source_text_with_plain_newlines(const char *text, size_t size) {
   return (NevercText){copy, length};
 }
 
+typedef struct read_ring {
+  raw_range items[RECENT_READS];
+  size_t count;
+} read_ring;
+
+static read_ring *task_reads(void) {
+  static const task_local_type type = {sizeof(read_ring), NULL};
+  return task_local(&type);
+}
+
+void source_recent_reads(raw_range reads[RECENT_READS]) {
+  const read_ring *ring = task_reads();
+  for (size_t i = 0; i < RECENT_READS; i++)
+    reads[i] = ring->items[(ring->count - 1 - i) % RECENT_READS];
+}
+
 NevercText source_characters_text(raw_range characters) {
+  read_ring *reads = task_reads();
+  reads->items[reads->count++ % RECENT_READS] = characters;
   source_position from = engine_source_position_of(characters.begin);
   source_position to = engine_source_position_of(characters.end);
   uint32_t end = to.start == from.start ? MAX(to.offset, from.offset) : from.size;

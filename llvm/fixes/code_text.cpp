@@ -1,0 +1,81 @@
+// Clang's raw lexer and its Format library.
+#include "engine/code_text.h"
+
+#include "driver/strings.h"
+
+#include "clang/Basic/OperatorPrecedence.h"
+#include "clang/Format/Format.h"
+#include "clang/Lex/Lexer.h"
+
+using namespace clang;
+
+/// Calls `Take` with each token from `From` on, until it returns false.
+static void scan(StringRef Text, uint32_t From, llvm::function_ref<bool(const text_token &)> Take) {
+  static const LangOptions Language = [] {
+    LangOptions Options;
+    Options.LineComment = Options.C99 = Options.C11 = Options.C23 = true;
+    Options.Digraphs = Options.DollarIdents = true;
+    return Options;
+  }();
+  Lexer Reader({}, Language, Text.begin(), Text.begin() + From, Text.end());
+  Token Next;
+  do
+    Reader.LexFromRawLexer(Next);
+  while (Next.isNot(tok::eof) &&
+         Take({static_cast<token_kind>(Next.getKind()),
+               Reader.getCurrentBufferOffset() - Next.getLength(), Next.getLength(),
+               static_cast<uint8_t>(getBinOpPrecedence(Next.getKind(), true, true)),
+               Next.isAtStartOfLine()}));
+}
+
+GArray *engine_scan_text(const char *Text, size_t Size) {
+  GArray *Tokens = g_array_new(false, false, sizeof(text_token));
+  scan({Text, Size}, 0, [&](const text_token &Next) { return g_array_append_val(Tokens, Next); });
+  return Tokens;
+}
+
+bool engine_find_semicolon(const char *Text, size_t Size, uint32_t *Offset) {
+  bool Found = false;
+  scan({Text, Size}, *Offset, [&](const text_token &Next) {
+    Found = Next.kind == TOKEN_semi;
+    *Offset = Found ? Next.offset : *Offset;
+    return false;
+  });
+  return Found;
+}
+
+static std::vector<tooling::Range> rangesAfter(const GArray *Changes) {
+  std::vector<tooling::Range> Ranges;
+  uint32_t Growth = 0;
+  for (const text_change &Each :
+       ArrayRef(reinterpret_cast<const text_change *>(Changes->data), Changes->len)) {
+    Ranges.emplace_back(Each.offset + Growth, Each.new_length);
+    Growth += Each.new_length - Each.length;
+  }
+  return Ranges;
+}
+
+char *engine_format_text(const char *Path, GString *Text, const GArray *Earlier, GArray *Made) {
+  const std::string Code(Text->str, Text->len);
+  llvm::Expected<format::FormatStyle> Style =
+      format::getStyle("file", Path, "none", Code, nullptr, /*AllowUnknownOptions=*/true,
+                       [](const llvm::SMDiagnostic &, void *) {});
+  if (!Style)
+    return neverc::copyString(llvm::toString(Style.takeError()));
+  if (Style->DisableFormat)
+    return nullptr;
+  Style->LineEnding = format::FormatStyle::LE_DeriveLF;
+  g_string_truncate(Text, 0);
+  size_t Done = 0;
+  for (const tooling::Replacement &Each :
+       format::reformat(*Style, Code, rangesAfter(Earlier), Path)) {
+    const StringRef New = Each.getReplacementText();
+    const text_change Change{Each.getOffset(), Each.getLength(), static_cast<uint32_t>(New.size())};
+    g_array_append_val(Made, Change);
+    g_string_append_len(Text, Code.data() + Done, static_cast<gssize>(Change.offset - Done));
+    g_string_append_len(Text, New.data(), Change.new_length);
+    Done = Change.offset + Change.length;
+  }
+  g_string_append_len(Text, Code.data() + Done, static_cast<gssize>(Code.size() - Done));
+  return nullptr;
+}

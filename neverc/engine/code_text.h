@@ -1,0 +1,31 @@
+// C text that belongs to no unit: its tokens and its layout.
+#pragma once
+
+#include "engine/tokens.h"
+
+G_BEGIN_DECLS
+
+// Keywords are raw identifiers too.
+typedef struct text_token {
+  token_kind kind;
+  uint32_t offset, length;
+  // That of a binary operator, from 1 for the comma. Otherwise 0.
+  uint8_t precedence;
+  bool starts_line;
+} text_token;
+
+// The tokens, without comments. A NUL must follow the text.
+GArray *engine_scan_text(const char *text, size_t size);
+// Whether the first token from `offset` on is a semicolon. If so, `offset` is moved to it.
+bool engine_find_semicolon(const char *text, size_t size, uint32_t *offset);
+
+// Some bytes of a text, and how many bytes have taken their place.
+typedef struct text_change {
+  uint32_t offset, length, new_length;
+} text_change;
+
+// Lays out the lines that `earlier` changes have touched, as the file's .clang-format says, and
+// adds its own changes to `made`. Returns an error for the caller to free, or NULL.
+char *engine_format_text(const char *path, GString *text, const GArray *earlier, GArray *made);
+
+G_END_DECLS
