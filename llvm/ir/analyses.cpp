@@ -3,6 +3,8 @@
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/BasicAliasAnalysis.h"
+#include "llvm/Analysis/BlockFrequencyInfo.h"
+#include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"
@@ -10,6 +12,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/ProfileSummary.h"
 #include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
@@ -169,6 +172,32 @@ void engine_analyses_known_bits(ir_analyses *Analyses, LLVMValueRef V, uint64_t 
                        nullptr, &Analyses->dominators());
   std::copy_n(Known.Zero.getRawData(), Known.Zero.getNumWords(), Zeros);
   std::copy_n(Known.One.getRawData(), Known.One.getNumWords(), Ones);
+}
+
+void engine_analyses_frequencies(ir_analyses *Analyses, double *Frequencies) {
+  const Function &F = Analyses->function();
+  const BranchProbabilityInfo Branches(F, Analyses->loops(), &Analyses->library(),
+                                       &Analyses->dominators(), &Analyses->postDominators());
+  const BlockFrequencyInfo Blocks(F, Branches, Analyses->loops());
+  const auto Entry = static_cast<double>(Blocks.getEntryFreq().getFrequency());
+  for (const BasicBlock &Block : F)
+    *Frequencies++ = static_cast<double>(Blocks.getBlockFreq(&Block).getFrequency()) / Entry;
+}
+
+uint64_t engine_profile_entry_count(LLVMValueRef F) {
+  const auto Count = unwrap<Function>(F)->getEntryCount();
+  return Count ? Count->getCount() : 0;
+}
+
+bool engine_profile_cutoff(LLVMModuleRef M, size_t Index, double *Share, uint64_t *Count) {
+  const std::unique_ptr<ProfileSummary> Summary(
+      ProfileSummary::getFromMD(unwrap(M)->getProfileSummary(/*IsCS=*/false)));
+  if (!Summary || Index >= Summary->getDetailedSummary().size())
+    return false;
+  const ProfileSummaryEntry &Row = Summary->getDetailedSummary()[Index];
+  *Share = static_cast<double>(Row.Cutoff) / ProfileSummary::Scale;
+  *Count = Row.MinCount;
+  return true;
 }
 
 void engine_analyses_call_order(LLVMModuleRef M, GPtrArray *Functions) {

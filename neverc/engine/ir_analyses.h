@@ -50,6 +50,13 @@ unsigned engine_analyses_access(ir_analyses *analyses, LLVMValueRef instruction,
 // Fills as many words as the value's width needs.
 void engine_analyses_known_bits(ir_analyses *analyses, LLVMValueRef value, uint64_t *zeros,
                                 uint64_t *ones);
+// Fills in how often each block runs in one call, in the function's order.
+void engine_analyses_frequencies(ir_analyses *analyses, double *frequencies);
+
+// How often the profile saw the function called, or 0.
+uint64_t engine_profile_entry_count(LLVMValueRef function);
+// Reads a row of the profile's summary. False past the last one, or without a profile.
+bool engine_profile_cutoff(LLVMModuleRef module, size_t index, double *share, uint64_t *count);
 
 // Appends the module's definitions, callees before callers, with a null after each cycle of calls
 // and after each function that is in none.

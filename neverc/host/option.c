@@ -73,6 +73,9 @@ static NevercStatus check_shape(const NevercOptionDescriptor *given) {
   if (given->Kind == NEVERC_OPTION_FLAG && given->ValueType != NEVERC_VALUE_BOOL)
     return bad_argument("kind", "'joined', 'separate' or 'multi_arg' for an option with a value",
                         "'flag'");
+  if (given->Kind == NEVERC_OPTION_OPTIONAL && given->ValueType != NEVERC_VALUE_STRING &&
+      given->ValueType != NEVERC_VALUE_PATH)
+    return bad_argument("value_type", "'string' or 'path' for an 'optional' value", "another");
   if (given->Kind == NEVERC_OPTION_MULTI_ARG
           ? given->ArgumentCount < 1 || given->ArgumentCount > MAX_ARGUMENT_COUNT
           : given->ArgumentCount != 0)
@@ -164,8 +167,11 @@ static void print_option(const option *self) {
   g_autofree char *spellings = g_strjoinv(", ", self->spellings);
   g_autofree char *value = value_name(self);
   g_autoptr(GString) usage = g_string_new(spellings);
-  for (size_t i = 0; self->kind != NEVERC_OPTION_FLAG && i < self->argument_count; i++)
-    g_string_append_printf(usage, self->kind == NEVERC_OPTION_JOINED ? "%s" : " %s", value);
+  if (self->kind == NEVERC_OPTION_OPTIONAL)
+    g_string_append_printf(usage, "[=%s]", value);
+  else
+    for (size_t i = 0; self->kind != NEVERC_OPTION_FLAG && i < self->argument_count; i++)
+      g_string_append_printf(usage, self->kind == NEVERC_OPTION_JOINED ? "%s" : " %s", value);
   print_help_line(usage->str, self->help);
 }
 

@@ -107,7 +107,9 @@ size_t options_take(const char *const *arguments, size_t count) {
                          arguments[0]);
   else if (self->kind == NEVERC_OPTION_FLAG || joined)
     add_value(self, joined ?: "true");
-  if (self->kind == NEVERC_OPTION_FLAG || self->kind == NEVERC_OPTION_JOINED)
+  else if (self->kind == NEVERC_OPTION_OPTIONAL)
+    g_ptr_array_add(self->values, g_strdup(""));
+  if (self->kind != NEVERC_OPTION_SEPARATE && self->kind != NEVERC_OPTION_MULTI_ARG)
     return 1;
 
   size_t wanted = self->argument_count - (joined ? 1 : 0);

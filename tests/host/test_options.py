@@ -12,11 +12,12 @@ REGISTER = """
     ctx.option("--pair", kind="multi_arg", value_type="path", argument_count=2, requires="--flag")
     ctx.option("--mode", kind="separate", value_type="enum", enum_values={"fast": 3, "slow": -1})
     ctx.option("--switch", kind="joined", value_type="bool", hidden=True)
+    ctx.option("--page", kind="optional", value_type="path", multiplicity="last_wins")
 """
 
 SHOW = """
     def on_session_begin(self, ctx):
-        names = "--flag --joined= --count --name --pair --mode --switch".split()
+        names = "--flag --joined= --count --name --pair --mode --switch --page".split()
         given = [name for name in names if ctx.option_values(name)]
         print({name: (ctx.option_values(name), ctx.option_value(name)) for name in given})
         assert all(ctx.option_value(name, "absent") == "absent" for name in {*names} - {*given})
@@ -42,6 +43,8 @@ def plugin(work):
         ),
         (["--mode=slow"], {"--mode": (("slow",), -1)}),
         (["--switch=off"], {"--switch": (("false",), False)}),
+        (["--page=a b"], {"--page": (("a b",), "a b")}),
+        (["--page=a", "--page", "-O2"], {"--page": (("",), "")}),
     ],
 )
 def test_values(work, plugin, arguments, expected):
@@ -58,6 +61,7 @@ def test_values(work, plugin, arguments, expected):
         ([f"--joined={2**63}"], "expected a 64-bit integer"),
         (["--count", "-1"], "expected an unsigned 64-bit integer"),
         (["--mode", "%s"], "invalid value '%s' for '--mode': expected one of: fast, slow"),
+        (["--page="], "expected a path"),
         (["--switch=maybe"], "expected true or false"),
         (["--count=1", "--flag"], "'--count' cannot be given with '--flag'"),
         (["--pair", "a", "b"], "'--pair' requires '--flag'"),
@@ -85,6 +89,7 @@ def test_help_lists_options_under_the_plugins_name(work, plugin):
         ["--name", "<string>"],
         ["--pair", "<path>", "<path>"],
         ["--mode", "<fast|slow>"],
+        ["--page[=<path>]"],
     ]
 
 
@@ -100,6 +105,7 @@ def test_help_lists_options_under_the_plugins_name(work, plugin):
         ("ctx.option('--x1', kind='flags')", "expected one of 'flag', 'joined', 'separate'"),
         ("ctx.option('--x1', 'multi_arg', 'int')", "argument 'argument_count'"),
         ("ctx.option('--x1', 'separate', 'enum')", "argument 'enum_values'"),
+        ("ctx.option('--x1', 'optional', 'int')", "'string' or 'path' for an 'optional' value"),
         ("ctx.option('--x1', hlep='x')", "there is no argument 'hlep'"),
         ("ctx.option('--x1', requires=['--x2'])", "'--x2'; did you mean '--x1'?"),
         ("ctx.option('--x1'); ctx.option_values('--x1')", "read them in on_session_begin"),

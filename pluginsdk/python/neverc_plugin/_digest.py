@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "ca18ff92947274db"
+DIGEST = "035618a0b37d4b54"

@@ -189,7 +189,7 @@ class CallScope(Object):
 
 class Context(CallScope):
     """The scope of a lifecycle hook."""
-    def option(self, spelling: str, kind: Literal['flag', 'joined', 'separate', 'multi_arg'] | None = ..., value_type: Literal['bool', 'int', 'uint', 'string', 'enum', 'path'] | None = ..., multiplicity: Literal['single', 'last_wins', 'append'] | None = ..., argument_count: int | None = ..., enum_values: Iterable[EnumValue | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ..., required: bool | None = ..., hidden: bool | None = ..., help: str | None = ..., metavar: str | None = ..., aliases: Iterable[str] | None = ..., conflicts: Iterable[str] | None = ..., requires: Iterable[str] | None = ...) -> None:
+    def option(self, spelling: str, kind: Literal['flag', 'joined', 'separate', 'multi_arg', 'optional'] | None = ..., value_type: Literal['bool', 'int', 'uint', 'string', 'enum', 'path'] | None = ..., multiplicity: Literal['single', 'last_wins', 'append'] | None = ..., argument_count: int | None = ..., enum_values: Iterable[EnumValue | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ..., required: bool | None = ..., hidden: bool | None = ..., help: str | None = ..., metavar: str | None = ..., aliases: Iterable[str] | None = ..., conflicts: Iterable[str] | None = ..., requires: Iterable[str] | None = ...) -> None:
         """Adds a command-line option."""
     @overload
     def observer(self, phase: _PhaseOf[_Frame], when: Literal['before', 'after', 'after_commit'] | Iterable[Literal['before', 'after', 'after_commit']] | None = ..., *, fn: Callable[[_Frame], None], only: Iterable[str] | None = ..., enabled_by: Iterable[str] | None = ...) -> None:
@@ -1836,6 +1836,15 @@ class IRModule(Object):
     @builtins.property
     def bottom_up(self) -> Collection[IRFunction]:
         """The defined functions, each after those that it calls, as far as recursion allows."""
+    @builtins.property
+    def block_counts(self) -> tuple[IRBlockCount, ...]:
+        """How often every block runs, on one scale for all functions. With a profile these are its
+        counts, and 0 in a function that it lacks. Without one, each function that can be entered from
+        outside counts as called once, and the module's own calls add to that, recursion apart."""
+    @builtins.property
+    def profile_summary(self) -> tuple[IRProfileCutoff, ...]:
+        """What counts as hot in the whole program, by rising share. It is empty without a profile, and
+        until the optimiser has read it, which it has by `optimizer_early`."""
     def __str__(self) -> str:
         """The whole module as LLVM's text."""
     @builtins.property
@@ -2190,6 +2199,9 @@ class IRFunction(IRGlobal):
         function is edited. Handles in it must be the function's blocks, instructions or arguments."""
     def cached(self, name: str) -> tuple[bool, tuple[Any, ...]]:
         """What Cache has kept under the name, if it is still valid."""
+    @builtins.property
+    def block_frequencies(self) -> tuple[float, ...]:
+        """How often each of its `blocks` runs in one call: by the profile, or else by LLVM's estimate."""
     @builtins.property
     def arguments(self) -> Collection[IRArgument]:
         """The parameters."""
@@ -3407,6 +3419,17 @@ class ASTTypeReference(NamedTuple):
     """The name of a typedef, struct, union or enum, where a type is written with it."""
     declaration: Node
     location: SourceLocation
+
+class IRBlockCount(NamedTuple):
+    """How often a block runs."""
+    block: IRBlock
+    count: float  # type: ignore[assignment]
+
+class IRProfileCutoff(NamedTuple):
+    """In the profile, the blocks that ran at least `Count` times did `Share` of all the work."""
+    share: float
+    """Between 0 and 1."""
+    count: int  # type: ignore[assignment]
 
 class IRLocation(NamedTuple):
     """A place in the source, from the debug information."""

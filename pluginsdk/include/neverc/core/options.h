@@ -14,6 +14,8 @@ NEVERC_ENUM(NevercOptionKind){
     NEVERC_OPTION_SEPARATE = 2,
     /// `--x 1 2`, with a fixed number of values.
     NEVERC_OPTION_MULTI_ARG = 3,
+    /// `--x=text`, or `--x` alone, whose value is "". It takes a string or a path.
+    NEVERC_OPTION_OPTIONAL = 4,
 };
 
 /// What an option's values must look like.

@@ -28,7 +28,24 @@ NEVERC_FLAGS(NevercIRAccess){
     NEVERC_IR_ACCESS_WRITE = 2,
 };
 
-/// Dominators, loops, trip counts, the call graph, aliasing, known bits and plugins' own analyses.
+NEVERC_LIST(NevercIRFrequencyList, double);
+
+/// How often a block runs.
+typedef struct NevercIRBlockCount {
+  NevercIRBlock Block;
+  double Count;
+} NevercIRBlockCount;
+NEVERC_LIST(NevercIRBlockCountList, NevercIRBlockCount);
+
+/// In the profile, the blocks that ran at least `Count` times did `Share` of all the work.
+typedef struct NevercIRProfileCutoff {
+  /// Between 0 and 1.
+  double Share;
+  uint64_t Count;
+} NevercIRProfileCutoff;
+NEVERC_LIST(NevercIRProfileCutoffList, NevercIRProfileCutoff);
+
+/// Dominators, loops, the call graph, aliasing, known bits, frequencies and plugins' own analyses.
 NEVERC_TABLE(NevercIRAnalysisAPI, IR_ANALYSIS, ir.ANALYSIS, 1) {
   NevercTableHeader Header;
 
@@ -130,6 +147,20 @@ NEVERC_TABLE(NevercIRAnalysisAPI, IR_ANALYSIS, ir.ANALYSIS, 1) {
   NEVERC_METHOD(cached)
   NevercStatus (*GetCached)(NevercIRFunction function, const char *name, bool *found,
                             NevercVariantList *result);
+
+  /// How often each of its `blocks` runs in one call: by the profile, or else by LLVM's estimate.
+  NEVERC_PROPERTY(block_frequencies)
+  NevercStatus (*GetBlockFrequencies)(NevercIRFunction function,
+                                      NevercIRFrequencyList *frequencies);
+  /// How often every block runs, on one scale for all functions. With a profile these are its
+  /// counts, and 0 in a function that it lacks. Without one, each function that can be entered from
+  /// outside counts as called once, and the module's own calls add to that, recursion apart.
+  NEVERC_PROPERTY(block_counts)
+  NevercStatus (*GetBlockCounts)(NevercIRModule module, NevercIRBlockCountList *counts);
+  /// What counts as hot in the whole program, by rising share. It is empty without a profile, and
+  /// until the optimiser has read it, which it has by `optimizer_early`.
+  NEVERC_PROPERTY(profile_summary)
+  NevercStatus (*GetProfileSummary)(NevercIRModule module, NevercIRProfileCutoffList *cutoffs);
 };
 
 #endif

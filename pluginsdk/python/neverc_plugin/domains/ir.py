@@ -7,7 +7,7 @@ from neverc_plugin import phases as _phases
 from neverc_plugin._descriptors import Interface
 
 ANALYSIS = Interface('IR_ANALYSIS', 'NevercIRAnalysisAPI', 1)
-"""Dominators, loops, trip counts, the call graph, aliasing, known bits and plugins' own analyses."""
+"""Dominators, loops, the call graph, aliasing, known bits, frequencies and plugins' own analyses."""
 CORE = Interface('IR_CORE', 'NevercIRCoreAPI', 1)
 """Modules, values, types, constants, uses, attributes, metadata and debug locations."""
 BUILDER = Interface('IR_BUILDER', 'NevercIRBuilderAPI', 1)
