@@ -58,10 +58,22 @@ class Subject:
         self.unit = unit
         self.symbol = symbol
         self.title = symbol.demangled_name
+        self.name = symbol.name
+        self.is_named = symbol.linkage != "private"
+        self.asked = unit.selection.asked(symbol)
         self.passes, self.reason = unit.selection.choose(symbol)
         self.counts: Counter[str] = Counter()
         self.failures: dict[str, str] = {}
         self.visible: list[str] = []
+
+    @property
+    def is_changed(self) -> bool:
+        return any(self.counts.values())
+
+    @property
+    def place(self) -> IRGlobal | None:
+        """Where a message points. A pass may have erased the variable."""
+        return self.unit.module.function(self.name) or self.unit.module.variable(self.name)
 
     def record(self, name: str, places: int = 1) -> None:
         """Counts what an `on_module` has changed."""
@@ -88,6 +100,11 @@ class Code(Subject):
         self.spared: set[IRBlock] = set()
         # Blocks whose instructions must stay as they are, and together.
         self.pinned: set[IRBlock] = set()
+        # For the report, as they were before any pass.
+        self.size = len(function.instructions) if unit.is_measured else 0
+        self.block_count = len(function.blocks)
+        self.spared_count = 0
+        self.draws = 0
 
     def pin_assembly(self) -> None:
         calls = [call for call in self.function.find("call", "callbr") if isinstance(call, IRCall)]
@@ -105,8 +122,11 @@ class Code(Subject):
                 blocks.add(part)
 
     def chosen(self) -> bool:
-        """Draws by --ollvm-probability."""
-        return self.random.random() * 100 < self.unit.selection.probability
+        """Draws by --ollvm-probability. Chance does not leave out a whole pass that was asked for."""
+        probability = self.unit.selection.probability
+        self.draws += 1
+        is_owed = self.draws == 1 and bool(self.asked and probability)
+        return self.random.random() * 100 < probability or is_owed
 
 
 class Unit:
@@ -116,6 +136,7 @@ class Unit:
         self.frame = frame
         self.module = module
         self.selection = selection
+        self.is_measured = bool(frame.option_value("--ollvm-report"))
         # It lacks the functions that an earlier step of an -flto build has protected.
         self.functions: dict[IRFunction, Code] = {}
         self.variables: dict[IRGlobal, Subject] = {}

@@ -1,9 +1,9 @@
-"""Obfuscates a program: instruction substitution, bogus control flow and control-flow flattening.
+"""Obfuscates a program's logic and data. Each pass has a file of its own beside this one.
 
     neverc -fplugin=ollvm_plugin.py --ollvm-sub --ollvm-bcf --ollvm-fla input.c -o output
 
 A function can ask for a pass with `__attribute__((annotate("fla")))`, or refuse one with "nofla";
-likewise "sub" and "bcf". The passes run after optimisation, so that it cannot undo them.
+likewise for the others. The passes run after optimisation, so that it cannot undo them.
 
 Under -flto the plugin can be named when compiling, when linking or both: each function is protected
 once, at the first chance.
@@ -11,44 +11,38 @@ once, at the first chance.
 
 from __future__ import annotations
 
-from itertools import groupby
+from importlib import import_module
 
-from ollvm_pass import Code, Subject, Unit
+import ollvm_annotations
+import ollvm_report
+from ollvm_inlining import keep_apart
+from ollvm_pass import Unit
 from ollvm_passes import PASSES
+from ollvm_running import protect, unprotected_functions
 from ollvm_selection import Selection
 
 from neverc_plugin import Plugin, phases
-from neverc_plugin.objects import Context, Frame, IRFunction, IRModule
+from neverc_plugin.objects import CallScope, Context, Frame, IRModule
 
-PROTECTED = "ollvm-protected"
-
-
-def seal(function: IRFunction) -> None:
-    """Marks a function as done, and keeps the link's optimiser off it, with or without us."""
-    with function.edit() as b:
-        b.add_attribute(function, PROTECTED, "" if function.has_attribute("optnone") else "sealed")
-        for name in ("alwaysinline", "minsize", "optsize", "optdebug"):
-            b.remove_attribute(function, name)
-        b.add_attribute(function, "noinline")
-        b.add_attribute(function, "optnone")
-
-
-def run_passes(code: Code, iterations: int) -> None:
-    chosen = [each for each in PASSES if each.name in code.passes]
-    for repeats, group in groupby(chosen, lambda each: each.repeats):
-        for each in list(group) * (iterations if repeats else 1):
-            if each.on_function:
-                with code.function.edit() as b:
-                    code.record(each.name, each.on_function(code, b))
+NAMES = [each.name for each in PASSES]
+NUMBERS = {
+    "seed": "Seed of all random choices (default 0)",
+    "probability": "Percentage of instructions, blocks and branches (default 100)",
+    "iterations": "Rounds of substitution and bogus flow (default 1)",
+    "budget": "Spare the hottest blocks, to add about this percentage of run time at most",
+}
+LISTS = {
+    "include": ("GLOB", "Protect only the functions and variables that match"),
+    "exclude": ("GLOB", "Leave the functions and variables that match alone"),
+    "ignore-annotation": ("TEXT", "This annotation is another tool's, not a misspelling"),
+}
 
 
-def describe(subject: Subject) -> str:
-    if not any(subject.counts.values()):
-        why = "nothing in it was eligible and chosen" if subject.passes else subject.reason
-        return f"left '{subject.title}' alone: {why}"
-    done = ", ".join(f"{name} {subject.counts[name]}" for name in subject.passes)
-    except_for = f"; left alone: {' and '.join(subject.visible)}" if subject.visible else ""
-    return f"protected '{subject.title}': {done}{except_for}"
+class Task:
+    """What the callbacks on one module leave for each other."""
+
+    matched: set[str] | None = None
+    seen: set[str] | None = None
 
 
 @Plugin(id="org.neverc.ollvm", name="OLLVM", version="1.0.0", concurrency="thread_safe")
@@ -56,61 +50,89 @@ class OllvmPlugin:
     def register(self, ctx: Context) -> None:
         for each in PASSES:
             ctx.option(f"--ollvm-{each.name}", multiplicity="last_wins", help=each.help)
-        ctx.option(
-            "--ollvm-report", multiplicity="last_wins", help="Say what was protected, and what not"
-        )
-        for name, text in (
-            ("seed", "Seed of all random choices (default 0)"),
-            ("probability", "Percentage of instructions, blocks and branches (default 100)"),
-            ("iterations", "Rounds of substitution and bogus flow (default 1)"),
-        ):
+        for name, text in NUMBERS.items():
             ctx.option(f"--ollvm-{name}", "separate", "uint", "last_wins", help=text, metavar="N")
-        for name, text in (
-            ("include", "Protect only the functions that match"),
-            ("exclude", "Leave the functions that match alone"),
-        ):
-            ctx.option(f"--ollvm-{name}", "separate", "string", "append", help=text, metavar="GLOB")
+        for name, (value, text) in LISTS.items():
+            ctx.option(f"--ollvm-{name}", "separate", "string", "append", help=text, metavar=value)
+        text = "A Python file whose choose(function, passes) gives each function's passes"
+        ctx.option("--ollvm-policy", "separate", "path", "last_wins", help=text, metavar="FILE")
+        text = "Say what was protected, and what not: in remarks, or on one page for the program"
+        ctx.option("--ollvm-report", "optional", "path", "last_wins", help=text, metavar="PAGE")
         ctx.declare_behaviour_kept()
-        ctx.declare_cacheable()
-        ctx.function_pass(phases.IR_PASS_PRE_OPT, fn=self.keep_apart)
+        ctx.module_pass(phases.IR_PASS_PRE_OPT, fn=self.prepare)
         ctx.module_pass(phases.IR_PASS_POST_OPT, fn=self.protect)
         # A pass this early also stops ThinLTO from copying unprotected code between modules.
-        ctx.function_pass(phases.LTO_PRE_OPT, fn=self.keep_apart)
+        ctx.module_pass(phases.LTO_PRE_OPT, fn=self.prepare)
         ctx.module_pass(phases.LTO_POST_OPT, fn=self.protect)
+        find = self.find_latecomers
+        ctx.observer(phases.IR_PASS_POST_OPT, "after", fn=find)
+        # A callback this late costs --incremental some of its reuse, as a report does anyway.
+        ctx.observer(phases.IR_PASS_PRE_CODEGEN, "after", fn=find, enabled_by=["--ollvm-report"])
 
     def on_session_begin(self, ctx: Context) -> None:
-        self.selection = Selection(ctx, [each.name for each in PASSES])
-        self.report: bool = ctx.option_value("--ollvm-report", False)
+        self.selection = Selection(ctx, NAMES)
+        self.tasks: list[Task] = []
+        self.thin_modules = 0
+        self.report: str | None = ctx.option_value("--ollvm-report")
+        if self.report:
+            self.page = import_module("ollvm_page").Page(self.report)
+            ctx.bypass_caches()
+        else:
+            ctx.declare_cacheable()
 
-    def keep_apart(self, frame: Frame, function: IRFunction) -> None:
-        """Inlining would give a function that is treated specially its caller's treatment."""
-        usual = [] if self.selection.include else self.selection.enabled
-        if self.selection.choose(function)[0] != usual and not function.has_attribute(
-            "alwaysinline"
-        ):
-            with function.edit() as b:
-                b.add_attribute(function, "noinline")
+    def on_task_begin(self, ctx: Context) -> None:
+        ctx.state = Task()
+        if ctx.kind in ("translation_unit", "lto"):
+            self.tasks.append(ctx.state)
+        elif ctx.kind == "link" and self.report:
+            ctx.bypass_lto_cache()
+
+    def prepare(self, frame: Frame, module: IRModule) -> None:
+        ignored = frame.option_values("--ollvm-ignore-annotation")
+        ollvm_annotations.check(frame, module, NAMES, ignored)
+        keep_apart(frame, self.selection, unprotected_functions(module))
+        frame.task_state.matched = self.selection.matched_globs(module)
+        if frame.kind == "lto" and frame.lto_mode == "thin":
+            self.thin_modules = len(frame.lto_inputs)
+        # Saying it here keeps --incremental from storing the file, and so from losing the remark.
+        if frame.kind != "lto" and len(frame.jobs) == 1:
+            self.report_globs(frame, f" in '{module.name}'")
 
     def protect(self, frame: Frame, module: IRModule) -> None:
         unit = Unit(frame, module, self.selection)
-        for function in module.functions:
-            if function.is_declaration or function.linkage == "available_externally":
-                continue
-            if not function.has_attribute(PROTECTED):
-                code = unit.functions[function] = Code(unit, function)
-                if code.passes:
-                    code.pin_assembly()
-            elif function.attribute(PROTECTED) == "sealed" and not frame.awaits_lto:
-                with function.edit() as b:
-                    b.remove_attribute(function, "optnone")
-        asked = {note for each in module.variables for note in each.annotations}
-        for each in PASSES:
-            wanted = each.name in asked or each.name in self.selection.enabled
-            if each.on_module and (wanted or unit.having(each.name)):
-                each.on_module(unit)
-        for code in unit.functions.values():
-            run_passes(code, self.selection.iterations)
-            if code.passes and frame.awaits_lto:
-                seal(code.function)
-            if self.report:
-                frame.emit_remark(describe(code), at=code.function)
+        protect(unit)
+        frame.task_state.seen = {function.name for function in unprotected_functions(module)}
+        if not ollvm_report.check_promises(unit):
+            return
+        if self.report:
+            self.page.add(unit, frame.task_state.matched or ())
+        elif self.report is not None:
+            for subject in ollvm_report.reported(unit):
+                frame.emit_remark(ollvm_report.describe(subject), at=subject.place)
+
+    def find_latecomers(self, frame: Frame) -> None:
+        seen = frame.task_state.seen
+        for function in unprotected_functions(frame.module) if seen is not None else ():
+            if function.name not in seen and self.selection.choose(function)[0]:
+                seen.add(function.name)
+                frame.emit_warning(
+                    f"'{function.demangled_name}' is not protected: another plugin added it "
+                    "afterwards. Name OLLVM last, and add code no later than at ir.pass.post_opt"
+                )
+
+    def report_globs(self, scope: CallScope, where: str) -> None:
+        """It is a remark, since the glob may be meant for a file of another command."""
+        tasks, self.tasks = self.tasks, []
+        known = [task.matched for task in tasks if task.matched is not None]
+        # Nothing is known of a module that came from a cache.
+        if known and len(known) >= max(len(tasks), self.thin_modules) and not self.report:
+            for glob in ollvm_report.unmatched_globs(self.selection, set().union(*known)):
+                scope.emit_remark(f"{glob} matches nothing{where}")
+
+    def on_task_end(self, ctx: Context) -> None:
+        if ctx.kind == "link" and self.report:
+            for glob in self.page.update(ctx):
+                ctx.emit_remark(f"{glob} matches nothing in the program")
+
+    def on_session_end(self, ctx: Context) -> None:
+        self.report_globs(ctx, "")

@@ -1,0 +1,86 @@
+"""Runs the passes on a module."""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+from ollvm_budget import spare_hot_blocks
+from ollvm_pass import Code
+from ollvm_passes import PASSES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ollvm_pass import Unit
+
+    from neverc_plugin.objects import IRFunction, IRModule
+
+PROTECTED = "ollvm-protected"
+
+
+def unprotected_functions(module: IRModule) -> list[IRFunction]:
+    """Unlike a function pass, this includes the run-time helpers of plugins."""
+    return [
+        function
+        for function in module.functions
+        if not function.is_declaration
+        and function.linkage != "available_externally"
+        and not function.has_attribute(PROTECTED)
+    ]
+
+
+def seal(function: IRFunction) -> None:
+    """Marks a function as done, and keeps the link's optimiser off it, with or without us."""
+    with function.edit() as b:
+        b.add_attribute(function, PROTECTED, "" if function.has_attribute("optnone") else "sealed")
+        for name in ("alwaysinline", "minsize", "optsize", "optdebug"):
+            b.remove_attribute(function, name)
+        b.add_attribute(function, "noinline")
+        b.add_attribute(function, "optnone")
+
+
+def unseal(module: IRModule) -> None:
+    for function in module.functions:
+        if function.attribute(PROTECTED) == "sealed":
+            with function.edit() as b:
+                b.remove_attribute(function, "optnone")
+
+
+def run_on_module(unit: Unit) -> None:
+    asked = {
+        name
+        for variable in unit.module.variables
+        if unit.selection.asked(variable)
+        for name in unit.variable(variable).asked
+    }
+    for each in PASSES:
+        is_wanted = each.name in asked or each.name in unit.selection.enabled
+        if each.on_module and (is_wanted or unit.having(each.name)):
+            for code in unit.functions.values():
+                code.draws = 0
+            each.on_module(unit)
+
+
+def run_on_function(code: Code) -> None:
+    chosen = [each for each in PASSES if each.name in code.passes]
+    for repeats, group in groupby(chosen, lambda each: each.repeats):
+        for each in list(group) * (code.unit.selection.iterations if repeats else 1):
+            if each.on_function:
+                code.draws = 0
+                with code.function.edit() as b:
+                    code.record(each.name, each.on_function(code, b))
+
+
+def protect(unit: Unit) -> None:
+    if unit.frame.kind == "lto":
+        unseal(unit.module)
+    for function in unprotected_functions(unit.module):
+        code = unit.functions[function] = Code(unit, function)
+        if code.passes:
+            code.pin_assembly()
+    if (budget := unit.frame.option_value("--ollvm-budget")) is not None:
+        spare_hot_blocks(unit, budget)
+    run_on_module(unit)
+    for code in unit.functions.values():
+        run_on_function(code)
+        if code.passes and unit.frame.awaits_lto:
+            seal(code.function)
