@@ -2,6 +2,7 @@
 #include "driver/compiler.h"
 #include "driver/diagnostic_events.h"
 #include "driver/target_help.h"
+#include "driver/warning_groups.h"
 #include "engine/incremental.h"
 #include "engine/jobs.h"
 #include "frontend/current_compiler.h"
@@ -23,6 +24,7 @@ using namespace clang;
 /// a plugin is loaded.
 static std::unique_ptr<FrontendAction> attachPlugins(CompilerInstance &Compiler, task *,
                                                      std::unique_ptr<FrontendAction> Action) {
+  neverc::watchDiagnosticPragmas(Compiler);
   Action = neverc::attachPreprocessing(Compiler, std::move(Action));
   Action = neverc::attachSema(Compiler, std::move(Action));
   neverc::locateRemarks(Compiler.getCodeGenOpts(),

@@ -1,5 +1,6 @@
 #include "driver/dependencies.h"
 
+#include "domains/diagnostics/rule_settings.h"
 #include "domains/source/virtual_files.h"
 #include "driver/frames.h"
 #include "driver/outer_caches.h"
@@ -45,6 +46,13 @@ static void add_real_files(struct job *job, char **paths) {
       g_ptr_array_add(job->dependencies, g_strdup(*path));
 }
 
+static void add_rule_settings(struct job *job) {
+  g_auto(GStrv) paths = rule_settings_files();
+  for (char **path = paths; *path; path++)
+    if (g_file_test(*path, G_FILE_TEST_IS_REGULAR))
+      g_ptr_array_add(job->dependencies, g_strdup(*path));
+}
+
 static bool add_new_plugin_files(struct job *job) {
   g_auto(GStrv) paths = session_dependencies();
   size_t seen = plugin_files_seen;
@@ -76,6 +84,7 @@ bool dependencies_write(struct job *job) {
   job->dependencies = g_ptr_array_new_with_free_func(g_free);
   plugin_files_seen = 0;
   add_real_files(job, headers);
+  add_rule_settings(job);
   add_new_plugin_files(job);
   phase_event event = driver_job_event(PHASE_DRIVER_DEPENDENCIES, job);
   return (!phase_active(event.phase) || phase_run(&event, NULL)) && write_depfile(job);

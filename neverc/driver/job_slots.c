@@ -1,4 +1,5 @@
 // The slots for planned and running jobs, and for their depfiles.
+#include "domains/diagnostics/rule_settings.h"
 #include "domains/incremental/plugins.h"
 #include "driver/cacheable_jobs.h"
 #include "driver/execution.h"
@@ -140,6 +141,8 @@ NevercStatus driver_get_job_files_consulted(job_ref job, string_list *paths) {
   g_auto(GStrv) plugins = session_inputs();
   add_strings(paths, compilers);
   add_strings(paths, plugins);
+  g_auto(GStrv) settings = rule_settings_files();
+  add_strings(paths, settings);
   return OK;
 }
 

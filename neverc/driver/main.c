@@ -1,3 +1,4 @@
+#include "domains/diagnostics/controls.h"
 #include "driver/execution.h"
 #include "driver/heap.h"
 #include "driver/jobserver.h"
@@ -71,7 +72,8 @@ int main(int argc, char **argv) {
   heap_economise();
   open_standard_descriptors();
   jobserver_connect();
-  diagnostics_set_hooks((diagnostic_hooks){.review = diagnostic_review, .record = findings_add});
+  diagnostics_set_hooks((diagnostic_hooks){
+      .control = controls_apply, .review = diagnostic_review, .record = findings_add});
   termination_install();
   termination_exit(run(argc, argv));
 }

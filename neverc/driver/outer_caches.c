@@ -1,5 +1,6 @@
 #include "driver/outer_caches.h"
 
+#include "domains/diagnostics/rule_settings.h"
 #include "engine/compiler.h"
 #include "host/caching.h"
 #include "host/outer_cache.h"
@@ -73,6 +74,8 @@ char **outer_caches_watched_files(const struct job *job) {
   bool is_complete = !engine_compiler_read_clock(job->engine.compiler);
   g_auto(GStrv) of_plugins = session_inputs();
   add_watched(watched, of_plugins, &is_complete);
+  g_auto(GStrv) settings = rule_settings_files();
+  add_watched(watched, settings, &is_complete);
   if (outer_cache_find() != OUTER_CACHE_CCACHE)
     return g_strv_builder_end(watched);
   add_watched(watched, arguments_files_consulted(), &is_complete);
@@ -138,6 +141,8 @@ static char *digest_of(const struct job *job) {
   g_auto(GStrv) files = job_files_consulted(job);
   qsort((void *)files, g_strv_length(files), sizeof *files, compare_paths);
   hash_files(checksum, files);
+  g_auto(GStrv) settings = rule_settings_files();
+  hash_files(checksum, settings);
   if (outer_cache_find() != OUTER_CACHE_NONE)
     hash_arguments(checksum);
   return g_strdup(g_checksum_get_string(checksum));

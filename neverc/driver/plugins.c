@@ -7,6 +7,7 @@
 #include "host/diagnostics.h"
 #include "host/modes.h"
 #include "host/options.h"
+#include "host/rules.h"
 #include "host/session.h"
 #include "job/arguments.h"
 #include "job/file_identity.h"
@@ -23,7 +24,8 @@ static bool is_compiler_option(const char *argument) {
   struct parsed_option option = engine_parse_option(&argument, 1, OPTIONS_DRIVER);
   bool known = !option_is_named(&option, OPTION_UNKNOWN) || is_finding_option(argument) ||
                is_split_option(argument) || is_incremental_option(argument) ||
-               g_str_equal(argument, "--list-phases") || g_str_equal(argument, "--list-interfaces");
+               g_str_equal(argument, "--list-phases") ||
+               g_str_equal(argument, "--list-interfaces") || g_str_equal(argument, "--list-rules");
   option_clear(&option);
   return known;
 }
@@ -119,11 +121,14 @@ bool plugins_answer_listing(const GArray *options) {
   g_autoptr(GPtrArray) unknown = options_all_values(options, OPTION_UNKNOWN);
   bool phases = g_strv_contains((const char *const *)unknown->pdata, "--list-phases");
   bool interfaces = g_strv_contains((const char *const *)unknown->pdata, "--list-interfaces");
+  bool rules = g_strv_contains((const char *const *)unknown->pdata, "--list-rules");
   if (phases)
     session_list_phases();
   if (interfaces)
     session_list_interfaces();
-  return phases || interfaces;
+  if (rules)
+    rules_list();
+  return phases || interfaces || rules;
 }
 
 void plugins_print_help(void) {
@@ -131,6 +136,7 @@ void plugins_print_help(void) {
        "  -fplugin=<path>         Load a Python file or a native shared object\n"
        "  --list-interfaces       List the interface tables that plugins can query\n"
        "  --list-phases           List the phases in which plugins can take part\n"
+       "  --list-rules            List the rules of the loaded plugins\n"
        "  --new-plugin <name> [--language=python|c]\n"
        "                          Start a plugin and its test in a new folder");
   session_print_help();
@@ -139,6 +145,7 @@ void plugins_print_help(void) {
   incremental_print_help();
   if (session_has_plugins())
     options_print_help();
+  rules_print_help();
 }
 
 bool plugins_refuse_cxx_plugins(const GArray *options) {

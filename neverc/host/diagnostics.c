@@ -95,7 +95,6 @@ static char *review(diagnostic *report) {
 }
 
 static bool deliver(diagnostic report) {
-  report.is_hard_error = report.level >= SEVERITY_ERROR;
   g_autofree char *reworded = review(&report);
   if (report.level == SEVERITY_IGNORED)
     return false;
@@ -128,6 +127,7 @@ static bool deliver_within_limit(diagnostic report) {
   g_autofree char *refusal = g_strdup_printf("more than %d plugin diagnostics", MAX_DIAGNOSTICS);
   report.message = refusal;
   report.level = SEVERITY_FATAL;
+  report.is_hard_error = true;
   report.details = (diagnostic_details){};
   deliver(report);
   return false;
@@ -140,21 +140,28 @@ bool report_diagnostic(severity level, const plugin *source, uint32_t code, cons
                                            .place = place ? *place : (source_place){},
                                            .details = details ? *details : (diagnostic_details){},
                                            .plugin_id = source ? source->descriptor.Id : NULL,
-                                           .code = code});
+                                           .code = code,
+                                           .is_hard_error = level >= SEVERITY_ERROR});
 }
 
 bool report_finding(diagnostic report) {
-  if (report.rule && report.rule->level == SEVERITY_IGNORED)
-    return false;
-  if (report.rule && report.level == SEVERITY_WARNING)
-    report.level = report.rule->level;
-  return deliver_within_limit(report);
+  // An error without a rule may mean that the plugin has left its work undone.
+  report.is_hard_error = report.level >= SEVERITY_ERROR && !report.rule;
+  if (!report.is_hard_error)
+    hooks.control(&report);
+  if (report.level != SEVERITY_IGNORED)
+    return deliver_within_limit(report);
+  // It counts for caches, which must not skip the work that made it, but not towards the limit.
+  if (current_task)
+    current_task->diagnostic_count = MAX(current_task->diagnostic_count, 1);
+  return false;
 }
 
 bool report_plugin_failure(const plugin *source, const char *message) {
   return deliver_within_limit((diagnostic){.level = SEVERITY_ERROR,
                                            .message = message,
                                            .plugin_id = source->descriptor.Id,
+                                           .is_hard_error = true,
                                            .is_failure = true});
 }
 

@@ -8,6 +8,8 @@ typedef struct plugin plugin;
 
 // What the diagnostics domain does with a diagnostic before and after it is shown.
 typedef struct diagnostic_hooks {
+  // Gives a finding the level that the user has asked for.
+  void (*control)(diagnostic *report);
   // May change the level and the message. Returns a new message for the caller to g_free, or null.
   char *(*review)(diagnostic *report);
   void (*record)(const diagnostic *report);

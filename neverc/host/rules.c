@@ -1,6 +1,10 @@
 #include "host/rules.h"
 
+#include "engine/diagnostic_events.h"
 #include "host/errors.h"
+#include "host/option.h"
+
+#include <stdio.h>
 
 // Both are null while there is no rule.
 static GPtrArray *rules;
@@ -77,4 +81,32 @@ NevercStatus rule_look_up(const plugin *owner, const char *name, const rule **fo
   if (names->len == 0)
     return fail(NEVERC_STATUS_NOT_FOUND, "unknown rule '%s'; register it first", name);
   return unknown_name("rule", name, (const char *const *)names->pdata, names->len);
+}
+
+static const char *default_of(const rule *self) {
+  return self->level == SEVERITY_IGNORED ? "off" : severity_name(self->level);
+}
+
+static char *summary_of(const rule *self) {
+  return self->help ? g_strndup(self->help, strcspn(self->help, "\n")) : g_strdup("");
+}
+
+void rules_list(void) {
+  for (size_t i = 0; i < rule_count(); i++) {
+    g_autofree char *summary = summary_of(rule_at(i));
+    printf("%s %s%s%s\n", rule_at(i)->tag, default_of(rule_at(i)), *summary ? " " : "", summary);
+  }
+}
+
+void rules_print_help(void) {
+  if (rule_count())
+    puts("\nRULES:");
+  for (size_t i = 0; i < rule_count(); i++) {
+    const rule *each = rule_at(i);
+    g_autofree char *usage = g_strconcat("-W", each->tag, NULL);
+    g_autofree char *summary = summary_of(each);
+    g_autofree char *help =
+        g_strdup_printf("%s (%s) %s", summary, default_of(each), each->link ?: "");
+    print_help_line(usage, g_strstrip(help));
+  }
 }

@@ -23,3 +23,7 @@ const rule *rule_with_tag(const char *tag);
 // In order of registration.
 size_t rule_count(void);
 const rule *rule_at(size_t index);
+
+// For --list-rules, and with a heading for --help.
+void rules_list(void);
+void rules_print_help(void);

@@ -98,7 +98,11 @@ static NevercStatus emit(scope_ref caller, severity level, const char *message, 
                          any_ref at) {
   source_place place;
   TRY(handle_locate(at, "at", &place));
-  report_diagnostic(level, caller->plugin, code, message, &place, NULL);
+  report_finding((diagnostic){.level = level,
+                              .message = message,
+                              .place = place,
+                              .plugin_id = caller->plugin->descriptor.Id,
+                              .code = code});
   // Failing the call ends a loop that would go on reporting for ever.
   return diagnostics_overflowed() ? core_check_cancelled(caller) : OK;
 }

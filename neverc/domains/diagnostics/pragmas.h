@@ -1,0 +1,14 @@
+// What `#pragma clang diagnostic` says of plugins' tags.
+#pragma once
+
+#include "engine/diagnostic.h"
+
+struct pragma_mapping {
+  // Interned.
+  const char *name;
+  severity level;
+  const struct pragma_mapping *earlier;
+};
+
+// The latest of the mappings that are in force at a place of the current unit, or null.
+const struct pragma_mapping *pragmas_at(const source_place *place);
