@@ -2,6 +2,7 @@
 #include "driver/wrap.h"
 #include "engine/incremental.h"
 #include "engine/ir_edits.h"
+#include "engine/split.h"
 #include "frontend/current_compiler.h"
 
 #include "clang/Frontend/CompilerInstance.h"
@@ -45,6 +46,17 @@ private:
   const unsigned Kind;
   SmallVector<std::pair<Instruction *, MDNode *>> Originals;
 };
+
+/// A split compile cuts by the order of the functions in the source, which the IR does not show.
+void printSourceOrder(Module &M, raw_ostream &Stream) {
+  SmallVector<std::pair<uint32_t, StringRef>> Order;
+  for (Function &F : M.getFunctionDefs())
+    Order.emplace_back(engine_split_source_position(wrap(&F)), F.getName());
+  llvm::sort(Order);
+  uint32_t Previous = 0;
+  for (const auto &[Position, Name] : Order)
+    Stream << (std::exchange(Previous, Position) == Position ? '=' : '<') << Name;
+}
 
 bool holdsChecksumsPlainly(clang::CompilerInstance &Compiler) {
   const clang::CodeGenOptions &Options = Compiler.getCodeGenOpts();
@@ -100,6 +112,8 @@ void engine_incremental_hash(const unit_work *Self, llvm_blake3_hasher *Hasher) 
   for (const Function &F : M)
     if (const uint32_t *Counter = engine_ir_name_counter(Self->module, wrap(&F)))
       Rest << ' ' << *Counter;
+  if (split_wanted())
+    printSourceOrder(M, Rest);
   llvm_blake3_hasher_update(Hasher, Bytes.data(), Bytes.size());
 }
 

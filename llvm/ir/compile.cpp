@@ -108,6 +108,7 @@ NEVERC_WRAP(
       &Compiler == neverc::currentCompiler() && &Options == &Compiler.getCodeGenOpts();
   const bool HasSource = IsUnit && Compiler.hasASTContext() && !Options.ClearASTBeforeBackend;
   const SaveAndRestore Lent(Generator, HasSource ? codeGeneratorOf(Consumer) : Generator);
+  const SaveAndRestore<const clang::BackendConsumer *> Placing(neverc::CurrentConsumer, Consumer);
   const auto Emit = [&](Module *Final, neverc::ProductStream Stream) {
     neverc::emitSplittable(realEmitBackendOutput, Compiler, Options, Layout, Final, Action,
                            std::move(Files), std::move(Stream), Consumer);

@@ -2,6 +2,8 @@
 #pragma once
 
 namespace llvm {
+class Any;
+class Function;
 class PassBuilder;
 } // namespace llvm
 
@@ -14,5 +16,7 @@ void installIRHooks(llvm::PassBuilder &Builder);
 
 void installPassEvents(llvm::PassBuilder &Builder);
 void installInlineAdvisor(llvm::PassBuilder &Builder);
+/// The function of the unit that a pass runs on. Null for a module or a cycle of calls.
+const llvm::Function *functionOf(const llvm::Any &Unit);
 
 } // namespace neverc

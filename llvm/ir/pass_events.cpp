@@ -6,6 +6,7 @@
 #include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
+using neverc::functionOf;
 
 namespace {
 
@@ -32,13 +33,6 @@ public:
   }
 
 private:
-  static const Function *functionOf(const Any &Unit) {
-    if (const auto *L = any_cast<const Loop *>(&Unit))
-      return (*L)->getHeader()->getParent();
-    const auto *F = any_cast<const Function *>(&Unit);
-    return F ? *F : nullptr;
-  }
-
   static const Module *moduleOf(const Any &Unit) {
     if (const auto *Cycle = any_cast<const LazyCallGraph::SCC *>(&Unit))
       return (*Cycle)->begin()->getFunction().getParent();
@@ -61,6 +55,13 @@ private:
 };
 
 } // namespace
+
+const Function *neverc::functionOf(const Any &Unit) {
+  if (const auto *L = any_cast<const Loop *>(&Unit))
+    return (*L)->getHeader()->getParent();
+  const auto *F = any_cast<const Function *>(&Unit);
+  return F ? *F : nullptr;
+}
 
 void neverc::installPassEvents(PassBuilder &Builder) {
   PassInstrumentationCallbacks &Callbacks = *Builder.getPassInstrumentationCallbacks();

@@ -1,5 +1,6 @@
 // The seam that cuts Clang's pipeline into stretches. A part goes through Clang's own function, so
 // it gets the unit's passes and target, and all but its stretch is left out.
+#include "ir/hooks.h"
 #include "split/split.h"
 
 #include "clang/Frontend/CompilerInstance.h"
@@ -72,6 +73,15 @@ struct Listener final : DiagnosticHandler {
   const DiagnosticInfo *Heard = nullptr;
   bool SpoilsResult = false;
 };
+
+void spareCopies(PassBuilder &Builder) {
+  Builder.getPassInstrumentationCallbacks()->registerShouldRunOptionalPassCallback(
+      [](StringRef Pass, const Any &Code) {
+        const Function *F = neverc::functionOf(Code);
+        return !F || !F->hasAvailableExternallyLinkage() ||
+               split_runs_on_copies(Pass.data(), Pass.size());
+      });
+}
 
 thread_local Unit *CurrentUnit;
 thread_local const Part *PendingPart;
@@ -160,7 +170,7 @@ void engine_split_run_pipeline(split_unit *Base, const char *Text) {
 GBytes *engine_split_compile_part(split_unit *Base, const split_stage *Stage, GBytes *Bitcode) {
   const Unit &Self = of(Base);
   clang::CodeGenOptions Options = Self.Compiler.getCodeGenOpts();
-  Options.PassBuilderCallbacks.clear();
+  Options.PassBuilderCallbacks = {spareCopies};
   Options.DisableFree = false;
   Options.DisableLLVMPasses = !Stage->after_pass;
 
@@ -183,4 +193,16 @@ GBytes *engine_split_compile_part(split_unit *Base, const split_stage *Stage, GB
     return nullptr;
   return Stage->last_pass ? engine_split_bitcode(wrap(M.get()))
                           : g_bytes_new(Object.data(), Object.size());
+}
+
+// The header of BackendConsumer is not installed.
+std::optional<clang::FullSourceLoc>
+sourceLocationOf(const clang::BackendConsumer *, const Function &) asm(
+    "_ZNK5clang15BackendConsumer25getFunctionSourceLocationERKN4llvm8FunctionE");
+
+uint32_t engine_split_source_position(LLVMValueRef F) {
+  const auto Place = neverc::CurrentConsumer
+                         ? sourceLocationOf(neverc::CurrentConsumer, *unwrap<Function>(F))
+                         : std::nullopt;
+  return Place && Place->isValid() ? Place->getExpansionLoc().getRawEncoding() : 0;
 }

@@ -17,9 +17,9 @@ static const struct {
   const char *option;
   split_settings settings;
 } MODES[] = {
-    {"--split-compile", {.least_unit = 8000, .large_cluster = 2000, .names_per_part = 64}},
+    {"--split-compile", {.least_unit = 8000, .part_size = 7000, .parts_with_types = 8}},
     // For tests: every unit is split, and nearly every function is a part.
-    {"--split-compile=small-parts", {.least_unit = 0, .large_cluster = 50, .names_per_part = 2}},
+    {"--split-compile=small-parts", {.least_unit = 0, .part_size = 8}},
 };
 
 // More would add memory and little speed, since the front end is a tenth of the work.

@@ -41,6 +41,9 @@ typedef struct split_stage {
   void (*call_back)(void (*function)(void *data), void *data);
 } split_stage;
 
+// Whether a pass of this class is to run on the functions that a part has only for inlining.
+bool split_runs_on_copies(const char *pass, size_t length);
+
 // Without `call_back`, the result depends only on the bitcode, the stage and the job's options, and
 // is NULL if LLVM had a diagnostic. Any number of threads may call this, outside any task.
 GBytes *engine_split_compile_part(split_unit *unit, const split_stage *stage, GBytes *bitcode);
@@ -72,6 +75,9 @@ void engine_split_join(split_unit *unit, const GPtrArray *parts);
 // Moves a function or variable to the end of the module's list.
 void engine_split_move_to_end(LLVMValueRef symbol);
 
+// A number that rises through each source file, or 0 for a function that is not from the source.
+// Only the thread of the unit's job may ask.
+uint32_t engine_split_source_position(LLVMValueRef function);
 // Whether another definition may take the place of this one.
 bool engine_split_is_interposable(LLVMValueRef symbol);
 // The symbol that `!associated` names, or NULL.

@@ -74,3 +74,25 @@ def test_a_cache_around_the_job_learns_of_included_files(work):
         work.write("data", content)
         work.neverc(*cache, SMALL_PARTS, "--incremental=store", "-O2", "-c", "main.c")
         assert content.encode() in work.read_bytes("main.o")
+
+
+def test_a_new_line_costs_only_the_parts_that_record_a_later_one(work):
+    report = 'static void report(int line) { printf("%d", line); fflush(0); }\n'
+    users = [
+        f'void user{n}(int x) {{ if (x) report(__LINE__), puts("{n}"); }}\n' for n in range(12)
+    ]
+    for gap in "", "\n":
+        work.write(
+            "main.c", "#include <stdio.h>\n" + report + "".join(users[:-1]) + gap + users[-1]
+        )
+        outcome = again(work)
+    assert compiled_parts(outcome) <= 2
+
+
+def test_the_order_of_statics_in_the_source_counts(work):
+    names = "abcdef"
+    statics = [f"[[gnu::noinline]] static int {n}(int x) {{ return x * {ord(n)}; }}" for n in names]
+    total = " + ".join(f"{name}(x)" for name in names)
+    for order in statics, statics[::-1]:
+        work.write("main.c", "".join(order) + f"int sum(int x) {{ return {total}; }}")
+        assert again(work).endswith(KEPT)

@@ -1,5 +1,6 @@
 """The folder is shared, stays within its limit, and is never misread."""
 
+import fcntl
 import os
 import random
 import time
@@ -106,3 +107,12 @@ def test_many_compilers_of_which_some_are_killed(work, rounds):
             assert started[i].returncode == 0
             assert work.read_bytes(f"{i}.o") == work.read_bytes(f"{name}.o")
         assert len(list((work / "共享 folder").iterdir())) <= 1 + 16 * 1024 // BLOCK
+
+
+def test_a_suspended_writer_holds_up_no_other(work):
+    compile_value(work, 1)
+    with (work / "store/usage.neverc").open() as usage:
+        fcntl.flock(usage, fcntl.LOCK_EX)
+        for value in 2, 3:
+            assert KEPT in compile_value(work, value, "--incremental-size=8K")
+    assert len(entries(work)) == 2

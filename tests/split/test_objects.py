@@ -192,3 +192,43 @@ def test_a_large_file_is_split(work):
     work.neverc("--split-compile", "-O1", "-g", "-c", "large.c")
     assert 1 < count_parts(work, "large.o") < 20
     assert len(symbols(work, "large.o")) == 220
+
+
+@pytest.mark.parametrize("flags", ["-fPIC", "-fno-pic -no-pie", "-fsanitize=null"])
+def test_assembly_at_file_scope(work, flags):
+    source = r"""
+        #include <stdio.h>
+        #include <string.h>
+        #define APART __attribute__((noinline))
+        __asm__(".symver memcpy, memcpy@GLIBC_2.2.5");
+        __asm__(".text; .globl outer; .type outer, @function; outer: jmp inner\n"
+                "inner: lea 1(%rdi), %edi; jmp triple\n"
+                ".pushsection .rodata; .globl text; text: .incbin \"text\"; .byte 0; .popsection");
+        int outer(int), inner(int);
+        __attribute__((visibility("hidden"))) extern const char text[];
+        __attribute__((used)) static int triple(int x) { return 3 * x; }
+        APART int both(int x) { return outer(x) + inner(x + 1) + outer(x + 2); }
+        APART char *copy(char *to, int size) { return memcpy(to, text, size); }
+        int main(int count, char **) {
+          char buffer[9];
+          printf("%d %s", both(count), copy(buffer, 3 + count));
+        }
+    """
+    work.write("text", "abc")
+    flags = ["-std=gnu23", "-Qunused-arguments", *flags.split()]
+    compile_in_parts(work, *flags, source=work.write("in.c", source))
+    work.clang("-O2", *flags, "-c", "in.c", "-o", "whole.o")
+
+    def bindings(name):
+        rows = [line.split() for line in work.run("readelf", "-sW", name).stdout.splitlines()]
+        return sorted(row[3:6] + row[7:] for row in rows if {"GLOBAL", "inner"} & set(row))
+
+    assert bindings("split.o") == bindings("whole.o")
+    work.neverc(*flags, "split.o")
+    assert work.execute() == "27 abc"
+
+
+def test_the_parts_share_their_names(work):
+    compile_in_parts(work)
+    names = work.run("llvm-dwarfdump-22", "--debug-str", "split.o").stdout
+    assert names.count('"total"') == names.count('"int"') == 1

@@ -46,7 +46,11 @@ def test_options(work, flags):
 @pytest.mark.parametrize(
     "text",
     [
-        '__asm__(".symver memcpy, memcpy@GLIBC_2.2.5");',
+        '__asm__(".symver first, first@V1");',
+        '__asm__(".hidden second");',
+        '__asm__(".set third, second");',
+        '__asm__(".macro m\\nnop\\n.endm"); void g(void) { __asm__("m"); }',
+        '__asm__(".Lhere: ret"); void g(void) { __asm__("call .Lhere"); }',
         'void f(void) { __asm__("nop; here: nop"); } void g(void) { __asm__("jmp here"); }',
         'void f(void) { __asm__(".macro m\\nnop\\n.endm"); } void g(void) { __asm__("m"); }',
         'void f(void) { __asm__("n = 4"); } void g(void) { __asm__(".byte n"); }',

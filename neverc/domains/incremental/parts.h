@@ -1,4 +1,5 @@
-// Reusing the parts of a split compile. No plugin runs in a part, so none has a say in this.
+// Reusing the parts of a split compile. A part that a plugin runs on is not kept, so none has a say
+// in this.
 #pragma once
 
 #include "domains/incremental/effects.h"

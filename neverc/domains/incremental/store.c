@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 enum { BLOCK_SIZE = 4096, NAME_LENGTH = 2 * sizeof(digest) };
+// In microseconds: how long a writer waits for another, and how often it looks.
+enum { PATIENCE = 500000, POLL_INTERVAL = 500 };
 
 #define SUFFIX ".neverc"
 // It counts the bytes in use, so that saving need not list the folder. Writers lock it.
@@ -126,6 +128,38 @@ static bool write_entry(const digest *key, GBytes *contents) {
   return g_file_set_contents_full(path, file->str, (gssize)file->len, flags, 0666, NULL);
 }
 
+static bool is_removed(int file) {
+  struct stat status;
+  return fstat(file, &status) == 0 && status.st_nlink == 0;
+}
+
+static bool wait_for_lock(int file) {
+  int64_t deadline = g_get_monotonic_time() + PATIENCE;
+  while (flock(file, LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK || g_get_monotonic_time() > deadline || is_removed(file))
+      return false;
+    g_usleep(POLL_INTERVAL);
+  }
+  return true;
+}
+
+// A writer that keeps the lock may have been suspended. It is left with its file, and the next one
+// is counted afresh. Returns -1 if it fails.
+static int lock_usage_file(const char *path) {
+  for (;;) {
+    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    if (file < 0 || wait_for_lock(file))
+      return file;
+    bool may_retry =
+        errno == EWOULDBLOCK && (is_removed(file) || unlink(path) == 0 || errno == ENOENT);
+    int error = errno;
+    close(file);
+    errno = error;
+    if (!may_retry)
+      return -1;
+  }
+}
+
 bool store_save(const digest *key, GBytes *contents) {
   uint64_t room = room_for(sizeof(digest) + g_bytes_get_size(contents));
   if (room > incremental_settings.size_limit) {
@@ -135,12 +169,14 @@ bool store_save(const digest *key, GBytes *contents) {
   if (g_mkdir_with_parents(incremental_settings.folder, 0777) != 0)
     return false;
   g_autofree char *path = path_of(USAGE_FILE);
-  int usage_file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+  int usage_file = lock_usage_file(path);
   if (usage_file < 0)
     return false;
-  bool is_saved =
-      flock(usage_file, LOCK_EX) == 0 && reserve(usage_file, room) && write_entry(key, contents);
+  bool is_saved = reserve(usage_file, room) && write_entry(key, contents);
   int error = errno;
+  // The count that has taken the place of this one may lack the entry.
+  if (is_removed(usage_file))
+    unlink(path);
   // A child that another thread is starting may still share the descriptor.
   flock(usage_file, LOCK_UN);
   close(usage_file);

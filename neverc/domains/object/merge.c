@@ -14,6 +14,8 @@ enum {
 typedef struct piece {
   object_section *section;
   uint64_t offset;
+  // Set instead for a pool of strings: the new offset of each byte, and of the end.
+  uint32_t *moves;
 } piece;
 
 typedef struct merger {
@@ -27,6 +29,8 @@ typedef struct merger {
   GHashTable *globals, *statics;
   // From a merged section to its own symbol.
   GHashTable *section_symbols;
+  // From a merged pool to a table of its strings' offsets.
+  GHashTable *pools;
 } merger;
 
 static bool is_known_type(GElf_Word type) {
@@ -48,6 +52,12 @@ static bool is_known_type(GElf_Word type) {
 
 static const piece *piece_of(const merger *self, const object_section *section) {
   return g_hash_table_lookup(self->pieces, section);
+}
+
+static uint64_t moved_offset(const merger *self, const object_section *source, uint64_t offset) {
+  const piece *placed = piece_of(self, source);
+  return placed->moves ? placed->moves[MIN(offset, source->header.sh_size)]
+                       : placed->offset + offset;
 }
 
 static bool has_implicit_addends(const object_file *file) {
@@ -98,6 +108,43 @@ static object_section *find_destination(merger *self, const object_section *sour
   return section;
 }
 
+// Such as the names in debug information, most of which every part has.
+static bool is_string_pool(const object_section *section) {
+  const GElf_Shdr *header = &section->header;
+  return header->sh_flags == (SHF_MERGE | SHF_STRINGS) && header->sh_entsize == 1 &&
+         header->sh_type == SHT_PROGBITS && header->sh_size && !section->data[header->sh_size - 1];
+}
+
+static piece place_strings(merger *self, const object_section *source, object_section *pool) {
+  if (!g_hash_table_contains(self->pools, pool))
+    g_hash_table_insert(self->pools, pool, g_hash_table_new(g_str_hash, g_str_equal));
+  GHashTable *offsets = g_hash_table_lookup(self->pools, pool);
+  uint32_t *moves = model_allocate(self->file, (source->header.sh_size + 1) * sizeof *moves);
+  for (size_t at = 0; at < source->header.sh_size;) {
+    char *text = (char *)source->data + at;
+    size_t size = strlen(text) + 1;
+    void *offset = NULL;
+    if (!g_hash_table_lookup_extended(offsets, text, NULL, &offset)) {
+      offset = GSIZE_TO_POINTER(pool->header.sh_size);
+      g_hash_table_insert(offsets, text, offset);
+      pool->header.sh_size += size;
+    }
+    for (size_t i = 0; i <= size; i++)
+      moves[at + i] = GPOINTER_TO_SIZE(offset) + i;
+    at += size;
+  }
+  return (piece){pool, .moves = moves};
+}
+
+static piece place_bytes(const object_section *source, object_section *section) {
+  GElf_Shdr *header = &section->header;
+  uint64_t alignment = MAX(source->header.sh_addralign, 1);
+  piece placed = {section, .offset = (header->sh_size + alignment - 1) & -alignment};
+  header->sh_size = placed.offset + source->header.sh_size;
+  header->sh_addralign = MAX(header->sh_addralign, alignment);
+  return placed;
+}
+
 static void place_section(merger *self, const object_section *source) {
   if (piece_of(self, source))
     return;
@@ -112,11 +159,8 @@ static void place_section(merger *self, const object_section *source) {
     section->link = is_linked ? piece_of(self, source->link)->section : self->file->symbol_table;
   if (source->group)
     section->group = piece_of(self, source->group)->section;
-  GElf_Shdr *header = &section->header;
-  uint64_t alignment = MAX(source->header.sh_addralign, 1);
-  piece placed = {section, (header->sh_size + alignment - 1) & -alignment};
-  header->sh_size = placed.offset + source->header.sh_size;
-  header->sh_addralign = MAX(header->sh_addralign, alignment);
+  piece placed =
+      is_string_pool(source) ? place_strings(self, source, section) : place_bytes(source, section);
   g_hash_table_insert(self->pieces, (void *)source, g_memdup2(&placed, sizeof placed));
 }
 
@@ -157,14 +201,17 @@ static void copy_contents(const object_section *source, const piece *placed) {
     if (model_is_code(section) && (machine == EM_X86_64 || machine == EM_386))
       memset(section->data, 0xcc, section->header.sh_size);
   }
-  memcpy(section->data + placed->offset, source->data, source->header.sh_size);
+  if (!placed->moves)
+    memcpy(section->data + placed->offset, source->data, source->header.sh_size);
+  for (size_t at = 0; placed->moves && at < source->header.sh_size; at++)
+    section->data[placed->moves[at]] = source->data[at];
 }
 
 static object_symbol *add_symbol(merger *self, const object_symbol *source, const char *name) {
   object_symbol symbol = {.name = name, .entry = source->entry};
   if (source->section) {
     symbol.section = piece_of(self, source->section)->section;
-    symbol.entry.st_value += piece_of(self, source->section)->offset;
+    symbol.entry.st_value = moved_offset(self, source->section, source->entry.st_value);
   }
   return model_add_symbol(self->file, symbol);
 }
@@ -228,6 +275,10 @@ static object_symbol *merge_reference(merger *self, const object_symbol *source)
   symbol = symbol ?: merge_global(self, source);
   if (!is_defined(symbol) && GELF_ST_BIND(source->entry.st_info) == STB_GLOBAL)
     symbol->entry.st_info = source->entry.st_info;
+  // C may declare a symbol hidden that assembly defines.
+  if (GELF_ST_BIND(symbol->entry.st_info) != STB_LOCAL &&
+      !GELF_ST_VISIBILITY(symbol->entry.st_other))
+    symbol->entry.st_other |= GELF_ST_VISIBILITY(source->entry.st_other);
   return symbol;
 }
 
@@ -253,6 +304,18 @@ static void add_relocation_table(object_section *section, const object_section *
   section->relocation_table = table;
 }
 
+static void move_addend(const merger *self, object_relocation *relocation,
+                        const object_section *target) {
+  if (!has_implicit_addends(self->file)) {
+    relocation->addend = (int64_t)moved_offset(self, target, relocation->addend);
+  } else if (!(target->header.sh_flags & SHF_ALLOC)) {
+    // Offsets into debug information are plain words. The others count from an anchor.
+    uint32_t word =
+        moved_offset(self, target, model_word_at(relocation->section, relocation->offset));
+    memcpy(relocation->section->data + relocation->offset, &word, sizeof word);
+  }
+}
+
 static bool copy_relocation(merger *self, const object_relocation *source) {
   const piece *placed = piece_of(self, source->section);
   object_relocation relocation = {.section = placed->section,
@@ -262,16 +325,8 @@ static bool copy_relocation(merger *self, const object_relocation *source) {
                                   .type = source->type};
   if (source->symbol && !relocation.symbol)
     return false;
-  uint64_t shift = source->symbol && model_is_section_symbol(relocation.symbol)
-                       ? piece_of(self, source->symbol->section)->offset
-                       : 0;
-  if (shift && has_implicit_addends(self->file)) {
-    // Only debug information gets here, whose offsets are plain words.
-    uint32_t word = model_word_at(relocation.section, relocation.offset) + shift;
-    memcpy(relocation.section->data + relocation.offset, &word, sizeof word);
-  } else {
-    relocation.addend += (int64_t)shift;
-  }
+  if (source->symbol && model_is_section_symbol(relocation.symbol))
+    move_addend(self, &relocation, source->symbol->section);
   model_add_relocation(relocation);
   return true;
 }
@@ -332,7 +387,9 @@ GBytes *merge_objects(const GPtrArray *objects, GHashTable *locals) {
   g_autoptr(GHashTable) globals = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) statics = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) section_symbols = g_hash_table_new(NULL, NULL);
-  merger self = {file, locals, pieces, symbols, open, globals, statics, section_symbols};
+  g_autoptr(GHashTable) pools =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+  merger self = {file, locals, pieces, symbols, open, globals, statics, section_symbols, pools};
   // With a source, the writer keeps the notes as they are.
   file->source = g_bytes_ref(((const object_file *)objects->pdata[0])->source);
   file->edited = file->restructured = true;

@@ -10,3 +10,10 @@ char *assembly_of(LLVMValueRef instruction);
 bool assembly_stands_alone(const char *text);
 // All that could be the name of a symbol. The caller frees the vector.
 char **assembly_words(const char *text);
+
+// The module's assembly at file scope, for the caller to free.
+char *assembly_of_module(LLVMModuleRef module);
+// Whether that only defines code and data, and chooses versions of other files' symbols.
+bool assembly_can_go_in_a_part(LLVMModuleRef module);
+// The statements of it that bear on every part. The caller frees them.
+char *assembly_for_all_parts(LLVMModuleRef module);

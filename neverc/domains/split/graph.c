@@ -117,6 +117,8 @@ static void scan_symbol(scan *self) {
   scan_operands(self, symbol);
   if (!LLVMIsAFunction(symbol))
     return;
+  if (!LLVMIsDeclaration(symbol))
+    self->user->source_position = engine_split_source_position(symbol);
   self->user->may_draw_warning = ir_has_attribute(symbol, "warn-stack-size");
   ir_each_block (block, symbol)
     ir_each_instruction (instruction, block) {

@@ -11,6 +11,8 @@ struct split_node {
   // unless `keeps_names` was asked for.
   char *name;
   size_t position;
+  // See engine_split_source_position. It is 0 for all but the functions that are defined.
+  uint32_t source_position;
   GPtrArray *references;
   // Of a local symbol: the one symbol that refers to it, if there is only one.
   split_node *sole_user;

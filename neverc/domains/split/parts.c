@@ -3,6 +3,7 @@
 #include "domains/ir/appendices.h"
 #include "domains/ir/linking.h"
 #include "domains/object/merge.h"
+#include "domains/split/assembly.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/Core.h>
@@ -37,6 +38,14 @@ static void share(const split_member *member) {
   }
 }
 
+// LLVM infers these from the arguments in all parts, such as line numbers. Only the definition
+// gains from them.
+static void drop_parameter_ranges(LLVMValueRef function) {
+  unsigned range = LLVMGetEnumAttributeKindForName("range", strlen("range"));
+  for (unsigned index = 1; index <= LLVMCountParams(function); index++)
+    LLVMRemoveEnumAttributeAtIndex(function, index, range);
+}
+
 // A description would lose its address if the part's last use of the variable were optimised away.
 static void put_used_lists(const split_plan *plan, LLVMModuleRef module, const GArray *members) {
   for (size_t list = 0; list < G_N_ELEMENTS(plan->used); list++) {
@@ -65,7 +74,14 @@ GBytes *split_part_bitcode(const split_plan *plan, const split_part *part) {
   for (size_t i = 0; i < list->len; i++)
     if (i >= part->defined->len || ((split_node *)part->defined->pdata[i])->is_shared)
       share(&members[i]);
+  for (size_t i = part->defined->len; i < list->len; i++)
+    if (LLVMIsAFunction(members[i].clone) && ir_is_local(members[i].symbol))
+      drop_parameter_ranges(members[i].clone);
   put_used_lists(plan, module, list);
+  // A module that the parts are joined into still has its own.
+  const char *assembly = part == plan->parts->pdata[0] ? plan->assembly : plan->common_assembly;
+  if (plan->makes_objects)
+    LLVMSetModuleInlineAsm2(module, assembly, strlen(assembly));
   GBytes *bitcode = engine_split_bitcode(module);
   LLVMDisposeModule(module);
   return bitcode;
@@ -116,6 +132,9 @@ static bool has_only_known_globals(const split_plan *plan, const GPtrArray *obje
   g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
   EACH_NODE (node, plan->graph->nodes)
     g_hash_table_add(known, (char *)symbol_name(node->name));
+  g_auto(GStrv) words = assembly_words(plan->assembly);
+  for (char **word = words; *word; word++)
+    g_hash_table_add(known, *word);
   for (size_t i = 0; i < objects->len; i++)
     EACH_LIVE (object_symbol, symbol, ((const object_file *)objects->pdata[i])->symbols)
       if (GELF_ST_BIND(symbol->entry.st_info) != STB_LOCAL && symbol->section &&

@@ -1,10 +1,11 @@
-// A part depends on names and on its own functions, never on the size or the place of others. So an
+// A part depends on its own functions and on their order, never on the size of others. So an
 // edit to one function leaves the other parts as they were, unless they hold a copy of it.
 #include "domains/split/plan.h"
 
 #include "domains/ir/attribute_lists.h"
 #include "domains/ir/linking.h"
 #include "domains/ir/values.h"
+#include "domains/split/assembly.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/Core.h>
@@ -111,26 +112,65 @@ static int by_name(const void *left, const void *right) {
   return strcmp((*(split_node *const *)left)->name, (*(split_node *const *)right)->name);
 }
 
-// Similar names have similar hashes, so the bits are mixed.
-static bool begins_part(const char *name, const split_settings *settings) {
-  return (g_str_hash(name) * 0x9e3779b97f4a7c15 >> 32) % settings->names_per_part == 0;
+// Neighbours in the source call the same functions and use the same types, so parts need fewer
+// copies of both. And an edit moves the line numbers of no part before it.
+static int by_source_order(const void *left, const void *right) {
+  uint32_t a = (*(split_node *const *)left)->source_position;
+  uint32_t b = (*(split_node *const *)right)->source_position;
+  return a != b ? (a > b) - (a < b) : by_name(left, right);
 }
 
-static void deal_clusters(split_plan *self, const GPtrArray *sorted,
-                          const split_settings *settings) {
-  split_part *open = NULL;
+// Similar names have similar hashes, so the bits are mixed.
+static uint32_t rank_of(const split_node *node) {
+  return g_str_hash(node->name) * 0x9e3779b97f4a7c15 >> 32;
+}
+
+// Cuts near the middle until the pieces are small enough. The names choose the place, so that it
+// seldom moves when functions come and go.
+static void deal_range(split_plan *self, split_node **heads, size_t count, size_t part_size) {
+  size_t size = 0;
+  for (size_t i = 0; i < count; i++)
+    size += heads[i]->cluster_size;
+  if (size <= part_size) {
+    split_part *part = count ? add_part(self) : NULL;
+    for (size_t i = 0; i < count; i++)
+      heads[i]->owner = part;
+    return;
+  }
+  size_t margin = (count + 2) / 3;
+  size_t cut = margin;
+  for (size_t i = margin; i <= count - margin; i++)
+    cut = rank_of(heads[i]) < rank_of(heads[cut]) ? i : cut;
+  deal_range(self, heads, cut, part_size);
+  deal_range(self, heads + cut, count - cut, part_size);
+}
+
+// Each part describes again the types that it uses, so with debug information they are fewer.
+static size_t part_size_for(const split_plan *self, const split_settings *settings) {
+  if (!settings->parts_with_types || !LLVMGetNamedMetadataNumOperands(self->module, "llvm.dbg.cu"))
+    return settings->part_size;
+  size_t total = 0;
+  EACH_NODE (node, self->graph->nodes)
+    total += node->size;
+  size_t part_size = settings->part_size;
+  while (2 * part_size * settings->parts_with_types <= total)
+    part_size *= 2;
+  return part_size;
+}
+
+static void deal_clusters(split_plan *self, const GPtrArray *sorted, size_t part_size) {
+  g_autoptr(GPtrArray) heads = g_ptr_array_new();
   EACH_NODE (node, sorted) {
-    if (LLVMIsAFunction(node->value) && begins_part(node->name, settings))
-      open = NULL;
     if (node->leader != node || node->owner || LLVMIsDeclaration(node->value))
       continue;
     if (!node->cluster_size || is_only_a_copy(node))
       node->owner = self->parts->pdata[0];
-    else if (node->cluster_size >= settings->large_cluster)
+    else if (node->cluster_size > part_size / 2)
       node->owner = add_part(self);
     else
-      node->owner = open = open ?: add_part(self);
+      g_ptr_array_add(heads, node);
   }
+  deal_range(self, (split_node **)heads->pdata, heads->len, part_size);
 }
 
 static void assign_owners(split_plan *self, const split_settings *settings, bool has_spares) {
@@ -143,8 +183,8 @@ static void assign_owners(split_plan *self, const split_settings *settings, bool
     choose_spares(self);
   g_autoptr(GPtrArray) sorted = g_ptr_array_new();
   g_ptr_array_extend(sorted, self->graph->nodes, NULL, NULL);
-  g_ptr_array_sort(sorted, by_name);
-  deal_clusters(self, sorted, settings);
+  g_ptr_array_sort(sorted, by_source_order);
+  deal_clusters(self, sorted, part_size_for(self, settings));
   EACH_NODE (node, nodes)
     node->owner = split_head_of(node)->owner;
   EACH_NODE (node, nodes) {
@@ -239,6 +279,8 @@ split_plan *split_plan_new(LLVMModuleRef module, const split_settings *settings,
                        graph,
                        g_ptr_array_new_with_free_func(free_part),
                        new_part(),
+                       .assembly = assembly_of_module(module),
+                       .common_assembly = assembly_for_all_parts(module),
                        .inlines = stage->after_pass != NULL,
                        .makes_objects = !stage->last_pass,
                        .meets_plugins = stage->call_back != NULL};
@@ -254,6 +296,8 @@ split_plan *split_plan_new(LLVMModuleRef module, const split_settings *settings,
 void split_plan_free(split_plan *self) {
   for (size_t i = 0; i < G_N_ELEMENTS(self->used); i++)
     g_hash_table_unref(self->used[i]);
+  g_free(self->assembly);
+  g_free(self->common_assembly);
   free_part(self->spares);
   g_ptr_array_unref(self->parts);
   split_graph_free(self->graph);

@@ -5,12 +5,12 @@
 #include "engine/split.h"
 
 typedef struct split_settings {
-  // In instructions: the smallest unit that is split, and the smallest cluster that is a part of
-  // its own.
-  size_t least_unit, large_cluster;
-  // The other clusters are taken in the order of their names, and about one name in so many begins
-  // a new part.
-  unsigned names_per_part;
+  // In instructions: the smallest unit that is split, and the most that a part of several clusters
+  // holds.
+  size_t least_unit, part_size;
+  // With debug information, that size is doubled while the unit would still fill so many parts. 0
+  // leaves it alone.
+  size_t parts_with_types;
 } split_settings;
 
 typedef struct split_part {
@@ -30,6 +30,8 @@ typedef struct split_plan {
   split_part *spares;
   // The nodes in each of SPLIT_USED_LISTS.
   GHashTable *used[SPLIT_USED_LIST_COUNT];
+  // The assembly at file scope, which the first part gets, and what the others get of it.
+  char *assembly, *common_assembly;
   bool inlines, makes_objects, meets_plugins;
 } split_plan;
 

@@ -12,6 +12,7 @@
 #include "job/options.h"
 
 #include <llvm-c/Core.h>
+#include <string.h>
 
 // Landmarks in LLVM's pipeline, in its order.
 static const char SYMBOLS_SIMPLIFIED[] = "GlobalOptPass";
@@ -38,6 +39,18 @@ static const char *const PROFILE_USE_OPTIONS[] = {
 
 static const char *const LATE_INSTRUMENTATION_OPTIONS[] = {"-fsanitize", "-fmemory-profile",
                                                            "-fexperimental-sanitize", NULL};
+
+// A copy is optimised again wherever it is inlined, so it need only come near enough to its final
+// size for the inliner to judge it.
+static const char *const PASSES_FOR_COPIES[] = {"PromotePass", "SROAPass", "InstCombinePass",
+                                                "SimplifyCFGPass", "EarlyCSEPass"};
+
+bool split_runs_on_copies(const char *pass, size_t length) {
+  for (size_t i = 0; i < G_N_ELEMENTS(PASSES_FOR_COPIES); i++)
+    if (strlen(PASSES_FOR_COPIES[i]) == length && memcmp(PASSES_FOR_COPIES[i], pass, length) == 0)
+      return true;
+  return false;
+}
 
 static bool has_option(const GArray *options, const char *const *prefixes) {
   for (size_t i = 0; i < options->len; i++)
@@ -118,9 +131,10 @@ bool split_suits_module(LLVMModuleRef module, size_t least_size) {
           return false;
         size++;
       }
-  size_t module_assembly = 0;
-  LLVMGetModuleInlineAsm(module, &module_assembly);
-  return size >= least_size && !module_assembly && !LLVMGetFirstGlobalIFunc(module) &&
+  // Assembly may show too late that it does not come apart, and machine passes get no second try.
+  g_autofree char *module_assembly = assembly_of_module(module);
+  return size >= least_size && !(*module_assembly && split_has_machine_passes()) &&
+         assembly_can_go_in_a_part(module) && !LLVMGetFirstGlobalIFunc(module) &&
          !has_labels_for_symbols(module) &&
          engine_split_all_library_names(module, may_be_library_function);
 }
