@@ -55,10 +55,6 @@ tuned:
 package: tuned
 	$(PYTHON) -m tools.package build-tuned build
 
-# The page shows the missed targets too.
-figures: all tuned
+figures: tuned
 	@tools/install-packages bench figures
-	rm -f "$(BUILD)/bench.json" build-tuned/bench.json
-	-$(PYTHON) -m bench --build-dir "$(BUILD)" --json "$(BUILD)/bench.json" $(ARGS)
-	-$(PYTHON) -m bench --build-dir build-tuned --json build-tuned/bench.json $(ARGS)
-	$(PYTHON) -m bench.figures "$(BUILD)/bench.json" build-tuned/bench.json
+	$(PYTHON) -m bench.figures build-tuned $(ARGS)

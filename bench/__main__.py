@@ -6,6 +6,7 @@ import importlib
 import json
 import os
 import pkgutil
+import re
 import sys
 import tempfile
 import time
@@ -23,7 +24,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
     parser.add_argument("groups", nargs="*", help=f"all by default: {', '.join(GROUPS)}")
     parser.add_argument("--build-dir", type=Path, default=ROOT / "build")
-    parser.add_argument("--match", default="", help="only rows with this text in their title")
+    parser.add_argument("--match", default="", help="a regular expression, to find in the titles")
     parser.add_argument("--seconds", type=float, default=5, help="to spend on a short row")
     parser.add_argument("--cpu", action="store_true", help="CPU time, for a busy machine")
     parser.add_argument("--json", type=Path, help="also write the results to this file")
@@ -38,7 +39,7 @@ def measure_group(name: str, options: argparse.Namespace) -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options.build_dir.resolve(), Path(scratch))
         for row in importlib.import_module(f"{groups.__name__}.{name}").rows(bench):
-            if options.match in row.title:
+            if re.search(options.match, row.title):
                 yield measure(row, tuned=bench.is_tuned, clock=clock, budget=options.seconds)
 
 

@@ -1,14 +1,12 @@
-"""Writes the tables and the chart of docs/performance.md from the results of both builds.
+"""Measures the rows that docs/performance.md shows, and rewrites its tables and its chart."""
 
-python3 -m bench.figures DEFAULT.json TUNED.json
-
-The survey of the tables is run here, on the build that holds TUNED.json.
-"""
-
+import argparse
 import json
 import os
 import re
+import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 from matplotlib import rc_context
@@ -16,47 +14,61 @@ from matplotlib.figure import Figure
 
 from bench import report
 from bench.harness import CLANG, Result
-from bench.programs import TENTH
-from bench.survey import survey
-from tools.project import ROOT
+from tools.project import ROOT, run_tool
 
 PAGE = ROOT / "docs/performance.md"
 
 
-def read(path: str) -> list[Result]:
-    return [Result(**fields) for fields in json.loads(Path(path).read_bytes())]
+@dataclass
+class Table:
+    heading: str
+    # For each group of benchmarks, a pattern of the titles to show.
+    groups: dict[str, str]
+
+
+SAME_BYTES = Table(
+    "Compile",
+    {"startup": "", "real_code": "^(?!.*idle)", "projects": "", "memory": ""},
+)
+TABLES = (
+    SAME_BYTES,
+    Table("Split or rebuild", {"split": "", "rebuilds": ""}),
+)
+
+
+def results_file(build: Path, group: str) -> Path:
+    return build / "figures" / f"{group}.json"
+
+
+def measure(build: Path, group: str, titles: str) -> None:
+    file = results_file(build, group)
+    file.parent.mkdir(exist_ok=True)
+    file.unlink(missing_ok=True)
+    options = (f"--build-dir={build}", f"--match={titles}", "--seconds=2", f"--json={file}")
+    # A missed target is a figure too.
+    subprocess.run([sys.executable, "-m", "bench", group, *options], cwd=ROOT, check=False)
+
+
+def read(build: Path, table: Table) -> list[Result]:
+    files = (results_file(build, group) for group in table.groups)
+    return [Result(**fields) for file in files for fields in json.loads(file.read_bytes())]
 
 
 def judged(result: Result) -> str:
-    text = report.ratio(result) + (f" ({report.target(result)})" if result.bound else "")
-    return f"**{text}, misses on {' and '.join(result.misses)}**" if result.misses else text
+    if result.misses:
+        return f"**{report.ratio(result)}, misses on {' and '.join(result.misses)}**"
+    return report.ratio(result)
 
 
-def comparisons(pairs: list[tuple[Result, Result]]) -> str:
-    rows = [["Work", "Against", "Default (target)", "Tuned (target)", "Time", "Peak MB"]]
-    for default, tuned in pairs:
-        figures = [judged(default), judged(tuned), report.times(tuned), report.memory(tuned)]
-        rows.append([tuned.title, tuned.against, *figures])
-    return report.table(rows)
+def markdown(table: Table, results: list[Result]) -> str:
+    columns = (judged, report.target, report.times, report.memory)
+    rows = [[each.title, each.against, *(column(each) for column in columns)] for each in results]
+    return report.table([[table.heading, "Against", "Ratio", "Target", "Time", "Peak MB"], *rows])
 
 
-def growth(pairs: list[tuple[Result, Result]]) -> str:
-    rows = [["Plugin", "Default", "Tuned", "Time", "Peak MB"]]
-    for pair in pairs:
-        ratios = [f"**{each.ratio:.1f}**" if each.misses else f"{each.ratio:.1f}" for each in pair]
-        rows.append([pair[1].title, *ratios, report.times(pair[1]), report.memory(pair[1])])
-    return report.table(rows)
-
-
-def conditions(result: Result) -> str:
+def machine() -> str:
     names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or ["a processor"]
-    machine = f"{os.cpu_count()} cores of {names[0]}"
-    if not result.is_cpu_time:
-        return f"Measured in wall-clock time, on {machine}."
-    return (
-        f"Measured in CPU time, on {machine} that other jobs were using too.\n"
-        "So the row for one command with many files gets no credit for its threads."
-    )
+    return f"Measured on the tuned build, with {os.cpu_count()} cores of {names[0]}."
 
 
 def replace_paragraph(page: str, start: str, text: str) -> str:
@@ -64,36 +76,38 @@ def replace_paragraph(page: str, start: str, text: str) -> str:
     return page.replace(old, text)
 
 
-def draw(pairs: list[tuple[Result, Result]], path: Path) -> None:
-    figure = Figure(figsize=(8, 0.5 * len(pairs) + 1), layout="constrained")
+def draw(results: list[Result], path: Path) -> None:
+    figure = Figure(figsize=(8, 0.3 * len(results) + 1), layout="constrained")
     axes = figure.subplots()
-    for side, (label, colour) in enumerate([("make", "#9ecae1"), ("make tuned", "#08519c")]):
-        places = [index + 0.4 * side - 0.2 for index in range(len(pairs))]
-        ratios = [pair[side].ratio for pair in pairs]
-        bars = axes.barh(places, ratios, height=0.38, label=label, color=colour)
-        axes.bar_label(bars, fmt="%.2fx", padding=3, fontsize=8)
-    axes.set_yticks(range(len(pairs)), [tuned.title.replace("`", "") for _, tuned in pairs])
+    titles = [result.title.replace("`", "") for result in results]
+    bars = axes.barh(titles, [result.ratio for result in results], color="#08519c")
+    axes.bar_label(bars, fmt="%.2fx", padding=3, fontsize=8)
     axes.invert_yaxis()
     axes.axvline(1, color="grey", linewidth=1, zorder=0)
     axes.set_xlabel(f"Speed relative to {CLANG} with no plugin")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="lower right", frameon=False)
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "neverc"}):
         figure.savefig(path, metadata={"Date": None})
 
 
 def main() -> None:
-    pairs = list(zip(read(sys.argv[1]), read(sys.argv[2]), strict=True))
-    page = replace_paragraph(PAGE.read_text(), "Measured ", conditions(pairs[0][0]))
-    compared = [pair for pair in pairs if pair[0].against != TENTH]
-    page = replace_paragraph(page, "| Work |", comparisons(compared))
-    grown = [pair for pair in pairs if pair[0].against == TENTH]
-    page = replace_paragraph(page, "| Plugin |", growth(grown))
-    tables = survey(Path(sys.argv[2]).resolve().parent)
-    PAGE.write_text(replace_paragraph(page, "| Table |", report.table(tables)))
-    against_clang = [pair for pair in pairs if pair[0].against == CLANG and pair[0].as_speedup]
-    draw(against_clang, PAGE.with_suffix(".svg"))
+    parser = argparse.ArgumentParser(prog="python3 -m bench.figures", description=__doc__)
+    parser.add_argument("build", type=Path, help="the tuned build, which keeps the results")
+    parser.add_argument("groups", nargs="*", help="measure only these again")
+    options = parser.parse_args()
+    build = options.build.resolve()
+    for table in TABLES:
+        for group, titles in table.groups.items():
+            if not options.groups or group in options.groups:
+                measure(build, group, titles)
+
+    page = replace_paragraph(PAGE.read_text(), "Measured ", machine())
+    for table in TABLES:
+        page = replace_paragraph(page, f"| {table.heading} |", markdown(table, read(build, table)))
+    PAGE.write_text(page)
+    speedups = [each for each in read(build, SAME_BYTES) if each.as_speedup and each.bound]
+    draw([each for each in speedups if each.against == CLANG], PAGE.with_suffix(".svg"))
 
 
 if __name__ == "__main__":
-    main()
+    run_tool(main)

@@ -82,7 +82,6 @@ class Result:
     bound: float | None
     as_speedup: bool
     extra_megabytes: float | None
-    is_cpu_time: bool = False
     unit: str = ""
 
     @property
@@ -184,6 +183,4 @@ def measure(row: Row, *, tuned: bool, clock: Callable[[], float], budget: float)
     bound = row.target.tuned if tuned else row.target.default
     extra = (row.memory_share - 1) * their_peak if row.memory_share else row.extra_megabytes
     figures = (ours, theirs, peak, their_peak, bound, row.target.as_speedup, extra)
-    result = Result(row.title, row.against, *figures, unit=row.unit)
-    result.is_cpu_time = clock is children_cpu_time
-    return result
+    return Result(row.title, row.against, *figures, unit=row.unit)

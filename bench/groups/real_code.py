@@ -58,9 +58,9 @@ def rows(bench: Bench) -> Iterator[Row]:
         faster(1, tuned=2),
     )
     yield compiles("duktape.c", [DUKTAPE], "-O0 -g", tuned=1.3)
-    yield compiles("duktape.c", [DUKTAPE], "-O2", tuned=1.3)
+    yield compiles("duktape.c", [DUKTAPE], "-O2", tuned=1.55)
     yield compiles("sqlite3.c", [sqlite()], "-O0 -g", tuned=1)
-    yield replace(compiles("sqlite3.c", [sqlite()], "-O2", tuned=1), is_coarse=True)
+    yield replace(compiles("sqlite3.c", [sqlite()], "-O2", tuned=1.55), is_coarse=True)
 
     idle = f"-fplugin={bench.c_plugin(INPUTS / 'idle_plugin.c')}"
     yield Row(
