@@ -83,6 +83,11 @@ static bool is_for_compiler(const struct parsed_option *option, bool *valid) {
     *valid &= check_loaded(option->values[0]);
     return false;
   }
+  if (option_is_named(option, "-fplugin-arg-") && session_has_plugins()) {
+    if (!options_take_addressed(option->values[0]))
+      report_warning("-fplugin-arg-%s names no plugin that is loaded", option->values[0]);
+    return false;
+  }
   if (!option_is_named(option, OPTION_UNKNOWN))
     return true;
   const char *argument = option->values[0];
@@ -133,7 +138,9 @@ bool plugins_answer_listing(const GArray *options) {
 
 void plugins_print_help(void) {
   puts("\nPLUGIN SYSTEM:\n"
-       "  -fplugin=<path>         Load a Python file or a native shared object\n"
+       "  -fplugin=<path>         Load a Python file, package or module, or a shared object\n"
+       "  -fplugin-arg-<id>-<option>\n"
+       "                          Give a plugin's option in a form that Clang's tools let pass\n"
        "  --list-interfaces       List the interface tables that plugins can query\n"
        "  --list-phases           List the phases in which plugins can take part\n"
        "  --list-rules            List the rules of the loaded plugins\n"

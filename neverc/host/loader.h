@@ -4,7 +4,9 @@
 #include "python/bridge.h"
 
 NevercStatus load_native_plugin(const char *path, const NevercPluginDescriptor **descriptor);
-NevercStatus load_python_plugin(const char *path, const NevercPluginDescriptor **descriptor);
+// See bridge_api for these two.
+NevercStatus find_python_module(const char *name, char **file);
+NevercStatus load_python_plugin(const char *source, const NevercPluginDescriptor **descriptor);
 
 // What the interpreter starts with. The first Python plugin reads it.
 extern bridge_settings python_settings;

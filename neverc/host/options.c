@@ -123,6 +123,57 @@ size_t options_take(const char *const *arguments, size_t count) {
   return wanted + 1;
 }
 
+// The text with the dashes that make it one of the plugin's options, for g_free. Null if none do.
+static char *with_dashes(const plugin *owner, const char *text, const option **found) {
+  for (size_t i = 0; i < option_count(); i++)
+    for (char **each = option_at(i)->spellings; option_at(i)->owner == owner && *each; each++) {
+      g_autofree char *dashes = g_strndup(*each, strspn(*each, "-"));
+      g_autofree char *argument = g_strconcat(dashes, text, NULL);
+      const char *joined = NULL;
+      if (match(argument, &joined) == option_at(i)) {
+        *found = option_at(i);
+        return g_steal_pointer(&argument);
+      }
+    }
+  return NULL;
+}
+
+static void take_in_one_word(const option *self, const char *argument) {
+  g_auto(GStrv) words = g_strsplit(
+      argument, ",", self->kind == NEVERC_OPTION_MULTI_ARG ? (int)self->argument_count : 1);
+  options_take((const char *const *)words, g_strv_length(words));
+}
+
+// An ID can have dashes too, so more than one plugin may fit the start of the text.
+bool options_take_addressed(const char *text) {
+  const plugin *addressee = NULL;
+  const char *unknown = NULL;
+  for (size_t i = 0; i < plugin_count(); i++) {
+    const char *id = plugin_at(i)->descriptor.Id;
+    if (!g_str_has_prefix(text, id) || text[strlen(id)] != '-')
+      continue;
+    const char *rest = text + strlen(id) + strspn(text + strlen(id), "-");
+    const option *found = NULL;
+    g_autofree char *argument = with_dashes(plugin_at(i), rest, &found);
+    if (argument) {
+      take_in_one_word(found, argument);
+      return true;
+    }
+    if (!unknown || rest > unknown) {
+      addressee = plugin_at(i);
+      unknown = rest;
+    }
+  }
+  if (!addressee)
+    return false;
+  g_autofree char *argument = g_strconcat("--", unknown, NULL);
+  const char *meant = options_suggest(argument);
+  g_autofree char *hint = meant ? g_strdup_printf("; did you mean '%s'?", meant) : NULL;
+  valid = report_error("plugin '%s' has no option '%s'%s", addressee->descriptor.Id, argument,
+                       hint ?: "");
+  return true;
+}
+
 static void check_conflicts_and_needs(const option *self) {
   const char *name = self->spellings[0];
   if (self->required && !self->values->len)

@@ -11,6 +11,9 @@ void options_reset(void);
 // Returns how many of the arguments make up a plugin option, 0 if the first is none. A bad value
 // is reported, and makes options_finish fail.
 size_t options_take(const char *const *arguments, size_t count);
+// Takes what follows `-fplugin-arg-`: a plugin's ID, a dash, and an option that needs no dashes of
+// its own. Its values follow `=`, with commas between them. False if no plugin has the ID.
+bool options_take_addressed(const char *text);
 // Checks `required`, `conflicts` and `requires`. Leave it out for --help and the like.
 bool options_finish(void);
 

@@ -31,18 +31,23 @@ static NevercStatus open_bridge(void) {
   return OK;
 }
 
-NevercStatus load_python_plugin(const char *path, const NevercPluginDescriptor **descriptor) {
-  if (!python_bridge)
-    TRY(open_bridge());
-  return python_bridge->load(path, descriptor);
-}
-
 #else
 
-NevercStatus load_python_plugin([[maybe_unused]] const char *path,
-                                [[maybe_unused]] const NevercPluginDescriptor **descriptor) {
+static NevercStatus open_bridge(void) {
   return fail(NEVERC_STATUS_FAILED, "this neverc was built without Python plugins; configure it "
                                     "with -DNEVERC_ENABLE_PYTHON_PLUGINS=ON");
 }
 
 #endif
+
+NevercStatus find_python_module(const char *name, char **file) {
+  if (!python_bridge)
+    TRY(open_bridge());
+  return python_bridge->find(name, file);
+}
+
+NevercStatus load_python_plugin(const char *source, const NevercPluginDescriptor **descriptor) {
+  if (!python_bridge)
+    TRY(open_bridge());
+  return python_bridge->load(source, descriptor);
+}

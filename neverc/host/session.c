@@ -79,20 +79,49 @@ static bool is_python_script(const char *path) {
   return g_ascii_strcasecmp(strrchr(path, '.') ?: "", ".py") == 0;
 }
 
-static NevercStatus load_plugin(const char *path) {
-  g_autofree char *real_path = realpath(path, NULL);
+static bool is_module_name(const char *text) {
+  static const char LETTERS[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.";
+  return !text[strspn(text, LETTERS)] && (g_ascii_isalpha(*text) || *text == '_') &&
+         !is_python_script(text) && !g_str_has_suffix(text, ".so") && !strstr(text, ".so.");
+}
+
+// `file` holds the plugin's code, and `python_source` is what the bridge should import, if any.
+static NevercStatus load_file(const char *path, const char *file, const char *python_source) {
+  g_autofree char *real_path = realpath(file, NULL);
   if (!real_path)
     return fail(NEVERC_STATUS_NOT_FOUND, "%s", g_strerror(errno));
-  if (g_file_test(real_path, G_FILE_TEST_IS_DIR))
-    return fail(NEVERC_STATUS_FAILED, "it is a folder; name a .py file or a shared object");
   // Build systems often pass the same flags twice, as CFLAGS and as LDFLAGS.
   for (size_t i = 0; i < plugin_count(); i++)
     if (strcmp(plugin_at(i)->real_path, real_path) == 0)
       return OK;
-  session_depend_on(path);
+  session_depend_on(file);
   const NevercPluginDescriptor *descriptor = NULL;
-  TRY((is_python_script(path) ? load_python_plugin : load_native_plugin)(real_path, &descriptor));
+  TRY(python_source || is_python_script(file)
+          ? load_python_plugin(python_source ?: real_path, &descriptor)
+          : load_native_plugin(real_path, &descriptor));
   return plugin_add(path, real_path, descriptor);
+}
+
+static NevercStatus load_plugin(const char *path) {
+  g_autofree char *start = g_build_filename(path, "__init__.py", NULL);
+  bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+  if (is_folder && g_file_test(start, G_FILE_TEST_EXISTS)) {
+    g_autofree char *folder = realpath(path, NULL);
+    g_autofree char *source = g_strconcat(folder, "/", NULL);
+    return load_file(path, start, source);
+  }
+  g_autofree char *module = NULL;
+  if (is_module_name(path) && (is_folder || !g_file_test(path, G_FILE_TEST_EXISTS))) {
+    NevercStatus found = find_python_module(path, &module);
+    if (found == OK)
+      return load_file(path, module, path);
+    if (!is_folder)
+      return found;
+    g_autofree char *reason = g_strdup(last_error()->Message);
+    return fail(found, "it is a folder without an __init__.py. As a module's name: %s", reason);
+  }
+  return is_folder ? fail(NEVERC_STATUS_FAILED, "it is a folder without an __init__.py")
+                   : load_file(path, path, NULL);
 }
 
 bool session_load_plugin(const char *prefix, const char *path) {

@@ -23,7 +23,10 @@ typedef struct bridge_settings {
 
 // Failures are explained through CORE.Fail.
 typedef struct bridge_api {
-  NevercStatus (*load)(const char *path, const NevercPluginDescriptor **descriptor);
+  // Imports a module by its name, and gives its file in a string to free().
+  NevercStatus (*find)(const char *name, char **file);
+  // The source is such a name, or the absolute path of a script, or of a package with a final `/`.
+  NevercStatus (*load)(const char *source, const NevercPluginDescriptor **descriptor);
   // Raises KeyboardInterrupt in the callbacks that are running. Safe in a signal handler.
   void (*interrupt)(void);
   // Calls `wait` with the GIL released, if this thread holds it.

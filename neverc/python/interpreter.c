@@ -79,10 +79,21 @@ static PyStatus start_interpreter(const char *home, const char *prefix) {
   return started;
 }
 
-static NevercStatus load(const char *path, const NevercPluginDescriptor **descriptor) {
+static NevercStatus find(const char *name, char **file) {
   python_entry entry;
   enter_python(&entry);
-  PyObject *fields = sdk_call("_loader", "load", "(N)", PyUnicode_DecodeFSDefault(path));
+  PyObject *found = sdk_call("_loader", "find", "(s)", name);
+  *file = found ? strdup(PyBytes_AS_STRING(found)) : NULL;
+  NevercStatus status = found ? NEVERC_STATUS_OK : fail_with_exception();
+  Py_XDECREF(found);
+  leave_python(&entry);
+  return status;
+}
+
+static NevercStatus load(const char *source, const NevercPluginDescriptor **descriptor) {
+  python_entry entry;
+  enter_python(&entry);
+  PyObject *fields = sdk_call("_loader", "load", "(N)", PyUnicode_DecodeFSDefault(source));
   NevercPluginDescriptor *loaded = PyMem_RawCalloc(1, sizeof *loaded);
   *descriptor = loaded;
   bool converted = fields && record_from_python(&type_NevercPluginDescriptor, fields, loaded);
@@ -154,7 +165,7 @@ NevercStatus neverc_open_bridge(const bridge_settings *settings, const bridge_ap
 
   NevercStatus status = start_sdk(settings);
   PyEval_SaveThread();
-  static const bridge_api opened = {load, interrupt_python, wait_outside_python, finish};
+  static const bridge_api opened = {find, load, interrupt_python, wait_outside_python, finish};
   *api = &opened;
   return status;
 }

@@ -77,8 +77,10 @@ class PluginLoader(SourceFileLoader):
         return code
 
     def exec_module(self, module: ModuleType) -> None:
-        code = self.get_code(module.__name__)
-        if not module.__name__.startswith("_neverc_script"):
+        self.run(module, self.get_code(module.__name__))
+
+    def run(self, module: ModuleType, code: CodeType) -> None:
+        if "_neverc_script" not in module.__name__:
             _neverc.depend_on(self.path)
         for folder, redirected in _builtins_by_folder.items():
             if self.path.startswith(folder + "/"):
@@ -88,17 +90,30 @@ class PluginLoader(SourceFileLoader):
         _declare_code(self.path, code)
 
 
-def _imported_names(code: CodeType) -> Iterator[str]:
-    instructions = code.co_code
-    position = instructions[::2].find(_IMPORT_NAME)
+def _instruction_at(instructions: bytes, position: int) -> tuple[int, int]:
+    """Its argument, and the position of the instruction before it."""
+    argument, shift = instructions[2 * position + 1], 8
+    while position and instructions[2 * position - 2] == _EXTENDED_ARG:
+        position -= 1
+        argument, shift = argument | instructions[2 * position + 1] << shift, shift + 8
+    return argument, position - 1
+
+
+def _imports_of(code: CodeType) -> Iterator[tuple[int, str]]:
+    """How many dots each import starts with, and the first name after them."""
+    operations = code.co_code[::2]
+    position = operations.find(_IMPORT_NAME)
     while position >= 0:
-        extended = position and instructions[2 * position - 2] == _EXTENDED_ARG
-        index = instructions[2 * position + 1] + (instructions[2 * position - 1] << 8) * extended
-        yield code.co_names[index].partition(".")[0]
-        position = instructions[::2].find(_IMPORT_NAME, position + 1)
+        # The two instructions before it load the number of dots, and the names after `import`.
+        name, before = _instruction_at(code.co_code, position)
+        members, before = _instruction_at(code.co_code, before)
+        level = code.co_consts[_instruction_at(code.co_code, before)[0]]
+        module = code.co_names[name].partition(".")[0]
+        yield from ((level, each) for each in ([module] if module else code.co_consts[members]))
+        position = operations.find(_IMPORT_NAME, position + 1)
     for constant in code.co_consts:
         if isinstance(constant, type(code)):
-            yield from _imported_names(constant)
+            yield from _imports_of(constant)
 
 
 def _source_files(folder: str) -> Iterator[str]:
@@ -109,24 +124,36 @@ def _source_files(folder: str) -> Iterator[str]:
             yield from _source_files(entry.path)
 
 
+def _loader_for(path: str) -> type[SourceFileLoader]:
+    return InstalledLoader if "/site-packages" in path else PluginLoader
+
+
+def declare_sources(root: str) -> None:
+    """Declares a module's file, or every module in a package's folder."""
+    if root in _scanned:
+        return
+    _scanned.add(root)
+    for path in _source_files(root) if _path_isdir(root) else [root]:
+        _neverc.depend_on(path)
+        try:
+            code = _loader_for(path)("module", path).get_code("module")
+        except (SyntaxError, OSError):
+            continue  # Importing it, if that ever happens, reports this.
+        assert code
+        _declare_code(path, code)
+
+
 def _declare_code(file: str, code: CodeType) -> None:
     """Declares what a callback may do or import later: a cache decides before any has run."""
-    imports = list(_imported_names(code))
-    _neverc.note_code(file, traits_of(code, imports))
-    for name in imports:
-        if not name or name in _scanned or name in sys.stdlib_module_names or name == __package__:
+    imports = list(dict.fromkeys(_imports_of(code)))
+    _neverc.note_code(file, traits_of(code, [name for level, name in imports if not level]))
+    for level, name in imports:
+        if not level and (name in sys.stdlib_module_names or name == __package__):
             continue
-        _scanned.add(name)
-        spec = PathFinder.find_spec(name)
-        if not spec or not isinstance(spec.loader, PluginLoader):
-            continue
-        folders = spec.submodule_search_locations
-        for path in _source_files(folders[0]) if folders else [spec.loader.path]:
-            _neverc.depend_on(path)
-            try:
-                _declare_code(path, PluginLoader(name, path).get_code(name))
-            except (SyntaxError, OSError):
-                continue  # Importing it, if that ever happens, reports this.
+        spec = PathFinder.find_spec(name, [file.rsplit("/", level)[0]] if level else None)
+        if spec and isinstance(spec.loader, PluginLoader):
+            folders = spec.submodule_search_locations
+            declare_sources(folders[0] if folders else spec.loader.path)
 
 
 def install() -> None:
@@ -142,7 +169,7 @@ def install() -> None:
             _neverc.depend_on(folder)  # An archive, which a later hook opens.
         if not _path_isdir(folder):
             raise ImportError(folder)
-        loader = InstalledLoader if "/site-packages" in folder else PluginLoader
+        loader = _loader_for(folder)
         return FileFinder(folder, (CompiledLoader, _imp.extension_suffixes()), (loader, [".py"]))
 
     sys.path_hooks.insert(0, find_in)
@@ -171,17 +198,29 @@ def _redirecting_import(package: str, names: set[str]) -> Callable[..., ModuleTy
     return import_module
 
 
+def new_namespace(folder: str) -> str:
+    """Makes a package of the folder's modules, and returns its name."""
+    spec = ModuleSpec(f"_neverc_folder{len(sys.modules)}", None, is_package=True)
+    spec.submodule_search_locations = [folder]
+    sys.modules[spec.name] = module_from_spec(spec)
+    return spec.name
+
+
+def set_apart(folder: str, names: set[str], importers: str) -> str:
+    """Has code below `importers` take these names from the folder. Returns their new package."""
+    package = new_namespace(folder)
+    redirect = _redirecting_import(package, names)
+    _builtins_by_folder[importers] = {**vars(builtins), "__import__": redirect}
+    return package
+
+
 def _add_folder(folder: str) -> None:
     """Modules named like those beside an earlier plugin go into a package of their own."""
     shared = {
         name for other in _plugin_folders for name in _module_names(other) & _module_names(folder)
     } - {__package__}
     if shared:
-        spec = ModuleSpec(f"_neverc_folder{len(_plugin_folders)}", None, is_package=True)
-        spec.submodule_search_locations = [folder]
-        sys.modules[spec.name] = module_from_spec(spec)
-        redirect = _redirecting_import(spec.name, shared)
-        _builtins_by_folder[folder] = {**vars(builtins), "__import__": redirect}
+        set_apart(folder, shared, folder)
     sys.path.insert(_STANDARD_FOLDERS + len(_plugin_folders), folder)
     _plugin_folders.append(folder)
 
@@ -192,8 +231,13 @@ def import_script(path: str) -> ModuleType:
         _add_folder(folder)
     name = f"_neverc_script{len(loaded_modules)}"
     loader = PluginLoader(name, path)
+    code = loader.get_code(name)
+    if any(level for level, _ in _imports_of(code)):
+        from neverc_plugin._packages import import_folder
+
+        name = loader.name = f"{import_folder(folder).__name__}.{name}"
     spec = spec_from_file_location(name, path, loader=loader, submodule_search_locations=None)
     assert spec
     module = sys.modules[name] = module_from_spec(spec)
-    loader.exec_module(module)
+    loader.run(module, code)
     return module

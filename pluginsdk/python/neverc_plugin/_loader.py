@@ -56,8 +56,11 @@ def start(environment: bytes | None, stdout_reserved: bool, debug: bool) -> None
 
 def _plugin_class(module: ModuleType) -> type:
     classes = [each for each in vars(module).values() if isinstance(each, type)]
-    own = [each for each in dict.fromkeys(classes) if each.__module__ == module.__name__]
-    marked = [each for each in own if "__neverc_plugin__" in vars(each)]
+    plugins = [each for each in dict.fromkeys(classes) if "__neverc_plugin__" in vars(each)]
+    # A package may take its class from one of its modules.
+    marked = [each for each in plugins if each.__module__ == module.__name__] or [
+        each for each in plugins if each.__module__.startswith(f"{module.__name__}.")
+    ]
     if not marked:
         _refuse("it declares no plugin; put @Plugin(id=..., name=..., version=...) on one class")
     if len(marked) > 1:
@@ -83,9 +86,24 @@ def _requirements(interfaces: Iterable[object]) -> list[object]:
     ]
 
 
-def load(path: str) -> dict[str, object]:
-    """Imports a script, and returns the fields of its NevercPluginDescriptor."""
-    plugin_class = _plugin_class(_imports.import_script(path))
+def _import(source: str) -> ModuleType:
+    if source.startswith("/") and not source.endswith("/"):
+        return _imports.import_script(source)
+    from neverc_plugin import _packages
+
+    if source.endswith("/"):
+        return _packages.import_folder(source.rstrip("/"))
+    return _packages.import_named(source)
+
+
+def find(name: str) -> bytes:
+    """The file of the module with this name."""
+    return str(_import(name).__file__).encode(errors="surrogateescape")
+
+
+def load(source: str) -> dict[str, object]:
+    """Imports a plugin, and returns the fields of its NevercPluginDescriptor."""
+    plugin_class = _plugin_class(_import(source))
     _check_hook_names(plugin_class)
     declared: Plugin = vars(plugin_class)["__neverc_plugin__"]
     lifecycle = Lifecycle(plugin_class())
