@@ -39,7 +39,8 @@ def test_other_tools_annotations_pass(work, plugin):
         ('A("fla") int table[] = {1, 2};', "cannot apply 'fla' to 'table'"),
         ('int f(void) { A("sub") int key = 5; return key; }', "does nothing on a local variable"),
         (
-            f'A("fla") __attribute__((always_inline)) static {SECRET} int f(void) {{ return secret(99); }}',
+            f'A("fla") __attribute__((always_inline)) static {SECRET}'
+            "int f(void) { return secret(99); }",
             "its copy in 'f' would not get its protection",
         ),
     ],

@@ -34,9 +34,8 @@ def keep_apart(frame: Frame, selection: Selection, functions: list[IRFunction]) 
         if notes:
             with function.edit() as b:
                 b.add_attribute(function, INHERITED, " ".join(notes))
-        # The budget spares nothing in a function that asks, so that one is special in any case.
-        asks = frame.option_values("--ollvm-budget") and selection.asked(function)
-        is_special = own != {*selection.usual} or asks
+        # One that asks is special in any case: its passes must succeed, and no budget spares it.
+        is_special = own != {*selection.usual} or selection.asked(function)
         if is_uniform and not is_special:
             continue
         calls = [(call, call.function) for call in function.call_sites]

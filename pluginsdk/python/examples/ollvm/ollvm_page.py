@@ -45,10 +45,10 @@ SECTION = re.compile(r'<section data-facts="([^"]*)">.*?</section>\n', re.DOTALL
 TEXT = re.compile(rb"[\t -~]{4,}|(?:[ -~]\0){4,}|(?:[ -~]\0\0\0){4,}")
 
 
-def row(subject: Subject, size: int) -> str:
+def row(subject: Subject) -> str:
     visible = left_visible(subject) if subject.is_changed else [f"All: {why_unchanged(subject)}"]
     style = "plain" if not subject.is_changed else "partly" if visible else "protected"
-    growth = f"{subject.size:,} → {size:,}" if isinstance(subject, Code) else ""
+    growth = f"{subject.size:,} → {subject.size_after:,}" if isinstance(subject, Code) else ""
     cells = (subject.title, work_done(subject) * subject.is_changed, growth, "; ".join(visible))
     return f'<tr class="{style}">{"".join(f"<td>{escape(cell)}</td>" for cell in cells)}</tr>\n'
 
@@ -87,14 +87,13 @@ def still_visible(unit: Unit) -> str:
 
 def section(unit: Unit, facts: dict[str, Any]) -> str:
     codes = unit.functions.values()
-    sizes: dict[Subject, int] = {code: len(code.function.instructions) for code in codes}
     facts["totals"] = {
         "functions": len(codes),
         "protected functions": sum(code.is_changed for code in codes),
         "blocks": sum(code.block_count for code in codes),
         "protected blocks": sum(c.block_count - c.spared_count for c in codes if c.passes),
         "size before": sum(code.size for code in codes),
-        "size after": sum(sizes.values()),
+        "size after": sum(code.size_after for code in codes),
     }
     basis = "the profile" if unit.module.profile_summary else "estimates, for want of a profile"
     budgets = unit.frame.option_values("--ollvm-budget")
@@ -102,7 +101,7 @@ def section(unit: Unit, facts: dict[str, Any]) -> str:
         f'<section data-facts="{escape(json.dumps(facts))}">\n<h2>{escape(facts["title"])}</h2>\n'
         + "".join(f"<p>Run time is held to {each}% more, by {basis}.</p>\n" for each in budgets)
         + f"<table><tr>{''.join(f'<th>{each}</th>' for each in COLUMNS)}</tr>\n"
-        + "".join(row(each, sizes.get(each, 0)) for each in reported(unit))
+        + "".join(map(row, reported(unit)))
         + f"</table>\n{still_visible(unit)}</section>\n"
     )
 

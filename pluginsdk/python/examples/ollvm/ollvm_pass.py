@@ -22,7 +22,7 @@ class Pass:
 
     `on_module` runs first, once, if any function or variable has the pass. `on_function` then runs
     in an open edit on each function that has it, and returns how many places it changed. With
-    `repeats` it runs --ollvm-iterations times.
+    `repeats` it runs --ollvm-iterations times. Neither may keep IR objects for a later call.
     """
 
     def __init__(
@@ -103,6 +103,7 @@ class Code(Subject):
         # For the report, as they were before any pass.
         self.size = len(function.instructions) if unit.is_measured else 0
         self.block_count = len(function.blocks)
+        self.size_after = self.size
         self.spared_count = 0
         self.draws = 0
 
@@ -111,6 +112,17 @@ class Code(Subject):
         self.pinned = set(filter(has_immediate_assembly, {c.block for c in calls if c.assembly}))
         if self.pinned:
             self.leave_visible("blocks with assembly that takes immediates")
+
+    def suspend(self) -> None:
+        """IR objects last for one callback, so blocks are kept by their numbers."""
+        blocks = [*self.function.blocks] if self.spared or self.pinned else []
+        self.marks = [(each in self.spared, each in self.pinned) for each in blocks]
+
+    def resume(self, function: IRFunction) -> None:
+        self.symbol = self.function = function
+        marked = [*zip(self.marks, function.blocks, strict=False)]
+        self.spared = {block for (is_spared, _), block in marked if is_spared}
+        self.pinned = {block for (_, is_pinned), block in marked if is_pinned}
 
     def may_touch(self, block: IRBlock) -> bool:
         return block not in self.spared and block not in self.pinned
@@ -122,7 +134,7 @@ class Code(Subject):
                 blocks.add(part)
 
     def chosen(self) -> bool:
-        """Draws by --ollvm-probability. Chance does not leave out a whole pass that was asked for."""
+        """Draws by --ollvm-probability. Chance never drops a whole pass that was asked for."""
         probability = self.unit.selection.probability
         self.draws += 1
         is_owed = self.draws == 1 and bool(self.asked and probability)
@@ -140,6 +152,12 @@ class Unit:
         # It lacks the functions that an earlier step of an -flto build has protected.
         self.functions: dict[IRFunction, Code] = {}
         self.variables: dict[IRGlobal, Subject] = {}
+        # Those whose `on_function` passes have yet to run, by name.
+        self.waiting: dict[str, Code] = {}
+
+    def resumed(self, frame: Frame) -> Unit:
+        self.frame, self.module = frame, frame.module
+        return self
 
     def random(self, label: str) -> Random:
         """Seeding by name makes a result independent of the other symbols, and of threads."""

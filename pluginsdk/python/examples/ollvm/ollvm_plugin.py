@@ -15,14 +15,15 @@ from importlib import import_module
 
 import ollvm_annotations
 import ollvm_report
+import ollvm_running
 from ollvm_inlining import keep_apart
 from ollvm_pass import Unit
 from ollvm_passes import PASSES
-from ollvm_running import protect, unprotected_functions
+from ollvm_running import unprotected_functions
 from ollvm_selection import Selection
 
 from neverc_plugin import Plugin, phases
-from neverc_plugin.objects import CallScope, Context, Frame, IRModule
+from neverc_plugin.objects import CallScope, Context, Frame, IRFunction, IRModule
 
 NAMES = [each.name for each in PASSES]
 NUMBERS = {
@@ -41,6 +42,7 @@ LISTS = {
 class Task:
     """What the callbacks on one module leave for each other."""
 
+    unit: Unit
     matched: set[str] | None = None
     seen: set[str] | None = None
 
@@ -60,10 +62,12 @@ class OllvmPlugin:
         ctx.option("--ollvm-report", "optional", "path", "last_wins", help=text, metavar="PAGE")
         ctx.declare_behaviour_kept()
         ctx.module_pass(phases.IR_PASS_PRE_OPT, fn=self.prepare)
-        ctx.module_pass(phases.IR_PASS_POST_OPT, fn=self.protect)
         # A pass this early also stops ThinLTO from copying unprotected code between modules.
         ctx.module_pass(phases.LTO_PRE_OPT, fn=self.prepare)
-        ctx.module_pass(phases.LTO_POST_OPT, fn=self.protect)
+        for phase in (phases.IR_PASS_POST_OPT, phases.LTO_POST_OPT):
+            ctx.module_pass(phase, fn=self.begin)
+            ctx.function_pass(phase, fn=self.proceed)
+            ctx.module_pass(phase, fn=self.finish)
         find = self.find_latecomers
         ctx.observer(phases.IR_PASS_POST_OPT, "after", fn=find)
         # A callback this late costs --incremental some of its reuse, as a report does anyway.
@@ -98,9 +102,16 @@ class OllvmPlugin:
         if frame.kind != "lto" and len(frame.jobs) == 1:
             self.report_globs(frame, f" in '{module.name}'")
 
-    def protect(self, frame: Frame, module: IRModule) -> None:
-        unit = Unit(frame, module, self.selection)
-        protect(unit)
+    def begin(self, frame: Frame, module: IRModule) -> None:
+        frame.task_state.unit = Unit(frame, module, self.selection)
+        ollvm_running.begin(frame.task_state.unit)
+
+    def proceed(self, frame: Frame, function: IRFunction) -> None:
+        ollvm_running.proceed(frame.task_state.unit.resumed(frame), function)
+
+    def finish(self, frame: Frame, module: IRModule) -> None:
+        unit = vars(frame.task_state).pop("unit").resumed(frame)
+        ollvm_running.finish(unit)
         frame.task_state.seen = {function.name for function in unprotected_functions(module)}
         if not ollvm_report.check_promises(unit):
             return

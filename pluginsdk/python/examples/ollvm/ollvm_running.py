@@ -1,4 +1,7 @@
-"""Runs the passes on a module."""
+"""Runs the passes on a module: `begin`, then `proceed` for each function, then `finish`.
+
+A callback's IR objects are freed when it ends, so one for each function holds far less memory.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,6 @@ PROTECTED = "ollvm-protected"
 
 
 def unprotected_functions(module: IRModule) -> list[IRFunction]:
-    """Unlike a function pass, this includes the run-time helpers of plugins."""
     return [
         function
         for function in module.functions
@@ -68,9 +70,13 @@ def run_on_function(code: Code) -> None:
                 code.draws = 0
                 with code.function.edit() as b:
                     code.record(each.name, each.on_function(code, b))
+    if code.unit.frame.awaits_lto:
+        seal(code.function)
+    if code.unit.is_measured:
+        code.size_after = len(code.function.instructions)
 
 
-def protect(unit: Unit) -> None:
+def begin(unit: Unit) -> None:
     if unit.frame.kind == "lto":
         unseal(unit.module)
     for function in unprotected_functions(unit.module):
@@ -81,6 +87,21 @@ def protect(unit: Unit) -> None:
         spare_hot_blocks(unit, budget)
     run_on_module(unit)
     for code in unit.functions.values():
+        if code.passes and code.function.name:
+            code.suspend()
+            unit.waiting[code.function.name] = code
+        elif code.passes:
+            run_on_function(code)
+
+
+def proceed(unit: Unit, function: IRFunction) -> None:
+    if code := unit.waiting.pop(function.name, None):
+        code.resume(function)
         run_on_function(code)
-        if code.passes and unit.frame.awaits_lto:
-            seal(code.function)
+        code.spared, code.pinned = set(), set()
+
+
+def finish(unit: Unit) -> None:
+    """A function pass leaves out the helpers of plugins."""
+    for function in unit.module.functions if unit.waiting else ():
+        proceed(unit, function)
