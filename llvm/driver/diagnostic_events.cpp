@@ -56,12 +56,12 @@ struct Described {
 
   static fixit describe(const FixItHint &Hint) {
     if (Hint.InsertFromRange.isInvalid())
-      return {wrap(Hint.RemoveRange), Hint.CodeToInsert.data(), Hint.CodeToInsert.size()};
+      return {wrap(Hint.RemoveRange), Hint.CodeToInsert.data(), Hint.CodeToInsert.size(), nullptr};
     const raw_range Copied = engine_source_exact_characters(wrap(Hint.InsertFromRange));
     if (!Copied.begin)
       return {};
     const source_position From = engine_source_position_of(Copied.begin);
-    return {wrap(Hint.RemoveRange), From.text + From.offset, Copied.end - Copied.begin};
+    return {wrap(Hint.RemoveRange), From.text + From.offset, Copied.end - Copied.begin, nullptr};
   }
 
   SmallString<128> Message;

@@ -44,18 +44,7 @@ bool engine_find_semicolon(const char *Text, size_t Size, uint32_t *Offset) {
   return Found;
 }
 
-static std::vector<tooling::Range> rangesAfter(const GArray *Changes) {
-  std::vector<tooling::Range> Ranges;
-  uint32_t Growth = 0;
-  for (const text_change &Each :
-       ArrayRef(reinterpret_cast<const text_change *>(Changes->data), Changes->len)) {
-    Ranges.emplace_back(Each.offset + Growth, Each.new_length);
-    Growth += Each.new_length - Each.length;
-  }
-  return Ranges;
-}
-
-char *engine_format_text(const char *Path, GString *Text, const GArray *Earlier, GArray *Made) {
+char *engine_format_text(const char *Path, GString *Text, const GArray *Parts, GArray *Made) {
   const std::string Code(Text->str, Text->len);
   llvm::Expected<format::FormatStyle> Style =
       format::getStyle("file", Path, "none", Code, nullptr, /*AllowUnknownOptions=*/true,
@@ -65,10 +54,13 @@ char *engine_format_text(const char *Path, GString *Text, const GArray *Earlier,
   if (Style->DisableFormat)
     return nullptr;
   Style->LineEnding = format::FormatStyle::LE_DeriveLF;
+  std::vector<tooling::Range> Ranges;
+  for (const text_change &Part :
+       ArrayRef(reinterpret_cast<const text_change *>(Parts->data), Parts->len))
+    Ranges.emplace_back(Part.offset, Part.length);
   g_string_truncate(Text, 0);
   size_t Done = 0;
-  for (const tooling::Replacement &Each :
-       format::reformat(*Style, Code, rangesAfter(Earlier), Path)) {
+  for (const tooling::Replacement &Each : format::reformat(*Style, Code, Ranges, Path)) {
     const StringRef New = Each.getReplacementText();
     const text_change Change{Each.getOffset(), Each.getLength(), static_cast<uint32_t>(New.size())};
     g_array_append_val(Made, Change);

@@ -24,8 +24,8 @@ typedef struct text_change {
   uint32_t offset, length, new_length;
 } text_change;
 
-// Lays out the lines that `earlier` changes have touched, as the file's .clang-format says, and
-// adds its own changes to `made`. Returns an error for the caller to free, or NULL.
-char *engine_format_text(const char *path, GString *text, const GArray *earlier, GArray *made);
+// Lays out the lines of `parts` as the file's .clang-format says, and adds its changes to `made`.
+// Both hold text_change. Returns an error for the caller to free, or NULL.
+char *engine_format_text(const char *path, GString *text, const GArray *parts, GArray *made);
 
 G_END_DECLS

@@ -27,6 +27,8 @@ typedef struct fixit {
   raw_range range;
   const char *text;
   size_t size;
+  // See domains/diagnostics/shapes.h. NULL for plain text.
+  const struct edit_shape *shape;
 } fixit;
 
 typedef struct diagnostic_details {

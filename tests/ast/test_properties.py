@@ -132,7 +132,7 @@ test_statement = table_test(
             "int i = 0;",
             "i < n",
             "i++",
-            "continue",
+            "continue;",
         ],
         "[(s := one('BreakStmt').parent).init, s.condition, s.increment]": [None, None, None],
         "[(s := one('WhileStmt')).condition, s.body]": ["n > 9", "n--"],

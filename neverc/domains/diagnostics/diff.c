@@ -1,5 +1,6 @@
 // The unified diff of known edits. Only the lines that they touch are compared.
-#include "domains/diagnostics/fixes.h"
+#include "domains/diagnostics/composing.h"
+#include "engine/code_text.h"
 
 enum { CONTEXT = 3 };
 enum side { OLD, NEW };
@@ -64,19 +65,19 @@ static void add_trimmed(GArray *changes, struct change change, const struct line
     g_array_append_val(changes, change);
 }
 
-static GArray *find_changes(const GPtrArray *edits, struct lines sides[2]) {
+static GArray *find_changes(const GArray *edits, struct lines sides[2]) {
   GArray *changes = g_array_new(false, false, sizeof(struct change));
   struct change open = {};
   size_t growth = 0; // It wraps around when the text shrinks.
   for (guint i = 0; i < edits->len; i++) {
-    const struct source_edit *edit = edits->pdata[i];
+    const text_change *edit = &g_array_index(edits, text_change, i);
     size_t line = line_of(&sides[OLD], edit->offset);
     if (line >= open.end[OLD]) {
       add_trimmed(changes, open, sides);
       open = (struct change){.first = {line, line_of(&sides[NEW], edit->offset + growth)}};
     }
     size_t end = (size_t)edit->offset + edit->length;
-    growth += edit->text->len - edit->length;
+    growth += (size_t)edit->new_length - edit->length;
     open.end[OLD] = line_of(&sides[OLD], end) + 1;
     open.end[NEW] = line_of(&sides[NEW], end + growth) + 1;
   }
@@ -125,7 +126,7 @@ static void append_name(GString *out, const char *prefix, const char *name) {
 
 static void append_file(GString *out, const struct fixed_file *file, const char *name) {
   struct lines sides[] = {split(file->before), split(file->after)};
-  g_autoptr(GArray) changes = find_changes(file->edits, sides);
+  g_autoptr(GArray) changes = find_changes(file->version->changes, sides);
   append_name(out, "--- a/", name);
   append_name(out, "+++ b/", name);
   const struct change *all = (const struct change *)changes->data;

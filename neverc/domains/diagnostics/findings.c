@@ -166,12 +166,15 @@ static void add_fixits(struct finding *self, const fixit *given, size_t count) {
   if (!current_compiler() || !fixits_move_to_file(fixits, count))
     return;
   for (size_t i = 0; i < count; i++) {
+    if (fixits[i].range.begin == fixits[i].range.end && fixits[i].size == 0)
+      continue;
     source_position at = engine_source_position_of(fixits[i].range.begin);
     size_t start = bom_size(at.text, at.size);
     struct source_edit edit = edit_in(at);
     edit.offset = MAX(at.offset, start);
     edit.length = MAX(engine_source_position_of(fixits[i].range.end).offset, start) - edit.offset;
     edit.text = text_for_source(fixits[i].text, fixits[i].size, at.text, at.size, edit.offset);
+    edit.shape = fixits[i].shape;
     finding_add_edit(self, edit);
   }
 }

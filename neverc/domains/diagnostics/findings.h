@@ -15,6 +15,7 @@ struct source_edit {
   const char *refusal;  // Why the file cannot be edited, or null.
   uint32_t offset, length;
   GString *text;
+  const struct edit_shape *shape; // NULL for plain text.
   struct finding *fix;
 };
 

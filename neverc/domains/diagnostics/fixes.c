@@ -1,5 +1,6 @@
 #include "domains/diagnostics/fixes.h"
 
+#include "domains/diagnostics/composing.h"
 #include "host/diagnostics.h"
 #include "host/session.h"
 
@@ -92,39 +93,6 @@ static bool sort_into_files(struct fix_plan *plan) {
   return g_hash_table_size(refused) == 0;
 }
 
-// The sort is stable, so insertions at one place stay in the order given.
-static int compare_edits(const void *left, const void *right) {
-  const struct source_edit *a = *(void *const *)left;
-  const struct source_edit *b = *(void *const *)right;
-  return a->offset != b->offset ? (a->offset > b->offset) - (a->offset < b->offset)
-                                : (a->length > 0) - (b->length > 0);
-}
-
-static bool refuse_overlap(const struct fixed_file *file, const struct source_edit *first,
-                           const struct source_edit *second) {
-  unsigned line = 1;
-  for (size_t i = 0; i < second->offset; i++)
-    line += file->before->str[i] == '\n';
-  return report_error("cannot fix '%s': the edits for %s and %s overlap on line %u", file->path,
-                      first->fix->rule, second->fix->rule, line);
-}
-
-static bool make_new_text(struct fixed_file *file) {
-  g_ptr_array_sort(file->edits, compare_edits);
-  file->after = g_string_sized_new(file->before->len);
-  size_t done = 0;
-  for (guint i = 0; i < file->edits->len; i++) {
-    const struct source_edit *edit = file->edits->pdata[i];
-    if (edit->offset < done)
-      return refuse_overlap(file, file->edits->pdata[i - 1], edit);
-    g_string_append_len(file->after, file->before->str + done, (gssize)(edit->offset - done));
-    g_string_append_len(file->after, edit->text->str, (gssize)edit->text->len);
-    done = edit->offset + edit->length;
-  }
-  g_string_append_len(file->after, file->before->str + done, (gssize)(file->before->len - done));
-  return true;
-}
-
 static int compare_paths(const void *left, const void *right) {
   return strcmp(((const struct fixed_file *)left)->path, ((const struct fixed_file *)right)->path);
 }
@@ -134,7 +102,9 @@ static bool find_changes(struct fix_plan *plan) {
   g_autoptr(GList) files = g_list_sort(g_hash_table_get_values(plan->by_path), compare_paths);
   for (const GList *each = files; each; each = each->next) {
     struct fixed_file *file = each->data;
-    valid &= make_new_text(file);
+    file->version = file_compose(file);
+    valid &= file->version != NULL;
+    file->after = file->version ? file->version->text : file->before;
     if (!g_string_equal(file->before, file->after))
       g_ptr_array_add(plan->changed, file);
   }

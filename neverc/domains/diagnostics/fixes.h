@@ -12,7 +12,8 @@ struct fixed_file {
   const char *problem;
   struct stat status;
   GString *before, *after;
-  GPtrArray *edits; // struct source_edit, by offset and without overlaps.
+  GPtrArray *edits; // struct source_edit, in the order given.
+  const struct file_version *version;
 };
 
 // The subject of source.rewrite.

@@ -1,7 +1,8 @@
 // REWRITE: asking for source edits, and reading and changing them at source.rewrite.
 #include "domains/diagnostics/rewrite.h"
 
-#include "domains/ast/values.h"
+#include "domains/ast/ranges.h"
+#include "domains/diagnostics/fitting.h"
 #include "domains/diagnostics/fixes.h"
 #include "host/plugin.h"
 #include "host/usage.h"
@@ -15,7 +16,7 @@ NevercStatus source_extent(any_ref object, const char *argument, raw_range *exte
     *extent =
         (raw_range){source_location_raw(object.object), source_location_raw(object.object), false};
   } else if (handle_kind_infos[object.kind].locate == handle_kind_infos[KIND_AST_NODE].locate) {
-    *extent = node_value(object.object, AST_RANGE).range;
+    *extent = node_range(object.object);
   } else {
     source_place place;
     TRY(handle_locate(object, argument, &place));
@@ -35,6 +36,8 @@ NevercStatus source_fixits(NevercFixItList given, const char *argument, fixit **
     TRY(source_extent(unseal_any(each.At), argument, &all[i].range));
   }
   *fixits = fixits_move_to_file(all, given.Count) ? all : NULL;
+  if (*fixits)
+    fixits_fit(all, given.Count);
   return OK;
 }
 
@@ -105,6 +108,7 @@ NevercStatus rewrite_set_edit_text(source_edit_ref edit, NevercText text) {
   const GString *source = source_of(edit);
   usage_compare_edit(edit->text->str, edit->text->len, text.Data, text.Size);
   g_string_free(edit->text, true);
+  edit->shape = NULL;
   edit->text = text_for_source(text.Data, text.Size, source->str, source->len, edit->offset);
   return OK;
 }

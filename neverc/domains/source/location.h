@@ -11,7 +11,8 @@ NevercText source_text_with_plain_newlines(const char *text, size_t size);
 // The text of a range of characters, up to the end of the file in which it begins.
 NevercText source_characters_text(raw_range characters);
 
-// The ranges whose text plugins have read last, the latest first. A fix that holds such a text has
-// reused that code. Unused items are 0.
-enum { RECENT_READS = 64 };
-void source_recent_reads(raw_range reads[RECENT_READS]);
+// A fix that holds text which a plugin has read reuses that code. This counts reads from 1 and
+// gives the last one of these characters, or 0.
+size_t source_last_read(raw_range characters);
+// The latest raw_range reads of the running callback.
+const GArray *source_recent_reads(void);

@@ -52,25 +52,57 @@ NevercText source_text_with_plain_newlines(const char *text, size_t size) {
   return (NevercText){copy, length};
 }
 
-typedef struct read_ring {
-  raw_range items[RECENT_READS];
-  size_t count;
-} read_ring;
+enum { MAX_RECENT_READS = 64 };
 
-static read_ring *task_reads(void) {
-  static const task_local_type type = {sizeof(read_ring), NULL};
-  return task_local(&type);
+typedef struct read_log {
+  GHashTable *last_reads;
+  size_t count;
+  GArray *recent;
+  uint64_t callback;
+} read_log;
+
+static void release_reads(void *state) {
+  g_hash_table_unref(((read_log *)state)->last_reads);
+  g_array_unref(((read_log *)state)->recent);
 }
 
-void source_recent_reads(raw_range reads[RECENT_READS]) {
-  const read_ring *ring = task_reads();
-  for (size_t i = 0; i < RECENT_READS; i++)
-    reads[i] = ring->items[(ring->count - 1 - i) % RECENT_READS];
+static read_log *task_reads(void) {
+  static const task_local_type type = {sizeof(read_log), release_reads};
+  read_log *log = task_local(&type);
+  if (!log->last_reads) {
+    log->last_reads = g_hash_table_new(NULL, NULL);
+    log->recent = g_array_new(false, false, sizeof(raw_range));
+  }
+  uint64_t callback = current_scope ? current_scope->keys[LIFETIME_CALLBACK] : 0;
+  if (log->callback != callback)
+    g_array_set_size(log->recent, 0);
+  log->callback = callback;
+  return log;
+}
+
+// The table hashes the low half alone.
+static void *key_of(raw_range range) {
+  return GSIZE_TO_POINTER((size_t)range.begin << 32 | hash_range(&range));
+}
+
+size_t source_last_read(raw_range characters) {
+  return GPOINTER_TO_SIZE(g_hash_table_lookup(task_reads()->last_reads, key_of(characters)));
+}
+
+const GArray *source_recent_reads(void) {
+  return task_reads()->recent;
+}
+
+static void note_read(raw_range characters) {
+  read_log *log = task_reads();
+  g_hash_table_insert(log->last_reads, key_of(characters), GSIZE_TO_POINTER(++log->count));
+  if (log->recent->len == MAX_RECENT_READS)
+    g_array_remove_range(log->recent, 0, MAX_RECENT_READS / 2);
+  g_array_append_val(log->recent, characters);
 }
 
 NevercText source_characters_text(raw_range characters) {
-  read_ring *reads = task_reads();
-  reads->items[reads->count++ % RECENT_READS] = characters;
+  note_read(characters);
   source_position from = engine_source_position_of(characters.begin);
   source_position to = engine_source_position_of(characters.end);
   uint32_t end = to.start == from.start ? MAX(to.offset, from.offset) : from.size;
