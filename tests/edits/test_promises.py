@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.edits.scenarios import Scenario
-from tests.support import ROOT
+from tests.support import ROOT, Workspace
 
 EARLY, MIDDLE, LATE = "IR_PASS_PRE_OPT", "IR_PASS_OPTIMIZER_EARLY", "IR_PASS_POST_OPT"
 SQUARE = "int main(int n) { calls = 0; int x = square(n + 1); show(x); show(calls); }"
@@ -294,6 +294,26 @@ def test_an_edit_at_any_point_is_made_right(work, name, phase):
 @pytest.mark.parametrize("name", ACROSS_UNITS)
 def test_the_link_trusts_nothing_stale(work, name, phase, lto):
     ACROSS_UNITS[name].check(work, phase, lto)
+
+
+@pytest.mark.parametrize("exported", ["f", 'b.clone_function(f, "copy")'])
+def test_an_exported_function_gets_the_c_convention_back(work, exported):
+    edit = f"""
+        b.set_linkage(exported := {exported}, "external")
+        b.set_name(exported, "exported")
+    """
+    Scenario(
+        "NOINLINE static int work(int x, int y) { hook(); return x - y; }"
+        "int outside(void); int main(int n, char **v) { show(work(n, **v > 0) + outside()); }",
+        "work",
+        edit,
+        "42",
+        other="int exported(int, int); int outside(void) { return exported(50, 8); }",
+    ).check(
+        Workspace(work.path, "--target=i686-linux-gnu"),
+        LATE,
+        declaration="ctx.declare_behaviour_kept()",
+    )
 
 
 def test_an_address_taken_in_the_link_stays_significant(work):

@@ -113,6 +113,11 @@ static void remove_personality(const ir_edit *edit) {
   LLVMSetPersonalityFn(edit->value, NULL);
 }
 
+void ir_give_personality(LLVMValueRef function, LLVMValueRef personality) {
+  ir_log(remove_personality, function, IR_CHANGED_MODULE);
+  LLVMSetPersonalityFn(function, personality);
+}
+
 static NevercStatus ensure_personality(ir_builder *builder, LLVMValueRef function) {
   const char *triple = LLVMGetTarget(builder->module);
   if (engine_ir_uses_funclets(function) || strstr(triple, "-windows-msvc"))
@@ -127,8 +132,7 @@ static NevercStatus ensure_personality(ir_builder *builder, LLVMValueRef functio
   LLVMTypeRef type = LLVMFunctionType(LLVMInt32TypeInContext(builder->context), NULL, 0, true);
   if (!personality)
     TRY(ir_builder_declare_function(builder, name, type, &personality));
-  ir_log(remove_personality, function, IR_CHANGED_MODULE);
-  LLVMSetPersonalityFn(function, personality);
+  ir_give_personality(function, personality);
   return OK;
 }
 

@@ -30,6 +30,13 @@ NevercStatus ir_builder_poison(ir_builder_ref builder, ir_type_ref type, ir_oper
   return OK;
 }
 
+LLVMValueRef ir_constant_aggregate(LLVMTypeRef type, LLVMValueRef *elements, size_t count) {
+  if (ir_is_kind(type, LLVMStructTypeKind))
+    return LLVMConstNamedStruct(type, elements, count);
+  return ir_is_vector(type) ? LLVMConstVector(elements, count)
+                            : LLVMConstArray2(LLVMGetElementType(type), elements, count);
+}
+
 NevercStatus ir_builder_aggregate(ir_builder_ref builder, ir_type_ref type,
                                   ir_operand_list elements, ir_operand_ref *constant) {
   TRY(ir_check_open(builder));
@@ -42,11 +49,7 @@ NevercStatus ir_builder_aggregate(ir_builder_ref builder, ir_type_ref type,
                         elements.count);
   for (size_t i = 0; i < elements.count; i++)
     TRY(ir_take(builder, NULL, "elements", &elements.items[i], ir_element_type(type, i)));
-  *constant =
-      ir_track_constant(is_struct ? LLVMConstNamedStruct(type, elements.items, elements.count)
-                        : ir_is_vector(type) ? LLVMConstVector(elements.items, elements.count)
-                                             : LLVMConstArray2(LLVMGetElementType(type),
-                                                               elements.items, elements.count));
+  *constant = ir_track_constant(ir_constant_aggregate(type, elements.items, elements.count));
   return OK;
 }
 

@@ -56,3 +56,7 @@ void ir_forget_edge(LLVMBasicBlockRef predecessor, LLVMBasicBlockRef block);
 LLVMValueRef ir_copy_instruction(LLVMValueRef instruction);
 // The copy's phis have no entries, and those of its successors none for it.
 LLVMBasicBlockRef ir_copy_block(LLVMBasicBlockRef block);
+// Whether LLVM's verifier accepts the function as it is now.
+bool ir_is_finished(LLVMValueRef function);
+// For a function that has none.
+void ir_give_personality(LLVMValueRef function, LLVMValueRef personality);

@@ -15,7 +15,7 @@ static unsigned history_of_step(ir_step step) {
   }
 }
 
-static bool is_arithmetic(LLVMValueRef value) {
+static bool is_number_operation(LLVMValueRef value) {
   return LLVMIsABinaryOperator(value) || engine_ir_opcode(value) == IR_Freeze;
 }
 
@@ -49,10 +49,10 @@ ir_changes ir_changes_read(const ir_journal *journal, bool skips_arithmetic) {
   ir_changes self = {g_array_new(false, false, sizeof(ir_changed)), g_hash_table_new(NULL, NULL)};
   const ir_edit *edits = (const ir_edit *)journal->edits->data;
   for (const ir_edit *each = edits; each < edits + journal->edits->len; each++)
-    if (history_of_step(each->step) && !(skips_arithmetic && is_arithmetic(each->value)))
+    if (history_of_step(each->step) && !(skips_arithmetic && is_number_operation(each->value)))
       entry_for(&self, each)->history |= history_of_step(each->step);
   for (size_t i = journal->edits->len; i--;)
-    if (changes_operand(&edits[i]) && !(skips_arithmetic && is_arithmetic(edits[i].value)))
+    if (changes_operand(&edits[i]) && !(skips_arithmetic && is_number_operation(edits[i].value)))
       restore_old_operand(entry_for(&self, &edits[i]), &edits[i]);
   return self;
 }

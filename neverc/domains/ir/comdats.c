@@ -37,3 +37,17 @@ void ir_dissolve_comdat(LLVMValueRef symbol) {
   if (comdat_of(symbol))
     move_members(comdat_of(symbol), NULL);
 }
+
+static LLVMComdatRef comdat_of_blocks(LLVMValueRef constant) {
+  if (LLVMIsABlockAddress(constant))
+    return comdat_of(LLVMGetBlockAddressFunction(constant));
+  LLVMComdatRef found = NULL;
+  for (unsigned i = 0; ir_is_compound_constant(constant) && i < ir_operand_count(constant); i++)
+    found = found ? found : comdat_of_blocks(LLVMGetOperand(constant, i));
+  return found;
+}
+
+void ir_join_comdat_of_blocks(LLVMValueRef variable) {
+  if (ir_is_local(variable) && !comdat_of(variable))
+    LLVMSetComdat(variable, comdat_of_blocks(LLVMGetInitializer(variable)));
+}

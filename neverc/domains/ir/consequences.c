@@ -3,6 +3,7 @@
 
 #include "domains/ir/addresses.h"
 #include "domains/ir/attribute_lists.h"
+#include "domains/ir/comdats.h"
 #include "domains/ir/linking.h"
 #include "domains/ir/passing.h"
 #include "domains/ir/specialisation.h"
@@ -31,19 +32,10 @@ static void note(const review *self, LLVMValueRef symbol, unsigned impact) {
   ir_note_impact(symbol, impact & self->mask);
 }
 
-// LLVM takes a marker of poison for none.
-static void drop_lifetime(LLVMValueRef slot) {
-  for (LLVMUseRef use = LLVMGetFirstUse(slot), next; use; use = next) {
-    next = LLVMGetNextUse(use);
-    if (ir_is_lifetime_marker(LLVMGetUser(use)))
-      LLVMSetOperand(LLVMGetUser(use), 0, LLVMGetPoison(LLVMTypeOf(slot)));
-  }
-}
-
 static void drop_all_lifetimes(LLVMValueRef function) {
   ir_each_instruction (instruction, LLVMGetEntryBasicBlock(function))
     if (LLVMIsAAllocaInst(instruction))
-      drop_lifetime(instruction);
+      ir_drop_lifetime(instruction);
 }
 
 static unsigned alignment_of(LLVMValueRef object) {
@@ -70,11 +62,14 @@ static void align_like(LLVMValueRef object, LLVMValueRef old_address) {
 
 // The address can now be told from others, and a function be called from where LLVM does not look.
 static void expose(const review *self, LLVMValueRef symbol) {
-  if (ir_history_of(self->changes, symbol) & IR_IS_NEW && !LLVMIsAFunction(symbol))
+  unsigned history = ir_history_of(self->changes, symbol);
+  if (history & IR_IS_NEW && !LLVMIsAFunction(symbol))
     return;
   if (LLVMIsAFunction(symbol)) {
     ir_record_specialisation(self->changes, symbol);
-    ir_restore_c_convention(symbol);
+    // One that has just been exported was local when it got its convention.
+    if (ir_is_local(symbol) || (history & IR_WAS_REDEFINED && !LLVMIsDeclaration(symbol)))
+      ir_restore_c_convention(symbol);
   }
   if (LLVMGetLinkage(symbol) != LLVMPrivateLinkage)
     LLVMSetUnnamedAddress(symbol, LLVMNoUnnamedAddr);
@@ -107,18 +102,15 @@ static unsigned use_address(const review *self, const ir_changed *changed, unsig
   if (!(changed->history & IR_IS_NEW) && ir_old_operand(changed, index) != address)
     align_like(object, ir_old_operand(changed, index));
   bool is_stack = LLVMIsAAllocaInst(object) || LLVMIsAArgument(object);
-  if (!is_stack && !LLVMIsAGlobalValue(object))
+  if (LLVMIsAGlobalValue(object))
+    use_symbol(self, object, ir_uses_through(user, index));
+  if (!is_stack)
     return 0;
-  unsigned uses = ir_uses_through(user, index);
-  if (!is_stack) {
-    use_symbol(self, object, uses);
-    return 0;
-  }
   // The plugin has not looked whether the slot is alive there.
   bool is_own_marker = ir_is_lifetime_marker(user) && changed->history & IR_WAS_BUILT;
   if (LLVMIsAAllocaInst(object) && !is_own_marker && !is_plugins_slot(self, object) &&
       !ir_accompanies_access(self->changes, user, object))
-    drop_lifetime(object);
+    ir_drop_lifetime(object);
   return LLVMIsALoadInst(user) || (LLVMIsAStoreInst(user) && index == 1) ? 0 : IR_IMPACT_STACK;
 }
 
@@ -215,6 +207,14 @@ static void redirect(LLVMValueRef call) {
   ir_drop_call_promises(call, IR_IMPACT_ALL);
 }
 
+// A plugin that keeps behaviour has only found another way to the callee. One that other ThinLTO
+// modules call cannot give up its convention, so the call has to keep it too.
+static bool reaches_old_callee(const review *self, const ir_changed *changed) {
+  LLVMValueRef old = ir_old_operand(changed, ir_operand_count(changed->value) - 1);
+  return !(self->mask & IR_IMPACT_VALUES) && !ir_direct_callee(changed->value) &&
+         LLVMIsAFunction(old) && !scope_is_erased(old) && ir_is_shared_static(old);
+}
+
 static void review_instruction(const review *self, const ir_changed *changed) {
   LLVMValueRef instruction = changed->value;
   unsigned impact = changed->history & IR_IS_NEW ? impact_of_addition(self, changed)
@@ -224,7 +224,7 @@ static void review_instruction(const review *self, const ir_changed *changed) {
     impact |= ALTERS | IR_IMPACT_STACK;
   if (changed->history & IR_WAS_BUILT)
     ir_spare_promise(instruction, IR_PROMISE_FLAGS);
-  if (ir_is_redirected(changed))
+  if (ir_is_redirected(changed) && !reaches_old_callee(self, changed))
     redirect(instruction);
   for (unsigned i = 0; i < ir_operand_count(instruction); i++) {
     LLVMValueRef operand = LLVMGetOperand(instruction, i);
@@ -265,15 +265,16 @@ static void review_removal(const review *self, const ir_changed *changed) {
 static void review_symbol(const review *self, const ir_changed *changed) {
   LLVMValueRef symbol = changed->value;
   bool is_new = changed->history & IR_IS_NEW;
-  if (changed->history & IR_WAS_REDEFINED && !is_new) {
-    if (!ir_is_local(symbol))
-      expose(self, symbol);
+  if (changed->history & IR_WAS_REDEFINED && !ir_is_local(symbol))
+    expose(self, symbol);
+  if (changed->history & IR_WAS_REDEFINED && !is_new)
     note(self, symbol, REDIRECTS);
-  }
   if (LLVMIsAFunction(symbol) || !ir_operand_count(symbol) ||
       !(is_new || changed->history & IR_WAS_REWIRED))
     return;
   use_contents(self, LLVMGetOperand(symbol, 0));
+  if (is_new && LLVMIsAGlobalVariable(symbol))
+    ir_join_comdat_of_blocks(symbol);
   if (!is_new)
     note(self, symbol, LLVMIsAGlobalVariable(symbol) ? ALTERS | IR_IMPACT_ADDRESSES : 0);
   // An alias stands for another function now.

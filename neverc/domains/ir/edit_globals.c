@@ -6,13 +6,14 @@
 #include "domains/ir/linking.h"
 #include "domains/ir/operands.h"
 #include "domains/ir/promises.h"
+#include "domains/ir/relocations.h"
 #include "domains/ir/specialisation.h"
 #include "domains/ir/unit_defaults.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/Target.h>
 
-static NevercStatus check_symbol_name(const char *name) {
+NevercStatus ir_check_symbol_name(const char *name) {
   if (!*name || g_str_has_prefix(name, "llvm."))
     return bad_argument("name", "a symbol's name, and none of LLVM's own", "'%s'", name);
   return OK;
@@ -104,7 +105,7 @@ NevercStatus ir_builder_set_name(ir_builder_ref builder, ir_operand_ref value, c
   if (ir_is_kind(LLVMTypeOf(value), LLVMVoidTypeKind))
     return ir_wrong_type("value", "one with a result", value);
   if (LLVMIsAGlobalValue(value)) {
-    TRY(check_symbol_name(name));
+    TRY(ir_check_symbol_name(name));
     LLVMValueRef holder = ir_find_symbol(builder->module, name);
     if (holder)
       return holder == value ? OK : ir_name_is_taken(holder);
@@ -121,7 +122,7 @@ NevercStatus ir_builder_set_name(ir_builder_ref builder, ir_operand_ref value, c
 NevercStatus ir_builder_declare_function(ir_builder_ref builder, const char *name, ir_type_ref type,
                                          ir_operand_ref *function) {
   TRY(ir_check_open(builder));
-  TRY(check_symbol_name(name));
+  TRY(ir_check_symbol_name(name));
   TRY(ir_check_function_type(builder, type));
   ir_note_reference(builder->module, name);
   if ((*function = ir_find_symbol(builder->module, name)))
@@ -210,16 +211,20 @@ NevercStatus ir_builder_add_function(ir_builder_ref builder, const char *name, i
   return OK;
 }
 
+bool ir_is_finished(LLVMValueRef function) {
+  g_autofree char *complaint =
+      ir_unfinished_block(function) ? g_strdup("") : engine_ir_verify_function(function);
+  return !complaint;
+}
+
 NevercStatus ir_builder_clone_function(ir_builder_ref builder, ir_operand_ref function,
                                        const char *name, ir_operand_ref *copy) {
   TRY(ir_check_unlimited(builder, "clone a function"));
   TRY(ir_check_may_edit(builder, "function", function));
-  TRY(check_symbol_name(name));
+  TRY(ir_check_symbol_name(name));
   if (LLVMIsDeclaration(function))
     return bad_argument("function", "one with a body", "a declaration");
-  g_autofree char *complaint =
-      ir_unfinished_block(function) ? g_strdup("") : engine_ir_verify_function(function);
-  if (complaint)
+  if (!ir_is_finished(function))
     return bad_argument("function", "a finished one", "one that is midway through an edit");
   ir_each_block (block, function)
     if (ir_is_address_taken(block))
@@ -240,7 +245,7 @@ NevercStatus ir_builder_clone_function(ir_builder_ref builder, ir_operand_ref fu
 
 static NevercStatus check_variable(const ir_builder *builder, const char *name, LLVMTypeRef type) {
   TRY(ir_check_open(builder));
-  TRY(check_symbol_name(name));
+  TRY(ir_check_symbol_name(name));
   return ir_check_memory_type(builder, type);
 }
 
@@ -300,9 +305,10 @@ NevercStatus ir_builder_add_variable(ir_builder_ref builder, const char *name, i
   TRY(ir_take(builder, NULL, "initializer", &initializer, type));
   if (!is_local(number) && ir_find_symbol(builder->module, name))
     return ir_name_is_taken(ir_find_symbol(builder->module, name));
+  size_t mark = ir_journal_mark();
   TRY(new_variable_as_in_c(builder, name, type, initializer, number, is_thread_local, variable));
   LLVMSetGlobalConstant(*variable, is_constant);
-  return OK;
+  return ir_journal_keep_if(mark, ir_check_relocatable(*variable));
 }
 
 NevercStatus ir_builder_string(ir_builder_ref builder, NevercText text, ir_operand_ref *variable) {
@@ -331,12 +337,13 @@ NevercStatus ir_builder_set_initializer(ir_builder_ref builder, ir_operand_ref v
                 "at this phase a callback can change only the initializers of its own variables");
   TRY(ir_check_memory_type(builder, ir_value_type(variable)));
   TRY(ir_take(builder, NULL, "initializer", &initializer, ir_value_type(variable)));
+  size_t mark = ir_journal_mark();
   make_definite(variable);
   if (LLVMIsDeclaration(variable))
     ir_add_entry(variable, initializer, NULL);
   else
     ir_set_operand(variable, 0, initializer);
-  return OK;
+  return ir_journal_keep_if(mark, ir_check_relocatable(variable));
 }
 
 static void restore_constant(const ir_edit *edit) {

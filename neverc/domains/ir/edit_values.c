@@ -1,6 +1,5 @@
 // Replacing, erasing, moving and cloning.
 
-#include "domains/ir/addresses.h"
 #include "domains/ir/operands.h"
 #include "domains/ir/specialisation.h"
 
@@ -9,14 +8,6 @@ static NevercStatus check_replaceable(const ir_builder *builder, LLVMValueRef va
   if (LLVMValueIsBasicBlock(value))
     return bad_argument("value", "one that is no block (see `set_successor`)", "a block");
   return LLVMIsAGlobalValue(value) ? ir_check_unlimited(builder, "replace a global") : OK;
-}
-
-// The slot's life says nothing about that of its replacement, which need not even be a slot.
-static void drop_lifetime(LLVMValueRef slot) {
-  ir_uses uses = ir_collect_uses(slot);
-  for (size_t i = 0; i < uses.count; i++)
-    if (ir_is_lifetime_marker(uses.items[i].user))
-      ir_set_operand(uses.items[i].user, 0, LLVMGetPoison(LLVMTypeOf(slot)));
 }
 
 // Under KCFI, a call through a pointer checks the type that its target was compiled with.
@@ -35,7 +26,7 @@ static NevercStatus replace_uses(const ir_builder *builder, LLVMValueRef value,
   if (LLVMIsAGlobalVariable(value))
     TRY(ir_check_swappable(value));
   else if (LLVMIsAAllocaInst(value))
-    drop_lifetime(value);
+    ir_drop_lifetime(value); // Its replacement need not even be a slot.
   else if (LLVMIsAFunction(value))
     inherit_type_id(value, replacement);
   ir_replace_uses(value, replacement, keep);

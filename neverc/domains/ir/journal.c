@@ -4,6 +4,7 @@
 #include "domains/ir/changes.h"
 #include "domains/ir/editors.h"
 #include "domains/ir/funclets.h"
+#include "domains/ir/relocations.h"
 #include "domains/ir/specialisation.h"
 #include "domains/ir/withdrawal.h"
 #include "host/scope.h"
@@ -57,6 +58,7 @@ static NevercStatus accept_edits(const ir_journal *self) {
       ir_note_plugins_variable(variable);
   bool keeps_behaviour = ir_keeps_behaviour(current_scope->plugin);
   g_auto(ir_changes) changes = ir_changes_read(self, keeps_behaviour);
+  TRY(ir_check_relocations(&changes));
   TRY(ir_check_late_edits(&changes));
   ir_draw_consequences(&changes, keeps_behaviour);
   return OK;

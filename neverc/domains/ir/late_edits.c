@@ -96,7 +96,7 @@ static void study_new_code(inquiry *self, const ir_changed *changed) {
   }
 }
 
-static bool is_arithmetic(LLVMValueRef value) {
+static bool is_computed_from_operands(LLVMValueRef value) {
   ir_opcode opcode = engine_ir_opcode(value);
   return opcode && opcode != IR_Load && opcode != IR_Alloca && !is_call(value);
 }
@@ -110,7 +110,8 @@ static bool is_chosen(const inquiry *self, const ir_changed *changed, unsigned i
       (engine_ir_opcode(value) && ir_history_of(self->changes, value) & IR_WAS_COPIED))
     return false;
   LLVMValueRef old = ir_old_operand(changed, index);
-  bool is_rewritten = old && scope_is_erased(old) && is_arithmetic(old) && is_arithmetic(value);
+  bool is_rewritten = old && scope_is_erased(old) && is_computed_from_operands(old) &&
+                      is_computed_from_operands(value);
   return changed->history & IR_WAS_SET || !is_rewritten;
 }
 

@@ -22,6 +22,7 @@ NevercStatus ir_take_node(const ir_builder *builder, LLVMValueRef node, LLVMMeta
 NevercStatus ir_take_pointer(const ir_builder *builder, LLVMValueRef function, const char *argument,
                              LLVMValueRef pointer);
 NevercStatus ir_take_block(LLVMValueRef function, const char *argument, LLVMValueRef block);
+NevercStatus ir_check_symbol_name(const char *name);
 // "argument 'x': expected ..., got i32".
 NevercStatus ir_wrong_type(const char *argument, const char *expected, LLVMValueRef value);
 
@@ -34,3 +35,4 @@ NevercStatus ir_check_function_type(const ir_builder *builder, LLVMTypeRef type)
 LLVMTypeRef ir_literal_type(LLVMContextRef context, ir_operand_ref literal);
 NevercStatus ir_literal_constant(const char *argument, ir_operand_ref *literal, LLVMTypeRef type);
 ir_operand_ref ir_integer_literal(NevercInteger integer);
+LLVMValueRef ir_constant_aggregate(LLVMTypeRef type, LLVMValueRef *elements, size_t count);

@@ -49,8 +49,12 @@ void ir_match_callee(LLVMValueRef call) {
   }
 }
 
+bool ir_is_shared_static(LLVMValueRef function) {
+  return !ir_is_local(function) && strstr(ir_name(function), ".llvm.");
+}
+
 void ir_restore_c_convention(LLVMValueRef function) {
-  if (LLVMGetFunctionCallConv(function) != LLVMFastCallConv || !ir_is_local(function))
+  if (LLVMGetFunctionCallConv(function) != LLVMFastCallConv || ir_is_shared_static(function))
     return;
   LLVMSetFunctionCallConv(function, LLVMCCallConv);
   ir_each_use (use, function)

@@ -151,6 +151,26 @@ LLVMValueRef ir_adopt_global(LLVMValueRef global) {
   return global;
 }
 
+// As in `drop_own_references`, what goes must leave no trace in the debug information.
+static void undo_adoption(const ir_edit *edit) {
+  g_autoptr(GPtrArray) records = g_ptr_array_new();
+  engine_ir_block_records(ir_block(edit->value), records);
+  for (guint i = 0; i < records->len; i++)
+    engine_ir_set_record_operands(records->pdata[i], (ir_record_operands){});
+  ir_each_instruction (instruction, ir_block(edit->value))
+    engine_ir_set_metadata(instruction, IR_MD_DIAssignID, NULL);
+  undo_creation(edit);
+}
+
+LLVMBasicBlockRef ir_adopt_block(LLVMBasicBlockRef block, LLVMBasicBlockRef after) {
+  LLVMValueRef value = ir_block_value(block), function = LLVMGetBasicBlockParent(after);
+  ir_save_name_counter(function);
+  engine_ir_detach(value);
+  attach(value, (ir_list_place){function, next_block(after), 0});
+  ir_log(undo_adoption, value, placement_bits(value))->step = IR_STEP_COPY;
+  return block;
+}
+
 static void undo_move(const ir_edit *edit) {
   engine_ir_detach(edit->value);
   attach(edit->value, edit->place);
@@ -180,6 +200,14 @@ void ir_move_block(LLVMBasicBlockRef block, LLVMBasicBlockRef after) {
   LLVMValueRef value = ir_block_value(block);
   ir_list_place old = engine_ir_detach(value);
   attach(value, (ir_list_place){old.parent, next_block(after), old.number});
+  ir_log(undo_move, value, placement_bits(value))->place = old;
+}
+
+void ir_transfer_block(LLVMBasicBlockRef block, LLVMValueRef function) {
+  LLVMValueRef value = ir_block_value(block);
+  ir_log(NULL, ir_function_of(value), placement_bits(value));
+  ir_list_place old = engine_ir_detach(value);
+  attach(value, (ir_list_place){function, NULL, 0});
   ir_log(undo_move, value, placement_bits(value))->place = old;
 }
 

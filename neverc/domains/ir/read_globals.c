@@ -1,6 +1,7 @@
 // Reading modules and their globals.
 
 #include "domains/ir/values.h"
+#include "engine/ir_promises.h"
 
 NevercStatus ir_core_get_module_name(ir_module_ref module, const char **name) {
   size_t length;
@@ -172,5 +173,10 @@ NevercStatus ir_core_get_call_sites(ir_operand_ref function, ir_call_list *calls
 
 NevercStatus ir_core_is_intrinsic(ir_operand_ref function, bool *intrinsic) {
   *intrinsic = LLVMGetIntrinsicID(function) != 0;
+  return OK;
+}
+
+NevercStatus ir_core_is_library_function(ir_operand_ref function, bool *library) {
+  *library = !LLVMGetIntrinsicID(function) && engine_ir_is_library_function(function);
   return OK;
 }

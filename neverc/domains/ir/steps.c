@@ -2,6 +2,8 @@
 
 #include "domains/ir/steps.h"
 
+#include "domains/ir/addresses.h"
+
 unsigned ir_change_of(LLVMValueRef value) {
   return LLVMIsAGlobalValue(value) ? IR_CHANGED_MODULE : IR_CHANGED_INSTRUCTIONS;
 }
@@ -66,6 +68,15 @@ ir_uses ir_collect_uses(LLVMValueRef value) {
   ir_each_use (use, value)
     list_add(&uses, (ir_use){LLVMGetUser(use), engine_ir_use_index(use)});
   return uses;
+}
+
+// LLVM takes a marker of poison for none.
+void ir_drop_lifetime(LLVMValueRef slot) {
+  for (LLVMUseRef use = LLVMGetFirstUse(slot), next; use; use = next) {
+    next = LLVMGetNextUse(use);
+    if (ir_is_lifetime_marker(LLVMGetUser(use)))
+      ir_set_operand(LLVMGetUser(use), 0, LLVMGetPoison(LLVMTypeOf(slot)));
+  }
 }
 
 // LLVM's own replace-all would free the constants that use the value, so they are copied instead.

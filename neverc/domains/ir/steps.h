@@ -29,6 +29,10 @@ LLVMValueRef ir_insert_copy(const ir_position *position, LLVMValueRef copy);
 LLVMBasicBlockRef ir_insert_block(LLVMValueRef function, LLVMBasicBlockRef after, const char *name);
 // Takes note of a function or variable that has just been added to the module.
 LLVMValueRef ir_adopt_global(LLVMValueRef global);
+// Takes a whole block out of a function that is about to be destroyed, and puts it after another.
+LLVMBasicBlockRef ir_adopt_block(LLVMBasicBlockRef block, LLVMBasicBlockRef after);
+// Moves a block to the end of another function.
+void ir_transfer_block(LLVMBasicBlockRef block, LLVMValueRef function);
 void ir_move(LLVMValueRef instruction, const ir_position *position);
 void ir_move_block(LLVMBasicBlockRef block, LLVMBasicBlockRef after);
 void ir_move_tail(LLVMValueRef first, LLVMBasicBlockRef to);
@@ -54,6 +58,8 @@ bool ir_uses_terminator(LLVMValueRef instruction);
 bool ir_has_special_rules(LLVMValueRef instruction);
 
 void ir_set_operand(LLVMValueRef user, unsigned index, LLVMValueRef value);
+// Lets a stack slot live as long as its function.
+void ir_drop_lifetime(LLVMValueRef slot);
 // Call it before changing the operands of a debug record.
 void ir_save_record(LLVMDbgRecordRef record);
 // Makes the debug records that describe `value` describe `replacement`.

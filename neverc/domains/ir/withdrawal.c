@@ -63,6 +63,11 @@ void ir_note_impact(LLVMValueRef symbol, unsigned impact) {
     add_impact(self->noted, symbol, impact);
 }
 
+bool ir_awaits_withdrawal(LLVMValueRef function) {
+  return impact_in(open_withdrawal()->noted, function) ||
+         g_hash_table_contains(ir_journal_get()->owners, function);
+}
+
 void ir_forget_impact(LLVMValueRef symbol) {
   g_hash_table_remove(open_withdrawal()->noted, symbol);
 }

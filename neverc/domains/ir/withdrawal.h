@@ -17,6 +17,9 @@ enum {
 
 // Notes a change to a function or variable, for the next withdrawal.
 void ir_note_impact(LLVMValueRef symbol, unsigned impact);
+// Whether the function has edits whose promises are still to be withdrawn, which its code would
+// take along to another function.
+bool ir_awaits_withdrawal(LLVMValueRef function);
 // Call it before a symbol is freed.
 void ir_forget_impact(LLVMValueRef symbol);
 // Notes that an instruction has been edited, at a phase for a loop.

@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "035618a0b37d4b54"
+DIGEST = "6a8f69cf2684023c"

@@ -1881,6 +1881,9 @@ class IRModule(Object):
         """The alignment that the ABI gives the type, in bytes."""
     def offset_of(self, type: IRType | str, index: int) -> int:
         """Where a field of a structure starts, in bytes."""
+    def bytes_of(self, constant: IRConstant) -> tuple[bytes, tuple[IRPlacedAddress, ...]]:
+        """Any constant as it lies in the target's memory, and the addresses in it by rising offset.
+        Their bytes are zero, as are padding and what is undefined. The limit is 256 MiB."""
     def edit(self) -> IRBuilder:
         """Begins a transaction on everything that the callback may change."""
     def link_c(self, text: str, sharing: Literal['shared', 'private', 'as_written'] | None = ..., flags: Iterable[str] | None = ...) -> None:
@@ -2164,6 +2167,10 @@ class IRGlobal(IRConstant):
     def annotations(self) -> tuple[str, ...]:
         """The strings of its `__attribute__((annotate(\"...\")))`, in source order."""
     @builtins.property
+    def is_preemptible(self) -> bool:
+        """Whether the loader may bind the name to a definition in another image, as it may on ELF for
+        what a shared library exports."""
+    @builtins.property
     def declaration(self) -> Decl | None:
         """The function or file-scope variable that a symbol stands for: its definition, or else its last
         declaration. There is none at link time, or when the input is IR. For C++ it fails."""
@@ -2224,6 +2231,9 @@ class IRFunction(IRGlobal):
         """With MSVC's and WebAssembly's exceptions each handler is a funclet, and no ordinary jump may
         enter or leave it. These are the pairs of reachable block and funclet; a block that several
         share comes once for each. Empty for a function with another kind of exceptions, or none."""
+    @builtins.property
+    def is_library_function(self) -> bool:
+        """Whether LLVM takes it for a function of the C or C++ library, by its name and type."""
     def edit(self) -> IRBuilder:
         """Begins a transaction on one function, positioned at the entry's first insertion point. It
         can also declare functions, and add or change variables. Transactions nest."""
@@ -2559,6 +2569,21 @@ class IRBuilder(Object):
         """The function that C text declares, as Clang would declare it in this unit: the last that the
         text itself declares, or the one called `name`, which may come from a header that it includes.
         If the module has the function already, it is returned as it is."""
+    def from_bytes(self, type: IRType | str, data: bytes, addresses: Iterable[IRPlacedAddress | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ...) -> IRConstant:
+        """The inverse of GetImage: the constant of this type that lies in memory as `data`, with
+        `addresses` in place of the members at their offsets. The bytes of padding are ignored."""
+    def encoded_address(self, address: IRConstant, key: int) -> IRConstant:
+        """The constant `address + key`, as an integer as wide as a pointer. `key` is 0 to 2^30 - 1.
+        Code can use any such constant, but a variable only those that the linker can fill in."""
+    def relative_address(self, address: IRConstant, base: IRConstant, key: int | None = ...) -> IRConstant:
+        """The constant `address - base + key`, as an `i32`. A variable can hold it if `base` is in that
+        variable and `address` in the same image, or if both are blocks of one function."""
+    def inline(self, call: IRCall) -> Collection[IRBlock]:
+        """Replaces a direct call with a copy of its callee's body, even if that is `noinline`, and gives
+        the copy's blocks. A position before the call moves to just after the copy."""
+    def outline(self, blocks: Iterable[IRBlock] | IRBlock, name: str | None = ...) -> IRCall:
+        """Moves blocks that are entered only at the first into a new internal function, and gives the
+        call that takes their place, which becomes the position. A name that is taken gets a number."""
     def __enter__(self) -> Self: ...
     def __exit__(self, *exception: object) -> None: ...
 
@@ -3453,6 +3478,12 @@ class IRFuncletBlock(NamedTuple):
     block: IRBlock
     pad: IRInstruction | None
     """The `catchswitch`, `catchpad` or `cleanuppad` that starts the funclet. None outside handlers."""
+
+class IRPlacedAddress(NamedTuple):
+    """A part of a constant that only the linker can fill in, and where it lies."""
+    offset: int
+    value: IRConstant
+    """An address, or an expression that is computed from addresses."""
 
 class IRPair(NamedTuple):
     """A case for a new switch, or an incoming value for a new phi."""

@@ -200,6 +200,17 @@ class Arbitrary:
         self.b.ret()
         self.b.add_constructor(function)
 
+    def inline(self):
+        calls = [call for call in self.f.calls if call.callee and not call.callee.is_declaration]
+        self.b.inline(pick.choice(calls))
+
+    def outline(self):
+        region = [self._block()]
+        for _ in range(pick.randrange(8)):
+            ways = [way for block in region for way in block.successors if way not in region]
+            region += [way for way in ways if set(way.predecessors) <= set(region)][:1]
+        self.b.outline(region)
+
     def nest(self):
         with self.module.edit() as inner:
             Arbitrary(inner, self.module, self.f).run(2)
@@ -219,6 +230,7 @@ class Arbitrary:
 class Harmless(Arbitrary):
     split, split_edge, move_block = Arbitrary.split, Arbitrary.split_edge, Arbitrary.move_block
     demote, demote_all, stack = Arbitrary.demote, Arbitrary.demote_all, Arbitrary.stack
+    inline, outline = Arbitrary.inline, Arbitrary.outline
 
     def substitute(self):
         value = self._instruction("add")

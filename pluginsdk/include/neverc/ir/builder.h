@@ -490,6 +490,33 @@ NEVERC_TABLE(NevercIRBuilderAPI, IR_BUILDER, ir.BUILDER, 1) {
   NEVERC_METHOD(edit_naked)
   NEVERC_EDITS
   NevercStatus (*EditNaked)(NevercIRFunction function, NevercIRBuilder *builder);
+
+  /// The inverse of GetImage: the constant of this type that lies in memory as `data`, with
+  /// `addresses` in place of the members at their offsets. The bytes of padding are ignored.
+  NEVERC_METHOD(from_bytes)
+  NevercStatus (*FromImage)(NevercIRBuilder builder, NevercIRType type, NevercBytes data,
+                            NEVERC_OPTIONAL NevercIRPlacedAddressList addresses,
+                            NevercIRConstant *constant);
+  /// The constant `address + key`, as an integer as wide as a pointer. `key` is 0 to 2^30 - 1.
+  /// Code can use any such constant, but a variable only those that the linker can fill in.
+  NEVERC_METHOD(encoded_address)
+  NevercStatus (*EncodedAddress)(NevercIRBuilder builder, NevercIRConstant address, int64_t key,
+                                 NevercIRConstant *constant);
+  /// The constant `address - base + key`, as an `i32`. A variable can hold it if `base` is in that
+  /// variable and `address` in the same image, or if both are blocks of one function.
+  NEVERC_METHOD(relative_address)
+  NevercStatus (*RelativeAddress)(NevercIRBuilder builder, NevercIRConstant address,
+                                  NevercIRConstant base, NEVERC_OPTIONAL int64_t key,
+                                  NevercIRConstant *constant);
+  /// Replaces a direct call with a copy of its callee's body, even if that is `noinline`, and gives
+  /// the copy's blocks. A position before the call moves to just after the copy.
+  NEVERC_METHOD(inline)
+  NevercStatus (*InlineCall)(NevercIRBuilder builder, NevercIRCall call, NevercIRBlockList *blocks);
+  /// Moves blocks that are entered only at the first into a new internal function, and gives the
+  /// call that takes their place, which becomes the position. A name that is taken gets a number.
+  NEVERC_METHOD(outline)
+  NevercStatus (*Outline)(NevercIRBuilder builder, NevercIRBlockList blocks,
+                          NEVERC_OPTIONAL const char *name, NevercIRCall *call);
 };
 
 #endif

@@ -48,6 +48,14 @@ typedef struct NevercIRFuncletBlock {
 } NevercIRFuncletBlock;
 NEVERC_LIST(NevercIRFuncletBlockList, NevercIRFuncletBlock);
 
+/// A part of a constant that only the linker can fill in, and where it lies.
+typedef struct NevercIRPlacedAddress {
+  uint64_t Offset;
+  /// An address, or an expression that is computed from addresses.
+  NevercIRConstant Value;
+} NevercIRPlacedAddress;
+NEVERC_LIST(NevercIRPlacedAddressList, NevercIRPlacedAddress);
+
 NEVERC_LIST(NevercIRIndexList, int32_t);
 
 /// Modules, values, types, constants, uses, attributes, metadata and debug locations.
@@ -360,6 +368,19 @@ NEVERC_TABLE(NevercIRCoreAPI, IR_CORE, ir.CORE, 1) {
   /// share comes once for each. Empty for a function with another kind of exceptions, or none.
   NEVERC_PROPERTY(funclets)
   NevercStatus (*GetFunclets)(NevercIRFunction function, NevercIRFuncletBlockList *blocks);
+
+  /// Any constant as it lies in the target's memory, and the addresses in it by rising offset.
+  /// Their bytes are zero, as are padding and what is undefined. The limit is 256 MiB.
+  NEVERC_METHOD(bytes_of)
+  NevercStatus (*GetImage)(NevercIRModule module, NevercIRConstant constant, NevercBytes *data,
+                           NevercIRPlacedAddressList *addresses);
+  /// Whether the loader may bind the name to a definition in another image, as it may on ELF for
+  /// what a shared library exports.
+  NEVERC_PROPERTY(is_preemptible)
+  NevercStatus (*IsPreemptible)(NevercIRGlobal symbol, bool *preemptible);
+  /// Whether LLVM takes it for a function of the C or C++ library, by its name and type.
+  NEVERC_PROPERTY(is_library_function)
+  NevercStatus (*IsLibraryFunction)(NevercIRFunction function, bool *library);
 };
 
 #endif
