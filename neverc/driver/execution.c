@@ -1,5 +1,6 @@
 #include "driver/execution.h"
 
+#include "domains/diagnostics/units.h"
 #include "domains/incremental/checksums.h"
 #include "domains/link/run.h"
 #include "driver/dependencies.h"
@@ -185,6 +186,7 @@ bool job_run(struct job *job, int console) {
   job_set_current(job);
   if (session_failed() || !has_inputs(job) || !start(job))
     job_abandon(job);
+  units_add_job(job);
   g_clear_pointer(&job->engine.compiler, engine_compiler_free);
   checksums_forget();
   job_set_current(NULL);

@@ -335,3 +335,12 @@ uint32_t offset_before(const GArray *changes, uint32_t offset) {
   }
   return offset;
 }
+
+uint32_t offset_of_change(const GArray *changes, uint32_t offset) {
+  for (guint i = 0; i < changes->len; i++) {
+    const text_change *change = &g_array_index(changes, text_change, i);
+    if (offset < change->offset + change->length)
+      return MIN(offset, change->offset);
+  }
+  return offset;
+}

@@ -19,4 +19,6 @@ void file_version_free(void *self);
 
 // The offset before the changes. One inside new text gives where that starts.
 uint32_t offset_before(const GArray *changes, uint32_t offset);
+// For an offset before the changes: where the one starts that replaces it, or else the same.
+uint32_t offset_of_change(const GArray *changes, uint32_t offset);
 unsigned line_number_at(const GString *text, uint32_t offset);

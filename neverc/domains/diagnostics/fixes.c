@@ -1,6 +1,9 @@
 #include "domains/diagnostics/fixes.h"
 
 #include "domains/diagnostics/composing.h"
+#include "domains/diagnostics/rechecking.h"
+#include "domains/diagnostics/rename_checks.h"
+#include "domains/diagnostics/shapes.h"
 #include "host/diagnostics.h"
 #include "host/session.h"
 
@@ -83,7 +86,8 @@ static bool sort_into_files(struct fix_plan *plan) {
     if (edit->fix->is_dropped)
       continue;
     if (edit->refusal) {
-      if (g_hash_table_add(refused, (char *)edit->path))
+      if (g_hash_table_add(refused,
+                           (char *)(shape_renames(edit->shape) ? edit->refusal : edit->path)))
         report_error("cannot fix '%s' for %s: %s", edit->path, edit->fix->rule, edit->refusal);
     } else if (!can_be_shared(edit) || is_first_seen(seen, &plan->edits->pdata[i], 1)) {
       struct fixed_file *file = g_hash_table_lookup(plan->by_path, edit->path);
@@ -119,8 +123,9 @@ static bool print_diff(const GPtrArray *files) {
 
 static bool commit(phase_event *event) {
   struct fix_plan *plan = event->subject;
+  renames_drop_partial(plan);
   return find_changes(plan) && (!plan->prints || print_diff(plan->changed)) &&
-         (!plan->applies || sources_replace(plan->changed));
+         (!plan->applies || (fixes_recheck(plan) && sources_replace(plan->changed)));
 }
 
 bool fixes_deliver(bool prints, bool applies) {
@@ -136,6 +141,8 @@ bool fixes_deliver(bool prints, bool applies) {
   g_autoptr(GHashTable) by_path = g_hash_table_new(NULL, NULL);
   struct fix_plan plan = {edits, by_path, changed, prints, applies};
   collect(&plan, findings);
+  renames_drop_partial(&plan);
+  renames_check_symbols(&plan);
   phase_event event = {
       .phase = PHASE_SOURCE_REWRITE, .type = &fix_plan_subject, .subject = &plan, .commit = commit};
   return phase_run(&event, NULL) && !session_failed();

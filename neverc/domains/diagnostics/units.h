@@ -1,0 +1,40 @@
+// How each unit was compiled, so that it can be compiled again with the fixes.
+#pragma once
+
+#include "engine/json.h"
+
+struct job;
+
+// A declaration that a unit could not rename, so that no other unit may.
+typedef struct kept_name {
+  const char *path, *reason;
+  uint32_t offset;
+  // Its name if the linker sees that, or NULL.
+  const char *symbol;
+} kept_name;
+
+// The strings of both are interned, and paths have no symbolic links.
+typedef struct unit {
+  const char *directory;
+  // Those of -cc1, up to a NULL.
+  GPtrArray *arguments;
+  // What it has read apart from system headers, or NULL if that is not known.
+  GPtrArray *files;
+  GArray *kept_names;
+  // Nothing says that it compiles with these arguments.
+  bool is_doubtful;
+} unit;
+
+// Both do nothing unless findings are kept. The job's compiler must not have been freed.
+void units_add_job(const struct job *job);
+void units_keep_name(kept_name name);
+
+// Those of reports, and then those of this invocation's jobs. The caller owns the array.
+GPtrArray *units_in_order(void);
+// How the invocation's options would compile a file.
+unit *unit_guess(const char *path);
+
+// The member "units" of a SARIF run's `properties`, and that array. Paths below `root` are stored
+// relative to it.
+void units_write(json_writer *out, const char *root);
+void units_read(const json *array, const char *root);
