@@ -57,7 +57,8 @@ bool engine_ir_is_system_inline(const ast_node *Declaration) {
 }
 
 LLVMModuleRef engine_ir_declare_from_source(LLVMContextRef Context, const char *Name) {
-  CompilerInstance *Compiler = neverc::currentCompiler();
+  // No identifier has a dot, and asking the front end would keep the file from being reused.
+  CompilerInstance *Compiler = StringRef(Name).contains('.') ? nullptr : neverc::currentCompiler();
   if (!Compiler || !Compiler->hasASTContext())
     return nullptr;
   ASTContext &AST = Compiler->getASTContext();

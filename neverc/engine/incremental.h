@@ -34,6 +34,8 @@ typedef enum side_effect {
   EFFECT_STREAM,
   EFFECT_FRONT_END,
 } side_effect;
+// From now on the thread's effects go to `recorder`, which may be NULL. Returns the one before.
+struct effects *effects_record(struct effects *recorder);
 void effects_note(side_effect effect);
 // The assembler is about to look for the file.
 void effects_note_read(const char *path);

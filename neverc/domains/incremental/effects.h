@@ -16,8 +16,6 @@ typedef struct effects {
   side_effect unrepeatable;
 } effects;
 
-// From now on the thread's effects go to `recorder`, which may be NULL. Returns the one before.
-effects *effects_record(effects *recorder);
 void effects_merge(effects *self, const effects *other);
 void effects_clear(effects *self);
 bool effects_files_are_unchanged(const effects *self);

@@ -2,6 +2,7 @@
 
 #include "domains/ir/task_tables.h"
 #include "domains/ir/unit_options.h"
+#include "engine/incremental.h"
 #include "engine/ir_linking.h"
 #include "host/errors.h"
 #include "host/results.h"
@@ -55,7 +56,12 @@ static GHashTable *compiled_texts(void) {
 NevercStatus ir_compile_sample(LLVMModuleRef unit, const char *text, LLVMModuleRef *sample) {
   if ((*sample = g_hash_table_lookup(compiled_texts(), text)))
     return OK;
-  TRY(compile(unit, NULL, &(ir_c_text){.file = "<new code>", .text = text}, sample));
+  // It depends on the unit's options alone, and nobody is told of its warnings.
+  struct effects *recorder = effects_record(NULL);
+  NevercStatus status =
+      compile(unit, NULL, &(ir_c_text){.file = "<new code>", .text = text}, sample);
+  effects_record(recorder);
+  TRY(status);
   g_hash_table_insert(compiled_texts(), g_strdup(text), *sample);
   return OK;
 }

@@ -176,6 +176,7 @@ class Unit:
     def adopt(self, helper: IRFunction) -> Code:
         """Takes a function that an `on_module` has made. It gets every pass that the unit uses."""
         used = {name for code in self.functions.values() for name in code.passes}
+        used.update(self.selection.enabled)
         code = self.functions[helper] = Code(self, helper)
         code.passes = [name for name in self.selection.names if name in used]
         return code
