@@ -69,6 +69,8 @@ class Row:
     is_coarse: bool = field(default=False, kw_only=True)
     # One that has to tell a hundredth from nothing needs many.
     is_fine: bool = field(default=False, kw_only=True)
+    # One whose baseline takes minutes runs only once, and goes by CPU time.
+    is_single: bool = field(default=False, kw_only=True)
 
 
 @dataclass
@@ -158,8 +160,18 @@ def measure_part(work: Work) -> tuple[float, ...]:
     return work.read_seconds(output), whole, kilobytes / 1024, kilobytes / 1024
 
 
+def measure_once(work: Work) -> tuple[float, float]:
+    """The CPU time and the peak memory of one run."""
+    start = children_cpu_time()
+    peak = peak_megabytes(work)
+    return children_cpu_time() - start, peak
+
+
 def measure_sides(row: Row, clock: Callable[[], float], budget: float) -> tuple[float, ...]:
     """Takes turns between the two sides, so that a noisy moment hits both."""
+    if row.is_single:
+        times, peaks = zip(measure_once(row.work), measure_once(row.baseline), strict=True)
+        return *times, *peaks
     # These runs also warm the caches.
     memory = peak_megabytes(row.work), peak_megabytes(row.baseline)
     ours: list[float] = []

@@ -11,8 +11,10 @@ using namespace clang;
 using namespace neverc;
 using llvm::function_ref;
 
+thread_local ASTContext *neverc::PatternContext;
+
 ASTContext &neverc::astContext() {
-  return currentCompiler()->getASTContext();
+  return PatternContext ? *PatternContext : currentCompiler()->getASTContext();
 }
 
 ast_node *engine_ast_unit() {

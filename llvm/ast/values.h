@@ -11,6 +11,8 @@
 namespace neverc {
 
 clang::ASTContext &astContext();
+/// While a pattern is being read, this is what astContext gives.
+extern thread_local clang::ASTContext *PatternContext;
 
 /// The node if it is of that class, or else null.
 template <typename Class> const Class *as(const ast_node *Node) {

@@ -9,15 +9,32 @@
 
 using namespace clang;
 
-/// Calls `Take` with each token from `From` on, until it returns false.
-static void scan(StringRef Text, uint32_t From, llvm::function_ref<bool(const text_token &)> Take) {
+static const LangOptions &language() {
   static const LangOptions Language = [] {
     LangOptions Options;
     Options.LineComment = Options.C99 = Options.C11 = Options.C23 = true;
     Options.Digraphs = Options.DollarIdents = true;
     return Options;
   }();
-  Lexer Reader({}, Language, Text.begin(), Text.begin() + From, Text.end());
+  return Language;
+}
+
+lexeme engine_lexeme_at(const char *Start, const char *End) {
+  Lexer Raw({}, language(), Start, Start, End);
+  Raw.SetCommentRetentionState(true);
+  Token Next;
+  Raw.LexFromRawLexer(Next);
+  const lexeme_kind Kind = Next.is(tok::eof)              ? LEXEME_END
+                           : Next.is(tok::raw_identifier) ? LEXEME_WORD
+                           : Next.is(tok::comment)        ? LEXEME_COMMENT
+                           : Next.isLiteral()             ? LEXEME_LITERAL
+                                                          : LEXEME_OTHER;
+  return {Kind, Raw.getBufferLocation() - Next.getLength(), Raw.getBufferLocation()};
+}
+
+/// Calls `Take` with each token from `From` on, until it returns false.
+static void scan(StringRef Text, uint32_t From, llvm::function_ref<bool(const text_token &)> Take) {
+  Lexer Reader({}, language(), Text.begin(), Text.begin() + From, Text.end());
   Token Next;
   do
     Reader.LexFromRawLexer(Next);

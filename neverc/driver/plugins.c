@@ -2,6 +2,7 @@
 
 #include "domains/diagnostics/finding_options.h"
 #include "domains/incremental/settings.h"
+#include "driver/query.h"
 #include "driver/split_compile.h"
 #include "driver/termination.h"
 #include "host/diagnostics.h"
@@ -23,8 +24,8 @@ static GHashTable *host_options;
 static bool is_compiler_option(const char *argument) {
   struct parsed_option option = engine_parse_option(&argument, 1, OPTIONS_DRIVER);
   bool known = !option_is_named(&option, OPTION_UNKNOWN) || is_finding_option(argument) ||
-               is_split_option(argument) || is_incremental_option(argument) ||
-               g_str_equal(argument, "--list-phases") ||
+               is_query_option(argument) || is_split_option(argument) ||
+               is_incremental_option(argument) || g_str_equal(argument, "--list-phases") ||
                g_str_equal(argument, "--list-interfaces") || g_str_equal(argument, "--list-rules");
   option_clear(&option);
   return known;
@@ -58,7 +59,7 @@ bool plugins_load(const GArray *arguments) {
   g_autoptr(GPtrArray) paths = options_all_values(options, "-fplugin=");
   loaded = file_set_new();
   offer_to_host(options);
-  if (paths->len == 0)
+  if (paths->len == 0 && !session_has_plugins())
     return true;
   termination_defer_to_plugins();
   if (uses_standard_output(options))
@@ -145,7 +146,8 @@ void plugins_print_help(void) {
        "  --list-phases           List the phases in which plugins can take part\n"
        "  --list-rules            List the rules of the loaded plugins\n"
        "  --new-plugin <name> [--language=python|c]\n"
-       "                          Start a plugin and its test in a new folder");
+       "                          Start a plugin and its test in a new folder\n"
+       "  --query <pattern>       Print the code that matches a pattern, such as 'free($x)'");
   session_print_help();
   finding_options_print_help();
   split_print_help();

@@ -6,6 +6,7 @@
 #include "driver/outer_caches.h"
 #include "driver/planning.h"
 #include "driver/plugins.h"
+#include "driver/query.h"
 #include "driver/scheduler.h"
 #include "host/diagnostics.h"
 #include "host/session.h"
@@ -142,6 +143,8 @@ static bool print_help(void) {
 }
 
 static bool compile(void) {
+  if (!query_take_options(invocation.arguments))
+    return false;
   g_autoptr(GArray) options = arguments_parse(invocation.arguments);
   apply_session_options(invocation.arguments);
   bool helps = options_have_any(options, (const char *[]){"-help", "--help-hidden", NULL});

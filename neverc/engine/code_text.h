@@ -19,6 +19,23 @@ GArray *engine_scan_text(const char *text, size_t size);
 // Whether the first token from `offset` on is a semicolon. If so, `offset` is moved to it.
 bool engine_find_semicolon(const char *text, size_t size, uint32_t *offset);
 
+typedef enum lexeme_kind {
+  LEXEME_END,
+  LEXEME_WORD,
+  LEXEME_LITERAL,
+  LEXEME_COMMENT,
+  LEXEME_OTHER,
+} lexeme_kind;
+
+// A token or a comment.
+typedef struct lexeme {
+  lexeme_kind kind;
+  const char *start, *end;
+} lexeme;
+
+// The first one from `start` on. `end` points at a NUL.
+lexeme engine_lexeme_at(const char *start, const char *end);
+
 // Some bytes of a text, and how many bytes have taken their place.
 typedef struct text_change {
   uint32_t offset, length, new_length;

@@ -422,6 +422,12 @@ def stack_depth(trial):
 
 
 @example
+def git_rules(trial):
+    source = "void free(void *); void drop(char *p) { if (p) free(p); }"
+    assert "[com.example.git:free]" in trial.compile(source)
+
+
+@example
 def struct_padding(trial):
     assert "pads 6 of its 12" in trial.compile("struct holes { char a; int b; char c; };")
 

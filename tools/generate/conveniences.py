@@ -11,7 +11,8 @@ from .model import Abi, Convenience, DeclarationError
 
 def convenience_of(function: ast.FunctionDef, module: str) -> Convenience | None:
     first = function.args.args[0] if function.args.args else None
-    if function.name.startswith("_") or not first or first.arg != "self" or not first.annotation:
+    is_private = function.name.startswith("_") and not function.name.endswith("__")
+    if is_private or not first or first.arg != "self" or not first.annotation:
         return None
     decorators = [ast.unparse(each) for each in function.decorator_list]
     attribute = next((each for each in decorators if each.startswith("attribute(")), None)

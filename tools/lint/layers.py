@@ -16,6 +16,7 @@ from tools.project import ROOT, run
 DOMAINS = (
     *("core", "architecture", "source", "ast", "sema", "prep"),
     *("ir", "target", "mc", "mir", "object", "incremental", "split", "link", "lto", "diagnostics"),
+    "patterns",
 )
 # Lowest first. A folder may use the ones before it.
 LAYERS = (

@@ -5,6 +5,7 @@
 #include "domains/ast/parents.h"
 #include "domains/ast/values.h"
 #include "domains/ast/walk.h"
+#include "domains/ast/written.h"
 #include "engine/ast_analysis.h"
 
 #include <string.h>
@@ -109,7 +110,7 @@ static GPtrArray *match_below(const ast_pattern *pattern, ast_node *root, bool s
 
 typedef struct matcher_filter {
   ast_pattern *pattern;
-  bool system_headers;
+  bool system_headers, as_written;
 } matcher_filter;
 
 static bool run_matcher(const subscription *self, phase_event *event) {
@@ -118,6 +119,8 @@ static bool run_matcher(const subscription *self, phase_event *event) {
   g_autoptr(GPtrArray) matches =
       match_below(filter->pattern, event->subject, filter->system_headers);
   for (guint i = 0; i < matches->len; i++) {
+    if (filter->as_written && !node_is_written(((const ast_match *)matches->pdata[i])->node))
+      continue;
     scope call;
     if (!scope_open(&call, self, event))
       return false;
@@ -130,7 +133,8 @@ static bool run_matcher(const subscription *self, phase_event *event) {
 }
 
 NevercStatus ast_analysis_register_matcher(scope_ref, const NevercASTMatcherDescriptor *matcher) {
-  matcher_filter filter = {.system_headers = matcher->SystemHeaders};
+  matcher_filter filter = {.system_headers = matcher->SystemHeaders,
+                           .as_written = matcher->AsWritten};
   TRY(parse_pattern(matcher->Pattern, &filter.pattern));
   subscription model = {.role = ROLE_OBSERVER,
                         .when = NEVERC_WHEN_AFTER,
@@ -159,6 +163,11 @@ NevercStatus ast_analysis_matches(ast_node_ref node, const char *text, bool *res
   TRY(task_pattern(text, &pattern));
   g_autoptr(GPtrArray) found = run_search((match_search){.pattern = pattern}, node, true);
   *result = found->len > 0;
+  return OK;
+}
+
+NevercStatus ast_analysis_is_written(ast_node_ref node, bool *result) {
+  *result = node_is_written(node);
   return OK;
 }
 

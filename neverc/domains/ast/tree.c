@@ -7,6 +7,7 @@
 #include "domains/ast/subject.h"
 #include "domains/ast/values.h"
 #include "domains/ast/walk.h"
+#include "domains/ast/written.h"
 #include "domains/source/location.h"
 
 const subject_type ast_node_subject = {"a syntax tree node"};
@@ -66,7 +67,7 @@ bool ast_call_with_node(const subscription *callee, phase_event *event, ast_node
 
 typedef struct visitor_filter {
   kind_set kinds;
-  bool system_headers;
+  bool system_headers, as_written;
 } visitor_filter;
 
 typedef struct visit {
@@ -78,6 +79,7 @@ static bool offer_node(void *data, ast_node *node) {
   const visit *self = data;
   const visitor_filter *filter = self->visitor->data;
   return !kind_set_has(&filter->kinds, node_kind_of(node)) ||
+         (filter->as_written && !node_is_written(node)) ||
          ast_call_with_node(self->visitor, self->event, node);
 }
 
@@ -87,7 +89,8 @@ static bool run_visitor(const subscription *self, phase_event *event) {
 }
 
 NevercStatus ast_register_visitor(scope_ref, const NevercASTVisitorDescriptor *visitor) {
-  visitor_filter filter = {.system_headers = visitor->SystemHeaders};
+  visitor_filter filter = {.system_headers = visitor->SystemHeaders,
+                           .as_written = visitor->AsWritten};
   TRY(kind_set_parse(visitor->Kinds.Items, visitor->Kinds.Count, &filter.kinds));
   subscription model = {.role = ROLE_OBSERVER,
                         .when = NEVERC_WHEN_AFTER,

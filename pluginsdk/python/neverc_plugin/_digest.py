@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "6a8f69cf2684023c"
+DIGEST = "bc7f954889225dad"

@@ -15,6 +15,7 @@ from neverc_plugin._conveniences import core as _core_conveniences
 from neverc_plugin._conveniences import ir_analysis as _ir_analysis_conveniences
 from neverc_plugin._conveniences import ir_calls as _ir_calls_conveniences
 from neverc_plugin._conveniences import language as _language_conveniences
+from neverc_plugin._conveniences import patterns as _patterns_conveniences
 from neverc_plugin._conveniences import reporting as _reporting_conveniences
 from neverc_plugin._conveniences import targets as _targets_conveniences
 
@@ -265,22 +266,24 @@ class Context(CallScope):
     def pragma(self, name: str, *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Handles a pragma, spelled `#pragma` or `_Pragma`, ahead of the compiler."""
     @overload
-    def match(self, pattern: str, fn: Callable[[SemaAnalyzeFrame, Match], None], system_headers: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+    def match(self, pattern: str, fn: Callable[[SemaAnalyzeFrame, Match], None], system_headers: bool | None = ..., as_written: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back for each match, in source order, once the unit has been checked."""
     @overload
-    def match(self, pattern: str, fn: Callable[[Frame, Match], None], system_headers: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+    def match(self, pattern: str, fn: Callable[[Frame, Match], None], system_headers: bool | None = ..., as_written: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back for each match, in source order, once the unit has been checked."""
     @overload
-    def match(self, pattern: str, *, system_headers: bool | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
+    def match(self, pattern: str, *, system_headers: bool | None = ..., as_written: bool | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back for each match, in source order, once the unit has been checked."""
+    def _pattern(self, patterns: Iterable[str], callback: Callable[[Frame, PatternMatch], None] | None = ..., where: Callable[[Frame, PatternMatch], bool] | None = ..., types: Iterable[TypeLimit | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ..., without: Iterable[str] | None = ..., message: str | None = ..., fix: str | None = ..., rule: str | None = ..., macro_bodies: bool | None = ..., system_headers: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Looks for code once the unit has been checked. All of a plugin's patterns share one walk."""
     @overload
-    def ast_visitor(self, kinds: Iterable[_names.NodeClass | str], fn: Callable[[SemaAnalyzeFrame, Node], None], system_headers: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+    def ast_visitor(self, kinds: Iterable[_names.NodeClass | str], fn: Callable[[SemaAnalyzeFrame, Node], None], system_headers: bool | None = ..., as_written: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back for each node of some kinds, in source order, once the unit has been checked."""
     @overload
-    def ast_visitor(self, kinds: Iterable[_names.NodeClass | str], fn: Callable[[Frame, Node], None], system_headers: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+    def ast_visitor(self, kinds: Iterable[_names.NodeClass | str], fn: Callable[[Frame, Node], None], system_headers: bool | None = ..., as_written: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back for each node of some kinds, in source order, once the unit has been checked."""
     @overload
-    def ast_visitor(self, kinds: Iterable[_names.NodeClass | str], *, system_headers: bool | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
+    def ast_visitor(self, kinds: Iterable[_names.NodeClass | str], *, system_headers: bool | None = ..., as_written: bool | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back for each node of some kinds, in source order, once the unit has been checked."""
     @overload
     def keyword(self, name: str, role: Literal['declaration', 'statement', 'expression', 'type_name', 'keyword'], fn: Callable[..., str | bytes], *, enabled_by: Iterable[str] | None = ...) -> None:
@@ -482,6 +485,7 @@ class Context(CallScope):
     mode = _core_conveniences.mode
     virtual_file = _language_conveniences.virtual_file
     attribute = _language_conveniences.attribute
+    pattern = _patterns_conveniences.pattern
 
 class _With_add_arguments(BaseFrame):
     def add_arguments(self, *values: str) -> None:
@@ -1376,6 +1380,9 @@ class Node(Object):
     def cfg(self) -> CFG:
         """The control-flow graph of a function's definition."""
     @builtins.property
+    def is_written(self) -> bool:
+        """False for what a macro's body supplies. A macro's arguments count as written."""
+    @builtins.property
     def kind(self) -> _names.NodeKind:
         """The name of its class in Clang."""
     def is_a(self, *kinds: _names.NodeClass | str) -> bool:
@@ -1756,6 +1763,28 @@ class Match(Object):
         """The node bound to a name."""
     def bound_type(self, name: str) -> CType:
         """The type bound to a name."""
+
+class PatternMatch(Object):
+    """Code that looks like a pattern in C's syntax, with what its metavariables stand for."""
+    @builtins.property
+    def node(self) -> Node:
+        """The expression or declaration that matched, or the first of the statements."""
+    @builtins.property
+    def nodes(self) -> Collection[Node]:
+        """All the statements that matched, or else the one node."""
+    @builtins.property
+    def range(self) -> SourceRange:
+        """Where it is written. In a macro's body, this is the macro's use."""
+    def _metavariable(self, name: str) -> tuple[tuple[Any, ...], bool]:
+        """What a metavariable stands for: one node, type or text, or for `$name...` a list of them."""
+    def format(self, message: str) -> str:
+        """The message with each metavariable's text in its place."""
+    def fixits(self, fix: str) -> tuple[FixIt, ...]:
+        """The fix-its that a pattern's `fix` would give, to report. There are none where it is not safe."""
+    def __str__(self) -> str:
+        """The text of its range."""
+    bound = _patterns_conveniences.bound
+    __getitem__ = _patterns_conveniences.__getitem__
 
 class CFG(Object):
     """The control-flow graph of a function, as it was when it was asked for."""
@@ -3420,6 +3449,12 @@ class Conditional(NamedTuple):
     value: Any
     """Whether the condition holds. There is none if it is absent or was not evaluated."""
     location: SourceLocation
+
+class TypeLimit(NamedTuple):
+    """The type that a metavariable's value must have."""
+    name: str
+    type: str
+    """Such as \"struct stat *\" or \"$T[]\"."""
 
 class ASTDesignator(NamedTuple):
     """One step of a designated initialiser: `.field`, `[first]` or `[first ... last]`."""

@@ -3,10 +3,14 @@
 #define NEVERC_AST_ANALYSIS_H
 
 #include "neverc/ast/handles.h"
+#include "neverc/source/rewrite.h"
 
 /// A node that fits a pattern, with what the pattern bound by `.bind("name")`.
 NEVERC_LOCATED_HANDLE(NevercASTMatch, Match, CALLBACK);
 NEVERC_LIST(NevercASTMatchList, NevercASTMatch);
+
+/// Code that looks like a pattern in C's syntax, with what its metavariables stand for.
+NEVERC_LOCATED_HANDLE(NevercPatternMatch, PatternMatch, CALLBACK);
 
 /// The control-flow graph of a function, as it was when it was asked for.
 NEVERC_HANDLE(NevercCFG, CFG, TASK);
@@ -24,7 +28,45 @@ typedef struct NevercASTMatcherDescriptor {
   /// Also searches what system headers declare.
   NEVERC_OPTIONAL bool SystemHeaders;
   void *UserData;
+  /// Leaves out the matches whose node comes from a macro's body.
+  NEVERC_OPTIONAL bool AsWritten;
 } NevercASTMatcherDescriptor;
+
+/// The type that a metavariable's value must have.
+typedef struct NevercTypeLimit {
+  const char *Name;
+  /// Such as "struct stat *" or "$T[]".
+  const char *Type;
+} NevercTypeLimit;
+NEVERC_LIST(NevercTypeLimitList, NevercTypeLimit);
+
+/// Code to look for, and what to do where it is found: report it, or call back.
+typedef struct NevercPatternDescriptor {
+  size_t StructSize;
+  /// Any of these matches. Each is an expression or statements, such as `if ($p) free($p);`.
+  /// `$name` is an expression, statement, type or name, and `$name...` or `...` any number of them.
+  NevercStringList Patterns;
+  /// It takes the place of `Message` and `Fix`.
+  NEVERC_OPTIONAL NevercStatus (*Callback)(void *user_data, NevercFrame frame,
+                                           NevercPatternMatch match);
+  /// A predicate. If it does not hold, the pattern is tried in other ways at that place.
+  NEVERC_OPTIONAL NevercStatus (*Where)(void *user_data, NevercFrame frame,
+                                        NevercPatternMatch match, bool *holds);
+  NEVERC_OPTIONAL NevercTypeLimitList Types;
+  /// Patterns that the statements of a `...` must not hold.
+  NEVERC_OPTIONAL NevercStringList Without;
+  /// The warning, in which a metavariable gives its text. The default is the rule's help.
+  NEVERC_OPTIONAL const char *Message;
+  /// The text to replace the match with. Each `...` gives the pattern's next one.
+  NEVERC_OPTIONAL const char *Fix;
+  /// A rule that the plugin has registered. Of its patterns, the first to match some code wins.
+  NEVERC_OPTIONAL const char *Rule;
+  /// Also matches what macros expand to. Such matches get no fix.
+  NEVERC_OPTIONAL bool MacroBodies;
+  /// Also searches what system headers declare.
+  NEVERC_OPTIONAL bool SystemHeaders;
+  void *UserData;
+} NevercPatternDescriptor;
 
 /// Clang's matcher language, parents, constant evaluation and the control-flow graph.
 NEVERC_TABLE(NevercASTAnalysisAPI, AST_ANALYSIS, ast.ANALYSIS, 1) {
@@ -114,6 +156,37 @@ NEVERC_TABLE(NevercASTAnalysisAPI, AST_ANALYSIS, ast.ANALYSIS, 1) {
   /// Whether some path from the entry leads to it.
   NEVERC_PROPERTY(is_reachable)
   NevercStatus (*IsReachable)(NevercCFGBlock block, bool *result);
+
+  /// Looks for code once the unit has been checked. All of a plugin's patterns share one walk.
+  NEVERC_METHOD(_pattern)
+  NEVERC_REGISTERS
+  NevercStatus (*RegisterPattern)(NevercContext context, const NevercPatternDescriptor *pattern);
+  /// The expression or declaration that matched, or the first of the statements.
+  NEVERC_PROPERTY(node)
+  NevercStatus (*GetPatternNode)(NevercPatternMatch match, NevercASTNode *node);
+  /// All the statements that matched, or else the one node.
+  NEVERC_PROPERTY(nodes)
+  NevercStatus (*GetPatternNodes)(NevercPatternMatch match, NevercASTNodeList *nodes);
+  /// Where it is written. In a macro's body, this is the macro's use.
+  NEVERC_PROPERTY(range)
+  NevercStatus (*GetPatternRange)(NevercPatternMatch match, NevercSourceRange *range);
+  /// What a metavariable stands for: one node, type or text, or for `$name...` a list of them.
+  NEVERC_METHOD(_metavariable)
+  NevercStatus (*GetMetavariable)(NevercPatternMatch match, const char *name,
+                                  NevercVariantList *values, bool *is_list);
+  /// The message with each metavariable's text in its place.
+  NEVERC_METHOD(format)
+  NevercStatus (*FormatMatch)(NevercPatternMatch match, const char *message, const char **text);
+  /// The fix-its that a pattern's `fix` would give, to report. There are none where it is not safe.
+  NEVERC_METHOD(fixits)
+  NevercStatus (*MakePatternFix)(NevercPatternMatch match, const char *fix,
+                                 NevercFixItList *fixits);
+  /// The text of its range.
+  NEVERC_METHOD(__str__)
+  NevercStatus (*PrintPatternMatch)(NevercPatternMatch match, NevercText *text);
+  /// False for what a macro's body supplies. A macro's arguments count as written.
+  NEVERC_PROPERTY(is_written)
+  NevercStatus (*IsWritten)(NevercASTNode node, bool *result);
 };
 
 #endif

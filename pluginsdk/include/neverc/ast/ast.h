@@ -56,6 +56,8 @@ typedef struct NevercASTVisitorDescriptor {
   /// Also visits what system headers declare.
   NEVERC_OPTIONAL bool SystemHeaders;
   void *UserData;
+  /// Leaves out the nodes that come from macros' bodies.
+  NEVERC_OPTIONAL bool AsWritten;
 } NevercASTVisitorDescriptor;
 
 /// Every C declaration, statement, expression, type and attribute, with its properties.
