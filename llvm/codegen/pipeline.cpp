@@ -3,8 +3,10 @@
 #include "codegen/machine.h"
 #include "driver/wrap.h"
 #include "engine/codegen.h"
+#include "engine/pass_gate.h"
 #include "split/split.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -54,18 +56,39 @@ private:
   const backend *EndingTurn;
 };
 
-/// Optional passes ask their context's gate before they start on a function.
+/// Optional passes ask their context's gate before they start on a function. This one stands in
+/// front of that for as long as it lives. `Backend` is null where no plugin has hooks.
 class Gate final : public OptPassGate {
 public:
-  Gate(const backend *Backend, OptPassGate &Outer) : Backend(Backend), Outer(Outer) {}
-  bool isEnabled() const override { return backend_skips_pass(Backend) || Outer.isEnabled(); }
+  Gate(const backend *Backend, const Module &M)
+      : Backend(Backend), M(M), Outer(M.getContext().getOptPassGate()),
+        HasRequests(any_of(M, [](auto &F) { return F.hasFnAttribute(SKIPPED_PASSES_ATTRIBUTE); })) {
+    M.getContext().setOptPassGate(*this);
+  }
+  ~Gate() override { M.getContext().setOptPassGate(Outer); }
+
+  bool isEnabled() const override { return HasRequests || isReplaced() || Outer.isEnabled(); }
   bool shouldRunPass(StringRef Name, StringRef Unit) const override {
-    return !backend_skips_pass(Backend) && Outer.shouldRunPass(Name, Unit);
+    return !isReplaced() && !isSkipped(Name, Unit) &&
+           (!Outer.isEnabled() || Outer.shouldRunPass(Name, Unit));
   }
 
 private:
+  bool isReplaced() const { return Backend && backend_skips_pass(Backend); }
+
+  bool isSkipped(StringRef Name, StringRef Unit) const {
+    if (!Unit.consume_front("function (") || !Unit.consume_back(")"))
+      return false;
+    const Function *F = M.getFunction(Unit);
+    return F &&
+           is_contained(split(F->getFnAttribute(SKIPPED_PASSES_ATTRIBUTE).getValueAsString(), ','),
+                        Name);
+  }
+
   const backend *Backend;
+  const Module &M;
   OptPassGate &Outer;
+  const bool HasRequests;
 };
 
 /// The pipeline that this thread has built and is about to run.
@@ -133,8 +156,10 @@ NEVERC_WRAP(
 
 NEVERC_WRAP(bool, RunPasses, "_ZN4llvm6legacy11PassManager3runERNS_6ModuleE",
             legacy::PassManager *Manager, Module &M) {
-  if (!Pending || &Pending->Manager != Manager)
+  if (!Pending || &Pending->Manager != Manager) {
+    const Gate Skipping(nullptr, M);
     return neverc::splitBackEnd(M) || realRunPasses(Manager, M);
+  }
   backend_run(std::exchange(Pending, nullptr)->Backend, wrap(&M));
   return true;
 }
@@ -152,12 +177,8 @@ bool engine_codegen_run_in_parts(LLVMModuleRef M) {
 }
 
 void engine_codegen_run_passes(codegen_pipeline *Pipeline, LLVMModuleRef M) {
-  LLVMContext &Context = unwrap(M)->getContext();
-  OptPassGate &Outer = Context.getOptPassGate();
-  Gate Skipping(Pipeline->Backend, Outer);
-  Context.setOptPassGate(Skipping);
+  const Gate Skipping(Pipeline->Backend, *unwrap(M));
   realRunPasses(static_cast<legacy::PassManager *>(&Pipeline->Manager), *unwrap(M));
-  Context.setOptPassGate(Outer);
 }
 
 GBytes *engine_codegen_held_product(codegen_pipeline *Pipeline) {

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.mir.machine import HEADER, OUTPUT, PROGRAM, disassemble, is_arm
+from tests.split.support import SMALL_PARTS
 from tests.support import CLANG
 
 
@@ -12,6 +13,42 @@ def test_skipping_a_pass_equals_disabling_it(work, target):
     skipped = work.neverc(work.plugin('ctx.skip_machine_pass("block-placement")'), *common).stdout
     assert skipped == work.clang("-mllvm", "-disable-block-placement", *common).stdout
     assert skipped != work.clang(*common).stdout
+
+
+SKIP_IN_ONE = """
+    def mark(self, frame, function):
+        with function.edit() as b:
+            refused("unknown optional machine pass", b.skip_machine_passes, function, ["greedy"])
+            if function.name == "first":
+                b.skip_machine_passes(function, ["early-machinelicm"])
+                b.skip_machine_passes(function, ["machinelicm"])
+"""
+TWIN_LOOPS = "".join(
+    f"void {name}(volatile long *p) {{ while (*p) *p = 0x123456789{digit}; }}"
+    for digit, name in enumerate(["first", "second"])
+)
+
+
+@pytest.mark.parametrize("mode", ["-O2", "-flto", "-flto=thin", SMALL_PARTS, "--incremental=store"])
+def test_a_function_carries_the_passes_that_it_skips(work, mode):
+    def opcodes(name, file):
+        found = [line.split()[0] for line in disassemble(work, name, file)]
+        return found[: found.index("retq")]
+
+    work.write("a.c", TWIN_LOOPS)
+    plugin = work.plugin(
+        "ctx.declare_cacheable(); ctx.function_pass(phases.IR_PASS_POST_OPT, fn=self.mark)",
+        SKIP_IN_ONE,
+        header=HEADER,
+    )
+    common = ("-O2", "-fPIC", "-shared")
+    work.neverc("-O2", "-fPIC", "-c", "a.c", mode, plugin)
+    work.neverc(*common, "a.o", "-o", "ours")
+    work.clang(*common, "a.c", "-o", "with")
+    disabled = ("-mllvm", "-disable-machine-licm", "-mllvm", "-disable-postra-machine-licm")
+    work.clang(*common, "a.c", *disabled, "-o", "without")
+    assert opcodes("first", "ours") == opcodes("first", "without") != opcodes("first", "with")
+    assert opcodes("second", "ours") == opcodes("second", "with")
 
 
 def test_every_optional_pass_can_be_skipped(work, target):

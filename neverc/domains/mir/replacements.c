@@ -1,7 +1,9 @@
 // Skipping and replacing built-in machine passes.
 #include "domains/mir/backend.h"
+#include "engine/pass_gate.h"
 #include "host/diagnostics.h"
 #include "host/plugin.h"
+#include "slots/ir.h"
 #include "slots/mir.h"
 
 // These passes can be skipped: each asks LLVM's pass gate before it runs on a function, and no
@@ -44,11 +46,16 @@ static const subscription *replacement_of(const char *name) {
   return replacements ? g_hash_table_lookup(replacements, name) : NULL;
 }
 
+static NevercStatus find_pass(GPtrArray *passes, const char *name, unsigned *index) {
+  if (!g_ptr_array_find_with_equal_func(passes, name, g_str_equal, index))
+    return unknown_name("optional machine pass", name, (const char **)passes->pdata, passes->len);
+  return OK;
+}
+
 static NevercStatus take_pass(const char *name, subscription model) {
   g_autoptr(GPtrArray) passes = list_optional_passes();
   unsigned index = 0;
-  if (!g_ptr_array_find_with_equal_func(passes, name, g_str_equal, &index))
-    return unknown_name("optional machine pass", name, (const char **)passes->pdata, passes->len);
+  TRY(find_pass(passes, name, &index));
   const subscription *other = replacement_of(name);
   model.plugin = current_scope->plugin;
   if (other && (other->callback || model.callback))
@@ -113,6 +120,22 @@ NevercStatus mir_provider_get_optional_passes(scope_ref, name_list *passes) {
 
 NevercStatus mir_provider_skip_pass(scope_ref, const char *name) {
   return take_pass(name, (subscription){.role = ROLE_PROVIDER});
+}
+
+NevercStatus mir_provider_skip_passes_in_function(ir_builder_ref builder, ir_operand_ref function,
+                                                  string_list names) {
+  g_autoptr(GPtrArray) optional = list_optional_passes();
+  const char *earlier = NULL;
+  TRY(ir_core_get_attribute(function, SKIPPED_PASSES_ATTRIBUTE, -1, &earlier));
+  g_auto(GStrv) earlier_names = g_strsplit(earlier ? earlier : "", ",", -1);
+  g_autoptr(GPtrArray) skipped = g_ptr_array_new_null_terminated(1, NULL, true);
+  add_new_names(skipped, (const char *const *)earlier_names);
+  for (size_t i = 0; i < names.count; i++) {
+    TRY(find_pass(optional, names.items[i], NULL));
+    add_new_names(skipped, NAMES(names.items[i]));
+  }
+  g_autofree char *text = g_strjoinv(",", (char **)skipped->pdata);
+  return ir_builder_add_attribute(builder, function, SKIPPED_PASSES_ATTRIBUTE, text, -1);
 }
 
 NevercStatus mir_provider_replace_pass(scope_ref,

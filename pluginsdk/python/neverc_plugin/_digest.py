@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "bc7f954889225dad"
+DIGEST = "6e1e569ef804eeeb"

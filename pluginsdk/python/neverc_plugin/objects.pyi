@@ -2613,6 +2613,10 @@ class IRBuilder(Object):
     def outline(self, blocks: Iterable[IRBlock] | IRBlock, name: str | None = ...) -> IRCall:
         """Moves blocks that are entered only at the first into a new internal function, and gives the
         call that takes their place, which becomes the position. A name that is taken gets a number."""
+    def skip_machine_passes(self, function: IRFunction, names: Iterable[str]) -> None:
+        """From an IR pass: keeps optional machine passes off one function, besides those that were named
+        before. The function carries the request, so it holds in a later link that has no plugin, but
+        not for copies that are inlined."""
     def __enter__(self) -> Self: ...
     def __exit__(self, *exception: object) -> None: ...
 

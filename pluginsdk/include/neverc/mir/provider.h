@@ -2,6 +2,7 @@
 #ifndef NEVERC_MIR_PROVIDER_H
 #define NEVERC_MIR_PROVIDER_H
 
+#include "neverc/ir/builder.h"
 #include "neverc/mir/pass.h"
 
 /// A callback that runs in place of a built-in machine pass. Its frame's phase is the last
@@ -46,6 +47,13 @@ NEVERC_TABLE(NevercMIRProviderAPI, MIR_PROVIDER, mir.PROVIDER, 1) {
   NEVERC_METHOD(set_product)
   NEVERC_EDITS
   NevercStatus (*SetProduct)(NevercFrame frame, NevercBytes product);
+
+  /// From an IR pass: keeps optional machine passes off one function, besides those that were named
+  /// before. The function carries the request, so it holds in a later link that has no plugin, but
+  /// not for copies that are inlined.
+  NEVERC_METHOD(skip_machine_passes)
+  NevercStatus (*SkipPassesInFunction)(NevercIRBuilder builder, NevercIRFunction function,
+                                       NevercStringList names);
 };
 
 #endif
