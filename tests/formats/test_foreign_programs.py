@@ -2,11 +2,9 @@
 
 import pytest
 
-from tests.support import EXAMPLES
 from tests.support.csmith import CSMITH_FLAGS, random_program
+from tests.support.ollvm import PROTECT
 
-OLLVM = f"-fplugin={EXAMPLES / 'ollvm/ollvm_plugin.py'}"
-ALL_PASSES = "--ollvm-sub", "--ollvm-bcf", "--ollvm-fla"
 LEVELS = ("-O0",), ("-O2",), ("-Os", "-g"), ("-O2", "-flto"), ("-O1", "-flto=thin")
 
 
@@ -21,7 +19,7 @@ def test_random_programs_survive_ollvm(work, system, index):
     work.clang(*build, "-fuse-ld=lld")
     expected = run(work, "random.exe")
     assert "checksum" in expected
-    work.neverc(*build, *LEVELS[index % len(LEVELS)], OLLVM, *ALL_PASSES, f"--ollvm-seed={index}")
+    work.neverc(*build, *LEVELS[index % len(LEVELS)], *PROTECT, f"--ollvm-seed={index}")
     assert run(work, "random.exe") == expected
 
 

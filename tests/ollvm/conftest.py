@@ -1,14 +1,14 @@
 import pytest
 
-from tests.support import EXAMPLES
+from tests.support.ollvm import PLUGIN, PROTECT
 
 
 @pytest.fixture(scope="session")
 def plugin():
-    return f"-fplugin={EXAMPLES / 'ollvm/ollvm_plugin.py'}"
+    return PLUGIN
 
 
 @pytest.fixture(scope="session")
-def protect(plugin):
-    """The options for all three passes."""
-    return (plugin, "--ollvm-sub", "--ollvm-bcf", "--ollvm-fla")
+def protect():
+    """The options for all six passes."""
+    return PROTECT

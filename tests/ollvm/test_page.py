@@ -77,3 +77,14 @@ def test_another_file_is_not_overwritten(work, plugin):
     error = work.neverc_error(plugin, "--ollvm-report=a.c", "-c", "a.c")
     assert "cannot write 'a.c': it holds something other than a report" in error
     assert work.read("a.c") == before
+
+
+def test_the_page_lists_the_text_that_is_really_readable(work, options):
+    text = """
+        struct { int n; char name[12]; } user = {1, "in a struct"};
+        const void *f(int x) { return x ? (void *)L"wide text" : "许可证无效"; }
+        __attribute__((annotate("strings"))) const char *g(void) { return "top secret"; }
+    """
+    work.neverc(*options, "-c", work.write("a.c", text))
+    listed = re.search("Readable text: (.*)", work.read("out/page.html"))[1]
+    assert re.findall("<code>(.*?)</code>", listed) == ["in a struct", "wide text", "许可证无效"]

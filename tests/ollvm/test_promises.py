@@ -17,6 +17,7 @@ def test_an_annotation_that_is_nearly_ours_is_an_error(work, plugin):
     meant = {"flat": "fla", "FLA": "fla", "fla ": "fla", "flatten": "fla", "bfc": "bcf"}
     meant |= {"no-fla": "nofla", "no_sub": "nosub", "nofal": "nofla", "ollvm-bcf": "bcf"}
     meant |= {"subs": "sub", "+sub": "sub", "fla=2": "fla", "bogus": "bcf", "bc": "bcf"}
+    meant |= {"string": "strings", "const": "constants", "nocall": "nocalls", "icall": "calls"}
     text = "".join(annotated(each, f"f{index}") for index, each in enumerate([*meant, "sub,fla"]))
     work.write("a.c", source() + text)
     errors = work.neverc_error(plugin, "-c", "a.c")

@@ -23,7 +23,7 @@ def bodies(work, text, *options):
     """The IR of each function."""
     module = work.neverc("-xc", "-", "-S", "-emit-llvm", "-o", "-", *options, input=text).stdout
     found = re.findall(r"^define .*? @(\w+)\(.*?\{\n(.*?)^}", module, re.MULTILINE | re.DOTALL)
-    return {name: re.sub(r"[!#]\d+", "", body) for name, body in found}
+    return {name: re.sub(r"[!#]\d+|(?<=ollvm.targets)\.\d+", "", body) for name, body in found}
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O3"])

@@ -61,7 +61,7 @@ def test_zlib_passes_its_tests(work, compiler):
     printed = work.run("make", "-j2", "test", cwd=tree).stdout
     assert "zlib test OK" in printed
     assert "zlib shared test OK" in printed
-    assert (b".ollvm.key" in (tree / "deflate.o").read_bytes()) == ("ollvm" in compiler)
+    assert (b"invalid block type" in (tree / "inflate.o").read_bytes()) != ("ollvm" in compiler)
 
 
 @campaign
@@ -70,4 +70,4 @@ def test_lua_runs_scripts(work, compiler):
     work.run("make", "-j2", "linux", f"CC={compiler}", cwd=tree)
     printed = work.run(tree / "src/lua", "-e", LUA).stdout
     assert printed == "14\tapple,fig,pear\tx\t1\nthrown\t3\t1024.0\t 3.14\n"
-    assert (b".ollvm.key" in (tree / "src/lvm.o").read_bytes()) == ("ollvm" in compiler)
+    assert (b"step is zero" in (tree / "src/lvm.o").read_bytes()) != ("ollvm" in compiler)

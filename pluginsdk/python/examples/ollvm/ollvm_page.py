@@ -15,6 +15,8 @@ from pathlib import Path
 from ollvm_pass import Code
 from ollvm_report import left_visible, reported, unmatched_globs, why_unchanged, work_done
 
+from neverc_plugin.objects import IRVariable
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable
@@ -42,7 +44,10 @@ code { padding: 0 3px; background: #eee }
 """
 COLUMNS = ("Name", "Passes, and places changed", "IR instructions", "Still visible")
 SECTION = re.compile(r'<section data-facts="([^"]*)">.*?</section>\n', re.DOTALL)
-TEXT = re.compile(rb"[\t -~]{4,}|(?:[ -~]\0){4,}|(?:[ -~]\0\0\0){4,}")
+# A NUL or the end must follow, or encrypted bytes would often pass for text.
+TEXT = re.compile(r"([^\0-\x08\x0e-\x1f\x7f-\x9f\ufffd]{4,})(\0?)")
+WIDE_TEXT = re.compile(rb"(?:[ -~]\0){4,}|(?:[ -~]\0\0\0){4,}")
+MAX_VARIABLE_SIZE = 16 << 20
 
 
 def row(subject: Subject) -> str:
@@ -58,18 +63,23 @@ def listing(title: str, names: Iterable[str]) -> str:
     return items and f"<p>{title}: {items}</p>\n"
 
 
+def texts_in(variable: IRVariable) -> list[str]:
+    value = variable.initializer
+    if not value or variable.module.size_of(value.type) > MAX_VARIABLE_SIZE:
+        return []
+    data = variable.module.bytes_of(value)[0]
+    runs = TEXT.findall(data.decode(errors="replace") + "\0")
+    narrow = [text for text, end in runs if end]
+    return narrow + [text.replace(b"\0", b"").decode() for text in WIDE_TEXT.findall(data)]
+
+
 def still_visible(unit: Unit) -> str:
     symbols = [
         each
         for each in (*unit.module.functions, *unit.module.variables)
         if not each.name.startswith("llvm.") and each.section != "llvm.metadata"
     ]
-    data = [
-        each.initializer.data or b""
-        for each in unit.module.variables
-        if each.initializer and each.section != "llvm.metadata"
-    ]
-    texts = [text.replace(b"\0", b"").decode() for each in data for text in TEXT.findall(each)]
+    texts = [text for each in symbols if isinstance(each, IRVariable) for text in texts_in(each)]
     imports = [each for each in symbols if each.is_declaration]
     exports = [
         each
