@@ -47,17 +47,6 @@ private:
   SmallVector<std::pair<Instruction *, MDNode *>> Originals;
 };
 
-/// A split compile cuts by the order of the functions in the source, which the IR does not show.
-void printSourceOrder(Module &M, raw_ostream &Stream) {
-  SmallVector<std::pair<uint32_t, StringRef>> Order;
-  for (Function &F : M.getFunctionDefs())
-    Order.emplace_back(engine_split_source_position(wrap(&F)), F.getName());
-  llvm::sort(Order);
-  uint32_t Previous = 0;
-  for (const auto &[Position, Name] : Order)
-    Stream << (std::exchange(Previous, Position) == Position ? '=' : '<') << Name;
-}
-
 bool holdsChecksumsPlainly(clang::CompilerInstance &Compiler) {
   const clang::CodeGenOptions &Options = Compiler.getCodeGenOpts();
   // Other formats have sums over their sections. A module or a dump would show the stand-ins.
@@ -112,8 +101,7 @@ void engine_incremental_hash(const unit_work *Self, llvm_blake3_hasher *Hasher) 
   for (const Function &F : M)
     if (const uint32_t *Counter = engine_ir_name_counter(Self->module, wrap(&F)))
       Rest << ' ' << *Counter;
-  if (split_wanted())
-    printSourceOrder(M, Rest);
+  Rest << split_survey_text();
   llvm_blake3_hasher_update(Hasher, Bytes.data(), Bytes.size());
 }
 

@@ -108,7 +108,6 @@ NEVERC_WRAP(
       &Compiler == neverc::currentCompiler() && &Options == &Compiler.getCodeGenOpts();
   const bool HasSource = IsUnit && Compiler.hasASTContext() && !Options.ClearASTBeforeBackend;
   const SaveAndRestore Lent(Generator, HasSource ? codeGeneratorOf(Consumer) : Generator);
-  const SaveAndRestore<const clang::BackendConsumer *> Placing(neverc::CurrentConsumer, Consumer);
   const auto Emit = [&](Module *Final, neverc::ProductStream Stream) {
     neverc::emitSplittable(realEmitBackendOutput, Compiler, Options, Layout, Final, Action,
                            std::move(Files), std::move(Stream), Consumer);
@@ -117,12 +116,17 @@ NEVERC_WRAP(
     Emit(M, std::move(Output));
     return;
   }
+  const bool MaySplit = Consumer && Options.OptimizationLevel > 0 && split_wanted();
+  if (MaySplit)
+    split_survey_begin(Consumer, wrap(M));
   neverc::emitOrReuse(Options, *M, Action, std::move(Output), [&](neverc::ProductStream Stream) {
     if (ir_compile_wanted())
       emitThroughPlugins(Compiler, M, Action, std::move(Stream), Emit);
     else
       Emit(M, std::move(Stream));
   });
+  if (MaySplit)
+    split_survey_end();
 }
 
 NEVERC_WRAP(PreservedAnalyses, RunModulePasses,

@@ -1,5 +1,6 @@
 // Reversible changes to IR.
 
+#include "driver/private_field.h"
 #include "engine/ir_edits.h"
 
 #include "llvm/IR/Constants.h"
@@ -12,18 +13,8 @@
 
 using namespace llvm;
 
-// An exact rollback has to restore a few private fields, for which LLVM has no setter. Naming one
-// in an explicit instantiation is allowed, and fails to compile if it changes. The rollback tests
-// pin what they mean.
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define PRIVATE_FIELD(Accessor, Class, Type, Field)                                                \
-  Type &Accessor(Class &Object);                                                                   \
-  template <Type Class::*Member> struct Accessor##Definition {                                     \
-    friend Type &Accessor(Class &Object) { return Object.*Member; }                                \
-  };                                                                                               \
-  template struct Accessor##Definition<&Class::Field>
-// NOLINTEND(bugprone-macro-parentheses)
-
+// An exact rollback has to restore a few private fields, for which LLVM has no setter. The rollback
+// tests pin what they mean.
 namespace {
 
 PRIVATE_FIELD(nextUse, Use, Use *, Next);

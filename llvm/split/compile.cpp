@@ -200,9 +200,10 @@ std::optional<clang::FullSourceLoc>
 sourceLocationOf(const clang::BackendConsumer *, const Function &) asm(
     "_ZNK5clang15BackendConsumer25getFunctionSourceLocationERKN4llvm8FunctionE");
 
-uint32_t engine_split_source_position(LLVMValueRef F) {
-  const auto Place = neverc::CurrentConsumer
-                         ? sourceLocationOf(neverc::CurrentConsumer, *unwrap<Function>(F))
-                         : std::nullopt;
-  return Place && Place->isValid() ? Place->getExpansionLoc().getRawEncoding() : 0;
+split_place engine_split_place(const void *Source, LLVMValueRef F) {
+  const auto Place =
+      sourceLocationOf(static_cast<const clang::BackendConsumer *>(Source), *unwrap<Function>(F));
+  if (!Place || Place->isInvalid())
+    return {};
+  return {Place->getExpansionLoc().getRawEncoding(), Place->getPresumedLoc().getLine()};
 }

@@ -16,9 +16,6 @@ void emitSplittable(decltype(clang::emitBackendOutput) *Real, clang::CompilerIns
                     std::unique_ptr<llvm::raw_pwrite_stream> Output,
                     clang::BackendConsumer *Consumer);
 
-/// Knows where the functions of the unit that this thread is compiling stand in the source.
-inline thread_local const clang::BackendConsumer *CurrentConsumer;
-
 /// Whether the module is a part whose optimiser is still to run.
 bool awaitsOptimizerAsPart(const llvm::Module &M);
 

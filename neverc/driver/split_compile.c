@@ -2,6 +2,7 @@
 
 #include "domains/incremental/parts.h"
 #include "domains/mir/parts.h"
+#include "domains/split/lines.h"
 #include "domains/split/parts.h"
 #include "domains/split/route.h"
 #include "driver/turns.h"
@@ -94,14 +95,17 @@ static GBytes *produce_part(const batch *self, GBytes *bitcode) {
 }
 
 static void *make_result(batch *self, const split_part *part) {
+  g_autoptr(GArray) lines = g_array_new(false, false, sizeof(uint32_t));
   g_mutex_lock(&self->lock);
-  g_autoptr(GBytes) bitcode = split_part_bitcode(self->plan, part);
+  g_autoptr(GBytes) bitcode = split_part_bitcode(self->plan, part, lines);
   g_mutex_unlock(&self->lock);
   g_autoptr(GBytes) result = produce_part(self, bitcode);
   if (!result || self->stage->last_pass)
     return g_steal_pointer(&result);
-  object_file *object = NULL;
-  return model_read(result, &object) == OK ? object : NULL;
+  g_autoptr(object_file) object = NULL;
+  if (model_read(result, &object) != OK || (lines->len && !lines_restore(object, lines)))
+    return NULL;
+  return g_steal_pointer(&object);
 }
 
 static void work_on_part(size_t turn, void *data) {

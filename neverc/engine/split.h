@@ -18,6 +18,20 @@ typedef struct split_unit {
 } split_unit;
 
 bool split_wanted(void);
+
+typedef struct split_place {
+  // A number that rises through each file, or 0 for a function that is not from the source.
+  uint32_t position;
+  uint32_t line;
+} split_place;
+// `source` is the front end's record of the unit.
+split_place engine_split_place(const void *source, LLVMValueRef function);
+// Between these two the thread knows what the cut takes from the source, beyond the IR.
+void split_survey_begin(const void *source, LLVMModuleRef module);
+void split_survey_end(void);
+// All of that, for a key. It is empty outside a survey.
+const char *split_survey_text(void);
+
 // Stands in for the optimisation pipeline, through the three adapters below.
 void split_optimize(split_unit *unit);
 // Called when the back end is about to run.
@@ -70,14 +84,22 @@ typedef struct split_member {
 LLVMModuleRef engine_split_extract(LLVMModuleRef module, split_member *members, size_t count,
                                    bool is_first, bool keeps_offsets);
 GBytes *engine_split_bitcode(LLVMModuleRef module);
+// The same, with each line number of the debug information as `replace` gives it. They are asked
+// for in an order that does not depend on them.
+GBytes *engine_split_renumbered_bitcode(LLVMModuleRef module,
+                                        uint32_t (*replace)(void *data, const void *file,
+                                                            uint32_t line),
+                                        void *data);
+// Calls `visit` for each line number in a .debug_info section, as long as that returns true.
+// Returns whether it has for all.
+bool engine_split_each_line_field(GBytes *info, GBytes *abbreviations,
+                                  bool (*visit)(void *data, size_t offset, size_t size),
+                                  void *data);
 // Replaces the contents of the unit's module with the parts, which are GBytes of bitcode.
 void engine_split_join(split_unit *unit, const GPtrArray *parts);
 // Moves a function or variable to the end of the module's list.
 void engine_split_move_to_end(LLVMValueRef symbol);
 
-// A number that rises through each source file, or 0 for a function that is not from the source.
-// Only the thread of the unit's job may ask.
-uint32_t engine_split_source_position(LLVMValueRef function);
 // Whether another definition may take the place of this one.
 bool engine_split_is_interposable(LLVMValueRef symbol);
 // The symbol that `!associated` names, or NULL.

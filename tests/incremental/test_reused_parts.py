@@ -96,3 +96,10 @@ def test_the_order_of_statics_in_the_source_counts(work):
     for order in statics, statics[::-1]:
         work.write("main.c", "".join(order) + f"int sum(int x) {{ return {total}; }}")
         assert again(work).endswith(KEPT)
+
+
+def test_lines_that_only_move_cost_no_part(work):
+    write_functions(work, "1")
+    again(work, "-g")
+    write_functions(work, "1\n\n\n")
+    assert compiled_parts(again(work, "-g")) == 0

@@ -232,3 +232,35 @@ def test_the_parts_share_their_names(work):
     compile_in_parts(work)
     names = work.run("llvm-dwarfdump-22", "--debug-str", "split.o").stdout
     assert names.count('"total"') == names.count('"int"') == 1
+
+
+def lines_of(work, program):
+    """Where some functions declare things, and the places that the line table has for statements."""
+    arguments = (f"--name={name}" for name in ("interpret", "sum", "shared_static"))
+    entries = work.run("llvm-dwarfdump-22", "--show-children", *arguments, program).stdout
+    table = work.run("llvm-dwarfdump-22", "--debug-line", program).stdout
+    return (
+        set(re.findall(r"(decl_line|call_line)\s+\((\d+)\)", entries)),
+        set(re.findall(r"(?m)^0x\w+ +(\d+) +(\d+) .*is_stmt", table)),
+    )
+
+
+@pytest.mark.parametrize(
+    ("first_line", "flags"),
+    [
+        (1, "-gdwarf-5"),
+        (65480, "-gdwarf-3"),
+        (4000000, "-gdwarf64"),
+        (200, "--target=riscv64-linux-gnu"),
+        (200, "--target=i686-linux-gnu -gdwarf-4"),
+    ],
+)
+def test_line_numbers_are_clangs(work, first_line, flags):
+    source = work.write("in.c", f"#line {first_line}\n{FEATURES.read_text()}")
+    compile_in_parts(work, "-fno-inline", *flags.split(), source=source)
+    work.neverc("-Qunused-arguments", *flags.split(), "split.o", "-o", "split")
+    work.neverc("-O2", "-g", "-fno-inline", *flags.split(), source, "-o", "whole")
+    (declared, statements), whole = lines_of(work, "split"), lines_of(work, "whole")
+    assert declared == whole[0] != set()
+    # The code is not quite the same.
+    assert len(statements ^ whole[1]) < len(statements) / 5

@@ -120,12 +120,21 @@ digest keys_of_file(const char *path) {
 }
 
 // Those that Clang never sees, such as --split-compile.
-static void add_own_options(llvm_blake3_hasher *hasher) {
+static char *list_own_options(void) {
+  GString *list = g_string_new("");
   g_autoptr(GArray) options = arguments_parse(invocation.arguments);
   g_autoptr(GPtrArray) unknown = options_all_values(options, OPTION_UNKNOWN);
   for (size_t i = 0; i < unknown->len; i++)
     if (!is_incremental_option(unknown->pdata[i]))
-      keys_add_text(hasher, unknown->pdata[i]);
+      g_string_append_printf(list, "%zu:%s", strlen(unknown->pdata[i]), (char *)unknown->pdata[i]);
+  return g_string_free(list, false);
+}
+
+static void add_own_options(llvm_blake3_hasher *hasher) {
+  static char *list;
+  if (g_once_init_enter(&list))
+    g_once_init_leave(&list, list_own_options());
+  keys_add_text(hasher, list);
 }
 
 digest keys_of_options(const struct job *job) {

@@ -118,7 +118,7 @@ static void scan_symbol(scan *self) {
   if (!LLVMIsAFunction(symbol))
     return;
   if (!LLVMIsDeclaration(symbol))
-    self->user->source_position = engine_split_source_position(symbol);
+    self->user->source = split_survey_of(symbol);
   self->user->may_draw_warning = ir_has_attribute(symbol, "warn-stack-size");
   ir_each_block (block, symbol)
     ir_each_instruction (instruction, block) {
@@ -229,8 +229,10 @@ split_graph *split_graph_new(LLVMModuleRef module, bool keeps_names) {
   }
   tie_what_cannot_part(self);
   follow_sole_users(self);
-  EACH_NODE (node, self->nodes)
+  EACH_NODE (node, self->nodes) {
     split_head_of(node)->cluster_size += node->size;
+    split_head_of(node)->source.records_line |= node->source.records_line;
+  }
   name_nodes(self, keeps_names);
   return self;
 }

@@ -1,6 +1,8 @@
 // A module's symbols, what each refers to, and the clusters that must or should stay together.
 #pragma once
 
+#include "domains/split/survey.h"
+
 #include <glib.h>
 #include <llvm-c/Types.h>
 
@@ -11,8 +13,8 @@ struct split_node {
   // unless `keeps_names` was asked for.
   char *name;
   size_t position;
-  // See engine_split_source_position. It is 0 for all but the functions that are defined.
-  uint32_t source_position;
+  // Of a function that is defined. A cluster's head records a line if any member does.
+  source_facts source;
   GPtrArray *references;
   // Of a local symbol: the one symbol that refers to it, if there is only one.
   split_node *sole_user;

@@ -4,6 +4,7 @@
 #include "domains/ir/linking.h"
 #include "domains/object/merge.h"
 #include "domains/split/assembly.h"
+#include "domains/split/lines.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/Core.h>
@@ -62,15 +63,16 @@ static void put_used_lists(const split_plan *plan, LLVMModuleRef module, const G
   }
 }
 
-GBytes *split_part_bitcode(const split_plan *plan, const split_part *part) {
+GBytes *split_part_bitcode(const split_plan *plan, const split_part *part, GArray *lines) {
   g_autoptr(GArray) list = g_array_new(false, false, sizeof(split_member));
   add_members(plan, list, part->defined, SPLIT_DEFINED);
   add_members(plan, list, part->copied, SPLIT_COPIED);
   add_members(plan, list, part->declared, SPLIT_DECLARED);
   split_member *members = (split_member *)list->data;
-  LLVMModuleRef module =
-      engine_split_extract(plan->module, members, list->len, part == plan->parts->pdata[0],
-                           plan->meets_plugins || !plan->makes_objects);
+  // By a plugin or a diagnostic, which need its true places in the source.
+  bool is_seen_again = plan->meets_plugins || !plan->makes_objects;
+  LLVMModuleRef module = engine_split_extract(plan->module, members, list->len,
+                                              part == plan->parts->pdata[0], is_seen_again);
   for (size_t i = 0; i < list->len; i++)
     if (i >= part->defined->len || ((split_node *)part->defined->pdata[i])->is_shared)
       share(&members[i]);
@@ -82,7 +84,8 @@ GBytes *split_part_bitcode(const split_plan *plan, const split_part *part) {
   const char *assembly = part == plan->parts->pdata[0] ? plan->assembly : plan->common_assembly;
   if (plan->makes_objects)
     LLVMSetModuleInlineAsm2(module, assembly, strlen(assembly));
-  GBytes *bitcode = engine_split_bitcode(module);
+  bool hides_lines = !is_seen_again && LLVMGetNamedMetadataNumOperands(module, "llvm.dbg.cu") == 1;
+  GBytes *bitcode = hides_lines ? lines_hide(module, lines) : engine_split_bitcode(module);
   LLVMDisposeModule(module);
   return bitcode;
 }

@@ -4,8 +4,9 @@
 #include "domains/object/model.h"
 #include "domains/split/plan.h"
 
-// Bitcode that stands alone. Calls must not overlap, since they work in the module's context.
-GBytes *split_part_bitcode(const split_plan *plan, const split_part *part);
+// Bitcode that stands alone. `lines` is filled if that has stand-ins, as lines.h describes. Calls
+// must not overlap, since they work in the module's context.
+GBytes *split_part_bitcode(const split_plan *plan, const split_part *part, GArray *lines);
 
 // Replaces the unit's module with the optimised parts, and gives its symbols their linkage, names
 // and order again. The plan is of no further use.

@@ -113,15 +113,15 @@ static int by_name(const void *left, const void *right) {
 }
 
 // Neighbours in the source call the same functions and use the same types, so parts need fewer
-// copies of both. And an edit moves the line numbers of no part before it.
+// copies of both.
 static int by_source_order(const void *left, const void *right) {
-  uint32_t a = (*(split_node *const *)left)->source_position;
-  uint32_t b = (*(split_node *const *)right)->source_position;
+  size_t a = (*(split_node *const *)left)->source.rank;
+  size_t b = (*(split_node *const *)right)->source.rank;
   return a != b ? (a > b) - (a < b) : by_name(left, right);
 }
 
 // Similar names have similar hashes, so the bits are mixed.
-static uint32_t rank_of(const split_node *node) {
+static uint32_t lot_of(const split_node *node) {
   return g_str_hash(node->name) * 0x9e3779b97f4a7c15 >> 32;
 }
 
@@ -140,7 +140,7 @@ static void deal_range(split_plan *self, split_node **heads, size_t count, size_
   size_t margin = (count + 2) / 3;
   size_t cut = margin;
   for (size_t i = margin; i <= count - margin; i++)
-    cut = rank_of(heads[i]) < rank_of(heads[cut]) ? i : cut;
+    cut = lot_of(heads[i]) < lot_of(heads[cut]) ? i : cut;
   deal_range(self, heads, cut, part_size);
   deal_range(self, heads + cut, count - cut, part_size);
 }
@@ -158,8 +158,10 @@ static size_t part_size_for(const split_plan *self, const split_settings *settin
   return part_size;
 }
 
+// Those that change with every new line above them are kept from the others.
 static void deal_clusters(split_plan *self, const GPtrArray *sorted, size_t part_size) {
   g_autoptr(GPtrArray) heads = g_ptr_array_new();
+  g_autoptr(GPtrArray) with_lines = g_ptr_array_new();
   EACH_NODE (node, sorted) {
     if (node->leader != node || node->owner || LLVMIsDeclaration(node->value))
       continue;
@@ -168,9 +170,10 @@ static void deal_clusters(split_plan *self, const GPtrArray *sorted, size_t part
     else if (node->cluster_size > part_size / 2)
       node->owner = add_part(self);
     else
-      g_ptr_array_add(heads, node);
+      g_ptr_array_add(node->source.records_line ? with_lines : heads, node);
   }
   deal_range(self, (split_node **)heads->pdata, heads->len, part_size);
+  deal_range(self, (split_node **)with_lines->pdata, with_lines->len, part_size);
 }
 
 static void assign_owners(split_plan *self, const split_settings *settings, bool has_spares) {
