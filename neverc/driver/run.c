@@ -8,6 +8,7 @@
 #include "driver/plugins.h"
 #include "driver/query.h"
 #include "driver/scheduler.h"
+#include "driver/summary_rounds.h"
 #include "host/diagnostics.h"
 #include "host/session.h"
 #include "job/arguments.h"
@@ -118,7 +119,11 @@ static bool run_jobs(void) {
   if (is_dry_run(options))
     return true;
   outer_caches_begin(invocation.jobs);
-  return scheduler_run(invocation.jobs, !session_has_plugins() || session_is_thread_safe());
+  bool succeeded =
+      summary_rounds_run(invocation.jobs) &&
+      scheduler_run(invocation.jobs, !session_has_plugins() || session_is_thread_safe());
+  summary_rounds_clean_up();
+  return succeeded;
 }
 
 // After a failure before the first job, what the jobs would have replaced is out of date.

@@ -379,6 +379,21 @@ def register_convention(trial):
 
 
 @example
+def lock_pairs(trial):
+    source = """
+        int pthread_mutex_lock(void *), pthread_mutex_unlock(void *), m;
+        int f(int a) { pthread_mutex_lock(&m); if (a) return 1; return pthread_mutex_unlock(&m); }
+    """
+    assert "still held" in trial.compile(source)
+
+
+@example
+def taint(trial):
+    source = 'char *getenv(const char *); int system(const char *); int f(void) { return system(getenv("A")); }'
+    assert "reaches 'system'" in trial.compile(source)
+
+
+@example
 def resource_leaks(trial):
     source = "void *malloc(__SIZE_TYPE__); int f(void) { char *p = malloc(1); return *p = 1; }"
     assert "still held" in trial.compile(source)

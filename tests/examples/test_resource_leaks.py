@@ -27,6 +27,22 @@ void only_shown(int quiet) {
   show(p);
   if (quiet) free(p);
 }
+static char *fresh(void) { char *p = malloc(1); if (!p) abort(); return p; }
+static void look(char *p) { *p = 0; }
+int wrapped(int n) {
+  char *p = fresh();  // warning: the result of 'fresh' is still held at the return at line 28
+  look(p);
+  if (n) return 1;
+  free(p);
+  return 0;
+}
+static void loses(void) { char *p = malloc(1); *p = 0; }  // warning: 'malloc' is still held
+void calls_it(void) { loses(); }
+void after_loop(void) {
+  char *p = malloc(99);  // warning: 'malloc' is still held at the end
+  for (int i = 0; i < 99; i++) fread(p + i, 1, 1, stdin);
+}
+void for_ever(void) { for (char *p;;) show(p = malloc(1)); }  // warning: 'malloc' is overwritten
 """
 
 TIDY = """
@@ -48,6 +64,20 @@ out:
   if (file) fclose(file);
   return 0;
 }
+void alias(void) { char *p = malloc(1), *q = p; p = 0; free(q); }
+static void dispose(void *p) { if (p) free(p); }
+void wrapped(void) { dispose(malloc(1)); }
+char *filled(const char *s) { return __builtin_strcpy(malloc(9), s); }
+struct box by_value(void) { struct box b = {malloc(1)}; return b; }
+void in_member(void) { struct box b; b.content = malloc(1); keep(&b); }
+int verbose;
+void by_global(void) { char *p = 0; if (verbose) p = malloc(1); keep(0); if (verbose) free(p); }
+void array(void) {
+  char *all[9];
+  for (int i = 0; i < 9; i++) all[i] = malloc(1);
+  for (int i = 0; i < 9; i++) free(all[i]);
+}
+char *grown(void) { char *p = malloc(1), *q = realloc(p, 2); if (!q) free(p); return q; }
 """
 
 

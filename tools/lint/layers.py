@@ -14,7 +14,7 @@ from pathlib import Path
 from tools.project import ROOT, run
 
 DOMAINS = (
-    *("core", "architecture", "source", "ast", "sema", "prep"),
+    *("core", "architecture", "source", "ast", "sema", "paths", "prep"),
     *("ir", "target", "mc", "mir", "object", "incremental", "split", "link", "lto", "diagnostics"),
     "patterns",
 )

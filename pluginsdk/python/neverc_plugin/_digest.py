@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "6e1e569ef804eeeb"
+DIGEST = "61f15116607a1e3b"

@@ -15,6 +15,7 @@ from neverc_plugin._conveniences import core as _core_conveniences
 from neverc_plugin._conveniences import ir_analysis as _ir_analysis_conveniences
 from neverc_plugin._conveniences import ir_calls as _ir_calls_conveniences
 from neverc_plugin._conveniences import language as _language_conveniences
+from neverc_plugin._conveniences import paths as _paths_conveniences
 from neverc_plugin._conveniences import patterns as _patterns_conveniences
 from neverc_plugin._conveniences import reporting as _reporting_conveniences
 from neverc_plugin._conveniences import targets as _targets_conveniences
@@ -308,6 +309,16 @@ class Context(CallScope):
     def ast_editor(self, kinds: Iterable[_names.NodeClass | str], *, system_headers: bool | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Calls back for each node of some kinds, children first, just before code generation. It leaves
         out statements and expressions that are not replaceable."""
+    @overload
+    def on_path(self, events: Literal['enter', 'before_call', 'after_call', 'load', 'store', 'return', 'dead', 'escape'] | Iterable[Literal['enter', 'before_call', 'after_call', 'load', 'store', 'return', 'dead', 'escape']], fn: Callable[[Frame, ExecutionPath], None], only: Iterable[str] | None = ..., with_state: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Calls back for events on the paths through each function, once the unit has been checked."""
+    @overload
+    def on_path(self, events: Literal['enter', 'before_call', 'after_call', 'load', 'store', 'return', 'dead', 'escape'] | Iterable[Literal['enter', 'before_call', 'after_call', 'load', 'store', 'return', 'dead', 'escape']], *, only: Iterable[str] | None = ..., with_state: bool | None = ..., enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
+        """Calls back for events on the paths through each function, once the unit has been checked."""
+    def protocol(self, rule: str, acquires: Iterable[str], releases: Iterable[str], requires: Iterable[str] | None = ..., forbids: Iterable[str] | None = ..., help: str | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Checks that what is acquired is released on every path."""
+    def taint(self, rule: str, sources: Iterable[str], sinks: Iterable[str], sanitizers: Iterable[str] | None = ..., copies: Iterable[str] | None = ..., help: str | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Reports at each sink that data from a source can reach."""
     @overload
     def module_pass(self, phase: _PhaseOf[_Frame], fn: Callable[[_Frame, IRModule], None], only: Iterable[str] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back with the module."""
@@ -1831,6 +1842,92 @@ class CFGBlock(Object):
     @builtins.property
     def is_reachable(self) -> bool:
         """Whether some path from the entry leads to it."""
+
+class ExecutionPath(Object):
+    """One path through the code, at the event that a path callback is called for."""
+    @builtins.property
+    def event(self) -> str:
+        """What has happened, such as \"before_call\"."""
+    @builtins.property
+    def node(self) -> Node:
+        """Where it has happened. At the end of a function without a `return`, this is the body."""
+    @builtins.property
+    def function(self) -> Node:
+        """The function that the path is in."""
+    @builtins.property
+    def depth(self) -> int:
+        """How many calls the path has gone into, and not left."""
+    @builtins.property
+    def callee(self) -> Node | None:
+        """The function that is called, also through a pointer, if that is known."""
+    @builtins.property
+    def arguments(self) -> Collection[SymbolicValue]:
+        """The arguments of a call, or of the function that starts."""
+    @builtins.property
+    def value(self) -> SymbolicValue | None:
+        """What a call has given, what is returned, loaded or stored, or what has died or escaped."""
+    @builtins.property
+    def address(self) -> SymbolicValue | None:
+        """The address of a load or store."""
+    def __str__(self) -> str:
+        """The event and its line."""
+    def _get(self, key: Any) -> Any:
+        """What the state has for a symbolic value or a string, if anything."""
+    def _set(self, key: Any, value: Any) -> None:
+        """Gives the key a bool, a number, a text, a symbolic value or a node, or with no value removes
+        it. A value of the kind \"unknown\" is never kept as a key."""
+    @builtins.property
+    def _keys(self) -> tuple[Any, ...]:
+        """The keys of the state: strings in order, then values from the oldest."""
+    def value_of(self, node: Node) -> SymbolicValue:
+        """The value of a variable that is still needed, or of an operand of the current statement."""
+    def load(self, address: SymbolicValue, type: CType | None = ...) -> SymbolicValue:
+        """What is stored at an address, as the type or else as what it is known to hold."""
+    def can_be(self, value: SymbolicValue, relation: str, other: Any) -> bool:
+        """Whether the value can compare thus, such as by \"==\" or \"<\", with an integer or another value."""
+    def must_be(self, value: SymbolicValue, relation: str, other: Any) -> bool:
+        """Whether it is known to compare thus."""
+    def bounds(self, value: SymbolicValue) -> tuple[int | None, int | None]:
+        """The least and the greatest that an integer can be. Other values have neither."""
+    def assume(self, value: SymbolicValue, relation: str, other: Any) -> bool:
+        """Narrows the path to where the comparison holds. If that is nowhere, it ends the path."""
+    def split(self, value: SymbolicValue, relation: str, other: Any) -> tuple[ExecutionPath | None, ExecutionPath | None]:
+        """Splits the path into where the comparison holds, which is this path, and where it does not.
+        A way that is impossible is null."""
+    def fork(self) -> ExecutionPath:
+        """A copy that goes on as well, for when something can turn out in several ways."""
+    def stop(self) -> None:
+        """Ends the path, for this plugin alone."""
+    def note(self, message: str, about: Any | None = ...) -> None:
+        """Adds a step to later reports: to all, or to those about one value or string."""
+    def report(self, message: str, rule: str | None = ..., at: Object | None = ..., about: Any | None = ...) -> None:
+        """Warns at `at`, or else at the event, with the steps that lead there. Of the paths that give
+        the same message at one place, only the first is shown."""
+    @builtins.property
+    def state(self) -> MutableMapping[Any, Any]:
+        """The plugin's own state on this path.
+
+        Keys are symbolic values and strings. Values are those, numbers, bools and nodes."""
+
+class SymbolicValue(Object):
+    """What the analyser knows a value as. Two are equal if it knows that they are the same value,
+    through whichever variables and casts they came. To keep one, put it in the path's state."""
+    @builtins.property
+    def kind(self) -> str:
+        """\"constant\", \"symbol\" or \"expression\"; the address of a \"variable\", \"function\", \"field\",
+        \"element\" or of \"unnamed\" memory; a struct's \"copy\" or initialiser \"list\"; or \"unknown\"."""
+    @builtins.property
+    def declaration(self) -> Node | None:
+        """The variable, function or field whose address it is."""
+    @builtins.property
+    def base(self) -> SymbolicValue | None:
+        """The address that a field or element is in, or that a symbol or copy was read from. An array's
+        first element has the array's own address."""
+    @builtins.property
+    def operands(self) -> Collection[SymbolicValue]:
+        """The parts of an expression or list, or an element's index."""
+    def __str__(self) -> str:
+        """As C would write it, with `?` for what has no name."""
 
 class ASTBuilder(Object):
     """A transaction on the declaration that is about to go to code generation."""

@@ -7,6 +7,7 @@
 #define NEVERC_SEMA_SEMA_H
 
 #include "neverc/ast/ast.h"
+#include "neverc/sema/paths.h"
 
 /// A transaction on the declaration that is about to go to code generation.
 NEVERC_HANDLE(NevercASTBuilder, ASTBuilder, EDITION);
@@ -24,7 +25,7 @@ typedef struct NevercASTEditorDescriptor {
   void *UserData;
 } NevercASTEditorDescriptor;
 
-/// Lookup, layout, building checked nodes and replacing nodes.
+/// Lookup, layout, building checked nodes, replacing nodes, and path checkers.
 NEVERC_TABLE(NevercSemaAPI, SEMA, sema.SEMA, 1) {
   NevercTableHeader Header;
 
@@ -186,6 +187,132 @@ NEVERC_TABLE(NevercSemaAPI, SEMA, sema.SEMA, 1) {
   NEVERC_METHOD(macro_expression)
   NevercStatus (*GetMacroExpression)(NevercScope scope, const char *name,
                                      NEVERC_OPTIONAL NevercASTNode *expression);
+
+  /// Calls back for events on the paths through each function, once the unit has been checked.
+  NEVERC_METHOD(on_path)
+  NEVERC_REGISTERS
+  NevercStatus (*RegisterPathCallback)(NevercContext context,
+                                       const NevercPathCallbackDescriptor *callback);
+  /// Checks that what is acquired is released on every path.
+  NEVERC_METHOD(protocol)
+  NEVERC_REGISTERS
+  NevercStatus (*RegisterProtocol)(NevercContext context, const NevercProtocolDescriptor *protocol);
+  /// Reports at each sink that data from a source can reach.
+  NEVERC_METHOD(taint)
+  NEVERC_REGISTERS
+  NevercStatus (*RegisterTaint)(NevercContext context, const NevercTaintDescriptor *taint);
+
+  /// What has happened, such as "before_call".
+  NEVERC_PROPERTY(event)
+  NevercStatus (*GetPathEvent)(NevercExecutionPath path, NevercName *event);
+  /// Where it has happened. At the end of a function without a `return`, this is the body.
+  NEVERC_PROPERTY(node)
+  NevercStatus (*GetPathNode)(NevercExecutionPath path, NevercASTNode *node);
+  /// The function that the path is in.
+  NEVERC_PROPERTY(function)
+  NevercStatus (*GetPathFunction)(NevercExecutionPath path, NevercASTNode *function);
+  /// How many calls the path has gone into, and not left.
+  NEVERC_PROPERTY(depth)
+  NevercStatus (*GetPathDepth)(NevercExecutionPath path, uint32_t *depth);
+  /// The function that is called, also through a pointer, if that is known.
+  NEVERC_PROPERTY(callee)
+  NevercStatus (*GetPathCallee)(NevercExecutionPath path, NEVERC_OPTIONAL NevercASTNode *callee);
+  /// The arguments of a call, or of the function that starts.
+  NEVERC_PROPERTY(arguments)
+  NevercStatus (*GetPathArguments)(NevercExecutionPath path, NevercSymbolicValueList *arguments);
+  /// What a call has given, what is returned, loaded or stored, or what has died or escaped.
+  NEVERC_PROPERTY(value)
+  NevercStatus (*GetPathValue)(NevercExecutionPath path,
+                               NEVERC_OPTIONAL NevercSymbolicValue *value);
+  /// The address of a load or store.
+  NEVERC_PROPERTY(address)
+  NevercStatus (*GetPathAddress)(NevercExecutionPath path,
+                                 NEVERC_OPTIONAL NevercSymbolicValue *address);
+  /// The event and its line.
+  NEVERC_METHOD(__str__)
+  NevercStatus (*PrintPath)(NevercExecutionPath path, const char **text);
+
+  /// What the state has for a symbolic value or a string, if anything.
+  NEVERC_METHOD(_get)
+  NevercStatus (*GetPathState)(NevercExecutionPath path, NevercVariant key, NevercVariant *value);
+  /// Gives the key a bool, a number, a text, a symbolic value or a node, or with no value removes
+  /// it. A value of the kind "unknown" is never kept as a key.
+  NEVERC_METHOD(_set)
+  NevercStatus (*SetPathState)(NevercExecutionPath path, NevercVariant key, NevercVariant value);
+  /// The keys of the state: strings in order, then values from the oldest.
+  NEVERC_PROPERTY(_keys)
+  NevercStatus (*GetPathKeys)(NevercExecutionPath path, NevercVariantList *keys);
+
+  /// The value of a variable that is still needed, or of an operand of the current statement.
+  NEVERC_METHOD(value_of)
+  NevercStatus (*GetValueOfNode)(NevercExecutionPath path, NevercASTNode node,
+                                 NevercSymbolicValue *value);
+  /// What is stored at an address, as the type or else as what it is known to hold.
+  NEVERC_METHOD(load)
+  NevercStatus (*LoadValue)(NevercExecutionPath path, NevercSymbolicValue address,
+                            NEVERC_OPTIONAL NevercCType type, NevercSymbolicValue *value);
+  /// Whether the value can compare thus, such as by "==" or "<", with an integer or another value.
+  NEVERC_METHOD(can_be)
+  NevercStatus (*CanValueBe)(NevercExecutionPath path, NevercSymbolicValue value,
+                             const char *relation, NevercVariant other, bool *result);
+  /// Whether it is known to compare thus.
+  NEVERC_METHOD(must_be)
+  NevercStatus (*MustValueBe)(NevercExecutionPath path, NevercSymbolicValue value,
+                              const char *relation, NevercVariant other, bool *result);
+  /// The least and the greatest that an integer can be. Other values have neither.
+  NEVERC_METHOD(bounds)
+  NevercStatus (*GetValueBounds)(NevercExecutionPath path, NevercSymbolicValue value,
+                                 NEVERC_OPTIONAL NevercInteger *least,
+                                 NEVERC_OPTIONAL NevercInteger *most);
+
+  /// Narrows the path to where the comparison holds. If that is nowhere, it ends the path.
+  NEVERC_METHOD(assume)
+  NevercStatus (*AssumeOnPath)(NevercExecutionPath path, NevercSymbolicValue value,
+                               const char *relation, NevercVariant other, bool *goes_on);
+  /// Splits the path into where the comparison holds, which is this path, and where it does not.
+  /// A way that is impossible is null.
+  NEVERC_METHOD(split)
+  NevercStatus (*SplitPath)(NevercExecutionPath path, NevercSymbolicValue value,
+                            const char *relation, NevercVariant other,
+                            NEVERC_OPTIONAL NevercExecutionPath *if_true,
+                            NEVERC_OPTIONAL NevercExecutionPath *if_false);
+  /// A copy that goes on as well, for when something can turn out in several ways.
+  NEVERC_METHOD(fork)
+  NevercStatus (*ForkPath)(NevercExecutionPath path, NevercExecutionPath *fork);
+  /// Ends the path, for this plugin alone.
+  NEVERC_METHOD(stop)
+  NevercStatus (*StopPath)(NevercExecutionPath path);
+
+  /// Adds a step to later reports: to all, or to those about one value or string.
+  NEVERC_METHOD(note)
+  NevercStatus (*AddPathNote)(NevercExecutionPath path, const char *message,
+                              NEVERC_OPTIONAL NevercVariant about);
+  /// Warns at `at`, or else at the event, with the steps that lead there. Of the paths that give
+  /// the same message at one place, only the first is shown.
+  NEVERC_METHOD(report)
+  NevercStatus (*ReportOnPath)(NevercExecutionPath path, const char *message,
+                               NEVERC_OPTIONAL const char *rule, NEVERC_OPTIONAL NevercHandle at,
+                               NEVERC_OPTIONAL NevercVariant about);
+
+  /// "constant", "symbol" or "expression"; the address of a "variable", "function", "field",
+  /// "element" or of "unnamed" memory; a struct's "copy" or initialiser "list"; or "unknown".
+  NEVERC_PROPERTY(kind)
+  NevercStatus (*GetValueKind)(NevercSymbolicValue value, NevercName *kind);
+  /// The variable, function or field whose address it is.
+  NEVERC_PROPERTY(declaration)
+  NevercStatus (*GetValueDeclaration)(NevercSymbolicValue value,
+                                      NEVERC_OPTIONAL NevercASTNode *declaration);
+  /// The address that a field or element is in, or that a symbol or copy was read from. An array's
+  /// first element has the array's own address.
+  NEVERC_PROPERTY(base)
+  NevercStatus (*GetValueBase)(NevercSymbolicValue value,
+                               NEVERC_OPTIONAL NevercSymbolicValue *base);
+  /// The parts of an expression or list, or an element's index.
+  NEVERC_PROPERTY(operands)
+  NevercStatus (*GetValueOperands)(NevercSymbolicValue value, NevercSymbolicValueList *operands);
+  /// As C would write it, with `?` for what has no name.
+  NEVERC_METHOD(__str__)
+  NevercStatus (*PrintValue)(NevercSymbolicValue value, const char **text);
 };
 
 #endif

@@ -7,7 +7,7 @@ from neverc_plugin import phases as _phases
 from neverc_plugin._descriptors import Interface
 
 SEMA = Interface('SEMA', 'NevercSemaAPI', 1)
-"""Lookup, layout, building checked nodes and replacing nodes."""
+"""Lookup, layout, building checked nodes, replacing nodes, and path checkers."""
 ANALYZE = _phases.SEMA_ANALYZE
 TOP_LEVEL_DECLARATION = _phases.SEMA_TOP_LEVEL_DECLARATION
 FUNCTION_BODY = _phases.SEMA_FUNCTION_BODY
