@@ -40,9 +40,8 @@ def build(work, lto, compiling, linking, attribute="__attribute__((noinline))", 
 
 
 def is_flattened(code):
-    """A block's large, random number is loaded in one place and branched on in another."""
-    tested = re.findall(r"(?:cmp|sub)l\s+\$(0x[0-9a-f]{6,}).*\n.*\tj", code)
-    return any(f"movl\t${number}" in code for number in tested)
+    """A state is decoded: multiplied by a large, random number, and cut to its top bits."""
+    return bool(re.search(r"imull\s+\$-?0x[0-9a-f]{6,}.*\n(.*\n)?.*shrl\s+\$0x17", code))
 
 
 @pytest.mark.parametrize("place", PLACES)
@@ -54,7 +53,6 @@ def test_each_function_is_protected_once(work, lto, place):
     assert work.execute() == expected
     for name in ("main", "mix"):
         assert is_flattened(code_of(work, name))
-        assert ".ollvm.key" in code_of(work, name)
 
 
 def test_the_link_leaves_protected_code_as_it_is(work, lto):

@@ -56,7 +56,7 @@ def test_each_file_is_judged_by_the_whole_programs_profile(work, protect, profil
     assert spared(report) == {"hot", "consume"}
     work.neverc(*(f"{file.stem}.o" for file in files))
     assert work.execute() == printed
-    hot = bodies(work, HOT, *(each for each in options if each != "--ollvm-fla"))["hot"]
+    hot = bodies(work, HOT, *options)["hot"]
     assert re.search(PLAIN_LOOP, hot)
     assert not re.search(r"xor i32 %\w+, 4321\n.*call i32 @consume", hot)
 

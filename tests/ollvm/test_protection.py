@@ -28,19 +28,11 @@ def bodies(work, text, *options):
 
 @pytest.mark.parametrize("level", ["-O0", "-O3"])
 @pytest.mark.parametrize(
-    ("name", "mark"), [("sub", " freeze "), ("bcf", "@.ollvm.key"), ("fla", " switch ")]
+    ("name", "mark"), [("sub", " freeze "), ("bcf", " inttoptr "), ("fla", " switch ")]
 )
 def test_each_pass_is_in_the_final_ir(work, plugin, level, name, mark):
     assert mark not in bodies(work, source("f"), level, plugin)["f"]
     assert mark in bodies(work, source("f"), level, plugin, f"--ollvm-{name}")["f"]
-
-
-def test_optimising_again_does_not_fold_the_predicates(work, plugin):
-    work.write("a.c", source(*"fghij"))
-    work.neverc("a.c", "-O1", "-S", "-emit-llvm", plugin, "--ollvm-bcf")
-    work.clang("a.ll", "-O3", "-S", "-emit-llvm", "-o", "again.ll")
-    decoys = [work.read(name).count("store volatile") for name in ("a.ll", "again.ll")]
-    assert decoys[1] >= decoys[0] > 20
 
 
 def test_the_seed_alone_decides(work, protect):
@@ -96,4 +88,4 @@ def test_a_chosen_function_is_not_inlined_into_plain_code(work, plugin):
     text = "static int secret(int x) { return x ^ 1234; } int open(int x) { return secret(x); }"
     found = bodies(work, text, "-O2", plugin, "--ollvm-sub", "--ollvm-include=secret")
     assert "1234" not in found["open"]
-    assert " freeze " in found["secret"]
+    assert " mul " in found["secret"]

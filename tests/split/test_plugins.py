@@ -81,8 +81,10 @@ def test_an_object_pass_gets_the_merged_object(work, expected):
 
 def test_ollvm(work, expected):
     plugin = f"-fplugin={EXAMPLES / 'ollvm/ollvm_plugin.py'}"
+    build(work)
+    plain = work.run("llvm-objdump-22", "-d", "split.o").stdout
     build(work, plugin, "--ollvm-sub", "--ollvm-bcf", "--ollvm-fla")
-    assert b".ollvm.key" in work.read_bytes("split.o")
+    assert len(work.run("llvm-objdump-22", "-d", "split.o").stdout) > 2 * len(plain)
     assert work.execute() == expected
 
 

@@ -1,64 +1,150 @@
-"""Control-flow flattening."""
+"""Control-flow flattening: blocks hand an encoded state to a dispatcher, which picks the next."""
 
 from __future__ import annotations
 
 from collections import Counter
+from functools import reduce
 from itertools import batched
 
+from ollvm_live import from_stack_address
 from ollvm_pass import Code, Pass
+from ollvm_registers import keep_in_registers, split_borders
 
-from neverc_plugin.objects import IRBlock, IRBuilder, IRInstruction, IRValue
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from neverc_plugin.objects import IRBlock, IRBuilder, IRInstruction, IRValue
 
-MAX_DISPATCH = 128
+# Much of the back end is worse than linear in the edges of one block.
+MAX_DISPATCH = 32
+# A state, times the function's multiplier, has its target's number above this many bits of noise.
+NOISE_BITS = 23
+# The first two would hoist every state out of the dispatcher's loop, and drown the register
+# allocator. Others would copy the dispatcher back into the blocks, or search long and find nothing.
+SKIPPED_PASSES = [
+    "early-machinelicm",
+    "machinelicm",
+    "early-tailduplication",
+    "tailduplication",
+    "branch-folder",
+    "block-placement",
+    "machine-cse",
+    "machine-sink",
+    "postra-machine-sink",
+    "machine-scheduler",
+    "machine-cp",
+    "machine-latecleanup",
+    "shrink-wrap",
+    "lrshrink",
+    "early-ifcvt",
+    "x86-cmov-conversion",
+    "x86-domain-reassignment",
+    "x86-optimize-leas",
+]
+
+
+class Flattener:
+    """Each state is a constant plus or minus a key, which is noise that differs from call to call."""
+
+    def __init__(self, code: Code, b: IRBuilder, jumps: int) -> None:
+        self.b = b
+        self.random = code.random
+        self.multiplier = self.random.getrandbits(32) | 1
+        self.inverse = pow(self.multiplier, -1, 2**32)
+        self.key = from_stack_address(
+            code,
+            b,
+            jumps,
+            lambda address: b.mul(b.and_(address, 2 ** (NOISE_BITS - 2) - 1), self.inverse),
+        )
+
+    def encode(self, number: int) -> int:
+        """It keeps clear of both ends of the number's range, to leave room for the key."""
+        noise = 2 ** (NOISE_BITS - 2) + self.random.getrandbits(NOISE_BITS - 1)
+        return ((number << NOISE_BITS) + noise) * self.inverse % 2**32
+
+    def dispatch(self, jumps: tuple[IRInstruction, ...], slots: list[IRInstruction]) -> None:
+        b = self.b
+        edges = [list(jump.successors) for jump in jumps]
+        targets = list(dict.fromkeys(target for each in edges for target in each))
+        self.random.shuffle(targets)
+        numbers = {target: number for number, target in enumerate(targets)}
+        dispatcher = b.add_block("dispatcher", after=jumps[0].block)
+        states: list[tuple[IRValue, IRBlock]] = []
+        for index, (jump, successors) in enumerate(zip(jumps, edges, strict=True)):
+            b.position_before(jump)
+            codes = [self.encode(numbers[each]) for each in successors]
+            chosen = b.select(jump.condition, *codes, "i32") if len(codes) == 2 else codes[0]
+            # If all used the key alike, an optimiser would move that into the dispatcher.
+            states.append((b.binary("sub" if index % 2 else "add", chosen, self.key()), jump.block))
+            b.br(dispatcher)
+            b.erase(jump)
+
+        # No state leads here. Memory whose address is used cannot be turned back into values.
+        otherwise = b.add_block("otherwise", after=dispatcher)
+        b.position_at_end(otherwise)
+        addresses = (b.convert(slot, "i32") for slot in slots)
+        states.append((reduce(b.xor, addresses, b.not_(self.key())), otherwise))
+        b.br(dispatcher)
+
+        b.position_at_end(dispatcher)
+        number = b.lshr(b.mul(b.phi("i32", states), self.multiplier), NOISE_BITS)
+        b.switch(number, otherwise, list(enumerate(targets)))
+        for target in self.random.sample(targets, len(targets)):
+            b.move_block(target, dispatcher)
+
+
+def relay_cases(b: IRBuilder, switch: IRInstruction) -> list[IRInstruction]:
+    """Gives a switch a plain jump for each of its targets."""
+    relays: dict[IRBlock, IRBlock] = {}
+    jumps = []
+    for index, target in enumerate(switch.successors):
+        if target not in relays:
+            relays[target] = b.add_block("relay", after=switch.block)
+            b.position_at_end(relays[target])
+            jumps.append(b.br(target))
+        b.set_successor(switch, index, relays[target])
+    return jumps
+
+
+def demote(code: Code, b: IRBuilder) -> list[IRInstruction]:
+    """Passes values between blocks in memory, except among spared ones. Returns the new slots."""
+    before = set(code.function.find("alloca"))
+    b.demote_all(code.function, keep_entry=True)
+    slots = [each for each in code.function.find("alloca") if each not in before]
+    return keep_in_registers(code, b, slots) if code.spared else slots
 
 
 def flatten(code: Code, b: IRBuilder) -> int:
     """Edges of computed goto, asm goto and unwinding cannot be rerouted, so they stay."""
-    if code.function.find("indirectbr", "callbr", "invoke"):
+    function = code.function
+    if function.find("indirectbr", "callbr", "invoke"):
         code.leave_visible("the edges of computed goto, asm goto and unwinding")
     jumps = [
         jump
-        for jump in code.function.find("br", "switch")
-        if jump.block not in code.spared and code.chosen()
+        for jump in function.find("br", "switch")
+        if not (code.spared and jump.block in code.spared) and code.chosen()
     ]
-    if funclets := code.function.funclets:
+    if funclets := function.funclets:
         owners = Counter(block for block, _ in funclets)
         jumps = [jump for jump in jumps if owners[jump.block] == 1]
     if not jumps:
         return 0
-    b.demote_all(code.function, keep_entry=True)
-    # Being volatile keeps the back end from threading the jumps back together.
-    state = b.alloca("i32")
-    # Each exception handler that is a funclet needs a dispatcher of its own.
-    pads = dict(code.function.funclets)
+    if code.spared:
+        split_borders(code, b)
+    else:
+        b.skip_machine_passes(function, SKIPPED_PASSES)
+    slots = demote(code, b)
+    # Each exception handler that is a funclet needs dispatchers of its own.
+    pads = dict(function.funclets)
     groups: dict[IRInstruction | None, list[IRInstruction]] = {}
     for jump in jumps:
-        groups.setdefault(pads.get(jump.block), []).append(jump)
-    for group in groups.values():
-        dispatch(code, b, group, state)
+        group = groups.setdefault(pads.get(jump.block) if pads else None, [])
+        group += relay_cases(b, jump) if jump.opcode == "switch" else [jump]
+    batches = [batch for group in groups.values() for batch in batched(group, MAX_DISPATCH)]
+    flattener = Flattener(code, b, sum(map(len, batches)))
+    for index, batch in enumerate(batches):
+        flattener.dispatch(batch, slots[index :: len(batches)])
     return len(jumps)
 
 
-def dispatch(code: Code, b: IRBuilder, jumps: list[IRInstruction], state: IRValue) -> None:
-    relays: dict[IRBlock, IRBlock] = {}
-    for jump in jumps:
-        for index, target in enumerate(jump.successors):
-            if target not in relays:
-                relays[target] = b.add_block("relay", after=jump.block)
-            b.set_successor(jump, index, relays[target])
-
-    # Register allocation is far worse than linear in what one dispatcher's loop holds.
-    for group in batched(relays, MAX_DISPATCH):
-        dispatcher = b.add_block("dispatcher", after=relays[group[0]])
-        numbers = code.random.sample(range(2**31), len(group))
-        cases = list(zip(numbers, code.random.sample(group, len(group)), strict=True))
-        for number, target in cases:
-            b.move_block(target, dispatcher)
-            b.position_at_end(relays[target])
-            b.store(number, state, "volatile")
-            b.br(dispatcher)
-        b.position_at_end(dispatcher)
-        b.switch(b.load("i32", state, "volatile"), cases[0][1], cases[1:])
-
-
-PASS = Pass("fla", "Route branches through one dispatcher", on_function=flatten)
+PASS = Pass("fla", "Route branches through a dispatcher", on_function=flatten)
