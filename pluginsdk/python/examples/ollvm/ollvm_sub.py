@@ -22,7 +22,7 @@ class Rewriter:
         self.width = type.width
         self.defined: set[IRValue] = set()
         # A wider product can be a call into a library that the program lacks.
-        register_width = 8 * code.unit.frame.target.pointer_size
+        register_width = 8 * code.unit.module.size_of("ptr")
         self.multiplies = type.kind == "integer" and self.width <= register_width
 
     def scale(self, value: IRValue, weight: int) -> IRValue:
