@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "61f15116607a1e3b"
+DIGEST = "7016e7d59003cbe9"

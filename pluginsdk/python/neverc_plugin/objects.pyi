@@ -97,6 +97,11 @@ class CallScope(Object):
     def rewrite(self, edits: Iterable[FixIt | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any]) -> None:
         """Adds one fix without a diagnostic. It fails if an edit covers only a part of a macro's
         expansion; the `spelling` of a location is in the macro's definition, which can be edited."""
+    def rename(self, declarations: Iterable[Node] | Node, name: str, message: str | None = ..., code: int | None = ..., rule: str | None = ...) -> None:
+        """Adds a fix that renames declarations of one name, with all their uses in the unit. With a
+        `message` it is the fix of a warning, under `code` or `rule`. It needs the whole unit, as a
+        visitor has it. If the program could change, it fails with NEVERC_STATUS_CONFLICT and says why
+        and where; no other unit then renames them either."""
     def read_file(self, path: str | PathLike[str]) -> bytes:
         """The bytes of a virtual header or a real file. A real one becomes a dependency of the outputs.
         A computed header can be read once the unit has included it."""
@@ -1116,259 +1121,6 @@ class SourceRange(Object):
     def contains(self, location: SourceLocation) -> bool:
         """Whether the location lies in the characters of that text."""
 
-class SourceEdit(Object):
-    """An edit that has been collected, in bytes of a file on disk."""
-    @builtins.property
-    def path(self) -> str:
-        """The file, without symbolic links."""
-    @builtins.property
-    def offset(self) -> int:
-        """The distance in bytes from the start of the file."""
-    @builtins.property
-    def old_text(self) -> str:
-        """The text that it replaces. An edit with a `refusal` has none."""
-    @builtins.property
-    def text(self) -> str:
-        """The text that it puts there."""
-    @builtins.property
-    def rule(self) -> str:
-        """Who asked for it: a plugin's ID with any code, a warning's option, or \"compiler\"."""
-    @builtins.property
-    def refusal(self) -> str | None:
-        """Why its file cannot be edited. Unless such an edit is dropped, no fix is made."""
-    def set_text(self, text: str | bytes) -> None:
-        """Changes the text that it puts there."""
-    def drop(self) -> None:
-        """Leaves out the whole fix that the edit belongs to."""
-
-class Diagnostic(Object):
-    """A diagnostic that is about to be shown."""
-    @builtins.property
-    def severity(self) -> Literal['ignored', 'note', 'remark', 'warning', 'error', 'fatal']:
-        """Its severity after `-Werror` and the editors so far."""
-    @builtins.property
-    def message(self) -> str:
-        """The message, without the tag in brackets."""
-    @builtins.property
-    def option(self) -> str | None:
-        """The option that turns it on, such as \"-Wunused-variable\"."""
-    @builtins.property
-    def plugin_id(self) -> str | None:
-        """The plugin that reported it."""
-    @builtins.property
-    def code(self) -> int:
-        """That plugin's code for it, or 0."""
-    @builtins.property
-    def location(self) -> SourceLocation | None:
-        """Where its caret is, if it is in a translation unit."""
-    @builtins.property
-    def ranges(self) -> tuple[Object, ...]:
-        """What it underlines, as source ranges."""
-    @builtins.property
-    def fixits(self) -> tuple[FixIt, ...]:
-        """Its fix-its, each at a source range."""
-    @builtins.property
-    def is_suppressible(self) -> bool:
-        """False for an error that no option could turn into a warning."""
-    def suppress(self) -> None:
-        """Hides it, with its notes and fix-its. It no longer counts towards the exit status."""
-    def set_severity(self, severity: Literal['ignored', 'note', 'remark', 'warning', 'error', 'fatal']) -> None:
-        """Raises or lowers it, whatever `-Werror` says. A note stays a note."""
-    def set_message(self, message: str) -> None:
-        """Rewords it. Its tag, ranges and fix-its stay."""
-    @builtins.property
-    def rule(self) -> str | None:
-        """The name of the rule that a plugin reported it under."""
-
-class OptimizationRemark(Object):
-    """What an optimisation pass says of its work."""
-    @builtins.property
-    def kind(self) -> _names.RemarkKind:
-        """\"passed\", \"missed\" or \"analysis\"."""
-    @builtins.property
-    def pass_name(self) -> str:
-        """The pass as `-Rpass=` names it, such as \"inline\" or \"loop-vectorize\"."""
-    @builtins.property
-    def name(self) -> str:
-        """The pass's own name for this sort of remark, such as \"Inlined\"."""
-    @builtins.property
-    def function_name(self) -> str:
-        """The function that the pass was working on."""
-    @builtins.property
-    def message(self) -> str:
-        """The message as `-Rpass=` prints it."""
-    @builtins.property
-    def arguments(self) -> tuple[RemarkArgument, ...]:
-        """The named parts of the message."""
-    @builtins.property
-    def file(self) -> str | None:
-        """The source file, if the remark has a place."""
-    @builtins.property
-    def line(self) -> int:
-        """The line, or 0."""
-    @builtins.property
-    def column(self) -> int:
-        """The column, or 0."""
-
-class Job(Object):
-    """One command of the invocation."""
-    def remove(self) -> None:
-        """Removes a job, at driver.build_jobs."""
-    @builtins.property
-    def kind(self) -> _names.JobKind:
-        """\"compile\", \"assemble\", \"link\", or \"command\" for any other program."""
-    @builtins.property
-    def command(self) -> tuple[str, ...]:
-        """The program and its arguments, as `-###` prints them."""
-    def set_command(self, command: Iterable[str]) -> None:
-        """Replaces the program and its arguments, at driver.build_jobs."""
-    @builtins.property
-    def inputs(self) -> tuple[str, ...]:
-        """The files that the job is given to read, without headers and libraries."""
-    @builtins.property
-    def outputs(self) -> tuple[JobOutput, ...]:
-        """The files that the job writes, its product first. A provider writes each to its staged path."""
-    def run(self) -> bool:
-        """Does the job's built-in work, for its provider, once at most. If that fails, so does the job."""
-    @builtins.property
-    def files_consulted(self) -> tuple[str, ...]:
-        """Every path that the running compile job has opened or looked for, whether or not it was there,
-        the files that its options name, and the plugins' own. With the command, they decide the job's
-        outputs."""
-    @builtins.property
-    def warning_count(self) -> int:
-        """How many warnings the running compile job has printed."""
-    @builtins.property
-    def is_cacheable(self) -> bool:
-        """Whether a cache may stand in for the running job. Ask before serving a result, and again after
-        running the job, before storing its outputs and what it printed. It is false if the job reads
-        the clock, for instance, or if another plugin or a report needs to see it run."""
-
-class SourceFile(Object):
-    """A file that the preprocessor reads."""
-    @builtins.property
-    def path(self) -> str:
-        """The path under which the compiler found the file."""
-    @builtins.property
-    def is_system(self) -> bool:
-        """Whether it is a system header."""
-    @builtins.property
-    def is_virtual(self) -> bool:
-        """Whether a plugin made it up."""
-    @builtins.property
-    def data(self) -> bytes:
-        """Its exact bytes, with the replacements so far."""
-    @builtins.property
-    def text(self) -> str:
-        """The same without a UTF-8 byte order mark. Line endings and stray bytes are kept."""
-    def replace(self, text: str | bytes) -> None:
-        """Has the compiler read this text in its place, at `source.open` or `source.after_open`. The
-        file on disk is not touched."""
-
-class Expansion(Object):
-    """One use of a macro, a pragma, a plugin keyword or a plugin attribute."""
-    @builtins.property
-    def name(self) -> str:
-        """The name of what is used."""
-    @builtins.property
-    def arguments(self) -> tuple[str, ...]:
-        """A macro's arguments as they were written. The others have one argument, or none."""
-    @builtins.property
-    def location(self) -> SourceLocation:
-        """Where it is used."""
-    @builtins.property
-    def text(self) -> str | None:
-        """The text that a plugin has provided, if one has."""
-    def provide(self, text: str | bytes) -> None:
-        """Gives the text, from a provider. A macro or a pragma that gets none is left to the compiler."""
-    @builtins.property
-    def target(self) -> Node | None:
-        """The declaration or statement that an attribute is on. Other expansions have none."""
-
-class Token(Object):
-    """A token."""
-    @builtins.property
-    def kind(self) -> _names.TokenKind:
-        """Clang's name for its kind: \"identifier\", \"numeric_constant\", \"l_paren\", \"while\", \"eof\"."""
-    @builtins.property
-    def text(self) -> str:
-        """Its spelling."""
-    def __str__(self) -> str:
-        """The same, for `str()`."""
-    @builtins.property
-    def location(self) -> SourceLocation:
-        """Where it starts."""
-    def replace(self, text: str | bytes) -> None:
-        """Puts any number of tokens in the place of the one at `prep.token`, or before \"eof\". Editors
-        are not called for the new tokens."""
-
-class Macro(Object):
-    """One definition of a macro."""
-    @builtins.property
-    def name(self) -> str:
-        """Its name."""
-    @builtins.property
-    def is_function_like(self) -> bool:
-        """Whether it takes parentheses."""
-    @builtins.property
-    def is_variadic(self) -> bool:
-        """Whether its last parameter takes all further arguments."""
-    @builtins.property
-    def is_predefined(self) -> bool:
-        """Whether the compiler, the command line or a plugin defined it."""
-    @builtins.property
-    def parameters(self) -> tuple[str, ...]:
-        """The names of its parameters. A bare `...` is \"__VA_ARGS__\"."""
-    @builtins.property
-    def body(self) -> str:
-        """Its replacement as text. That of a computed macro is empty."""
-    @builtins.property
-    def tokens(self) -> Collection[Token]:
-        """Its replacement as tokens."""
-    @builtins.property
-    def location(self) -> SourceLocation | None:
-        """Where it was defined. Built-in macros such as `__LINE__` have no place."""
-
-class Include(Object):
-    """A request for a file: by a directive, by `__has_include`, or as the unit's main file."""
-    @builtins.property
-    def name(self) -> str:
-        """The name that is asked for, without its quotes or angle brackets."""
-    @builtins.property
-    def is_angled(self) -> bool:
-        """Whether the name stands in angle brackets."""
-    @builtins.property
-    def includer(self) -> str | None:
-        """The path of the file that asks. There is none for the main file and for `-include`."""
-    @builtins.property
-    def path(self) -> str | None:
-        """The path of the file that was found. There is none before the search, or if it is missing."""
-    @builtins.property
-    def location(self) -> SourceLocation | None:
-        """Where the file is asked for. The main file has no such place."""
-    def resolve_to(self, path: str | PathLike[str]) -> None:
-        """Answers the request with the real file at this path."""
-    def provide(self, text: str | bytes) -> None:
-        """Answers the request with a virtual file that holds this text."""
-    def redirect(self, name: str) -> None:
-        """At `prep.include`: searches for another name instead, once the editors have run."""
-    def skip(self) -> None:
-        """At `prep.include`: includes nothing, whether the file exists or not."""
-
-class FeatureQuery(Object):
-    """One use of `__has_feature`, `__has_include`, `__is_identifier` or their kin."""
-    @builtins.property
-    def name(self) -> str:
-        """The operator, such as \"__has_builtin\"."""
-    @builtins.property
-    def argument(self) -> str:
-        """What stands in its parentheses, such as \"__builtin_trap\" or \"<stdio.h>\"."""
-    @builtins.property
-    def value(self) -> int:
-        """The answer: the compiler's, until a provider gives another."""
-    def provide(self, value: int) -> None:
-        """Gives the answer, from a provider."""
-
 class Node(Object):
     """A declaration, statement, expression or attribute."""
     def find(self, pattern: str, system_headers: bool | None = ...) -> Collection[Match]:
@@ -1411,7 +1163,7 @@ class Node(Object):
         What the compiler made up itself is in the file \"<built-in>\"."""
     @builtins.property
     def range(self) -> SourceRange:
-        """From its first token to its last."""
+        """From its first token to its last. That takes in the `;` of a statement that is no expression."""
     @builtins.property
     def text(self) -> str:
         """Its text as written. Where no text gives exactly this node, as in a macro's body, its `code`."""
@@ -1692,7 +1444,7 @@ class CType(Object):
         """The typedef, struct, union or enum that it is written with."""
     @builtins.property
     def attributes(self) -> Collection[Node]:
-        """The attributes that are a part of the type, such as `_Nonnull`."""
+        """The attributes that are a part of the type, such as `_Nonnull` or `btf_type_tag`."""
     @builtins.property
     def pointee(self) -> CType:
         """What a pointer points to."""
@@ -1761,6 +1513,260 @@ class CType(Object):
     @builtins.property
     def calling_convention(self) -> str:
         """How a function of this type is called: \"cdecl\" as usual, or \"ms_abi\", \"preserve_most\"..."""
+
+class SourceEdit(Object):
+    """An edit that has been collected, in bytes of a file on disk."""
+    @builtins.property
+    def path(self) -> str:
+        """The file, without symbolic links."""
+    @builtins.property
+    def offset(self) -> int:
+        """The distance in bytes from the start of the file."""
+    @builtins.property
+    def old_text(self) -> str:
+        """The text that it replaces. An edit with a `refusal` has none."""
+    @builtins.property
+    def text(self) -> str:
+        """The text that it puts there."""
+    @builtins.property
+    def rule(self) -> str:
+        """Who asked for it: a plugin's ID with any code, a warning's option, or \"compiler\"."""
+    @builtins.property
+    def refusal(self) -> str | None:
+        """Why its file cannot be edited, or its rename not be made. Unless such an edit is dropped, no
+        fix is made."""
+    def set_text(self, text: str | bytes) -> None:
+        """Changes the text that it puts there."""
+    def drop(self) -> None:
+        """Leaves out the whole fix that the edit belongs to."""
+
+class Diagnostic(Object):
+    """A diagnostic that is about to be shown."""
+    @builtins.property
+    def severity(self) -> Literal['ignored', 'note', 'remark', 'warning', 'error', 'fatal']:
+        """Its severity after `-Werror` and the editors so far."""
+    @builtins.property
+    def message(self) -> str:
+        """The message, without the tag in brackets."""
+    @builtins.property
+    def option(self) -> str | None:
+        """The option that turns it on, such as \"-Wunused-variable\"."""
+    @builtins.property
+    def plugin_id(self) -> str | None:
+        """The plugin that reported it."""
+    @builtins.property
+    def code(self) -> int:
+        """That plugin's code for it, or 0."""
+    @builtins.property
+    def location(self) -> SourceLocation | None:
+        """Where its caret is, if it is in a translation unit."""
+    @builtins.property
+    def ranges(self) -> tuple[Object, ...]:
+        """What it underlines, as source ranges."""
+    @builtins.property
+    def fixits(self) -> tuple[FixIt, ...]:
+        """Its fix-its, each at a source range."""
+    @builtins.property
+    def is_suppressible(self) -> bool:
+        """False for an error that no option could turn into a warning."""
+    def suppress(self) -> None:
+        """Hides it, with its notes and fix-its. It no longer counts towards the exit status."""
+    def set_severity(self, severity: Literal['ignored', 'note', 'remark', 'warning', 'error', 'fatal']) -> None:
+        """Raises or lowers it, whatever `-Werror` says. A note stays a note."""
+    def set_message(self, message: str) -> None:
+        """Rewords it. Its tag, ranges and fix-its stay."""
+    @builtins.property
+    def rule(self) -> str | None:
+        """The name of the rule that a plugin reported it under."""
+
+class OptimizationRemark(Object):
+    """What an optimisation pass says of its work."""
+    @builtins.property
+    def kind(self) -> _names.RemarkKind:
+        """\"passed\", \"missed\" or \"analysis\"."""
+    @builtins.property
+    def pass_name(self) -> str:
+        """The pass as `-Rpass=` names it, such as \"inline\" or \"loop-vectorize\"."""
+    @builtins.property
+    def name(self) -> str:
+        """The pass's own name for this sort of remark, such as \"Inlined\"."""
+    @builtins.property
+    def function_name(self) -> str:
+        """The function that the pass was working on."""
+    @builtins.property
+    def message(self) -> str:
+        """The message as `-Rpass=` prints it."""
+    @builtins.property
+    def arguments(self) -> tuple[RemarkArgument, ...]:
+        """The named parts of the message."""
+    @builtins.property
+    def file(self) -> str | None:
+        """The source file, if the remark has a place."""
+    @builtins.property
+    def line(self) -> int:
+        """The line, or 0."""
+    @builtins.property
+    def column(self) -> int:
+        """The column, or 0."""
+
+class Job(Object):
+    """One command of the invocation."""
+    def remove(self) -> None:
+        """Removes a job, at driver.build_jobs."""
+    @builtins.property
+    def kind(self) -> _names.JobKind:
+        """\"compile\", \"assemble\", \"link\", or \"command\" for any other program."""
+    @builtins.property
+    def command(self) -> tuple[str, ...]:
+        """The program and its arguments, as `-###` prints them."""
+    def set_command(self, command: Iterable[str]) -> None:
+        """Replaces the program and its arguments, at driver.build_jobs."""
+    @builtins.property
+    def inputs(self) -> tuple[str, ...]:
+        """The files that the job is given to read, without headers and libraries."""
+    @builtins.property
+    def outputs(self) -> tuple[JobOutput, ...]:
+        """The files that the job writes, its product first. A provider writes each to its staged path."""
+    def run(self) -> bool:
+        """Does the job's built-in work, for its provider, once at most. If that fails, so does the job."""
+    @builtins.property
+    def files_consulted(self) -> tuple[str, ...]:
+        """Every path that the running compile job has opened or looked for, whether or not it was there,
+        the files that its options name, and the plugins' own. With the command, they decide the job's
+        outputs."""
+    @builtins.property
+    def warning_count(self) -> int:
+        """How many warnings the running compile job has printed."""
+    @builtins.property
+    def is_cacheable(self) -> bool:
+        """Whether a cache may stand in for the running job. Ask before serving a result, and again after
+        running the job, before storing its outputs and what it printed. It is false if the job reads
+        the clock, for instance, or if another plugin or a report needs to see it run."""
+
+class SourceFile(Object):
+    """A file that the preprocessor reads."""
+    @builtins.property
+    def path(self) -> str:
+        """The path under which the compiler found the file."""
+    @builtins.property
+    def is_system(self) -> bool:
+        """Whether it is a system header."""
+    @builtins.property
+    def is_virtual(self) -> bool:
+        """Whether a plugin made it up."""
+    @builtins.property
+    def data(self) -> bytes:
+        """Its exact bytes, with the replacements so far."""
+    @builtins.property
+    def text(self) -> str:
+        """The same without a UTF-8 byte order mark. Line endings and stray bytes are kept."""
+    def replace(self, text: str | bytes) -> None:
+        """Has the compiler read this text in its place, at `source.open` or `source.after_open`. The
+        file on disk is not touched."""
+
+class Expansion(Object):
+    """One use of a macro, a pragma, a plugin keyword or a plugin attribute."""
+    @builtins.property
+    def name(self) -> str:
+        """The name of what is used."""
+    @builtins.property
+    def arguments(self) -> tuple[str, ...]:
+        """A macro's arguments as they were written. The others have one argument, or none."""
+    @builtins.property
+    def location(self) -> SourceLocation:
+        """Where it is used."""
+    @builtins.property
+    def text(self) -> str | None:
+        """The text that a plugin has provided, if one has."""
+    def provide(self, text: str | bytes) -> None:
+        """Gives the text, from a provider. A macro or a pragma that gets none is left to the compiler."""
+    @builtins.property
+    def target(self) -> Node | None:
+        """The declaration or statement that an attribute is on. Other expansions have none."""
+
+class Token(Object):
+    """A token."""
+    @builtins.property
+    def kind(self) -> _names.TokenKind:
+        """Clang's name for its kind: \"identifier\", \"numeric_constant\", \"l_paren\", \"while\", \"eof\"."""
+    @builtins.property
+    def text(self) -> str:
+        """Its spelling."""
+    def __str__(self) -> str:
+        """The same, for `str()`."""
+    @builtins.property
+    def location(self) -> SourceLocation:
+        """Where it starts."""
+    def replace(self, text: str | bytes) -> None:
+        """Puts any number of tokens in the place of the one at `prep.token`, or before \"eof\". Editors
+        are not called for the new tokens."""
+
+class Macro(Object):
+    """One definition of a macro."""
+    @builtins.property
+    def name(self) -> str:
+        """Its name."""
+    @builtins.property
+    def is_function_like(self) -> bool:
+        """Whether it takes parentheses."""
+    @builtins.property
+    def is_variadic(self) -> bool:
+        """Whether its last parameter takes all further arguments."""
+    @builtins.property
+    def is_predefined(self) -> bool:
+        """Whether the compiler, the command line or a plugin defined it."""
+    @builtins.property
+    def parameters(self) -> tuple[str, ...]:
+        """The names of its parameters. A bare `...` is \"__VA_ARGS__\"."""
+    @builtins.property
+    def body(self) -> str:
+        """Its replacement as text. That of a computed macro is empty."""
+    @builtins.property
+    def tokens(self) -> Collection[Token]:
+        """Its replacement as tokens."""
+    @builtins.property
+    def location(self) -> SourceLocation | None:
+        """Where it was defined. Built-in macros such as `__LINE__` have no place."""
+
+class Include(Object):
+    """A request for a file: by a directive, by `__has_include`, or as the unit's main file."""
+    @builtins.property
+    def name(self) -> str:
+        """The name that is asked for, without its quotes or angle brackets."""
+    @builtins.property
+    def is_angled(self) -> bool:
+        """Whether the name stands in angle brackets."""
+    @builtins.property
+    def includer(self) -> str | None:
+        """The path of the file that asks. There is none for the main file and for `-include`."""
+    @builtins.property
+    def path(self) -> str | None:
+        """The path of the file that was found. There is none before the search, or if it is missing."""
+    @builtins.property
+    def location(self) -> SourceLocation | None:
+        """Where the file is asked for. The main file has no such place."""
+    def resolve_to(self, path: str | PathLike[str]) -> None:
+        """Answers the request with the real file at this path."""
+    def provide(self, text: str | bytes) -> None:
+        """Answers the request with a virtual file that holds this text."""
+    def redirect(self, name: str) -> None:
+        """At `prep.include`: searches for another name instead, once the editors have run."""
+    def skip(self) -> None:
+        """At `prep.include`: includes nothing, whether the file exists or not."""
+
+class FeatureQuery(Object):
+    """One use of `__has_feature`, `__has_include`, `__is_identifier` or their kin."""
+    @builtins.property
+    def name(self) -> str:
+        """The operator, such as \"__has_builtin\"."""
+    @builtins.property
+    def argument(self) -> str:
+        """What stands in its parentheses, such as \"__builtin_trap\" or \"<stdio.h>\"."""
+    @builtins.property
+    def value(self) -> int:
+        """The answer: the compiler's, until a provider gives another."""
+    def provide(self, value: int) -> None:
+        """Gives the answer, from a provider."""
 
 class Match(Object):
     """A node that fits a pattern, with what the pattern bound by `.bind(\"name\")`."""
@@ -3482,7 +3488,9 @@ class FixIt(NamedTuple):
     at: Object
     """What to replace: a range, a node or a token. At a location the text is inserted."""
     text: str
-    """Its lines get the line ending that the file has there. Empty text deletes."""
+    """Its lines get the line ending that the file has there. Empty text deletes. In place of an
+    expression or a statement, it gets the parentheses, braces or `;` that it needs, and so does
+    the text of a node that it holds."""
 
 class Note(NamedTuple):
     """A note below a diagnostic."""

@@ -100,7 +100,7 @@ NEVERC_TABLE(NevercASTAPI, AST, ast.AST, 1) {
   /// What the compiler made up itself is in the file "<built-in>".
   NEVERC_PROPERTY(location)
   NevercStatus (*GetLocation)(NevercASTNode node, NevercSourceLocation *location);
-  /// From its first token to its last.
+  /// From its first token to its last. That takes in the `;` of a statement that is no expression.
   NEVERC_PROPERTY(range)
   NevercStatus (*GetRange)(NevercASTNode node, NevercSourceRange *range);
   /// Its text as written. Where no text gives exactly this node, as in a macro's body, its `code`.
@@ -369,7 +369,7 @@ NEVERC_TABLE(NevercASTAPI, AST, ast.AST, 1) {
   /// The typedef, struct, union or enum that it is written with.
   NEVERC_PROPERTY(declaration)
   NevercStatus (*GetTypeDeclaration)(NevercCType type, NEVERC_OPTIONAL NevercASTNode *declaration);
-  /// The attributes that are a part of the type, such as `_Nonnull`.
+  /// The attributes that are a part of the type, such as `_Nonnull` or `btf_type_tag`.
   NEVERC_PROPERTY(attributes)
   NevercStatus (*GetTypeAttributes)(NevercCType type, NevercASTNodeList *attributes);
   /// What a pointer points to.

@@ -6,13 +6,16 @@
 #ifndef NEVERC_SOURCE_REWRITE_H
 #define NEVERC_SOURCE_REWRITE_H
 
+#include "neverc/ast/handles.h"
 #include "neverc/source/handles.h"
 
 /// An edit as a plugin asks for it.
 typedef struct NevercFixIt {
   /// What to replace: a range, a node or a token. At a location the text is inserted.
   NevercHandle At;
-  /// Its lines get the line ending that the file has there. Empty text deletes.
+  /// Its lines get the line ending that the file has there. Empty text deletes. In place of an
+  /// expression or a statement, it gets the parentheses, braces or `;` that it needs, and so does
+  /// the text of a node that it holds.
   NevercText Text;
 } NevercFixIt;
 NEVERC_LIST(NevercFixItList, NevercFixIt);
@@ -48,7 +51,8 @@ NEVERC_TABLE(NevercRewriteAPI, REWRITE, source.REWRITE, 1) {
   /// Who asked for it: a plugin's ID with any code, a warning's option, or "compiler".
   NEVERC_PROPERTY(rule)
   NevercStatus (*GetEditRule)(NevercSourceEdit edit, const char **rule);
-  /// Why its file cannot be edited. Unless such an edit is dropped, no fix is made.
+  /// Why its file cannot be edited, or its rename not be made. Unless such an edit is dropped, no
+  /// fix is made.
   NEVERC_PROPERTY(refusal)
   NevercStatus (*GetEditRefusal)(NevercSourceEdit edit, NEVERC_OPTIONAL const char **reason);
 
@@ -60,6 +64,16 @@ NEVERC_TABLE(NevercRewriteAPI, REWRITE, source.REWRITE, 1) {
   NEVERC_METHOD(drop)
   NEVERC_EDITS
   NevercStatus (*DropFix)(NevercSourceEdit edit);
+
+  /// Adds a fix that renames declarations of one name, with all their uses in the unit. With a
+  /// `message` it is the fix of a warning, under `code` or `rule`. It needs the whole unit, as a
+  /// visitor has it. If the program could change, it fails with NEVERC_STATUS_CONFLICT and says why
+  /// and where; no other unit then renames them either.
+  NEVERC_METHOD(rename)
+  NEVERC_BLOCKS
+  NevercStatus (*Rename)(NevercScope scope, NevercASTNodeList declarations, const char *name,
+                         NEVERC_OPTIONAL const char *message, NEVERC_OPTIONAL uint32_t code,
+                         NEVERC_OPTIONAL const char *rule);
 };
 
 #endif

@@ -1,0 +1,14 @@
+// The tokens that stand for an entity: those that the tree has, and those that only the text has.
+#pragma once
+
+#include "domains/diagnostics/written_names.h"
+
+// Whether the token has the word's text. Clang gives some nodes of its own the place of another.
+bool word_is_at(const word *self, raw_location location);
+bool word_is_pasted_at(const name_index *index, const word *self, raw_location location);
+
+// The entities that the tree has at a token, or NULL.
+const GPtrArray *word_entities_at(word *self, raw_location location);
+// For a name that the tree lacks, the entities that it may stand for. There may be none, and only
+// a member can have several. NULL if it is no such name. The caller owns the array.
+GPtrArray *word_guess_entities(const name_index *index, word *self, const written_name *name);
