@@ -23,8 +23,8 @@ test_query = table_test(
         "decl('parse').walk(['CallExpr', 'ReturnStmt'])": [
             "atoi(a)",
             "atoi(b + 1)",
-            "return (short)(BASE + 2)",
-            "return 1 / 0 + (int)(2.5 * 2) + rand()",
+            "return (short)(BASE + 2);",
+            "return 1 / 0 + (int)(2.5 * 2) + rand();",
             "rand()",
         ],
         "[n.name for n in unit.walk('FunctionDecl', system_headers=False)]": ["parse"],
@@ -110,7 +110,7 @@ test_flow = table_test(
             "b",
         ],
         f"{block_with('die()')}.successors": [],
-        f"[(b := {block_with('x++ > 9')}).if_true.terminator, len(b.successors)]": ["break", 2],
+        f"[(b := {block_with('x++ > 9')}).if_true.terminator, len(b.successors)]": ["break;", 2],
         f"[b.if_false for b in {GRAPH}.blocks if b.terminator == one('WhileStmt')]": [None],
         f"[(s.label and s.label.operand, b.if_true) for b in {GRAPH}.blocks"
         " if b.terminator == one('SwitchStmt') for s in b.successors]": [
@@ -118,7 +118,7 @@ test_flow = table_test(
             ["2", None],
             [None, None],
         ],
-        f"kinds({block_with('return x')}.nodes[-2:])": ["ReturnStmt", "CleanupAttr"],
+        f"kinds({block_with('return x;')}.nodes[-2:])": ["ReturnStmt", "CleanupAttr"],
         f"[{block_with('x = 7')}.is_reachable, {block_with('die()')}.is_reachable]": [False, True],
         f"all(b in s.predecessors for b in {GRAPH}.blocks for s in b.successors)": True,
         "decl('die').cfg": Refused("a function with its body"),
@@ -213,7 +213,7 @@ def test_nodes_last_until_the_task_ends(work, header):
         """,
     )
     result = work.neverc(plugin, *header, "-c", "in.c")
-    assert result.stdout == "return 2 return 1 16\n"
+    assert result.stdout == "return 2; return 1; 16\n"
     assert "in.c:1:15: remark: last" in result.stderr
 
 

@@ -189,19 +189,25 @@ static void keep_apart(draft *self) {
     g_string_prepend_c(self->text, ' ');
 }
 
-// What the edit replaces, and what the fix moves here from its other edits.
-static GArray *candidates_for(const fix *all, const draft *self) {
-  GArray *candidates = borrowed_within(self->range);
-  g_autoptr(GArray) reads = borrowed_recently();
-  const char *file = engine_source_position_of(self->range.begin).text;
-  for (guint i = 0; i < reads->len; i++) {
-    const borrowed *read = &g_array_index(reads, borrowed, i);
+// What the plugin has read of the code that the fix replaces. It may have moved to another edit.
+static GArray *movable_code(const fix *all) {
+  GArray *reads = borrowed_recently();
+  for (guint i = reads->len; i-- > 0;) {
     bool is_replaced = false;
     for (size_t k = 0; k < all->count && !is_replaced; k++)
-      is_replaced = lies_in(read->source, all->drafts[k].range);
-    if (is_replaced && engine_source_position_of(read->source.begin).text == file)
-      g_array_append_vals(candidates, read, 1);
+      is_replaced = lies_in(g_array_index(reads, borrowed, i).source, all->drafts[k].range);
+    if (!is_replaced)
+      g_array_remove_index_fast(reads, i);
   }
+  return reads;
+}
+
+static GArray *candidates_for(const draft *self, const GArray *movable) {
+  GArray *candidates = borrowed_within(self->range);
+  const char *file = engine_source_position_of(self->range.begin).text;
+  for (guint i = 0; i < movable->len; i++)
+    if (engine_source_position_of(g_array_index(movable, borrowed, i).source.begin).text == file)
+      g_array_append_vals(candidates, &g_array_index(movable, borrowed, i), 1);
   return candidates;
 }
 
@@ -211,9 +217,9 @@ static bool replaces_statements(const draft *self) {
          inside.items->end <= self->range.end;
 }
 
-static const edit_shape *shape_of(const fix *all, const draft *self) {
+static const edit_shape *shape_of(const draft *self, const GArray *movable) {
   g_auto(snippet) code = snippet_scan(self->text->str, self->text->len);
-  g_autoptr(GArray) candidates = candidates_for(all, self);
+  g_autoptr(GArray) candidates = candidates_for(self, movable);
   g_autoptr(GArray) found = borrowed_find(&code, candidates);
   g_autoptr(GArray) reuses = g_array_new(false, false, sizeof(reuse));
   for (guint i = 0; i < found->len; i++) {
@@ -255,11 +261,12 @@ void fixits_fit(fixit *fixits, size_t count) {
   for (size_t i = 0; i < count; i++)
     if (!drafts[i].piece)
       fit_part(&all, &drafts[i]);
+  g_autoptr(GArray) movable = findings_are_kept() ? movable_code(&all) : NULL;
   for (size_t i = 0; i < count; i++) {
     draft *each = &drafts[i];
     if (each->piece)
       keep_apart(each);
-    fixits[i].shape = findings_are_kept() ? shape_of(&all, each) : NULL;
+    fixits[i].shape = movable ? shape_of(each, movable) : NULL;
     if (each->text->len == 0 && (is_statement(each->piece) || replaces_statements(each)))
       widen_to_line(each);
     fixits[i].range = each->range;

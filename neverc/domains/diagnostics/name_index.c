@@ -3,6 +3,7 @@
 #include "domains/ast/kinds.h"
 #include "domains/ast/values.h"
 #include "domains/ast/walk.h"
+#include "domains/diagnostics/units.h"
 #include "domains/diagnostics/written_names.h"
 #include "engine/renaming.h"
 #include "host/results.h"
@@ -10,6 +11,7 @@
 
 static void free_entity(void *data) {
   entity *self = data;
+  g_clear_pointer(&self->kept_names, g_array_unref);
   g_array_unref(self->declarations);
   g_array_unref(self->mentions);
   g_free(self);
@@ -234,8 +236,16 @@ static void leave(void *data, ast_node *) {
   ((indexing *)data)->contexts->len--;
 }
 
+static void hand_over_kept_names(void *, void *value, void *) {
+  entity *self = value;
+  g_autoptr(GArray) names = g_steal_pointer(&self->kept_names);
+  for (guint i = 0; names && !self->new_word && i < names->len; i++)
+    units_keep_name(g_array_index(names, kept_name, i));
+}
+
 static void release_index(void *state) {
   name_index *self = state;
+  g_hash_table_foreach(self->entities, hand_over_kept_names, NULL);
   g_hash_table_unref(self->words);
   g_hash_table_unref(self->entities);
   g_hash_table_unref(self->attribute_names);

@@ -27,6 +27,8 @@ typedef struct entity {
   bool has_linkage, is_external, has_asm_label;
   // What it is being renamed to, or NULL.
   struct word *new_word;
+  // Of kept_name. Unless it is renamed in the end, other units must leave these places alone.
+  GArray *kept_names;
 } entity;
 
 // All that the unit does with one spelling.
@@ -37,6 +39,7 @@ typedef struct word {
   // raw_range: the uses of macros that make a string of it, and that name an alias's target so.
   GArray *stringifications, *alias_targets;
   raw_location in_assembly;
+  bool has_been_asked_for;
 
   // From the text of the user's files; see written_names.h.
   GArray *written;         // written_name.

@@ -215,15 +215,36 @@ static const char *find_places(renaming *self) {
   return reason;
 }
 
+static void keep_name(entity *self, raw_location place, const char *reason, bool with_symbol) {
+  source_position at = engine_source_position_of(spelling_of(place));
+  if (!at.path || !findings_are_kept())
+    return;
+  kept_name name = {source_real_path(at.path), g_intern_string(reason), at.offset,
+                    with_symbol ? g_intern_string(self->word->text) : NULL};
+  self->kept_names = self->kept_names ?: g_array_new(false, false, sizeof name);
+  g_array_append_val(self->kept_names, name);
+}
+
 // Other units that have these declarations must leave them too.
 static void keep_names(const renaming *self, const char *reason) {
   for (guint i = 0; i < self->entities->len; i++) {
-    const entity *each = self->entities->pdata[i];
-    source_position at = engine_source_position_of(spelling_of(first_place(each)));
-    if (at.path && !each->new_word)
-      units_keep_name((kept_name){source_real_path(at.path), g_intern_string(reason), at.offset,
-                                  is_symbol(each) ? g_intern_string(self->old->text) : NULL});
+    entity *each = self->entities->pdata[i];
+    keep_name(each, first_place(each), reason, is_symbol(each));
   }
+}
+
+// In a header's macro, a word may stand for one thing here and for another in the next unit.
+static void keep_names_in_macros(word *self) {
+  for (guint i = 0; !self->has_been_asked_for && i < self->written->len; i++) {
+    const written_name *name = &g_array_index(self->written, written_name, i);
+    const GPtrArray *meant = name->is_in_macro ? word_entities_at(self, name->location) : NULL;
+    for (guint k = 0; meant && k < meant->len; k++)
+      keep_name(meant->pdata[k], name->location,
+                because(first_place(meant->pdata[k]), "a macro's '%s' also stands for another",
+                        self->text),
+                false);
+  }
+  self->has_been_asked_for = true;
 }
 
 static GArray *list_fixits(const renaming *self) {
@@ -306,6 +327,7 @@ NevercStatus rewrite_rename(scope_ref scope, ast_node_list declarations, const c
   TRY(take_declarations(&self, declarations));
   if (!self.old || self.old == self.new)
     return OK;
+  keep_names_in_macros(self.old);
   const char *reason = find_places(&self);
   if (reason) {
     keep_names(&self, reason);

@@ -5,7 +5,7 @@
 
 struct job;
 
-// A declaration that a unit could not rename, so that no other unit may.
+// A name that a unit has had to leave, so that no other unit may change it.
 typedef struct kept_name {
   const char *path, *reason;
   uint32_t offset;

@@ -36,5 +36,5 @@ class NamingRule:
                 frame.rename(declarations, better, f"'{name}' should be '{better}'", code=1)
             except NevercError as refusal:
                 # A fatal error stops all fixes. With a warning, the other names would change.
-                frame.emit_fatal(str(refusal), at=declarations[0])
+                frame.emit_fatal(str(refusal).removeprefix(f"{refusal.slot}: "), at=declarations[0])
                 return
