@@ -53,6 +53,17 @@ def test_protection_that_cannot_be_applied_is_an_error(work, plugin, text, messa
     assert "a.o" not in work.files()
 
 
+@pytest.mark.parametrize("lto", ["-flto", "-flto=thin"])
+def test_a_link_does_not_ask_again_for_what_the_compile_has_done(work, plugin, lto):
+    text = """
+        __attribute__((annotate("strings"))) static const char key[] = "top secret";
+        int puts(const char *);
+        int main(void) { puts(key); }
+    """
+    assert work.compile_and_run(text, plugin, "-O2", lto) == "top secret\n"
+    assert b"top secret" not in work.read_bytes("a.out")
+
+
 def test_chance_and_globs_do_not_silently_overrule_an_annotation(work, plugin):
     work.write("a.c", source() + annotated("bcf"))
     report = work.neverc(plugin, "-c", "a.c", "--ollvm-probability=1", "--ollvm-report").stderr

@@ -101,15 +101,17 @@ def section(unit: Unit, facts: dict[str, Any]) -> str:
         "functions": len(codes),
         "protected functions": sum(code.is_changed for code in codes),
         "blocks": sum(code.block_count for code in codes),
-        "protected blocks": sum(c.block_count - c.spared_count for c in codes if c.passes),
+        "protected blocks": sum(c.block_count - c.spared_count for c in codes if c.is_changed),
         "size before": sum(code.size for code in codes),
         "size after": sum(code.size_after for code in codes),
     }
     basis = "the profile" if unit.module.profile_summary else "estimates, for want of a profile"
     budgets = unit.frame.option_values("--ollvm-budget")
+    chance = unit.selection.probability
     return (
         f'<section data-facts="{escape(json.dumps(facts))}">\n<h2>{escape(facts["title"])}</h2>\n'
-        + "".join(f"<p>Run time is held to {each}% more, by {basis}.</p>\n" for each in budgets)
+        + "".join(f"<p>The budget is {each}% more run time, by {basis}.</p>\n" for each in budgets)
+        + f"<p>Only {chance}% of the eligible places are changed.</p>\n" * (chance < 100)
         + f"<table><tr>{''.join(f'<th>{each}</th>' for each in COLUMNS)}</tr>\n"
         + "".join(map(row, reported(unit)))
         + f"</table>\n{still_visible(unit)}</section>\n"

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
     from neverc_plugin.objects import Frame, IRBlock, IRBuilder, IRGlobal, IRModule
 
+# Marks what an earlier step of an -flto build has dealt with: an attribute, or for data metadata.
+PROTECTED = "ollvm-protected"
+
 
 class Pass:
     """One protection. Its name gives the option --ollvm-NAME, and annotations NAME and noNAME.
@@ -60,7 +63,7 @@ class Subject:
         self.title = symbol.demangled_name
         self.name = symbol.name
         self.is_named = symbol.linkage != "private"
-        self.asked = unit.selection.asked(symbol)
+        self.asked = [] if symbol.metadata(PROTECTED) else unit.selection.asked(symbol)
         self.passes, self.reason = unit.selection.choose(symbol)
         self.counts: Counter[str] = Counter()
         self.failures: dict[str, str] = {}

@@ -8,7 +8,7 @@ from __future__ import annotations
 from itertools import groupby
 
 from ollvm_budget import spare_hot_blocks
-from ollvm_pass import Code
+from ollvm_pass import PROTECTED, Code
 from ollvm_passes import PASSES
 
 TYPE_CHECKING = False
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from ollvm_pass import Unit
 
     from neverc_plugin.objects import IRFunction, IRModule
-
-PROTECTED = "ollvm-protected"
 
 
 def unprotected_functions(module: IRModule) -> list[IRFunction]:
@@ -60,6 +58,10 @@ def run_on_module(unit: Unit) -> None:
             for code in unit.functions.values():
                 code.draws = 0
             each.on_module(unit)
+    for subject in unit.variables.values() if unit.frame.awaits_lto else ():
+        if subject.asked and (variable := subject.place):
+            with unit.module.edit() as b:
+                b.set_metadata(variable, PROTECTED, b.node())
 
 
 def run_on_function(code: Code) -> None:
