@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from neverc_plugin.objects import IRBlock, IRBuilder, IRInstruction, IRValue
 
 # Much of the back end is worse than linear in the edges of one block.
-MAX_DISPATCH = 32
+MAX_DISPATCH = 128
 # A state, times the function's multiplier, has its target's number above this many bits of noise.
 NOISE_BITS = 23
 # The first two would hoist every state out of the dispatcher's loop, and drown the register
@@ -80,15 +80,20 @@ class Flattener:
             b.erase(jump)
 
         # No state leads here. Memory whose address is used cannot be turned back into values.
-        otherwise = b.add_block("otherwise", after=dispatcher)
-        b.position_at_end(otherwise)
+        unused = b.add_block("unused", after=dispatcher)
+        b.position_at_end(unused)
         addresses = (b.convert(slot, "i32") for slot in slots)
-        states.append((reduce(b.xor, addresses, b.not_(self.key())), otherwise))
+        states.append((reduce(b.xor, addresses, b.not_(self.key())), unused))
         b.br(dispatcher)
+
+        # As the default, it saves a check of the number's range.
+        nowhere = b.add_block("nowhere", after=unused)
+        b.position_at_end(nowhere)
+        b.unreachable()
 
         b.position_at_end(dispatcher)
         number = b.lshr(b.mul(b.phi("i32", states), self.multiplier), NOISE_BITS)
-        b.switch(number, otherwise, list(enumerate(targets)))
+        b.switch(number, nowhere, list(enumerate([*targets, unused])))
         for target in self.random.sample(targets, len(targets)):
             b.move_block(target, dispatcher)
 
