@@ -58,6 +58,8 @@ typedef struct diagnostic {
   bool level_is_final;
   // It reports that a callback has failed.
   bool is_failure;
+  // A note that is a step on the path to its finding.
+  bool is_step;
 } diagnostic;
 
 // Prints the diagnostic, and returns the severity it had after `-w` and `-Werror`.

@@ -157,6 +157,14 @@ bool report_finding(diagnostic report) {
   return false;
 }
 
+bool report_step(const plugin *source, const char *message, const source_place *place) {
+  return deliver_within_limit((diagnostic){.level = SEVERITY_NOTE,
+                                           .message = message,
+                                           .place = *place,
+                                           .plugin_id = source->descriptor.Id,
+                                           .is_step = true});
+}
+
 bool report_plugin_failure(const plugin *source, const char *message) {
   return deliver_within_limit((diagnostic){.level = SEVERITY_ERROR,
                                            .message = message,

@@ -37,6 +37,8 @@ bool report_diagnostic(severity level, const plugin *source, uint32_t code, cons
 // The same for what a plugin has found in the user's code. It needs `plugin_id`, and may have a
 // `code` or a `rule`. A warning takes its rule's severity. Report its notes with report_diagnostic.
 bool report_finding(diagnostic report);
+// A note that is a step on the path to the finding before it. SARIF has those as a code flow.
+bool report_step(const plugin *source, const char *message, const source_place *place);
 // "PLUGIN:RULE", "PLUGIN:CODE" or "PLUGIN", for the caller to g_free. Null if no plugin reports.
 char *diagnostic_tag(const diagnostic *report);
 // An error saying that one of the plugin's callbacks has failed. Returns whether it was shown.

@@ -6,6 +6,7 @@ import json
 import jsonschema
 import pytest
 
+from tests.diagnostics.linting import DECLARATIONS, REGISTER, TAG
 from tools import debian
 
 RENAME = """
@@ -33,7 +34,8 @@ def test_a_result_has_its_place_notes_and_fix(work):
     source = work.write("a b/文.c", text)
     errors = work.neverc(work.plugin(RENAME), "-c", source, "--sarif=out.sarif").stderr
     assert "warning: rename" in errors
-    file = {"uri": source.as_uri()}
+    file = {"uri": "a%20b/%E6%96%87.c", "uriBaseId": "SRCROOT"}
+    root = f"{work.path.as_uri()}/"
     region = {"startLine": 1, "startColumn": 20, "endLine": 1, "endColumn": 23}
     place = {"physicalLocation": {"artifactLocation": file, "region": region}}
     replacement = {
@@ -42,21 +44,86 @@ def test_a_result_has_its_place_notes_and_fix(work):
     }
     change = {
         "artifactLocation": file,
-        "properties": {"sha256": hashlib.sha256(text).hexdigest()},
+        "properties": {"sha256": hashlib.sha256(text).hexdigest(), "root": root},
         "replacements": [replacement],
     }
     run = run_of(work)
     assert run["invocations"] == [{"executionSuccessful": True}]
+    assert run["originalUriBaseIds"] == {"SRCROOT": {"uri": root}}
+    del run["results"][0]["partialFingerprints"], run["results"][0]["locations"][0]["properties"]
     assert run["results"] == [
         {
             "ruleId": "test.plugin:3",
             "level": "warning",
-            "message": {"text": 'rename "{'},
+            "message": {"text": 'rename "{{'},
             "locations": [place],
             "relatedLocations": [{"id": 0, "message": {"text": "see"}, **place}],
-            "fixes": [{"description": {"text": 'rename "{'}, "artifactChanges": [change]}],
+            "fixes": [{"description": {"text": 'rename "{{'}, "artifactChanges": [change]}],
         }
     ]
+
+
+def places_of(run):
+    places = [each["locations"][0]["physicalLocation"] for each in run["results"]]
+    return [(each["artifactLocation"]["uri"], each["region"]["startLine"]) for each in places]
+
+
+def test_every_result_has_a_location_and_a_rule(work):
+    work.write("a.c", f'{DECLARATIONS}#warning use {{0}}\nint main(void) {{ return atoi(""); }}\n')
+    plugin = work.plugin(REGISTER, "def on_task_end(self, ctx): ctx.emit_warning(ctx.kind)")
+    work.neverc_error(plugin, "a.c", "-DA=1", "-DA=2", "-labsent", "--sarif=out.sarif")
+    run = run_of(work)
+    assert places_of(run)[:5] == [("a.c", 1), ("a.c", 2), ("a.c", 3), ("a.c", 1), ("a.c", 1)]
+    assert run["results"][1]["message"]["text"] == "use {{0}}"
+    rules = {each["id"]: each for each in run["tool"]["driver"]["rules"]}
+    assert {each["ruleId"] for each in run["results"]} <= rules.keys()
+    assert rules[TAG] == {
+        "id": TAG,
+        "shortDescription": {"text": "atoi cannot report errors"},
+        "fullDescription": {"text": "atoi cannot report errors\nUse strtol."},
+        "help": {"text": "atoi cannot report errors\nUse strtol."},
+        "helpUri": "https://example.com/atoi",
+        "defaultConfiguration": {"enabled": True, "level": "warning"},
+    }
+    assert not rules["test.plugin:pedantic"]["defaultConfiguration"]["enabled"]
+
+
+def test_paths_start_at_the_work_tree_or_the_given_root(work):
+    work.write("repo/.git", "")
+    work.write("repo/src/a.c", '#warning a\n#include "../../outside.h"\n')
+    outside = work.write("outside.h", "#warning b\n").as_uri()
+    work.neverc("-c", "a.c", "--sarif=../../out.sarif", cwd=work / "repo/src")
+    assert places_of(run_of(work)) == [("src/a.c", 1), (outside, 1)]
+    work.neverc("-c", "repo/src/a.c", "--sarif=out.sarif")
+    assert places_of(run_of(work)) == [("src/a.c", 1), (outside, 1)]
+    work.neverc("-c", "repo/src/a.c", "--sarif=out.sarif", "--source-root=.")
+    assert places_of(run_of(work)) == [("repo/src/a.c", 1), ("outside.h", 1)]
+    assert "not a folder" in work.neverc_error("-c", "repo/src/a.c", "--source-root=absent")
+
+
+def test_fingerprints_differ_and_outlast_a_move(work):
+    def fingerprints(prefix):
+        for name in ("a.c", "b.c"):
+            body = 'atoi("");\natoi("");\nTWICE(atoi(""));'
+            work.write(name, f"{prefix}{DECLARATIONS}#define TWICE(x) x, x\nvoid f() {{\n{body}}}")
+        work.neverc(work.plugin(REGISTER), "-c", "a.c", "b.c", "--sarif=out.sarif")
+        results = run_of(work)["results"]
+        return [each["partialFingerprints"]["primaryLocationLineHash"] for each in results]
+
+    assert len(set(fingerprints(""))) == 8
+    assert fingerprints("") == fingerprints("int g(void) {\n  return 1;\n}\n")
+
+
+def test_results_from_different_folders_can_be_joined(work):
+    plugin, results = work.plugin(RENAME), []
+    for folder in ("one", "two"):
+        work.write(f"{folder}/a.c", "int old;\n")
+        log = json.loads(work.neverc(plugin, "-c", "a.c", "--sarif=-", cwd=work / folder).stdout)
+        results += log["runs"][0]["results"]
+    log["runs"][0]["results"] = results
+    work.write("all.sarif", json.dumps(log))
+    work.neverc("--fixes-from=all.sarif", "--apply-fixes")
+    assert work.read("one/a.c") == work.read("two/a.c") == "int new;\n"
 
 
 def test_clangs_own_come_in_input_order_also_after_a_failure(work):

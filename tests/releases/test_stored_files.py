@@ -4,6 +4,7 @@ import pytest
 
 from tests.releases import released
 from tests.releases.released import BITCODE_TARGET, MARKING_EXAMPLES, SOURCES, STORED, load
+from tests.support import EXAMPLES
 
 FIXED = (
     SOURCES["fixable.c"]
@@ -38,6 +39,18 @@ def test_a_report_still_protects_a_file_that_has_changed(work, reports):
 def test_an_error_in_a_report_still_stops_the_fixes(work, reports):
     assert "error" in work.neverc(*reports, "--apply-fixes", status=1).stderr
     assert (work / "fixable.c").read_text() == SOURCES["fixable.c"]
+
+
+def test_a_report_is_a_baseline(work, reports):
+    def warnings(source):
+        work.write("fixable.c", source.encode())
+        flags = (f"-fplugin={EXAMPLES / 'banned_api.py'}", "--baseline=fixable.sarif")
+        printed = work.neverc(*flags, "-fsyntax-only", "fixable.c").stderr
+        return [line.split(":")[1] for line in printed.splitlines() if ": warning: " in line]
+
+    source = SOURCES["fixable.c"]
+    assert warnings(source) == warnings("\n\n" + source) == []
+    assert warnings(source.replace("value);", 'value);\n  sprintf(text, "%d", 42);')) == ["10"]
 
 
 @pytest.mark.parametrize("name", released.BITCODE)

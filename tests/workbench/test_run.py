@@ -55,9 +55,9 @@ def add_entry(project, *fields):
     project.write("build/compile_commands.json", json.dumps([*entries, entry(*fields)]))
 
 
-def run(work, *arguments, **options):
-    env = {"PYTHONPATH": BUILD / "pluginsdk/python"}
-    command = (sys.executable, "-B", "-m", "neverc_plugin.run", "plugin.py", "build")
+def run(work, *arguments, first="plugin.py", **options):
+    env = {"PYTHONPATH": f"{BUILD / 'pluginsdk/python'}:modules"}
+    command = (sys.executable, "-B", "-m", "neverc_plugin.run", first, "build")
     return work.run(*command, *arguments, env=env, **options)
 
 
@@ -165,3 +165,49 @@ def test_no_flag_writes_a_file_of_the_build(project, in_response_file):
     before = project.files()
     run(project, "--only=/c.c")
     assert project.files() == before
+
+
+def places(report):
+    return [line.partition(": warning")[0] for line in report.splitlines() if ": warning" in line]
+
+
+def test_a_merged_report_is_a_baseline(project):
+    run(project, "--sarif=known.sarif")
+    [merged] = json.loads(project.read("known.sarif"))["runs"]
+    assert [each["id"] for each in merged["tool"]["driver"]["rules"]] == ["test.plugin:1"]
+    assert '"uri": "a.c"' in project.read("known.sarif")
+    project.write("a.c", "int c(void);\n" + project.read("a.c") + "int c(void) { return old(); }\n")
+    report = run(project, "--baseline", "known.sarif", "--apply-fixes").stderr
+    assert places(report) == ["a.c:4:22"]
+    assert project.read("a.c").count("old()") == 1
+    assert (
+        "replace" in run(project, "--baseline=known.sarif", "--sarif=known.sarif", status=2).stderr
+    )
+
+
+def commit_all(project):
+    for command in ("init -q", "add .", "commit -qm first", "config diff.noprefix true"):
+        project.run("git", "-c", "user.name=t", "-c", "user.email=t@example.com", *command.split())
+
+
+def test_findings_keep_to_the_changed_lines(project):
+    commit_all(project)
+    assert "findings: 0" in run(project, "--since=HEAD", "--", "-Werror").stderr
+    project.write(
+        HEADER, project.read_bytes(HEADER) + b"static int two(void) { return old(); }\r\n"
+    )
+    project.run("git", "mv", "a.c", "renamed.c")
+    project.write("a.c", '#include "renamed.c"\nint c(void) { return old(); }\n')
+    report = run(project, "--since", "HEAD", "--diff-fixes")
+    assert places(report.stderr) == [f"{HEADER}:3:31", "a.c:2:22"]
+    assert report.stdout.count("new();") == 2
+    assert "absent" in run(project, "--since=absent", status=1).stderr
+
+
+def test_a_plugin_is_named_as_a_module_and_a_misspelt_tag_is_noticed(project):
+    project.write("modules/lint.py", project.read("plugin.py"))
+    report = run(project, "--", "-Wno-test.plugin:1", "-Wno-test.plugin:typo", first="lint").stderr
+    assert report.splitlines() == [
+        "python3 -m neverc_plugin.run: warning: -Wno-test.plugin:typo names no rule",
+        "Compiles: 2, with errors: 0, findings: 0",
+    ]

@@ -1,18 +1,22 @@
 #include "domains/diagnostics/finding_options.h"
 
+#include "domains/diagnostics/baseline.h"
 #include "domains/diagnostics/fixes.h"
+#include "domains/diagnostics/line_filter.h"
 #include "domains/diagnostics/sarif.h"
+#include "domains/diagnostics/source_root.h"
 #include "host/caching.h"
 #include "host/diagnostics.h"
 #include "host/option.h"
 #include "host/session.h"
+#include "job/file_identity.h"
 #include "job/invocation.h"
 #include "job/outputs.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-enum { SARIF, DIFF, APPLY, FIXES_FROM, OPTION_COUNT };
+enum { SARIF, DIFF, APPLY, FIXES_FROM, BASELINE, LINE_FILTER, SOURCE_ROOT, OPTION_COUNT };
 
 static const struct {
   const char *spelling, *metavar, *help;
@@ -21,6 +25,9 @@ static const struct {
     {"--diff-fixes", "", "Print fix-its and source edits as a unified diff"},
     {"--apply-fixes", "", "Make fix-its and source edits in the source files"},
     {"--fixes-from=", "<file>", "Take fixes from a file that --sarif= wrote"},
+    {"--baseline=", "<file>", "Hide the findings of a file that --sarif= wrote"},
+    {"--line-filter=", "<file>", "Report only on the lines that a JSON file lists"},
+    {"--source-root=", "<dir>", "Name files from this folder in SARIF and baselines"},
 };
 
 // The values of each option, or null.
@@ -47,6 +54,8 @@ bool finding_options_take(const char *argument) {
   const char *value = argument + strlen(OPTIONS[option].spelling);
   given[option] = given[option] ?: g_ptr_array_new();
   g_ptr_array_add(given[option], g_strdup(value));
+  if (option == BASELINE || option == LINE_FILTER || option == SOURCE_ROOT)
+    return true;
   findings_start();
   caching_forbid();
   if (option == DIFF || (option == SARIF && g_str_equal(value, "-")))
@@ -61,6 +70,10 @@ void finding_options_print_help(void) {
   }
 }
 
+static const char *last_value(size_t option) {
+  return given[option]->pdata[given[option]->len - 1];
+}
+
 // A slip such as --sarif=main.c must not cost the user a file.
 static bool holds_other_text(const char *path) {
   FILE *stream = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
@@ -72,7 +85,7 @@ static bool holds_other_text(const char *path) {
 }
 
 static bool declare_sarif(void) {
-  const char *path = given[SARIF]->pdata[given[SARIF]->len - 1];
+  const char *path = last_value(SARIF);
   if (!*path)
     return report_error("--sarif= needs the name of a file");
   if (!g_str_has_prefix(path, "/dev/") && holds_other_text(path))
@@ -82,7 +95,28 @@ static bool declare_sarif(void) {
   return sarif != NULL;
 }
 
+// Only a compile with plugins tells caches of files that are not Clang's.
+static bool load_filters(size_t option, bool (*load)(const char *path)) {
+  for (guint i = 0; given[option] && i < given[option]->len; i++) {
+    const char *path = given[option]->pdata[i];
+    g_autoptr(file_set) files = file_set_new();
+    file_set_add(files, path);
+    if (given[SARIF] && file_set_contains(files, last_value(SARIF)))
+      return report_error("--sarif= would replace %s%s with what that does not hide",
+                          OPTIONS[option].spelling, path);
+    if (!load(path))
+      return false;
+    session_depend_on(path);
+    if (!session_has_plugins() || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+      caching_forbid();
+  }
+  return true;
+}
+
 bool finding_options_prepare(bool ready) {
+  if ((given[SOURCE_ROOT] && !source_root_set(last_value(SOURCE_ROOT))) ||
+      !load_filters(BASELINE, baseline_load) || !load_filters(LINE_FILTER, line_filter_load))
+    return false;
   if (given[FIXES_FROM] && !given[DIFF] && !given[APPLY])
     return report_error("--fixes-from= needs --diff-fixes or --apply-fixes");
   for (guint i = 0; given[FIXES_FROM] && i < given[FIXES_FROM]->len; i++)

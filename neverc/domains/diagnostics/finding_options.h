@@ -1,4 +1,4 @@
-// --sarif=, --diff-fixes, --apply-fixes and --fixes-from=. The calls come in this order.
+// The options for reports, baselines and fixes. The calls come in this order.
 #pragma once
 
 #include <stdbool.h>

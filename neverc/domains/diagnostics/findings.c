@@ -1,5 +1,6 @@
 #include "domains/diagnostics/findings.h"
 
+#include "domains/diagnostics/source_root.h"
 #include "domains/lto/modules.h"
 #include "domains/source/virtual_files.h"
 #include "engine/compiler.h"
@@ -74,8 +75,7 @@ static unsigned character_column(raw_location location) {
   return column;
 }
 
-// From the caret to the end of what is underlined around it, or else of its token.
-static struct span span_of(const source_place *place) {
+struct span finding_span_of(const source_place *place) {
   raw_location caret = place_location(place);
   source_presumed begin = caret ? engine_source_presume(caret) : (source_presumed){};
   if (!begin.file) {
@@ -96,6 +96,17 @@ static struct span span_of(const source_place *place) {
     span.end_column = character_column(marked.end);
   }
   return span;
+}
+
+struct span finding_home(struct span span, const struct job *job) {
+  // Such as <command line>.
+  if (span.path && span.path[0] != '<')
+    return span;
+  // The input of a later job is a temporary file.
+  while (job && job->producers->len)
+    job = job->producers->pdata[0];
+  const char *input = job ? job->command.inputs[0] : NULL;
+  return (struct span){input ? source_real_path(input) : source_root_first_input(), .line = 1};
 }
 
 const char *source_checksum(const char *text, size_t size) {
@@ -179,7 +190,7 @@ static void add_fixits(struct finding *self, const fixit *given, size_t count) {
   }
 }
 
-static char *rule_of(const diagnostic *report) {
+char *finding_rule_of(const diagnostic *report) {
   return diagnostic_tag(report) ?: g_strdup(report->option ?: "compiler");
 }
 
@@ -190,19 +201,28 @@ static bool blocks_fixes(const diagnostic *report, const struct finding *finding
          (report->is_hard_error && !report->plugin_id && finding->edits->len == 0);
 }
 
+static void take_fingerprint(struct finding *self, const source_place *place) {
+  struct source_point point = source_point_of(place);
+  self->fingerprint = fingerprint_of(point, self->rule, self->message);
+  fingerprint_count(point, self->rule, self->message);
+}
+
 void findings_add(const diagnostic *report) {
   // A plugin can report between one of Clang's diagnostics and its notes.
   static thread_local struct finding *latest[2];
   if (!findings)
     return;
   struct finding **owner = &latest[report->from_clang];
-  g_autofree char *rule = rule_of(report);
+  g_autofree char *rule = finding_rule_of(report);
   struct finding *self = NULL;
   if (report->level == SEVERITY_NOTE && *owner && (*owner)->job == job_current())
     g_ptr_array_add((*owner)->notes, self = finding_unlisted(report->level, rule, report->message));
   else
     self = *owner = finding_new(report->level, rule, report->message);
-  self->span = span_of(&report->place);
+  self->span = finding_span_of(&report->place);
+  self->is_step = report->is_step;
+  if (self == *owner)
+    take_fingerprint(self, &report->place);
   add_fixits(self, report->details.fixits, report->details.fixit_count);
   self->blocks_fixes = blocks_fixes(report, self);
 }
@@ -213,7 +233,9 @@ void findings_add_fix(const char *plugin_id, const fixit *fixits, size_t count) 
     return;
   }
   struct finding *self = finding_new(SEVERITY_IGNORED, plugin_id, "source edit");
-  self->span = span_of(&(source_place){.location = fixits[0].range.begin});
+  source_place place = {.location = fixits[0].range.begin};
+  self->span = finding_span_of(&place);
+  take_fingerprint(self, &place);
   add_fixits(self, fixits, count);
 }
 

@@ -1,6 +1,7 @@
 // The diagnostics and fixes of the whole invocation, in a form that outlives their units.
 #pragma once
 
+#include "domains/diagnostics/fingerprints.h"
 #include "engine/diagnostic.h"
 
 // Columns count characters. The strings here and in an edit are interned.
@@ -29,6 +30,8 @@ struct finding {
   // Some code has gone unchecked, so the fixes of the others may be incomplete.
   bool blocks_fixes;
   bool is_dropped;
+  bool is_step; // See report_step.
+  struct fingerprint fingerprint;
   const struct job *job;
   unsigned worker_number; // See lto_worker_number.
 };
@@ -45,6 +48,13 @@ void finding_add_edit(struct finding *self, struct source_edit edit);
 // A fix without a diagnostic, whose fix-its are all in files.
 void findings_add_fix(const char *plugin_id, const fixit *fixits, size_t count);
 size_t findings_count_lost_fixes(void);
+
+// The ruleId of a diagnostic, for the caller to g_free.
+char *finding_rule_of(const diagnostic *report);
+// From the caret to the end of what is underlined around it, or else of its token.
+struct span finding_span_of(const source_place *place);
+// The span, or if that is no place in a file, the start of the job's or the invocation's input.
+struct span finding_home(struct span span, const struct job *job);
 
 // All struct finding, in the order that they would have without threads.
 const GPtrArray *findings_in_order(void);

@@ -1,5 +1,7 @@
 // DIAGNOSTICS: the phase diagnostic.emit, and reading and changing a diagnostic there.
+#include "domains/diagnostics/baseline.h"
 #include "domains/diagnostics/findings.h"
+#include "domains/diagnostics/line_filter.h"
 #include "engine/diagnostic_events.h"
 #include "host/plugin.h"
 #include "host/rules.h"
@@ -18,14 +20,15 @@ struct review {
 static const subject_type review_subject = {"a diagnostic"};
 
 bool diagnostics_are_wanted(void) {
-  return phase_active(PHASE_DIAGNOSTIC_EMIT) || findings_are_kept();
+  return phase_active(PHASE_DIAGNOSTIC_EMIT) || findings_are_kept() || baseline_is_loaded() ||
+         line_filter_is_loaded();
 }
 
 static NevercHandle seal_subject(const phase_event *event, bool) {
   return NEVERC_ANY(seal_diagnostic(event->subject));
 }
 
-char *diagnostic_review(diagnostic *report) {
+static char *show_to_plugins(diagnostic *report) {
   // Each plugin can report once from within a review. Deeper nesting is the host's error that it
   // cannot enter a plugin again, and reviewing that would recurse without end.
   static thread_local size_t depth;
@@ -42,6 +45,15 @@ char *diagnostic_review(diagnostic *report) {
   phase_run(&event, NULL);
   depth--;
   return self.reworded;
+}
+
+// A baseline has messages as the plugins have left them, so it is asked after them.
+char *diagnostic_review(diagnostic *report) {
+  char *reworded = show_to_plugins(report);
+  if (report->level > SEVERITY_NOTE && !report->is_hard_error &&
+      (!line_filter_passes(report) || baseline_has(report)))
+    report->level = SEVERITY_IGNORED;
+  return reworded;
 }
 
 char *diagnostic_review_of_tool(diagnostic *report) {

@@ -4,6 +4,10 @@
 #include <glib.h>
 #include <stdbool.h>
 
+// The base of relative URIs, and the name of neverc's own fingerprint.
+#define SARIF_ROOT "SRCROOT"
+#define SARIF_FINGERPRINT "neverc/v1"
+
 // The caller owns the text.
 char *sarif_format(const GPtrArray *findings, bool succeeded);
 

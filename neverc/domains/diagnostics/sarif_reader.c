@@ -1,7 +1,7 @@
+#include "domains/diagnostics/sarif_reader.h"
+
 #include "domains/diagnostics/findings.h"
-#include "domains/diagnostics/sarif.h"
 #include "domains/source/virtual_files.h"
-#include "engine/json.h"
 #include "host/diagnostics.h"
 
 // LLVM's parser recurses.
@@ -9,71 +9,25 @@ enum { MAX_DEPTH = 1000 };
 // The log, its runs, a run, its results, a result.
 enum { RESULT_DEPTH = 5 };
 
-#define FOR_EACH(item, array)                                                                      \
-  for (size_t item##_index = 0; ((item) = engine_json_item(array, item##_index)); item##_index++)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json, engine_json_free)
 
-static const json *nested(const json *object, const char *outer, const char *inner) {
+const json *sarif_member(const json *object, const char *outer, const char *inner) {
   return engine_json_member(engine_json_member(object, outer), inner);
 }
 
-static const char *nested_string(const json *object, const char *outer, const char *inner) {
-  return engine_json_string(nested(object, outer, inner), NULL);
+const char *sarif_string(const json *object, const char *outer, const char *inner) {
+  return engine_json_string(sarif_member(object, outer, inner), NULL);
 }
 
-static GString *inserted_text(const json *replacement) {
-  size_t size = 0;
-  const char *binary = nested_string(replacement, "insertedContent", "binary");
-  g_autofree char *decoded = binary ? (char *)g_base64_decode(binary, &size) : NULL;
-  const char *text =
-      decoded ?: engine_json_string(nested(replacement, "insertedContent", "text"), &size);
-  return g_string_new_len(text, (gssize)size);
-}
-
-// Each of these returns what is wrong, or null.
-static const char *read_change(struct finding *fix, const json *change) {
-  const char *uri = nested_string(change, "artifactLocation", "uri");
-  struct source_edit edit = {
-      .checksum = g_intern_string(nested_string(change, "properties", "sha256")),
-      .refusal = g_intern_string(nested_string(change, "properties", "refusal"))};
-  if (!uri || (!edit.checksum && !edit.refusal))
-    return "a fix does not say which text it is for";
-  g_autofree char *path = g_filename_from_uri(uri, NULL, NULL);
-  if (!path && edit.refusal)
-    path = g_uri_unescape_string(uri, NULL);
-  if (!path)
-    return "a fix does not have a file: URI";
-  edit.path = source_real_path(path);
-  const json *replacement = NULL;
-  FOR_EACH(replacement, engine_json_member(change, "replacements")) {
-    int64_t offset = engine_json_integer(nested(replacement, "deletedRegion", "byteOffset"));
-    int64_t length = engine_json_integer(nested(replacement, "deletedRegion", "byteLength"));
-    if (offset < 0 || length < 0 || offset > INT32_MAX || length > INT32_MAX)
-      return "a fix has no valid byteOffset and byteLength";
-    edit.offset = offset;
-    edit.length = length;
-    edit.text = inserted_text(replacement);
-    finding_add_edit(fix, edit);
-  }
-  return NULL;
-}
-
-static const char *read_result(const json *result, const GArray *) {
-  const json *fix = engine_json_item(engine_json_member(result, "fixes"), 0);
-  bool blocks = engine_json_is_true(nested(result, "properties", "blocksFixes"));
-  if (!blocks && (!fix || engine_json_is_true(nested(fix, "properties", "suggestion"))))
-    return NULL;
-  struct finding *self =
-      finding_new(blocks ? SEVERITY_ERROR : SEVERITY_IGNORED,
-                  engine_json_string(engine_json_member(result, "ruleId"), NULL) ?: "",
-                  nested_string(result, "message", "text") ?: "");
-  self->blocks_fixes = blocks;
-  const json *change = NULL;
-  FOR_EACH(change, blocks ? NULL : engine_json_member(fix, "artifactChanges")) {
-    const char *problem = read_change(self, change);
-    if (problem)
-      return problem;
-  }
-  return NULL;
+const char *sarif_path(const json *artifact, const char *root) {
+  const char *uri = engine_json_string(engine_json_member(artifact, "uri"), NULL);
+  g_autofree char *path = !uri                     ? NULL
+                          : g_uri_peek_scheme(uri) ? g_filename_from_uri(uri, NULL, NULL)
+                                                   : g_uri_unescape_string(uri, NULL);
+  if (!path || !engine_json_member(artifact, "uriBaseId"))
+    return path ? source_real_path(path) : NULL;
+  g_autofree char *absolute = root ? g_canonicalize_filename(path, root) : NULL;
+  return absolute ? source_real_path(absolute) : NULL;
 }
 
 // LLVM takes kilobytes for each object, so results are parsed one at a time. This cuts out the
@@ -100,44 +54,85 @@ static bool cut_out_results(NevercText text, GString *outline, GArray *pieces) {
   return depth <= MAX_DEPTH;
 }
 
-static const char *parse(NevercText text, const char *(*read)(const json *, const GArray *),
-                         const GArray *pieces) {
+// A file's text, with its deep parts cut out.
+struct document {
+  char *bytes;
+  json *outline;
+  GArray *pieces; // NevercText.
+  // Why the last parse has failed.
+  const char *problem;
+};
+
+static json *parse(struct document *self, NevercText text) {
   g_autofree char *syntax_error = NULL;
   json *root = engine_json_parse(text.Data, text.Size, &syntax_error);
-  const char *problem = root ? read(root, pieces) : g_intern_string(syntax_error);
-  engine_json_free(root);
-  return problem;
+  self->problem = g_intern_string(syntax_error);
+  return root;
 }
 
-static const char *read_outline(const json *root, const GArray *pieces) {
-  if (g_strcmp0(engine_json_string(engine_json_member(root, "version"), NULL), "2.1.0") != 0)
-    return "it is not SARIF 2.1.0";
-  const json *run = NULL;
-  const json *result = NULL;
-  FOR_EACH(run, engine_json_member(root, "runs")) {
-    FOR_EACH(result, engine_json_member(run, "results")) {
-      uint64_t number = engine_json_integer(result);
-      const char *problem =
-          number < pieces->len ? parse(g_array_index(pieces, NevercText, number), read_result, NULL)
-                               : "a result is not an object";
-      if (problem)
-        return problem;
-    }
-  }
-  return NULL;
-}
-
-bool sarif_load_fixes(const char *path) {
-  g_autofree char *bytes = NULL;
+static bool open_document(struct document *self, const char *path) {
   g_autoptr(GError) error = NULL;
   size_t size = 0;
-  if (!g_file_get_contents(path, &bytes, &size, &error))
-    return report_error("%s", error->message);
-  NevercText text = source_without_bom((NevercText){bytes, size});
+  self->pieces = g_array_new(false, false, sizeof(NevercText));
+  if (!g_file_get_contents(path, &self->bytes, &size, &error)) {
+    self->problem = g_intern_string(error->message);
+    return false;
+  }
   g_autoptr(GString) outline = g_string_new("");
-  g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(NevercText));
-  if (!cut_out_results(text, outline, pieces))
-    return report_error("cannot take fixes from '%s': it nests more than %d deep", path, MAX_DEPTH);
-  const char *problem = parse((NevercText){outline->str, outline->len}, read_outline, pieces);
-  return !problem || report_error("cannot take fixes from '%s': %s", path, problem);
+  if (cut_out_results(source_without_bom((NevercText){self->bytes, size}), outline, self->pieces))
+    self->outline = parse(self, (NevercText){outline->str, outline->len});
+  else
+    self->problem = "it nests more than 1000 deep";
+  return self->outline != NULL;
+}
+
+static bool close_document(struct document *self, const char *path, const char *wanted) {
+  g_free(self->bytes);
+  engine_json_free(self->outline);
+  g_array_unref(self->pieces);
+  return !self->problem ||
+         report_error("cannot take %s from '%s': %s", wanted, path, self->problem);
+}
+
+static json *parse_piece(struct document *self, const json *number) {
+  uint64_t index = engine_json_integer(number);
+  self->problem = "a result is not an object";
+  return index < self->pieces->len ? parse(self, g_array_index(self->pieces, NevercText, index))
+                                   : NULL;
+}
+
+static void read_run(struct document *self, const json *run, result_reader *read) {
+  g_autoptr(json) base = parse_piece(self, sarif_member(run, "originalUriBaseIds", SARIF_ROOT));
+  const char *uri = engine_json_string(engine_json_member(base, "uri"), NULL);
+  g_autofree char *root = uri ? g_filename_from_uri(uri, NULL, NULL) : NULL;
+  self->problem = NULL;
+  const json *number = NULL;
+  EACH_ITEM (number, engine_json_member(run, "results")) {
+    g_autoptr(json) result = parse_piece(self, number);
+    if (!result || (self->problem = read(result, root)))
+      return;
+  }
+}
+
+bool sarif_read(const char *path, const char *wanted, result_reader *read) {
+  struct document self = {};
+  if (open_document(&self, path) &&
+      g_strcmp0(engine_json_string(engine_json_member(self.outline, "version"), NULL), "2.1.0") !=
+          0)
+    self.problem = "it is not SARIF 2.1.0";
+  const json *run = NULL;
+  EACH_ITEM (run, engine_json_member(self.outline, "runs"))
+    if (!self.problem)
+      read_run(&self, run, read);
+  return close_document(&self, path, wanted);
+}
+
+bool json_read_list(const char *path, const char *wanted, const char *(*read)(const json *item)) {
+  struct document self = {};
+  if (open_document(&self, path) && self.bytes[strcspn(self.bytes, "[{\"")] != '[')
+    self.problem = "it is not a list";
+  const json *item = NULL;
+  EACH_ITEM (item, self.outline)
+    self.problem = self.problem ?: read(item);
+  return close_document(&self, path, wanted);
 }

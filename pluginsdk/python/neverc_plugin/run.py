@@ -14,16 +14,16 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
+from urllib.parse import quote
 
+from neverc_plugin._changed_lines import changed_lines
 from neverc_plugin._compiler import find_compiler
 from neverc_plugin._database import Unit, read_units
+from neverc_plugin._merged_report import Outcome, Report, new_log, results_of
 from neverc_plugin._scratch_flags import without_outputs
-from neverc_plugin.testing import parse_diagnostics
 
 PROGRAM = "python3 -m neverc_plugin.run"
 # The findings are the plugin's, and their text is the same from whichever unit they come.
@@ -34,40 +34,41 @@ ADDED = (
     "-fdiagnostics-absolute-paths",
     "-fno-color-diagnostics",
 )
-ABOUT_THE_UNIT = re.compile(r"In file included from .*|\d+ (warning|error).* generated\.")
-FIRST_NOTE = re.compile(r"^.*: note: ", re.MULTILINE)
-BAR_WIDTH = 30
+PATH_OPTIONS = ("-fplugin", "--plugin-python-env", "--baseline", "--line-filter")
+WARNING_OPTION = re.compile(r"-W(?:no-)?(?:error=)?([\w.-]+:(?!\d+$).*)")
+MATCH = re.compile(r"^(.+?)(:(\d+):\d+:.*\n)", re.MULTILINE)
 
 
-@dataclass
-class Outcome:
-    """What one compile gave. `log` is its SARIF."""
-
-    failed: bool
-    printed: str
-    messages: str
-    log: dict[str, Any]
+def start_of(file: Path, root: Path) -> dict[str, Any]:
+    """A SARIF location."""
+    artifact = {"uri": file.as_uri()}
+    if file.is_relative_to(root):
+        artifact = {"uri": quote(bytes(file.relative_to(root))), "uriBaseId": "SRCROOT"}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": 1}}}
 
 
-def new_log(results: Sequence[Any] = ()) -> dict[str, Any]:
-    run = {"tool": {"driver": {"name": "neverc"}}, "results": list(results)}
-    return {"version": "2.1.0", "runs": [run]}
-
-
-def results_of(log: dict[str, Any]) -> list[dict[str, Any]]:
-    return list(log["runs"][0]["results"])
-
-
-def unchecked(unit: Unit, reason: str) -> Outcome:
+def unchecked(unit: Unit, reason: str, root: Path) -> Outcome:
     """A unit that has no findings to show may hold the other half of an edit, so it blocks all."""
     text = f"{unit.file} was not checked: {reason}"
     result = {
         "ruleId": "compiler",
         "level": "error",
         "message": {"text": text},
+        "locations": [start_of(unit.file, root)],
         "properties": {"blocksFixes": True},
     }
     return Outcome(True, "", f"neverc: error: {text}\n", new_log([result]))
+
+
+def matches_in(printed: str, unit: Unit, options: argparse.Namespace) -> list[str]:
+    """What --query has printed, with paths that lead from the working folder."""
+    matches = []
+    for name, rest, line in MATCH.findall(printed):
+        file = (unit.directory / name).resolve()
+        ranges = options.changed.get(file, []) if options.since else None
+        if ranges is None or any(first <= int(line) <= last for first, last in ranges):
+            matches.append(str(file).removeprefix(os.path.join(os.getcwd(), "")) + rest)
+    return matches
 
 
 def check(unit: Unit, options: argparse.Namespace) -> Outcome:
@@ -88,73 +89,17 @@ def check(unit: Unit, options: argparse.Namespace) -> Outcome:
                 check=False,
             )
         except OSError as error:
-            return unchecked(unit, str(error))
+            return unchecked(unit, str(error), options.source_root)
         log = json.loads(sarif.read_bytes()) if sarif.exists() else new_log()
     outcome = Outcome(done.returncode != 0, done.stdout, done.stderr, log)
+    if options.query is not None:
+        outcome.printed, outcome.matches = "", matches_in(done.stdout, unit, options)
     if outcome.failed and not any(each["level"] == "error" for each in results_of(log)):
-        outcome = unchecked(unit, f"the compiler exited with {done.returncode}")
+        outcome = unchecked(
+            unit, f"the compiler exited with {done.returncode}", options.source_root
+        )
         outcome.messages = done.stderr + outcome.messages
     return outcome
-
-
-def split_messages(text: str) -> list[str]:
-    """Each diagnostic with its excerpt and notes. Paths below the working folder are relative."""
-    messages = [""]
-    here = os.path.join(os.getcwd(), "")
-    for line in text.removesuffix("\n").split("\n") if text else ():
-        if any(each.severity != "note" for each in parse_diagnostics(line)):
-            messages.append("")
-        if not ABOUT_THE_UNIT.fullmatch(line):
-            messages[-1] += f"{line.removeprefix(here)}\n"
-    return list(filter(None, messages))
-
-
-@dataclass
-class Report:
-    """Prints and keeps each finding once, however many units include its header."""
-
-    total: int
-    plugin_output: TextIO
-    done: int = 0
-    failed: int = 0
-    shown: set[str] = field(default_factory=set)
-    results: dict[str, Any] = field(default_factory=dict)
-    log: dict[str, Any] = field(default_factory=new_log)
-
-    def add(self, unit: Unit, outcome: Outcome) -> None:
-        self.done += 1
-        self.failed += outcome.failed
-        if "$schema" in outcome.log:
-            self.log = outcome.log
-        self.results |= {json.dumps(each): each for each in results_of(outcome.log)}
-        self.show_progress(visible=False)
-        print(outcome.printed, end="", file=self.plugin_output, flush=True)
-        for message in split_messages(outcome.messages):
-            # A plugin that fails in every unit has one traceback, and a note for each.
-            key = message if not message.startswith("neverc: ") else FIRST_NOTE.split(message)[0]
-            if key not in self.shown:
-                self.shown.add(key)
-                sys.stderr.write(message)
-                if message.startswith("neverc: ") and key == message:
-                    print(f"neverc: note: first seen in {unit.file}", file=sys.stderr)
-        self.show_progress(visible=self.done < self.total)
-
-    def show_progress(self, *, visible: bool) -> None:
-        if sys.stderr.isatty():
-            filled = "#" * (BAR_WIDTH * self.done // self.total)
-            bar = f"[{filled:{BAR_WIDTH}}] {self.done}/{self.total}" if visible else ""
-            print(f"\r\033[K{bar}", end="", file=sys.stderr, flush=True)
-
-    def summary(self) -> str:
-        findings = sum(each["level"] != "none" for each in self.results.values())
-        return f"Compiles: {self.total}, with errors: {self.failed}, findings: {findings}"
-
-    def sarif(self) -> str:
-        run = self.log["runs"][0] | {
-            "invocations": [{"executionSuccessful": not self.failed}],
-            "results": list(self.results.values()),
-        }
-        return json.dumps(self.log | {"runs": [run]}, indent=2) + "\n"
 
 
 def check_all(units: list[Unit], options: argparse.Namespace) -> Report:
@@ -179,21 +124,24 @@ def pass_on_fixes(report: Report, options: argparse.Namespace) -> bool:
         )
 
 
-def with_absolute_plugin(flag: str) -> str:
-    path = flag.removeprefix("-fplugin=")
-    return flag if path == flag else f"-fplugin={os.path.abspath(path)}"
+def with_absolute_path(flag: str) -> str:
+    """Each compile runs in its own folder. A plugin that is no file is a module's name."""
+    option, _, path = flag.partition("=")
+    is_path = option in PATH_OPTIONS and os.path.exists(path)
+    return f"{option}={os.path.abspath(path)}" if is_path else flag
 
 
-def parse_arguments(words: list[str]) -> argparse.Namespace:
+def new_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         PROGRAM,
-        usage="%(prog)s PLUGIN [DATABASE] [OPTION...] [-- FLAG...]",
+        usage="%(prog)s (PLUGIN | --query PATTERN) [DATABASE] [OPTION...] [-- FLAG...]",
         description=__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
-    add("plugin", metavar="PLUGIN", help="a Python file or a native plugin")
-    add("database", metavar="DATABASE", nargs="?", default=".", type=Path, help="or its folder")
+    add("plugin", metavar="PLUGIN", nargs="?", help="what -fplugin= takes")
+    add("database", metavar="DATABASE", nargs="?", help="or its folder")
+    add("--query", metavar="PATTERN", help="print the code that matches, in place of a plugin")
     add(
         "-j",
         "--jobs",
@@ -211,17 +159,34 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     )
     add("--drop", action="append", default=[], metavar="GLOB", help="remove the flags that match")
     add("--sarif", type=Path, metavar="FILE", help="write the merged findings and fixes")
+    add("--baseline", action="append", default=[], metavar="FILE", help="hide a report's findings")
+    add("--since", metavar="REVISION", help="keep to the lines changed since this git revision")
+    add("--source-root", type=Path, metavar="DIR", help="the folder from which reports name files")
     fixes = parser.add_mutually_exclusive_group()
     for flag, text in (("--diff-fixes", "print the fixes"), ("--apply-fixes", "edit the files")):
         fixes.add_argument(flag, dest="fixes", action="store_const", const=flag, help=text)
+    return parser
+
+
+def parse_arguments(words: list[str]) -> argparse.Namespace:
+    parser = new_parser()
     end = words.index("--") if "--" in words else len(words)
     options, unknown = parser.parse_known_intermixed_args(words[:end])
     if unknown:
         parser.error(f"unknown: {' '.join(unknown)}; flags for the compiler or plugin follow '--'")
     if options.jobs < 1:
         parser.error("--jobs must be at least 1")
-    flags = (f"-fplugin={options.plugin}", *words[end + 1 :])
-    options.flags = list(map(with_absolute_plugin, flags))
+    if (options.plugin is None) if options.query is None else options.database:
+        parser.error("give either a PLUGIN or --query")
+    if options.sarif and options.sarif.resolve() in [Path(x).resolve() for x in options.baseline]:
+        parser.error("--sarif would replace the baseline with what that does not hide")
+    if options.query is None:
+        first = f"-fplugin={options.plugin}"
+    else:
+        first, options.database = f"--query={options.query}", options.plugin
+    options.database = Path(options.database or ".")
+    flags = (first, *(f"--baseline={each}" for each in options.baseline), *words[end + 1 :])
+    options.flags = list(map(with_absolute_path, flags))
     return options
 
 
@@ -235,15 +200,48 @@ def select_units(options: argparse.Namespace) -> list[Unit]:
     return [unit for unit in units if any(text in str(unit.file) for text in wanted)]
 
 
+def find_source_root(file: Path) -> Path:
+    """As the compiler does, but once, so that every compile names files from the same folder."""
+    here = Path.cwd()
+    around, of_file = (
+        next((each for each in (start, *start.parents) if (each / ".git").exists()), None)
+        for start in (here, file)
+    )
+    return around if around and file.is_relative_to(around) else of_file or around or here
+
+
+def try_plugins(options: argparse.Namespace) -> bool:
+    """A plugin that does not load is reported once, and at once. So is a misspelt tag."""
+    flags = [each for each in options.flags if each.startswith(("-fplugin=", "--plugin-python-"))]
+    command = [options.compiler, *flags, "--list-rules"]
+    done = subprocess.run(command, stdout=subprocess.PIPE, errors="replace", check=False)
+    tags = [line.partition(" ")[0] for line in done.stdout.splitlines()]
+    for match in filter(None, map(WARNING_OPTION.fullmatch, options.flags)):
+        if match[1] not in tags and not done.returncode:
+            print(f"{PROGRAM}: warning: {match[0]} names no rule", file=sys.stderr)
+    return not done.returncode
+
+
+def keep_to_changes(options: argparse.Namespace, line_filter: Path) -> None:
+    entries = changed_lines(options.source_root, options.since)
+    line_filter.write_text(json.dumps(entries))
+    options.flags.append(f"--line-filter={line_filter}")
+    options.changed = {Path(each["name"]): each.get("lines") for each in entries}
+
+
 def run(options: argparse.Namespace) -> bool:
     options.compiler = find_compiler()
     units = select_units(options)
-    # A plugin that does not load is reported once, and at once.
-    if subprocess.call(
-        [options.compiler, options.flags[0], "--list-phases"], stdout=subprocess.DEVNULL
-    ):
+    options.source_root = (options.source_root or find_source_root(units[0].file)).resolve(True)
+    options.flags.append(f"--source-root={options.source_root}")
+    if folders := os.environ.get("PYTHONPATH"):
+        os.environ["PYTHONPATH"] = ":".join(map(os.path.abspath, filter(None, folders.split(":"))))
+    if not try_plugins(options):
         return False
-    report = check_all(units, options)
+    with tempfile.TemporaryDirectory(prefix="neverc-run-") as scratch:
+        if options.since is not None:
+            keep_to_changes(options, Path(scratch, "lines.json"))
+        report = check_all(units, options)
     if options.sarif:
         options.sarif.write_text(report.sarif())
     return (not options.fixes or pass_on_fixes(report, options)) and not report.failed
