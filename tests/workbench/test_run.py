@@ -211,3 +211,16 @@ def test_a_plugin_is_named_as_a_module_and_a_misspelt_tag_is_noticed(project):
         "python3 -m neverc_plugin.run: warning: -Wno-test.plugin:typo names no rule",
         "Compiles: 2, with errors: 0, findings: 0",
     ]
+
+
+def test_a_query_needs_no_plugin(project):
+    found = run(project, first="--query=old()").stdout.splitlines()
+    assert [line.split(":")[:2] for line in found] == [[HEADER, "2"], ["a.c", "2"]]
+
+
+def test_a_fix_may_not_break_a_file_that_was_left_out(project):
+    project.write("sub/b.c", '#define new +\n#define HAS_MACRO\n#include "api.h"\n')
+    declared = b"int old(void);\n#ifndef HAS_MACRO\nint new(void);\n#endif\n"
+    project.write(HEADER, declared + b"static int get(void) { return old(); }\n")
+    run(project, "--only=/a.c", "--apply-fixes", status=1)
+    assert "old()" in project.read("a.c")

@@ -49,7 +49,7 @@ static const char *read_result(const json *result, const char *stored_root) {
   const json *location = engine_json_item(engine_json_member(result, "locations"), 0);
   const json *place = engine_json_member(location, "physicalLocation");
   struct key key = {
-      sarif_path(engine_json_member(place, "artifactLocation"), root_for(stored_root))};
+      .path = sarif_path(engine_json_member(place, "artifactLocation"), root_for(stored_root))};
   const char *identity = sarif_string(result, "partialFingerprints", SARIF_FINGERPRINT);
   if (identity) {
     struct surroundings where;
@@ -91,7 +91,7 @@ static void sort_without_repeats(void *, void *array, void *) {
 bool baseline_load(const char *path) {
   known = known ?: g_hash_table_new(key_hash, keys_equal);
   known_by_line = known_by_line ?: g_hash_table_new(key_hash, keys_equal);
-  if (!sarif_read(path, "a baseline", read_result))
+  if (!sarif_read(path, "a baseline", read_result, NULL))
     return false;
   g_hash_table_foreach(known, sort_without_repeats, NULL);
   g_hash_table_foreach(known_by_line, sort_without_repeats, NULL);

@@ -1,7 +1,9 @@
 // --fixes-from=.
 #include "domains/diagnostics/findings.h"
 #include "domains/diagnostics/sarif_reader.h"
+#include "domains/diagnostics/shapes.h"
 #include "domains/diagnostics/source_root.h"
+#include "domains/diagnostics/units.h"
 
 static GString *inserted_text(const json *replacement) {
   size_t size = 0;
@@ -34,6 +36,7 @@ static const char *read_change(struct finding *fix, const json *change) {
     edit.offset = offset;
     edit.length = length;
     edit.text = inserted_text(replacement);
+    edit.shape = shape_read(engine_json_member(replacement, "properties"), edit.text->len);
     finding_add_edit(fix, edit);
   }
   return NULL;
@@ -69,5 +72,5 @@ static const char *read_result(const json *result, const char *) {
 }
 
 bool sarif_load_fixes(const char *path) {
-  return sarif_read(path, "fixes", read_result);
+  return sarif_read(path, "fixes", read_result, units_read);
 }

@@ -101,11 +101,19 @@ static json *parse_piece(struct document *self, const json *number) {
                                    : NULL;
 }
 
-static void read_run(struct document *self, const json *run, result_reader *read) {
+static void read_run(struct document *self, const json *run, result_reader *read,
+                     units_reader *read_units) {
   g_autoptr(json) base = parse_piece(self, sarif_member(run, "originalUriBaseIds", SARIF_ROOT));
   const char *uri = engine_json_string(engine_json_member(base, "uri"), NULL);
   g_autofree char *root = uri ? g_filename_from_uri(uri, NULL, NULL) : NULL;
+  const json *listed = sarif_member(run, "properties", "units");
   self->problem = NULL;
+  if (listed && root && read_units) {
+    g_autoptr(json) units = parse_piece(self, listed);
+    if (!units)
+      return;
+    read_units(units, root);
+  }
   const json *number = NULL;
   EACH_ITEM (number, engine_json_member(run, "results")) {
     g_autoptr(json) result = parse_piece(self, number);
@@ -114,7 +122,8 @@ static void read_run(struct document *self, const json *run, result_reader *read
   }
 }
 
-bool sarif_read(const char *path, const char *wanted, result_reader *read) {
+bool sarif_read(const char *path, const char *wanted, result_reader *read,
+                units_reader *read_units) {
   struct document self = {};
   if (open_document(&self, path) &&
       g_strcmp0(engine_json_string(engine_json_member(self.outline, "version"), NULL), "2.1.0") !=
@@ -123,7 +132,7 @@ bool sarif_read(const char *path, const char *wanted, result_reader *read) {
   const json *run = NULL;
   EACH_ITEM (run, engine_json_member(self.outline, "runs"))
     if (!self.problem)
-      read_run(&self, run, read);
+      read_run(&self, run, read, read_units);
   return close_document(&self, path, wanted);
 }
 

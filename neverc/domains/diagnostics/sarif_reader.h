@@ -10,7 +10,10 @@
 // A reader returns what is wrong, or null. `root` is the folder from which the run named its files,
 // if it says. `wanted` is for the error: "cannot take WANTED from PATH".
 typedef const char *result_reader(const json *result, const char *root);
-bool sarif_read(const char *path, const char *wanted, result_reader *read);
+// Gets each run's `properties.units`. It may be null.
+typedef void units_reader(const json *units, const char *root);
+bool sarif_read(const char *path, const char *wanted, result_reader *read,
+                units_reader *read_units);
 bool json_read_list(const char *path, const char *wanted, const char *(*read)(const json *item));
 
 // A member of a member.

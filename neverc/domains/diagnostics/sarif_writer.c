@@ -1,7 +1,9 @@
 // Each result stands alone, so that the results of many compiles can be put into one list.
 #include "domains/diagnostics/findings.h"
 #include "domains/diagnostics/sarif.h"
+#include "domains/diagnostics/shapes.h"
 #include "domains/diagnostics/source_root.h"
+#include "domains/diagnostics/units.h"
 #include "engine/json.h"
 #include "host/rules.h"
 
@@ -61,6 +63,7 @@ static void write_replacement(json_writer *out, const struct source_edit *edit) 
   engine_json_write_integer(out, "byteOffset", edit->offset);
   engine_json_write_integer(out, "byteLength", edit->length);
   engine_json_end(out, 1);
+  shape_write(out, edit->shape);
   engine_json_begin_object(out, "insertedContent");
   if (g_utf8_validate_len(edit->text->str, edit->text->len, NULL)) {
     engine_json_write_string(out, "text", edit->text->str);
@@ -282,6 +285,9 @@ char *sarif_format(const GPtrArray *findings, bool succeeded) {
   engine_json_begin_object(out, NULL);
   engine_json_write_bool(out, "executionSuccessful", succeeded);
   engine_json_end(out, 2);
+  engine_json_begin_object(out, "properties");
+  units_write(out, source_root());
+  engine_json_end(out, 1);
   engine_json_write_string(out, "columnKind", "unicodeCodePoints");
   engine_json_begin_array(out, "results");
   for (guint i = 0; i < findings->len; i++)

@@ -39,6 +39,11 @@ def driver_of(log: dict[str, Any]) -> dict[str, Any]:
     return dict(log["runs"][0]["tool"]["driver"])
 
 
+def units_of(log: dict[str, Any]) -> list[Any]:
+    """How the files were compiled, so that the fixes can be tried on them."""
+    return list(log["runs"][0].get("properties", {}).get("units", ()))
+
+
 def results_of(log: dict[str, Any]) -> list[dict[str, Any]]:
     return list(log["runs"][0]["results"])
 
@@ -73,6 +78,7 @@ class Report:
     shown: set[str] = field(default_factory=set)
     matches: set[str] = field(default_factory=set)
     results: dict[str, Any] = field(default_factory=dict)
+    units: list[Any] = field(default_factory=list)
     rules: dict[str, Any] = field(default_factory=dict)
     log: dict[str, Any] = field(default_factory=new_log)
 
@@ -83,6 +89,7 @@ class Report:
             self.log = outcome.log
         for result in results_of(outcome.log):
             self.results.setdefault(identity_of(result), result)
+        self.units += units_of(outcome.log)
         self.rules |= {each["id"]: each for each in driver_of(outcome.log)["rules"]}
         self.show_progress(visible=False)
         matches = [each for each in dict.fromkeys(outcome.matches) if each not in self.matches]
@@ -113,6 +120,7 @@ class Report:
     def sarif(self) -> str:
         run = self.log["runs"][0] | {
             "tool": {"driver": driver_of(self.log) | {"rules": list(self.rules.values())}},
+            "properties": {"units": self.units},
             "invocations": [{"executionSuccessful": not self.failed}],
             "results": list(self.results.values()),
         }

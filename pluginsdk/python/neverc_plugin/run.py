@@ -22,10 +22,11 @@ from urllib.parse import quote
 from neverc_plugin._changed_lines import changed_lines
 from neverc_plugin._compiler import find_compiler
 from neverc_plugin._database import Unit, read_units
-from neverc_plugin._merged_report import Outcome, Report, new_log, results_of
+from neverc_plugin._merged_report import Outcome, Report, new_log, results_of, units_of
 from neverc_plugin._scratch_flags import without_outputs
 
 PROGRAM = "python3 -m neverc_plugin.run"
+# The compiler looks for the first two, in this order, when it tries the fixes.
 # The findings are the plugin's, and their text is the same from whichever unit they come.
 ADDED = (
     "-Wno-everything",
@@ -114,6 +115,16 @@ def check_all(units: list[Unit], options: argparse.Namespace) -> Report:
         pool.shutdown(cancel_futures=True)
     print(report.summary(), file=sys.stderr)
     return report
+
+
+def record_others(checked: list[Unit], options: argparse.Namespace) -> list[Any]:
+    """A fix in a header must not break the files that --only has left out."""
+    others = set(read_units(options.database)) - set(checked)
+    flags = [f"--source-root={options.source_root}", "-fsyntax-only"]
+    plain = argparse.Namespace(**vars(options) | {"flags": flags})
+    with ThreadPoolExecutor(options.jobs) as pool:
+        outcomes = pool.map(lambda unit: check(unit, plain), sorted(others))
+        return [each for outcome in outcomes for each in units_of(outcome.log)]
 
 
 def pass_on_fixes(report: Report, options: argparse.Namespace) -> bool:
@@ -242,6 +253,8 @@ def run(options: argparse.Namespace) -> bool:
         if options.since is not None:
             keep_to_changes(options, Path(scratch, "lines.json"))
         report = check_all(units, options)
+    if options.fixes == "--apply-fixes" and any("fixes" in x for x in report.results.values()):
+        report.units += record_others(units, options)
     if options.sarif:
         options.sarif.write_text(report.sarif())
     return (not options.fixes or pass_on_fixes(report, options)) and not report.failed
