@@ -32,6 +32,23 @@ def test_cases(work, at_random, case):
     check_case(work, case, ["-O2", "-g", *at_random])
 
 
+def test_a_value_lives_through_nested_spared_loops(work, at_random):
+    source = """
+        int printf(const char *, ...);
+        int main(int argc, char **argv) {
+          if (argc > 5) printf("many");
+          int kept = printf("x");
+          for (int i = 0; i < kept + 1; i++)
+            for (int j = 0; j < argc + 1; j++)
+              if (printf("%d", i + j) > argc) printf("%d", kept);
+          printf("%d", kept);
+        }
+    """
+    for seed in range(4):
+        options = "-O1", *at_random, "--ollvm-budget=90", f"--ollvm-seed={seed}"
+        assert work.compile_and_run(source, *options) == "x01121"
+
+
 @pytest.mark.parametrize("target", [MSVC, "--target=x86_64-linux-gnu"])
 def test_exceptions_compile(work, at_random, target):
     work.write("a.cpp", CATCHES)
@@ -44,6 +61,7 @@ def test_exceptions_compile(work, at_random, target):
 @pytest.mark.parametrize("index", range(60))
 def test_random_programs(work, at_random, index):
     expected = random_program(work, index)
+    at_random += (f"--ollvm-budget={40 + index}",)
     work.neverc(
         "random.c", *CSMITH_FLAGS, "-O1", *at_random, "--ollvm-sub", f"--ollvm-seed={index}"
     )

@@ -6,11 +6,13 @@ leave them, and loaded on those that come back.
 
 from __future__ import annotations
 
+from neverc_plugin.objects import IRPhi
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ollvm_pass import Code
 
-    from neverc_plugin.objects import IRBlock, IRBuilder, IRInstruction, IRPhi, IRValue
+    from neverc_plugin.objects import IRBlock, IRBuilder, IRInstruction, IRValue
 
     Accesses = dict[IRBlock, list[IRInstruction]]
 
@@ -48,6 +50,14 @@ class Promoter:
         assert block.terminator
         self.b.position_before(block.terminator)
 
+    def forward(self, old: IRValue, new: IRValue) -> None:
+        """`replace_uses` spares the new value's own operands, but a phi in a loop may use the old."""
+        self.b.replace_uses(old, new)
+        if isinstance(new, IRPhi):
+            for index, operand in enumerate(new.operands):
+                if operand == old:
+                    self.b.set_operand(new, index, new)
+
     def promote(self, slot: IRInstruction, accesses: Accesses) -> None:
         b, type = self.b, slot.value_type
         assert type
@@ -66,7 +76,7 @@ class Promoter:
             if access.opcode == "store":
                 stores[access.block] = access
             else:
-                b.replace_uses(access, value_in(access.block))
+                self.forward(access, value_in(access.block))
         for block in live:
             sources = self.sources[block]
             values: dict[IRBlock, IRValue] = {}
@@ -92,7 +102,8 @@ class Promoter:
                 if len(values := set(phi.operands) - {phi}) > 1:
                     self.phis.append(phi)
                 else:
-                    self.b.replace(phi, values.pop() if values else self.b.poison(phi.type))
+                    self.forward(phi, values.pop() if values else self.b.poison(phi.type))
+                    self.b.erase(phi)
 
 
 def keep_in_registers(code: Code, b: IRBuilder, slots: list[IRInstruction]) -> list[IRInstruction]:
