@@ -12,6 +12,7 @@ Edit = tuple[Node | SourceLocation, str]
 
 OVERFLOWS = "can overflow its buffer"
 HIDES_ERRORS = "cannot report errors"
+RULES = {OVERFLOWS: "overflow", HIDES_ERRORS: "conversion"}
 BANNED = {
     "sprintf": (OVERFLOWS, "snprintf"),
     "vsprintf": (OVERFLOWS, "vsnprintf"),
@@ -52,6 +53,8 @@ def fix(frame: Frame, call: Node, name: str) -> list[Edit]:
 @Plugin(id="com.example.banned-api", name="Banned API", version="1.0.0", concurrency="thread_safe")
 class BannedAPI:
     def register(self, ctx: Context) -> None:
+        for reason, rule in RULES.items():
+            ctx.rule(rule, help=f"a call that {reason}")
         ctx.ast_visitor("CallExpr", fn=self.check)
 
     def check(self, frame: Frame, call: Node) -> None:
@@ -59,4 +62,5 @@ class BannedAPI:
         if callee and (name := callee.name) in BANNED and callee.linkage == "external":
             reason, better = BANNED[name]
             message = f"'{name}' {reason}; use '{better}'"
-            frame.report("warning", message, code=1, at=call, fixits=fix(frame, call, name))
+            fixits = fix(frame, call, name)
+            frame.report("warning", message, rule=RULES[reason], at=call, fixits=fixits)

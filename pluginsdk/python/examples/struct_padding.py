@@ -81,6 +81,7 @@ def tighter_order(record: Node) -> tuple[list[Node], int] | None:
 @Plugin(id="com.example.struct-padding", name="Struct padding", version="1.0.0")
 class StructPadding:
     def register(self, ctx: Context) -> None:
+        ctx.rule("padding", help="holes between fields waste memory", severity="remark")
         ctx.ast_visitor("RecordDecl", fn=self.report)
 
     def report(self, frame: Frame, record: Node) -> None:
@@ -95,4 +96,4 @@ class StructPadding:
         if better := tighter_order(record):
             order, size = better
             message += f"; as {', '.join(map(label, order))} it would take {size}"
-        frame.emit_remark(message, code=1, at=record)
+        frame.emit_remark(message, rule="padding", at=record)
