@@ -49,7 +49,13 @@ void neverc::forEachAttributeExpression(const Attr *A, function_ref<void(const E
 }
 
 void neverc::putAttributeValues(ast_values *Out, const Attr *A) {
-  Values{{}, {Out}}.Visit(A);
+  // This one keeps Clang's own number for the space.
+  if (const auto *Space = dyn_cast<AddressSpaceAttr>(A))
+    return put(Out, llvm::APSInt::get(
+                        toTargetAddressSpace(static_cast<LangAS>(Space->getAddressSpace()))));
+  // These have a value of Clang's own beside their expression.
+  if (!isa<CountedByAttr, SizedByAttr, CountedByOrNullAttr, SizedByOrNullAttr>(A))
+    Values{{}, {Out}}.Visit(A);
   forEachAttributeExpression(A, [&](const Expr *E) {
     if (E && !putConstant(Out, E))
       put(Out, E);
