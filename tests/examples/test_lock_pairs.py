@@ -77,6 +77,8 @@ static void maybe_drop(struct store *s) { if (!s->shared) return; unlock(&s->gua
 void maybe(struct store *s) { maybe_take(s); use(s); maybe_drop(s); }
 void begin_other(void) { lock(&other); total++; }
 void end_other(void) { total--; unlock(&other); }
+mutex *locked(mutex *p) { lock(p); total++; return p; }
+void pause_all(int on) { if (on) lock(&many[1]); else unlock(&many[1]); total++; }
 void release_elsewhere(mutex *);
 void handed_on(void) { lock(&m); total++; release_elsewhere(&m); }
 """

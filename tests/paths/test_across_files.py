@@ -21,7 +21,8 @@ void parse(struct request *), run(const char *), relay(const char *), serve(stru
 void copy_some(size_t), copy_checked(size_t);
 void take(struct store *), drop(struct store *), take_all(void), drop_all(void);
 int attempt(struct store *), enter(struct store *), broken(struct store *, int);
-char *fresh(void); void look(char *), keep(char *), dispose(char *);
+char *fresh(void); void look(char *), keep(const char *), dispose(char *);
+void take_bucket(int), drop_bucket(int);
 """
 
 PROJECT = {
@@ -49,11 +50,14 @@ PROJECT = {
         int attempt(struct store *s) { return pthread_mutex_trylock(&s->guard) == 0; }
         int enter(struct store *s) { take(s); if (s->closed) { drop(s); return -1; } return 0; }
         int broken(struct store *s, int a) { take(s); if (a) return -1; drop(s); return 0; }  // FOUND
-        static char *kept;
+        static const char *kept;
         char *fresh(void) { return malloc(1); }
         void look(char *p) { *p = 0; }
-        void keep(char *p) { kept = p; }
+        void keep(const char *p) { kept = p; }
         void dispose(char *p) { free(p); }
+        static pthread_mutex_t buckets[8];
+        void take_bucket(int n) { pthread_mutex_lock(&buckets[n & 7]); }
+        void drop_bucket(int n) { pthread_mutex_unlock(&buckets[n & 7]); }
     """,
     "main.c": """
         void a(void) { system(same(setting())); }  // FOUND
@@ -66,6 +70,7 @@ PROJECT = {
         int h(struct store *s) { if (!attempt(s)) return 1; drop(s); return 0; }
         int i(struct store *s) { if (enter(s)) return 1; drop(s); return broken(s, 1); }
         int j(struct store *s, int n) { if (enter(s) || n) return 1; drop(s); return 0; }  // FOUND
+        int m(int n) { take_bucket(n); if (n) return 1; drop_bucket(n); return 0; }  // FOUND
         void k(void) { look(fresh()); }  // FOUND
         void l(void) { keep(fresh()); dispose(fresh()); }
     """,
@@ -93,7 +98,7 @@ def under_the_runner(work):
     return done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("check", [in_one_command])
+@pytest.mark.parametrize("check", [in_one_command, under_the_runner])
 def test_the_marked_lines_are_reported(work, check):
     work.write("all.h", HEADER)
     expected = []

@@ -1,5 +1,7 @@
 """A plugin's own callbacks on the analyser's paths."""
 
+import json
+
 import pytest
 
 HANDLES = """
@@ -49,6 +51,21 @@ def test_a_report_has_the_steps_that_concern_it(work):
         (5, "note", "returning from 'get'"),
         (7, "note", "'a > 3' is false"),
     ]
+
+
+def test_the_steps_are_a_code_flow_in_sarif(work):
+    work.write("in.c", LEAK)
+    work.neverc(work.plugin(HANDLES), "-fsyntax-only", "--sarif=out.sarif", "in.c")
+    (result,) = json.loads(work.read("out.sarif"))["runs"][0]["results"]
+    steps = [each["location"] for each in result["codeFlows"][0]["threadFlows"][0]["locations"]]
+    assert result["ruleId"] == "test.plugin:leak"
+    assert [each["physicalLocation"]["region"]["startLine"] for each in steps] == [5, 2, 5, 7, 2]
+    assert steps[1]["message"]["text"] == "it succeeds"
+
+
+def test_a_report_is_turned_off_as_its_rule_is(work):
+    assert work.diagnostics(LEAK, work.plugin(HANDLES), "-Wno-test.plugin:leak") == []
+    assert work.diagnostics(LEAK.replace("take(); }", "take(); } // NOLINT", 1), work.plugin(HANDLES)) == []
 
 
 def test_events_come_in_the_order_of_the_path(work):

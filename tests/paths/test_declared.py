@@ -15,6 +15,9 @@ def test_what_is_allowed_between(work):
         void c(void) { void *c; connect(1, &c); hang_up(c); say(c); }  // warning: 'say' is called after
         void d(void) { void *c; connect(1, &c); hang_up(c); hang_up(c); }  // warning: 'hang_up' is called after
         void e(void) { void *c; connect(1, &c); nap(); hang_up(c); }  // warning: 'nap' is called while
+        void f(void *c) { hang_up(c); say(c); }  // warning: 'say' is called after 'c' has been
+        static void rest(int n) { while (n--) nap(); }  // warning: 'nap' is called while
+        void g(void) { void *c; connect(1, &c); rest(2); hang_up(c); }
     """
     work.verify(source, plugin)
 

@@ -151,6 +151,16 @@ static facts_ref on_escape(checker *base, facts_ref facts, path_value *symbol, e
   return facts_with(facts, (fact){unique_text(ESCAPED_KEY, symbol->id), symbol, symbol});
 }
 
+// The analyser follows all calls, as long as that is affordable.
+static void treat_call(checker *, const path_event *call, call_treatment *treatment) {
+  facts_ref facts = engine_path_facts(call->state);
+  if (!explorer_is_sparing())
+    *treatment = CALL_FOLLOWED;
+  for (size_t i = 0; i < call->argument_count; i++)
+    if (paths_is_tracked(facts, call->arguments[i]))
+      *treatment = CALL_FOLLOWED;
+}
+
 static bool can_start(const path_callback *callback) {
   return !callback->given.WithState && (callback->given.Events & ~ABOUT_KEYS);
 }
@@ -170,11 +180,12 @@ static bool run_callbacks(const subscription *subscriber, phase_event *event) {
                                     .skips_followed = true,
                                     .wants = wants,
                                     .on_event = on_event,
-                                    .on_escape = on_escape},
+                                    .treat_call = treat_call, .on_escape = on_escape},
                            .event = event,
                            .callbacks = subscriber->data};
   explorer_begin();
   self.base.explored = references_reaching(is_watched, &self);
+  self.base.followed = g_hash_table_ref(self.base.explored);
   explore(&self.base);
   return explorer_end();
 }

@@ -13,10 +13,12 @@
 #include "host/results.h"
 #include "host/scope.h"
 
-// For one function, with all that it calls. A summary is made of every external function.
-enum { MAX_STEPS = 100000, MAX_SUMMARY_STEPS = 20000 };
+// For one function, with all that it calls. If the first number is not enough, it is explored again,
+// sparingly. Summaries get less, as one is made of every external function.
+enum { FIRST_STEPS = 20000, SPARING_STEPS = 100000, SUMMARY_SHARE = 4 };
 
 static thread_local checker *running;
+static thread_local bool is_sparing;
 // Of the latest call, which is the one that arguments escape to.
 static thread_local const ast_node *latest_callee;
 // Of execution_path, during an event.
@@ -144,7 +146,7 @@ call_treatment paths_treat_call(const path_event *call) {
   latest_callee = call->callee;
   bool is_followed = !function_definition(call->callee) ||
                      is_among(running->followed, call->callee) ||
-                     is_among(unit_references()->small, call->callee);
+                     (!is_sparing && is_among(unit_references()->small, call->callee));
   call_treatment treatment = is_followed ? CALL_FOLLOWED : CALL_OPAQUE;
   size_t mark = results_mark();
   if (running->treat_call)
@@ -185,12 +187,21 @@ bool explorer_end(void) {
   return !scope_halted();
 }
 
+bool explorer_is_sparing(void) {
+  return is_sparing;
+}
+
+static bool explore_once(const ast_node *function, bool sparingly) {
+  is_sparing = sparingly;
+  latest_callee = NULL;
+  places_enter(function);
+  unsigned steps = sparingly ? SPARING_STEPS : FIRST_STEPS;
+  return engine_paths_explore(function, summaries_are_being_made() ? steps / SUMMARY_SHARE : steps);
+}
+
 static void explore_function(checker *self, const ast_node *function) {
   size_t mark = results_mark();
-  places_enter(function);
-  latest_callee = NULL;
-  bool is_complete =
-      engine_paths_explore(function, summaries_are_being_made() ? MAX_SUMMARY_STEPS : MAX_STEPS);
+  bool is_complete = explore_once(function, false) || explore_once(function, true);
   if (self->after_function)
     self->after_function(self, function, is_complete);
   if (!is_complete)
@@ -204,7 +215,7 @@ void explore(checker *self) {
   running = self;
   bool has_begun = false;
   for (guint i = 0; i < functions->len && !scope_halted(); i++) {
-    const ast_node *function = functions->pdata[i];
+    const ast_node *function = functions->pdata[self->skips_followed ? i : functions->len - 1 - i];
     if (!is_among(self->explored, function))
       continue;
     if (!has_begun)

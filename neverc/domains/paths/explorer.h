@@ -29,7 +29,7 @@ struct checker {
   // Of first declarations: the functions to explore, and those to follow calls into. Calls of
   // small functions are followed too. Null stands for all.
   GHashTable *explored, *followed;
-  // Leaves out a static function that has been explored from a caller.
+  // Takes callers first, and leaves out a static function that has been explored from one.
   bool skips_followed;
 
   bool (*wants)(checker *self, path_event_kind kind, facts_ref facts, const ast_node *subject);
@@ -46,6 +46,8 @@ bool unit_can_be_explored(void);
 void explorer_begin(void);
 bool explorer_end(void);
 void explore(checker *self);
+// Whether the function has too many paths to follow the calls that merely might matter.
+bool explorer_is_sparing(void);
 
 // The ways to go on from the current event, which start as one.
 size_t path_count(void);

@@ -41,14 +41,12 @@ bool forms_name(const form_table *self, const char *function) {
   return g_hash_table_contains(self->by_name, function);
 }
 
-bool forms_any(const form_table *self, bool (*test)(const call_form *form)) {
+void forms_visit(const form_table *self, void (*visit)(void *data, const call_form *form), void *data) {
   GHashTableIter each;
   g_hash_table_iter_init(&each, self->by_name);
   for (GPtrArray *forms; g_hash_table_iter_next(&each, NULL, (void **)&forms);)
     for (guint i = 0; i < forms->len; i++)
-      if (test(forms->pdata[i]))
-        return true;
-  return false;
+      visit(data, forms->pdata[i]);
 }
 
 const call_form *const *forms_of(form_table *self, const ast_node *callee) {

@@ -22,6 +22,8 @@ typedef enum form_role {
   FORM_EQUATE,
   // The rest come from summaries alone. It neither keeps nor releases x.
   FORM_BORROW,
+  // It may keep x, even if that is a pointer to const.
+  FORM_KEEP,
   // It leaves x held, which is a mistake unless a caller takes it over.
   FORM_LEAVE,
   // Some caller releases what it leaves held.
@@ -59,7 +61,7 @@ void forms_add(form_table *self, call_form form);
 NevercStatus forms_parse(form_table *self, form_role role, const char *const *entries,
                          const char *argument);
 bool forms_name(const form_table *self, const char *function);
-bool forms_any(const form_table *self, bool (*test)(const call_form *form));
+void forms_visit(const form_table *self, void (*visit)(void *data, const call_form *form), void *data);
 
 // Null-terminated. The callee may be null.
 const call_form *const *forms_of(form_table *self, const ast_node *callee);

@@ -10,6 +10,7 @@
 #include "domains/paths/loops.h"
 #include "domains/paths/references.h"
 #include "domains/paths/summaries.h"
+#include "engine/sema.h"
 #include "slots/sema.h"
 
 enum {
@@ -82,7 +83,8 @@ bool path_is_inconsistent(const protocol *self, const execution_path *path) {
 
 static const fact *hold_of(const execution_path *path, call_operand operand) {
   const char *key = call_operand_name(operand, BY_ORIGIN);
-  return key ? facts_find(path->facts, key) : NULL;
+  // What is read from the same place after an unknown call may be another value.
+  return key ? facts_find(path->facts, key) ?: facts_find(path->facts, call_operand_name(operand, BY_SYMBOL)) : NULL;
 }
 
 static void report_misuse(protocol *self, const execution_path *path, const fact *known,
@@ -150,11 +152,13 @@ static void release(protocol *self, execution_path *path, const call_form *form)
     const fact *known = hold_of(path, operands.items[i]);
     if (known && ((const hold *)known->data)->is_value)
       value_release(self, path, known);
-    else if (known || form->x)
+    else if (self->has_objects && (known || form->x))
       object_release(self, path, operands.items[i]);
+    else if (self->has_requirements && (form->x || operands.count == 1))
+      value_release_given(path, operands.items[i]);
     has_found |= known != NULL;
   }
-  if (!has_found && !form->x)
+  if (self->has_objects && !has_found && !form->x)
     object_release(self, path, operands.count ? operands.items[0] : (call_operand){NULL, "@", 0});
 }
 
@@ -195,17 +199,26 @@ static void take_over(execution_path *path) {
   }
 }
 
-// A function that is given the thing itself may release it. The analyser tells only of pointers.
+// The analyser tells of the escape of pointers, but not of numbers or of a struct's members.
+static void hand_over_values(protocol *self, execution_path *path, call_operands given, bool keeps) {
+  EACH_FACT (each, path->facts)
+    for (size_t i = 0; each->subject && i < given.count; i++)
+      if ((keeps || !given.items[i].value->is_pointer) &&
+          engine_path_reaches(path->state, given.items[i].value, each->subject))
+        path->facts = value_escape(self, path->facts, each->subject, ESCAPE_INDIRECTLY);
+}
+
+// A function that is given the thing itself may release it.
 static void hand_to_unknown_function(protocol *self, execution_path *path) {
   const path_event *call = path->event;
   call_operands arguments = call_operands_at(call, NULL, true);
-  for (size_t i = 0; i < arguments.count; i++) {
+  hand_over_values(self, path, arguments, false);
+  bool may_release = !function_definition(call->callee) ||
+                     g_hash_table_contains(self->base.followed, first_declaration(call->callee));
+  for (size_t i = 0; i < arguments.count && may_release; i++) {
     const fact *known = hold_of(path, arguments.items[i]);
     const hold *held = known ? known->data : NULL;
-    if (held && held->is_value && !call->arguments[i]->is_pointer)
-      path->facts = value_escape(self, path->facts, call->arguments[i], ESCAPE_INDIRECTLY);
-    else if (held && held->count > 0 && !held->form->is_summary &&
-             !forms_find(self->forms, call->callee, 1U << FORM_KNOWN))
+    if (held && held->count > 0 && !held->form->is_summary)
       path_set(path, (fact){.key = known->key});
   }
 }
@@ -216,12 +229,13 @@ static void after_call(protocol *self, execution_path *path) {
     take_over(path);
   } else if (!forms_find(self->forms, call->callee, CHANGING)) {
     objects_note_work(path);
-    if (!call->calls_library && !forms_find(self->forms, call->callee, 1U << FORM_REQUIRE) &&
-        (!function_definition(call->callee) ||
-         g_hash_table_contains(self->involved, first_declaration(call->callee))))
+    if (!call->calls_library && !forms_find(self->forms, call->callee, 1U << FORM_REQUIRE))
       hand_to_unknown_function(self, path);
   }
   library_return_argument(path, self->forms);
+  EACH_FORM (form, self->forms, call->callee)
+    if (form->role == FORM_KEEP)
+      hand_over_values(self, path, call_operands_at(call, form->x, false), true);
   EACH_FORM(form, self->forms, call->callee)
   if (form->role == FORM_RELEASE && path->state)
     release(self, path, form);
@@ -264,7 +278,7 @@ static void on_event(checker *base, execution_path *path) {
     if (has_cleanup(place_root(event->address)))
       manage(path, event->value);
     objects_note_work(path);
-    values_store(path);
+    values_store(self, path);
     break;
   case EVENT_SWEEP: values_sweep(self, path); break;
   case EVENT_RETURN:
@@ -308,54 +322,92 @@ static void treat_call(checker *base, const path_event *call, call_treatment *tr
   } else if (call->calls_library && *forms_of(self->forms, call->callee)) {
     *treatment = CALL_OPAQUE;
   }
-  EACH_FACT(each, form ? NULL : engine_path_facts(call->state))
-  for (size_t i = 0; each->subject && !call->calls_library && i < call->argument_count; i++)
-    if (place_root(call->arguments[i]) == each->subject)
+  if (form || call->calls_library || !call->callee)
+    return;
+  // A function that leaves all as it was matters only for what it does to what is held.
+  bool is_restricted = g_hash_table_contains(self->restricted, first_declaration(call->callee));
+  EACH_FACT (each, engine_path_facts(call->state)) {
+    const hold *held = each->data;
+    if (is_restricted && held->status == HOLD_HELD && !held->is_input && !explorer_is_sparing())
       *treatment = CALL_FOLLOWED;
+    for (size_t i = 0; each->subject && !held->is_lost && i < call->argument_count; i++)
+      if (place_root(call->arguments[i]) == each->subject &&
+          (!explorer_is_sparing() || !held->is_input))
+        *treatment = CALL_FOLLOWED;
+  }
 }
 
 static facts_ref on_escape(checker *base, facts_ref facts, path_value *symbol, escape_route route) {
   return value_escape((protocol *)base, facts, symbol, route);
 }
 
+// Callees come first, so a function is explored only if it calls one that has an effect.
+static void note_effect(protocol *self, const ast_node *declaration) {
+  if (!g_hash_table_add(self->base.followed, (void *)declaration))
+    return;
+  const GPtrArray *users = g_hash_table_lookup(unit_references()->users, declaration);
+  for (guint i = 0; users && i < users->len; i++)
+    if (node_is(users->pdata[i], NODE_VarDecl))
+      note_effect(self, users->pdata[i]);
+    else if (!forms_find(self->forms, users->pdata[i], CHANGING))
+      g_hash_table_add(self->base.explored, users->pdata[i]);
+}
+
 static void after_function(checker *base, const ast_node *function, bool is_complete) {
-  objects_leave_function((protocol *)base, function, is_complete);
-  values_leave_function((protocol *)base, function, is_complete);
+  protocol *self = (protocol *)base;
+  objects_leave_function(self, function, is_complete);
+  values_leave_function(self, function, is_complete);
+  if (self->has_effect)
+    note_effect(self, first_declaration(function));
+  self->has_effect = false;
 }
 
 static bool is_changing(void *forms, const ast_node *declaration) {
   return forms_find(forms, declaration, CHANGING);
 }
 
-static bool is_acquiring(void *forms, const ast_node *declaration) {
-  return forms_find(forms, declaration, ACQUIRING);
+// Where a release is also required, as it is to catch a second one, it has an effect anyway.
+static bool is_restricting(void *forms, const ast_node *declaration) {
+  return forms_find(forms, declaration, 1U << FORM_FORBID | 1U << FORM_REQUIRE) &&
+         !is_changing(forms, declaration);
 }
 
-static bool is_acquiring_objects(void *forms, const ast_node *declaration) {
-  const call_form *form = forms_find(forms, declaration, ACQUIRING);
-  return form && !form_acquires_value(form, declaration);
+static bool is_outside_function(void *self, const ast_node *declaration) {
+  return summaries_are_being_made() && ((protocol *)self)->values && function_definition(declaration) &&
+         function_is_external(declaration) && !is_changing(((protocol *)self)->forms, declaration);
 }
 
-// A function that only releases matters as the other half of a wrapper, or to other files.
-static GHashTable *functions_to_explore(const protocol *self) {
-  g_autoptr(GHashTable) locking = references_reaching(is_acquiring_objects, self->forms);
-  GHashTable *found = summaries_are_being_made() && self->values ? external_functions()
-                      : summaries_are_being_made() || g_hash_table_size(locking)
-                          ? references_reaching(is_changing, self->forms)
-                          : references_reaching(is_acquiring, self->forms);
+// Releasing a value matters only where it is tracked, unless some call must not come after that.
+static void choose_functions(protocol *self) {
+  self->base.explored = g_hash_table_new(NULL, NULL);
+  self->base.followed = g_hash_table_new(NULL, NULL);
+  GHashTableIter each;
+  g_hash_table_iter_init(&each, self->involved);
+  for (void *declaration; g_hash_table_iter_next(&each, &declaration, NULL);)
+    if (forms_find(self->forms, declaration, self->has_objects || self->has_requirements ? CHANGING : ACQUIRING))
+      note_effect(self, declaration);
   const GPtrArray *functions = unit_references()->functions;
   for (guint i = 0; i < functions->len; i++)
-    if (is_changing(self->forms, functions->pdata[i]))
-      g_hash_table_remove(found, first_declaration(functions->pdata[i]));
-  return found;
+    if (is_outside_function(self, functions->pdata[i]))
+      g_hash_table_add(self->base.explored, first_declaration(functions->pdata[i]));
 }
 
-// A bare name may be either kind, since its declaration decides.
-static bool may_acquire_values(const call_form *form) {
-  return form->role == FORM_ACQUIRE && (!form->x || form_acquires_value(form, NULL));
+enum { ACQUIRES_OBJECTS = 1, ACQUIRES_VALUES = 2, HAS_REQUIREMENTS = 4 };
+
+// Only the declaration tells what a function acquires that is given by its name alone.
+static void note_kind(void *kinds, const call_form *form) {
+  *(unsigned *)kinds |= form->role == FORM_REQUIRE ? HAS_REQUIREMENTS : 0;
+  const ast_node *declared = engine_sema_find_name(form->function, false);
+  if ((1U << form->role & ACQUIRING) && (form->x || (declared && node_is(declared, NODE_FunctionDecl))))
+    *(unsigned *)kinds |= form_acquires_value(form, declared) ? ACQUIRES_VALUES : ACQUIRES_OBJECTS;
 }
 
 static void check_protocol(const subscription *subscriber, const rule *broken, form_table *forms) {
+  unsigned kinds = 0;
+  forms_visit(forms, note_kind, &kinds);
+  bool has_requirements = kinds & HAS_REQUIREMENTS;
+  kinds &= ~HAS_REQUIREMENTS;
+  library_add_forms(forms, false);
   protocol self = {.base = {.subscriber = subscriber,
                             .wants = wants,
                             .on_event = on_event,
@@ -364,16 +416,17 @@ static void check_protocol(const subscription *subscriber, const rule *broken, f
                             .after_function = after_function},
                    .rule = broken,
                    .forms = forms,
+                   .involved = references_reaching(is_changing, forms),
+                   .restricted = references_reaching(is_restricting, forms),
+                   .has_objects = kinds != ACQUIRES_VALUES, .has_requirements = has_requirements,
                    .objects = objects_begin(),
-                   .values = forms_any(forms, may_acquire_values) ? values_begin() : NULL};
-  library_add_forms(forms, false);
-  self.involved = references_reaching(is_changing, forms);
-  self.base.followed = g_hash_table_ref(self.involved);
-  self.base.explored = functions_to_explore(&self);
+                   .values = kinds != ACQUIRES_OBJECTS ? values_begin() : NULL};
+  choose_functions(&self);
   explore(&self.base);
   objects_end(&self);
   values_end(&self);
   g_hash_table_unref(self.involved);
+  g_hash_table_unref(self.restricted);
 }
 
 NevercStatus sema_register_protocol(scope_ref context, const NevercProtocolDescriptor *given) {

@@ -51,6 +51,11 @@ typedef struct protocol {
   form_table *forms;
   // The first declarations that lead to an acquisition or a release.
   GHashTable *involved;
+  // Those that lead to a call that is required or forbidden.
+  GHashTable *restricted;
+  bool has_objects, has_requirements;
+  // Whether the current function can leave its caller with more or less than it had.
+  bool has_effect;
   struct object_survey *objects;
   struct value_survey *values;
 } protocol;
@@ -81,11 +86,13 @@ struct value_survey *values_begin(void);
 void values_enter(execution_path *path);
 void value_acquire(execution_path *path, const call_form *form, path_value *value);
 void value_release(protocol *self, execution_path *path, const fact *held);
+// For a value that was not seen to be acquired.
+void value_release_given(execution_path *path, call_operand given);
 // Whether the call that gave it can have succeeded.
 bool value_may_exist(const execution_path *path, const fact *held);
 void values_prepare_call(protocol *self, const path_event *call);
 facts_ref value_escape(protocol *self, facts_ref facts, path_value *symbol, escape_route route);
-void values_store(execution_path *path);
+void values_store(protocol *self, execution_path *path);
 void values_sweep(protocol *self, execution_path *path);
 void values_return(protocol *self, execution_path *path);
 void values_leave_function(protocol *self, const ast_node *function, bool is_complete);

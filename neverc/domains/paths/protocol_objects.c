@@ -34,6 +34,8 @@ typedef struct object_survey {
   // The kinds of object that some function releases for its caller, and those for which the unit
   // does not call that function.
   GHashTable *partners, *outside_partners;
+  // Each function that is both halves, as its arguments choose, with the kind.
+  GHashTable *switches;
   // Of the current function. The outcomes are kept only for its summary.
   GHashTable *released_for_caller;
   bool has_acquired;
@@ -51,7 +53,7 @@ object_survey *objects_begin(void) {
                         .known_exits = new_set(),
                         .released_sites = new_set(),
                         .handed_over = new_set(),
-                        .partners = new_set(),
+                        .partners = new_set(), .switches = new_set(),
                         .outside_partners = new_set(),
                         .released_for_caller = new_set(),
                         .outcomes = g_array_new(false, false, sizeof(outcome)),
@@ -63,6 +65,12 @@ object_survey *objects_begin(void) {
 static const char *kind_of(const char *key) {
   const char *last = strrchr(key, '.') ?: *key == '@' ? key : "";
   return unique_text("%.*s", (int)strcspn(last, "["), last);
+}
+
+// Puts the text in place of each index that is not known.
+static const char *without_indexes(const char *key, const char *text) {
+  const char *start = strstr(key, "[$");
+  return start ? unique_text("%.*s%s%s", (int)(start - key), key, text, without_indexes(strchr(start, ']') + 1, text)) : key;
 }
 
 static const char *spelling_of(const path_event *call, call_operand object) {
@@ -110,8 +118,8 @@ static bool may_be_same(const fact *known, const char *key, const char *spelling
   if (!key || (spelling && held->spelling == spelling))
     return true;
   bool is_vague = strchr(key, '$') || strchr(known->key, '$');
-  return is_vague &&
-         (kind_of(key) == kind_of(known->key) || !*kind_of(key) || !*kind_of(known->key));
+  return (is_vague && kind_of(key) == kind_of(known->key)) ||
+         (strchr(key, '$') && strchr(known->key, '$') && (!*kind_of(key) || !*kind_of(known->key)));
 }
 
 static void release_hold(protocol *self, execution_path *path, const char *key, hold held) {
@@ -144,7 +152,7 @@ void object_release(protocol *self, execution_path *path, call_operand object) {
     path_set(path, (fact){.key = each->key});
     has_found = true;
   }
-  if (!has_found && key && place_is_shared(key))
+  if (!has_found && key && place_is_shared(without_indexes(key, "")))
     release_hold(self, path, key, (hold){.text = text_of(path->event, object)});
 }
 
@@ -191,6 +199,13 @@ static void note_held_exit(protocol *self, const execution_path *path, const fac
   g_array_append_val(self->objects->exits, found);
 }
 
+static bool holds_any(facts_ref facts) {
+  EACH_FACT (each, facts)
+    if (((const hold *)each->data)->count > 0)
+      return true;
+  return false;
+}
+
 void objects_return(protocol *self, execution_path *path) {
   const path_event *event = path->event;
   object_survey *survey = self->objects;
@@ -201,9 +216,13 @@ void objects_return(protocol *self, execution_path *path) {
     if (held.is_value || !held.count)
       continue;
     is_balanced = false;
+    self->has_effect |= event->depth == 0;
     if (event->depth == 0 && held.count > 0) {
+      // Whoever is given the object itself has to release it.
+      if (place_name(event->value, BY_ORIGIN) == each->key)
+        g_hash_table_add(survey->handed_over, event->node);
       note_held_exit(self, path, each);
-    } else if (event->depth == 0) {
+    } else if (event->depth == 0 && !holds_any(path->facts)) {
       g_hash_table_add(survey->released_for_caller, (void *)kind_of(each->key));
     } else if (held.count > 0 && held.depth == event->depth) {
       held.exits = UNIQUE(exit_trail, held.exits, event->function, event->node);
@@ -234,8 +253,10 @@ static void summarise_object(protocol *self, const ast_node *function, const cha
       .role = FORM_RELEASE, .function = unique_text("%s", node_name(function)), .x = key};
   for (guint i = 0; i < self->objects->outcomes->len; i++) {
     const outcome *each = &g_array_index(self->objects->outcomes, outcome, i);
-    const hold *held = facts_get(each->facts, key);
-    *(held && held->count > 0 ? &holding : &others) |= each->signs;
+    bool holds = false;
+    EACH_FACT (known, each->facts)
+      holds |= ((const hold *)known->data)->count > 0 && without_indexes(known->key, "[$]") == key;
+    *(holds ? &holding : &others) |= each->signs;
   }
   form.role = holding ? FORM_LEAVE : FORM_RELEASE;
   if (!holding)
@@ -247,7 +268,11 @@ static void summarise_object(protocol *self, const ast_node *function, const cha
 static void note_partner(object_survey *survey, const ast_node *function) {
   GHashTableIter each;
   g_hash_table_iter_init(&each, survey->released_for_caller);
-  for (void *kind; !survey->has_acquired && g_hash_table_iter_next(&each, &kind, NULL);) {
+  for (void *kind; g_hash_table_iter_next(&each, &kind, NULL);) {
+    if (survey->has_acquired) {
+      g_hash_table_add(survey->switches, (void *)unique_text("%p%s", (void *)function, (char *)kind));
+      continue;
+    }
     g_hash_table_add(survey->partners, kind);
     if (!g_hash_table_contains(unit_references()->users, first_declaration(function)))
       g_hash_table_add(survey->outside_partners, kind);
@@ -263,9 +288,9 @@ void objects_leave_function(protocol *self, const ast_node *function, bool is_co
   for (guint i = 0; i < outcomes->len && function_is_external(function); i++)
     EACH_FACT(each, g_array_index(outcomes, outcome, i).facts) {
       const hold *held = each->data;
-      if (!held->is_value && held->count && place_is_shared(each->key) &&
-          (is_complete || held->count < 0) && g_hash_table_add(met, (void *)each->key))
-        summarise_object(self, function, each->key);
+      if (!held->is_value && held->count && place_is_shared(without_indexes(each->key, "")) &&
+          (is_complete || held->count < 0) && g_hash_table_add(met, (void *)without_indexes(each->key, "[$]")))
+        summarise_object(self, function, without_indexes(each->key, "[$]"));
     }
   g_array_set_size(outcomes, 0);
 }
@@ -275,7 +300,8 @@ static bool looks_like_wrapper(const object_survey *survey, const held_exit *fou
   const char *kind = kind_of(found->key);
   if (g_hash_table_contains(survey->released_sites, found->held->site))
     return false;
-  if (g_hash_table_contains(survey->outside_partners, kind))
+  if (g_hash_table_contains(survey->outside_partners, kind) ||
+ g_hash_table_contains(survey->switches, unique_text("%p%s", (void *)found->function, kind)))
     return true;
   return !found->held->has_worked &&
          (*found->key == '%' || g_hash_table_contains(survey->partners, kind));
@@ -335,6 +361,7 @@ void objects_end(protocol *self) {
   g_hash_table_unref(survey->released_sites);
   g_hash_table_unref(survey->handed_over);
   g_hash_table_unref(survey->partners);
+  g_hash_table_unref(survey->switches);
   g_hash_table_unref(survey->outside_partners);
   g_hash_table_unref(survey->released_for_caller);
   g_free(survey);

@@ -79,6 +79,16 @@ void value_release(protocol *self, execution_path *path, const fact *held) {
   path_add_note(path, unique_text("%s is released here", old->text), held->key);
 }
 
+void value_release_given(execution_path *path, call_operand given) {
+  const ast_node *argument = call_argument(path->event, given.index);
+  if (!argument || *given.steps || given.value->kind != VALUE_SYMBOL)
+    return;
+  const char *key = place_name(given.value, BY_SYMBOL);
+  const char *text = unique_text("'%s'", node_text(argument));
+  hold_set(path, key, given.value, (hold){.status = HOLD_RELEASED, .is_value = true, .text = text});
+  path_add_note(path, unique_text("%s is released here", text), key);
+}
+
 static bool gives_result_if(const call_form *form) {
   return form && form->is_conditional && (!form->x || g_str_equal(form->x, "%r*"));
 }
@@ -102,7 +112,7 @@ void values_prepare_call(protocol *self, const path_event *call) {
     call_operands operands =
         borrows ? call_operands_at(call, form->x, form->x_repeats) : (call_operands){};
     for (size_t i = 0; i < operands.count; i++)
-      if (operands.items[i].value)
+      if (operands.items[i].value && !*operands.items[i].steps)
         g_ptr_array_add(self->values->borrowed, place_root(operands.items[i].value));
   }
 }
@@ -119,10 +129,17 @@ facts_ref value_escape(protocol *self, facts_ref facts, path_value *symbol, esca
   return facts;
 }
 
-void values_store(execution_path *path) {
+static bool is_out_parameter(path_value *address) {
+  const path_value *root = place_root(address);
+  return root->kind == VALUE_SYMBOL && root->base && root->base->kind == VALUE_VARIABLE &&
+         node_is(root->base->declaration, NODE_ParmVarDecl);
+}
+
+void values_store(protocol *self, execution_path *path) {
   const path_event *store = path->event;
-  EACH_FACT(each, path->facts) {
+  EACH_FACT (each, path->facts) {
     hold held = *(const hold *)each->data;
+    self->has_effect |= held.form && store->value == each->subject && is_out_parameter(store->address);
     if (!held.is_value || held.is_input || held.status != HOLD_HELD || held.depth != store->depth)
       continue;
     if (place_root(store->value) == each->subject) {
@@ -190,6 +207,7 @@ void values_return(protocol *self, execution_path *path) {
       continue;
     bool is_returned =
         !held->is_lost && result && engine_path_reaches(path->state, result, each->subject);
+    self->has_effect |= is_returned && !held->is_input;
     if (held->is_input)
       note_input(self, each, is_returned ? INPUT_KEPT : INPUT_LEFT);
     else if (!is_returned)
@@ -207,13 +225,15 @@ void values_leave_function(protocol *self, const ast_node *function, bool is_com
   const char *name = unique_text("%s", node_name(function));
   GHashTableIter each;
   g_hash_table_iter_init(&each, survey->inputs);
-  for (void *key, *uses; is_complete && g_hash_table_iter_next(&each, &key, &uses);)
-    if (GPOINTER_TO_UINT(uses) == INPUT_LEFT || GPOINTER_TO_UINT(uses) == INPUT_RELEASED)
-      summary_add(
-          (call_form){.role = GPOINTER_TO_UINT(uses) == INPUT_LEFT ? FORM_BORROW : FORM_RELEASE,
-                      .function = name,
-                      .x = key});
-  if (is_complete && survey->returned && !survey->returns_others)
+  for (void *key, *bits; g_hash_table_iter_next(&each, &key, &bits);) {
+    unsigned uses = GPOINTER_TO_UINT(bits);
+    form_role role = uses == INPUT_LEFT                      ? FORM_BORROW
+                     : uses == INPUT_RELEASED && is_complete ? FORM_RELEASE
+                                                             : FORM_KEEP;
+    if (function_is_external(function) && (is_complete || role == FORM_KEEP))
+      summary_add((call_form){.role = role, .function = name, .x = key});
+  }
+  if (is_complete && function_is_external(function) && survey->returned && !survey->returns_others)
     summary_add((call_form){.role = FORM_ACQUIRE,
                             .function = name,
                             .x = "%r*",

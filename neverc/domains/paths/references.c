@@ -3,6 +3,7 @@
 #include "domains/ast/kinds.h"
 #include "domains/ast/values.h"
 #include "domains/ast/walk.h"
+#include "domains/paths/loops.h"
 #include "host/results.h"
 #include "host/task.h"
 
@@ -38,7 +39,7 @@ typedef struct scan {
 
 static bool note_reference(void *data, ast_node *node) {
   scan *self = data;
-  self->size++;
+  self->size += node_is_loop(node) && !node_is(node, NODE_DoStmt) ? SMALL_BODY : 1;
   ast_node *used = node_is(node, NODE_VarDecl) ? node
                    : node_is(node, NODE_Expr)  ? node_part(node, AST_DECLARATION)
                                                : NULL;

@@ -9,7 +9,7 @@ typedef struct references {
   GPtrArray *functions;
   // From a first declaration to a GPtrArray of those of the functions and globals that refer to it.
   GHashTable *users;
-  // The first declarations of the functions whose bodies are short.
+  // The first declarations of the functions whose bodies are short, and have no loop.
   GHashTable *small;
   // Whether a global's initialiser has the address of a function.
   bool has_function_tables;

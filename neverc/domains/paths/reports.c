@@ -192,7 +192,7 @@ void reports_end(void) {
       continue;
     for (guint k = 0; k < each->steps->len; k++) {
       const shown_step *step = &g_array_index(each->steps, shown_step, k);
-      report_diagnostic(SEVERITY_NOTE, each->owner, 0, step->message, &step->place, NULL);
+      report_step(each->owner, step->message, &step->place);
     }
   }
   g_ptr_array_unref(submitted);

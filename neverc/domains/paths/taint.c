@@ -15,6 +15,8 @@ typedef struct taint_checker {
   checker base;
   const rule *rule;
   form_table *forms;
+  // The first declarations that lead to a sink.
+  GHashTable *sinking;
   // The function that is being explored.
   const char *function;
 } taint_checker;
@@ -320,9 +322,18 @@ static void treat_call(checker *base, const path_event *call, call_treatment *tr
     *treatment = CALL_OPAQUE;
     return;
   }
-  for (size_t i = 0; i < call->argument_count && *treatment != CALL_FOLLOWED; i++)
-    if (taint_of_value(engine_path_facts(call->state), call->arguments[i]))
+  if (!function_definition(call->callee))
+    return;
+  facts_ref facts = engine_path_facts(call->state);
+  bool can_sink = g_hash_table_contains(((taint_checker *)base)->sinking, first_declaration(call->callee));
+  // A global, or memory that is several pointers away, may be tainted.
+  if (can_sink && facts && !explorer_is_sparing())
+    *treatment = CALL_FOLLOWED;
+  for (size_t i = 0; i < call->argument_count && *treatment != CALL_FOLLOWED; i++) {
+    const taint *given = taint_of_value(facts, call->arguments[i]);
+    if (given && (can_sink || has_source(given) || !explorer_is_sparing()))
       *treatment = CALL_FOLLOWED;
+  }
 }
 
 static void after_function(checker *base, const ast_node *, bool is_complete) {
@@ -339,18 +350,14 @@ static bool is_sink(void *forms, const ast_node *declaration) {
   return forms_find(forms, declaration, 1U << FORM_SINK);
 }
 
-static bool is_source_or_sink(void *forms, const ast_node *declaration) {
-  return is_source(forms, declaration) || is_sink(forms, declaration);
-}
-
 static gboolean is_outside(void *declaration, void *, void *set) {
   return !g_hash_table_contains(set, declaration);
 }
 
-static GHashTable *functions_to_explore(form_table *forms) {
+static GHashTable *functions_to_explore(form_table *forms, GHashTable *sinking) {
   if (summaries_are_being_made())
     return external_functions();
-  g_autoptr(GHashTable) sinking = references_reaching(is_sink, forms);
+  
   GHashTable *both = references_reaching(is_source, forms);
   g_hash_table_foreach_remove(both, is_outside, sinking);
   return both;
@@ -358,15 +365,16 @@ static GHashTable *functions_to_explore(form_table *forms) {
 
 static void check_taint(const subscription *subscriber, const rule *broken, form_table *forms) {
   library_add_forms(forms, true);
+  g_autoptr(GHashTable) sinking = references_reaching(is_sink, forms);
   taint_checker self = {.base = {.subscriber = subscriber,
-                                 .explored = functions_to_explore(forms),
-                                 .followed = references_reaching(is_source_or_sink, forms),
+                                 .explored = functions_to_explore(forms, sinking),
+                                 .followed = references_reaching(is_source, forms),
                                  .wants = wants,
                                  .on_event = on_event,
                                  .treat_call = treat_call,
                                  .after_function = after_function},
                         .rule = broken,
-                        .forms = forms};
+                        .forms = forms, .sinking = sinking};
   explore(&self.base);
 }
 
