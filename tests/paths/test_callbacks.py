@@ -65,7 +65,10 @@ def test_the_steps_are_a_code_flow_in_sarif(work):
 
 def test_a_report_is_turned_off_as_its_rule_is(work):
     assert work.diagnostics(LEAK, work.plugin(HANDLES), "-Wno-test.plugin:leak") == []
-    assert work.diagnostics(LEAK.replace("take(); }", "take(); } // NOLINT", 1), work.plugin(HANDLES)) == []
+    assert (
+        work.diagnostics(LEAK.replace("take(); }", "take(); } // NOLINT", 1), work.plugin(HANDLES))
+        == []
+    )
 
 
 def test_events_come_in_the_order_of_the_path(work):

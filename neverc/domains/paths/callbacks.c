@@ -130,17 +130,17 @@ static void deliver_last(callback_checker *self, NevercPathEvents event, path_va
 
 static void on_event(checker *base, execution_path *path) {
   callback_checker *self = (callback_checker *)base;
-  EACH_FACT(each, has_escapes(path->facts) ? path->facts : NULL)
-  if (g_str_has_prefix(each->key, "escaped")) {
-    remove_everywhere(each->key);
-    deliver_last(self, NEVERC_PATH_ESCAPE, each->subject);
-  }
+  EACH_FACT (each, has_escapes(path->facts) ? path->facts : NULL)
+    if (g_str_has_prefix(each->key, "escaped")) {
+      remove_everywhere(each->key);
+      deliver_last(self, NEVERC_PATH_ESCAPE, each->subject);
+    }
   if (path->event->kind != EVENT_SWEEP) {
     deliver(self, public_event(path->event->kind), NULL);
   } else if (is_listened_to(self, NEVERC_PATH_DEAD, path->facts, NULL)) {
-    EACH_FACT(each, path->facts)
-    if (each->subject && engine_path_is_dead(each->subject))
-      deliver_last(self, NEVERC_PATH_DEAD, each->subject);
+    EACH_FACT (each, path->facts)
+      if (each->subject && engine_path_is_dead(each->subject))
+        deliver_last(self, NEVERC_PATH_DEAD, each->subject);
   }
 }
 
@@ -180,7 +180,8 @@ static bool run_callbacks(const subscription *subscriber, phase_event *event) {
                                     .skips_followed = true,
                                     .wants = wants,
                                     .on_event = on_event,
-                                    .treat_call = treat_call, .on_escape = on_escape},
+                                    .treat_call = treat_call,
+                                    .on_escape = on_escape},
                            .event = event,
                            .callbacks = subscriber->data};
   explorer_begin();

@@ -13,8 +13,8 @@
 #include "host/results.h"
 #include "host/scope.h"
 
-// For one function, with all that it calls. If the first number is not enough, it is explored again,
-// sparingly. Summaries get less, as one is made of every external function.
+// For one function, with all that it calls. If the first number is not enough, it is explored
+// again, sparingly. Summaries get less, as one is made of every external function.
 enum { FIRST_STEPS = 20000, SPARING_STEPS = 100000, SUMMARY_SHARE = 4 };
 
 static thread_local checker *running;
@@ -94,9 +94,9 @@ bool paths_wants(path_event_kind kind, facts_ref facts, const ast_node *subject)
 }
 
 bool paths_is_tracked(facts_ref facts, const path_value *symbol) {
-  EACH_FACT(each, facts)
-  if (each->subject == symbol)
-    return true;
+  EACH_FACT (each, facts)
+    if (each->subject == symbol)
+      return true;
   return false;
 }
 

@@ -48,9 +48,9 @@ const char *unique_text(const char *format, ...) {
 }
 
 const fact *facts_find(facts_ref facts, const char *key) {
-  EACH_FACT(each, facts)
-  if (each->key == key)
-    return each;
+  EACH_FACT (each, facts)
+    if (each->key == key)
+      return each;
   return NULL;
 }
 
@@ -69,7 +69,7 @@ facts_ref facts_with(facts_ref facts, fact changed) {
   size_t size = sizeof *facts + count * sizeof changed;
   struct path_facts *made = g_malloc0(size);
   bool is_placed = !changed.data;
-  EACH_FACT(each, facts) {
+  EACH_FACT (each, facts) {
     if (!is_placed && strcmp(each->key, changed.key) >= 0) {
       made->items[made->count++] = changed;
       is_placed = true;

@@ -41,7 +41,8 @@ bool forms_name(const form_table *self, const char *function) {
   return g_hash_table_contains(self->by_name, function);
 }
 
-void forms_visit(const form_table *self, void (*visit)(void *data, const call_form *form), void *data) {
+void forms_visit(const form_table *self, void (*visit)(void *data, const call_form *form),
+                 void *data) {
   GHashTableIter each;
   g_hash_table_iter_init(&each, self->by_name);
   for (GPtrArray *forms; g_hash_table_iter_next(&each, NULL, (void **)&forms);)
@@ -66,9 +67,9 @@ const call_form *const *forms_of(form_table *self, const ast_node *callee) {
 }
 
 const call_form *forms_find(form_table *self, const ast_node *callee, unsigned roles) {
-  EACH_FORM(each, self, callee)
-  if (roles & (1U << each->role))
-    return each;
+  EACH_FORM (each, self, callee)
+    if (roles & (1U << each->role))
+      return each;
   return NULL;
 }
 

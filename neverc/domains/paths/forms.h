@@ -61,7 +61,8 @@ void forms_add(form_table *self, call_form form);
 NevercStatus forms_parse(form_table *self, form_role role, const char *const *entries,
                          const char *argument);
 bool forms_name(const form_table *self, const char *function);
-void forms_visit(const form_table *self, void (*visit)(void *data, const call_form *form), void *data);
+void forms_visit(const form_table *self, void (*visit)(void *data, const call_form *form),
+                 void *data);
 
 // Null-terminated. The callee may be null.
 const call_form *const *forms_of(form_table *self, const ast_node *callee);

@@ -44,9 +44,9 @@ const taint *taint_join(const taint *one, const taint *other) {
 // The keys are sorted, so the last that fits is the longest.
 static const taint_mark *covering_mark(facts_ref facts, const char *name) {
   const taint_mark *found = NULL;
-  EACH_FACT(each, name ? facts : NULL)
-  if (place_is_within(name, each->key))
-    found = each->data;
+  EACH_FACT (each, name ? facts : NULL)
+    if (place_is_within(name, each->key))
+      found = each->data;
   return found;
 }
 
@@ -60,9 +60,9 @@ const taint *taint_at(facts_ref facts, taint_place place) {
 
 const taint *taint_within(facts_ref facts, taint_place place) {
   const taint *found = taint_at(facts, place);
-  EACH_FACT(each, place.name ? facts : NULL)
-  if (place_is_within(each->key, place.name))
-    found = taint_join(found, ((const taint_mark *)each->data)->taint);
+  EACH_FACT (each, place.name ? facts : NULL)
+    if (place_is_within(each->key, place.name))
+      found = taint_join(found, ((const taint_mark *)each->data)->taint);
   return found;
 }
 
@@ -116,9 +116,9 @@ void marks_add(execution_path *path, taint_place place, const taint *added) {
 }
 
 static void remove_marks(execution_path *path, taint_place place) {
-  EACH_FACT(each, place.name ? path->facts : NULL)
-  if (place_is_within(each->key, place.name))
-    path_set(path, (fact){.key = each->key});
+  EACH_FACT (each, place.name ? path->facts : NULL)
+    if (place_is_within(each->key, place.name))
+      path_set(path, (fact){.key = each->key});
 }
 
 void marks_set(execution_path *path, taint_place place, const taint *given) {
@@ -132,13 +132,13 @@ void marks_set(execution_path *path, taint_place place, const taint *given) {
 
 static void copy_inner_marks(execution_path *path, facts_ref facts, taint_place from,
                              taint_place to) {
-  EACH_FACT(each, from.name && to.name ? facts : NULL)
-  if (each->key != from.name && place_is_within(each->key, from.name)) {
-    const taint_mark *mark = each->data;
-    put_mark(path,
-             (taint_place){unique_text("%s%s", to.name, each->key + strlen(from.name)), to.root},
-             mark->taint, mark->number);
-  }
+  EACH_FACT (each, from.name && to.name ? facts : NULL)
+    if (each->key != from.name && place_is_within(each->key, from.name)) {
+      const taint_mark *mark = each->data;
+      put_mark(path,
+               (taint_place){unique_text("%s%s", to.name, each->key + strlen(from.name)), to.root},
+               mark->taint, mark->number);
+    }
 }
 
 void marks_copy(execution_path *path, facts_ref facts, taint_place from, taint_place to) {
@@ -152,9 +152,9 @@ void marks_clean_number(execution_path *path, path_value *value) {
       marks_clean_number(path, value->operands[i]);
   if (value->kind == VALUE_SYMBOL && taint_of_value(path->facts, value))
     put_mark(path, place_of_value(value, ""), NULL, NULL);
-  EACH_FACT(each, path->facts)
-  if (((const taint_mark *)each->data)->number == value)
-    put_mark(path, (taint_place){each->key, each->subject}, NULL, NULL);
+  EACH_FACT (each, path->facts)
+    if (((const taint_mark *)each->data)->number == value)
+      put_mark(path, (taint_place){each->key, each->subject}, NULL, NULL);
 }
 
 static bool is_indexed(const path_event *access) {
@@ -222,8 +222,9 @@ void marks_store(execution_path *path) {
 }
 
 void marks_sweep(execution_path *path) {
-  EACH_FACT(each, path->facts)
-  if (each->subject && each->subject->kind == VALUE_SYMBOL && engine_path_is_dead(each->subject) &&
-      !(summaries_are_being_made() && place_as_shared((taint_place){each->key, each->subject})))
-    path_set(path, (fact){.key = each->key});
+  EACH_FACT (each, path->facts)
+    if (each->subject && each->subject->kind == VALUE_SYMBOL &&
+        engine_path_is_dead(each->subject) &&
+        !(summaries_are_being_made() && place_as_shared((taint_place){each->key, each->subject})))
+      path_set(path, (fact){.key = each->key});
 }

@@ -91,7 +91,7 @@ NevercStatus sema_get_path_state(execution_path_ref path, NevercVariant key, Nev
 }
 
 NevercStatus sema_get_path_keys(execution_path_ref path, variant_list *keys) {
-  EACH_FACT(each, path->facts) {
+  EACH_FACT (each, path->facts) {
     const char *name = strchr(each->key, ' ') + 1;
     if (!each->subject)
       list_add(keys, (NevercVariant){NEVERC_VARIANT_TEXT, .Text = {name, strlen(name)}});

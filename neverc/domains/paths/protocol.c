@@ -84,7 +84,9 @@ bool path_is_inconsistent(const protocol *self, const execution_path *path) {
 static const fact *hold_of(const execution_path *path, call_operand operand) {
   const char *key = call_operand_name(operand, BY_ORIGIN);
   // What is read from the same place after an unknown call may be another value.
-  return key ? facts_find(path->facts, key) ?: facts_find(path->facts, call_operand_name(operand, BY_SYMBOL)) : NULL;
+  return key ? facts_find(path->facts, key)
+                   ?: facts_find(path->facts, call_operand_name(operand, BY_SYMBOL))
+             : NULL;
 }
 
 static void report_misuse(protocol *self, const execution_path *path, const fact *known,
@@ -110,11 +112,11 @@ static void check_required(protocol *self, const execution_path *path, const fac
 }
 
 static void before_call(protocol *self, execution_path *path) {
-  EACH_FORM(form, self->forms, path->event->callee) {
+  EACH_FORM (form, self->forms, path->event->callee) {
     call_operands operands = call_operands_at(path->event, form->x, form->x_repeats);
     if (form->role == FORM_FORBID && !form->x) {
-      EACH_FACT(each, path->facts)
-      check_forbidden(self, path, each);
+      EACH_FACT (each, path->facts)
+        check_forbidden(self, path, each);
     } else if (form->role == FORM_FORBID || form->role == FORM_REQUIRE) {
       for (size_t i = 0; i < operands.count; i++)
         (form->role == FORM_FORBID ? check_forbidden
@@ -184,7 +186,7 @@ static void acquire(execution_path *path, const call_form *form) {
 
 // What a callee has acquired now belongs to the call, unless the callee has lost it.
 static void take_over(execution_path *path) {
-  EACH_FACT(each, path->facts) {
+  EACH_FACT (each, path->facts) {
     hold held = *(const hold *)each->data;
     if (held.depth <= path->event->depth)
       continue;
@@ -200,7 +202,8 @@ static void take_over(execution_path *path) {
 }
 
 // The analyser tells of the escape of pointers, but not of numbers or of a struct's members.
-static void hand_over_values(protocol *self, execution_path *path, call_operands given, bool keeps) {
+static void hand_over_values(protocol *self, execution_path *path, call_operands given,
+                             bool keeps) {
   EACH_FACT (each, path->facts)
     for (size_t i = 0; each->subject && i < given.count; i++)
       if ((keeps || !given.items[i].value->is_pointer) &&
@@ -236,12 +239,12 @@ static void after_call(protocol *self, execution_path *path) {
   EACH_FORM (form, self->forms, call->callee)
     if (form->role == FORM_KEEP)
       hand_over_values(self, path, call_operands_at(call, form->x, false), true);
-  EACH_FORM(form, self->forms, call->callee)
-  if (form->role == FORM_RELEASE && path->state)
-    release(self, path, form);
-  EACH_FORM(form, self->forms, call->callee)
-  if ((1U << form->role & ACQUIRING) && path->state)
-    acquire(path, form);
+  EACH_FORM (form, self->forms, call->callee)
+    if (form->role == FORM_RELEASE && path->state)
+      release(self, path, form);
+  EACH_FORM (form, self->forms, call->callee)
+    if ((1U << form->role & ACQUIRING) && path->state)
+      acquire(path, form);
 }
 
 static bool has_cleanup(const path_value *variable) {
@@ -258,9 +261,9 @@ static void manage(execution_path *path, path_value *value) {
   if (value->kind == VALUE_LIST)
     for (size_t i = 0; i < value->operand_count; i++)
       manage(path, value->operands[i]);
-  EACH_FACT(each, path->facts)
-  if (each->subject && engine_path_reaches(path->state, value, each->subject))
-    path_set(path, (fact){.key = each->key});
+  EACH_FACT (each, path->facts)
+    if (each->subject && engine_path_reaches(path->state, value, each->subject))
+      path_set(path, (fact){.key = each->key});
   const char *key = place_name(value, BY_ORIGIN);
   if (key)
     hold_set(path, key, NULL, (hold){.status = HOLD_MANAGED});
@@ -292,7 +295,7 @@ static void on_event(checker *base, execution_path *path) {
 static bool wants(checker *base, path_event_kind kind, facts_ref facts, const ast_node *subject) {
   protocol *self = (protocol *)base;
   bool has_values = false, has_idle_objects = false;
-  EACH_FACT(each, facts) {
+  EACH_FACT (each, facts) {
     const hold *held = each->data;
     has_values |= held->is_value;
     has_idle_objects |= !held->is_value && held->count > 0 && !held->has_worked;
@@ -373,8 +376,9 @@ static bool is_restricting(void *forms, const ast_node *declaration) {
 }
 
 static bool is_outside_function(void *self, const ast_node *declaration) {
-  return summaries_are_being_made() && ((protocol *)self)->values && function_definition(declaration) &&
-         function_is_external(declaration) && !is_changing(((protocol *)self)->forms, declaration);
+  return summaries_are_being_made() && ((protocol *)self)->values &&
+         function_definition(declaration) && function_is_external(declaration) &&
+         !is_changing(((protocol *)self)->forms, declaration);
 }
 
 // Releasing a value matters only where it is tracked, unless some call must not come after that.
@@ -384,7 +388,8 @@ static void choose_functions(protocol *self) {
   GHashTableIter each;
   g_hash_table_iter_init(&each, self->involved);
   for (void *declaration; g_hash_table_iter_next(&each, &declaration, NULL);)
-    if (forms_find(self->forms, declaration, self->has_objects || self->has_requirements ? CHANGING : ACQUIRING))
+    if (forms_find(self->forms, declaration,
+                   self->has_objects || self->has_requirements ? CHANGING : ACQUIRING))
       note_effect(self, declaration);
   const GPtrArray *functions = unit_references()->functions;
   for (guint i = 0; i < functions->len; i++)
@@ -398,7 +403,8 @@ enum { ACQUIRES_OBJECTS = 1, ACQUIRES_VALUES = 2, HAS_REQUIREMENTS = 4 };
 static void note_kind(void *kinds, const call_form *form) {
   *(unsigned *)kinds |= form->role == FORM_REQUIRE ? HAS_REQUIREMENTS : 0;
   const ast_node *declared = engine_sema_find_name(form->function, false);
-  if ((1U << form->role & ACQUIRING) && (form->x || (declared && node_is(declared, NODE_FunctionDecl))))
+  if ((1U << form->role & ACQUIRING) &&
+      (form->x || (declared && node_is(declared, NODE_FunctionDecl))))
     *(unsigned *)kinds |= form_acquires_value(form, declared) ? ACQUIRES_VALUES : ACQUIRES_OBJECTS;
 }
 
@@ -418,7 +424,8 @@ static void check_protocol(const subscription *subscriber, const rule *broken, f
                    .forms = forms,
                    .involved = references_reaching(is_changing, forms),
                    .restricted = references_reaching(is_restricting, forms),
-                   .has_objects = kinds != ACQUIRES_VALUES, .has_requirements = has_requirements,
+                   .has_objects = kinds != ACQUIRES_VALUES,
+                   .has_requirements = has_requirements,
                    .objects = objects_begin(),
                    .values = kinds != ACQUIRES_OBJECTS ? values_begin() : NULL};
   choose_functions(&self);

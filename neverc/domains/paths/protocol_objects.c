@@ -53,7 +53,8 @@ object_survey *objects_begin(void) {
                         .known_exits = new_set(),
                         .released_sites = new_set(),
                         .handed_over = new_set(),
-                        .partners = new_set(), .switches = new_set(),
+                        .partners = new_set(),
+                        .switches = new_set(),
                         .outside_partners = new_set(),
                         .released_for_caller = new_set(),
                         .outcomes = g_array_new(false, false, sizeof(outcome)),
@@ -70,7 +71,9 @@ static const char *kind_of(const char *key) {
 // Puts the text in place of each index that is not known.
 static const char *without_indexes(const char *key, const char *text) {
   const char *start = strstr(key, "[$");
-  return start ? unique_text("%.*s%s%s", (int)(start - key), key, text, without_indexes(strchr(start, ']') + 1, text)) : key;
+  return start ? unique_text("%.*s%s%s", (int)(start - key), key, text,
+                             without_indexes(strchr(start, ']') + 1, text))
+               : key;
 }
 
 static const char *spelling_of(const path_event *call, call_operand object) {
@@ -146,12 +149,12 @@ void object_release(protocol *self, execution_path *path, call_operand object) {
     return;
   }
   bool has_found = false;
-  EACH_FACT(each, path->facts)
-  if (may_be_same(each, key, spelling_of(path->event, object))) {
-    release_hold(self, path, each->key, *(const hold *)each->data);
-    path_set(path, (fact){.key = each->key});
-    has_found = true;
-  }
+  EACH_FACT (each, path->facts)
+    if (may_be_same(each, key, spelling_of(path->event, object))) {
+      release_hold(self, path, each->key, *(const hold *)each->data);
+      path_set(path, (fact){.key = each->key});
+      has_found = true;
+    }
   if (!has_found && key && place_is_shared(without_indexes(key, "")))
     release_hold(self, path, key, (hold){.text = text_of(path->event, object)});
 }
@@ -161,7 +164,7 @@ void objects_note_work(execution_path *path) {
   const char *root = event->address ? place_name(place_root(event->address), BY_SYMBOL) : "@";
   if (root && !strchr("@$", *root))
     return;
-  EACH_FACT(each, path->facts) {
+  EACH_FACT (each, path->facts) {
     hold held = *(const hold *)each->data;
     if (!held.is_value && held.count > 0 && !held.has_worked) {
       held.has_worked = true;
@@ -210,7 +213,7 @@ void objects_return(protocol *self, execution_path *path) {
   const path_event *event = path->event;
   object_survey *survey = self->objects;
   bool is_balanced = true;
-  EACH_FACT(each, path->facts) {
+  EACH_FACT (each, path->facts) {
     hold held = *(const hold *)each->data;
     survey->has_acquired |= !held.is_value && held.form;
     if (held.is_value || !held.count)
@@ -270,7 +273,8 @@ static void note_partner(object_survey *survey, const ast_node *function) {
   g_hash_table_iter_init(&each, survey->released_for_caller);
   for (void *kind; g_hash_table_iter_next(&each, &kind, NULL);) {
     if (survey->has_acquired) {
-      g_hash_table_add(survey->switches, (void *)unique_text("%p%s", (void *)function, (char *)kind));
+      g_hash_table_add(survey->switches,
+                       (void *)unique_text("%p%s", (void *)function, (char *)kind));
       continue;
     }
     g_hash_table_add(survey->partners, kind);
@@ -286,10 +290,11 @@ void objects_leave_function(protocol *self, const ast_node *function, bool is_co
   GArray *outcomes = self->objects->outcomes;
   g_autoptr(GHashTable) met = new_set();
   for (guint i = 0; i < outcomes->len && function_is_external(function); i++)
-    EACH_FACT(each, g_array_index(outcomes, outcome, i).facts) {
+    EACH_FACT (each, g_array_index(outcomes, outcome, i).facts) {
       const hold *held = each->data;
       if (!held->is_value && held->count && place_is_shared(without_indexes(each->key, "")) &&
-          (is_complete || held->count < 0) && g_hash_table_add(met, (void *)without_indexes(each->key, "[$]")))
+          (is_complete || held->count < 0) &&
+          g_hash_table_add(met, (void *)without_indexes(each->key, "[$]")))
         summarise_object(self, function, without_indexes(each->key, "[$]"));
     }
   g_array_set_size(outcomes, 0);
@@ -301,7 +306,7 @@ static bool looks_like_wrapper(const object_survey *survey, const held_exit *fou
   if (g_hash_table_contains(survey->released_sites, found->held->site))
     return false;
   if (g_hash_table_contains(survey->outside_partners, kind) ||
- g_hash_table_contains(survey->switches, unique_text("%p%s", (void *)found->function, kind)))
+      g_hash_table_contains(survey->switches, unique_text("%p%s", (void *)found->function, kind)))
     return true;
   return !found->held->has_worked &&
          (*found->key == '%' || g_hash_table_contains(survey->partners, kind));

@@ -106,7 +106,7 @@ void values_prepare_call(protocol *self, const path_event *call) {
   if (!self->values)
     return;
   g_ptr_array_set_size(self->values->borrowed, 0);
-  EACH_FORM(form, self->forms, call->callee) {
+  EACH_FORM (form, self->forms, call->callee) {
     bool borrows =
         form->role == FORM_BORROW || form->role == FORM_REQUIRE || form->role == FORM_RELEASE;
     call_operands operands =
@@ -121,11 +121,11 @@ facts_ref value_escape(protocol *self, facts_ref facts, path_value *symbol, esca
   if (!self->values || route == ESCAPE_TO_LIBRARY ||
       (route == ESCAPE_AS_ARGUMENT && g_ptr_array_find(self->values->borrowed, symbol, NULL)))
     return facts;
-  EACH_FACT(each, facts)
-  if (each->subject == symbol && ((const hold *)each->data)->status == HOLD_HELD) {
-    note_input(self, each, INPUT_KEPT);
-    return facts_with(facts, (fact){.key = each->key});
-  }
+  EACH_FACT (each, facts)
+    if (each->subject == symbol && ((const hold *)each->data)->status == HOLD_HELD) {
+      note_input(self, each, INPUT_KEPT);
+      return facts_with(facts, (fact){.key = each->key});
+    }
   return facts;
 }
 
@@ -139,7 +139,8 @@ void values_store(protocol *self, execution_path *path) {
   const path_event *store = path->event;
   EACH_FACT (each, path->facts) {
     hold held = *(const hold *)each->data;
-    self->has_effect |= held.form && store->value == each->subject && is_out_parameter(store->address);
+    self->has_effect |=
+        held.form && store->value == each->subject && is_out_parameter(store->address);
     if (!held.is_value || held.is_input || held.status != HOLD_HELD || held.depth != store->depth)
       continue;
     if (place_root(store->value) == each->subject) {
@@ -172,7 +173,7 @@ static void report_leak(protocol *self, const execution_path *path, const fact *
 // A value dies at its last use. It has leaked only once its function returns, as the program may
 // still stop before that, or once its variable is overwritten, as a loop may never end.
 void values_sweep(protocol *self, execution_path *path) {
-  EACH_FACT(each, path->facts) {
+  EACH_FACT (each, path->facts) {
     hold held = *(const hold *)each->data;
     if (!held.is_value || (!held.is_lost && !engine_path_is_dead(each->subject)))
       continue;
@@ -200,7 +201,7 @@ void values_return(protocol *self, execution_path *path) {
   if (!self->values || path->event->depth)
     return;
   bool returns_own = false;
-  EACH_FACT(each, path->facts) {
+  EACH_FACT (each, path->facts) {
     const hold *held = each->data;
     if (!held->is_value || held->status != HOLD_HELD ||
         !(held->is_lost || value_may_exist(path, each)))

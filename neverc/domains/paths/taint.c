@@ -88,7 +88,7 @@ static void report_flow(taint_checker *self, const execution_path *path, const c
 }
 
 static void before_call(taint_checker *self, const execution_path *path) {
-  EACH_FORM(form, self->forms, path->event->callee) {
+  EACH_FORM (form, self->forms, path->event->callee) {
     call_operands operands = form->role == FORM_SINK
                                  ? call_operands_at(path->event, form->x, form->x_repeats)
                                  : (call_operands){};
@@ -212,13 +212,13 @@ static void after_call(taint_checker *self, execution_path *path) {
   const call_form *sanitizer = forms_find(self->forms, callee, 1U << FORM_SANITIZE);
   bool gives_clean =
       sanitizer && !sanitizer->is_summary && (!sanitizer->x || g_str_equal(sanitizer->x, "%r*"));
-  EACH_FORM(form, self->forms, callee)
-  if (form->role == FORM_SANITIZE && path->state)
-    sanitize(path, form);
-  EACH_FORM(form, self->forms, callee)
-  if (form->role == FORM_SOURCE && !gives_clean)
-    introduce(path, form);
-  EACH_FORM(form, self->forms, callee) {
+  EACH_FORM (form, self->forms, callee)
+    if (form->role == FORM_SANITIZE && path->state)
+      sanitize(path, form);
+  EACH_FORM (form, self->forms, callee)
+    if (form->role == FORM_SOURCE && !gives_clean)
+      introduce(path, form);
+  EACH_FORM (form, self->forms, callee) {
     if (form->role == FORM_COPY && !gives_clean)
       copy(path, &before, form);
     else if (form->role == FORM_EQUATE && path->state)
@@ -276,7 +276,7 @@ static void summarise_exit(taint_checker *self, const execution_path *path) {
     summarise_place(self, "%r*",
                     result->kind == VALUE_EXPRESSION ? taint_of_value(path->facts, result)
                                                      : taint_at(path->facts, returned));
-  EACH_FACT(each, path->facts) {
+  EACH_FACT (each, path->facts) {
     const taint *found = ((const taint_mark *)each->data)->taint;
     const char *shared = place_as_shared((taint_place){each->key, each->subject});
     if (returned.name && place_is_within(each->key, returned.name))
@@ -325,7 +325,8 @@ static void treat_call(checker *base, const path_event *call, call_treatment *tr
   if (!function_definition(call->callee))
     return;
   facts_ref facts = engine_path_facts(call->state);
-  bool can_sink = g_hash_table_contains(((taint_checker *)base)->sinking, first_declaration(call->callee));
+  bool can_sink =
+      g_hash_table_contains(((taint_checker *)base)->sinking, first_declaration(call->callee));
   // A global, or memory that is several pointers away, may be tainted.
   if (can_sink && facts && !explorer_is_sparing())
     *treatment = CALL_FOLLOWED;
@@ -357,7 +358,7 @@ static gboolean is_outside(void *declaration, void *, void *set) {
 static GHashTable *functions_to_explore(form_table *forms, GHashTable *sinking) {
   if (summaries_are_being_made())
     return external_functions();
-  
+
   GHashTable *both = references_reaching(is_source, forms);
   g_hash_table_foreach_remove(both, is_outside, sinking);
   return both;
@@ -374,7 +375,8 @@ static void check_taint(const subscription *subscriber, const rule *broken, form
                                  .treat_call = treat_call,
                                  .after_function = after_function},
                         .rule = broken,
-                        .forms = forms, .sinking = sinking};
+                        .forms = forms,
+                        .sinking = sinking};
   explore(&self.base);
 }
 

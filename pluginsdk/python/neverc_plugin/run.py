@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from neverc_plugin import _summaries
 from neverc_plugin._changed_lines import changed_lines
 from neverc_plugin._compiler import find_compiler
 from neverc_plugin._database import Unit, read_units
@@ -240,6 +241,21 @@ def keep_to_changes(options: argparse.Namespace, line_filter: Path) -> None:
     options.changed = {Path(each["name"]): each.get("lines") for each in entries}
 
 
+def summarise(options: argparse.Namespace, scratch: Path) -> None:
+    """Protocols and taint follow calls into every file, also those that are not checked."""
+    if not _summaries.are_wanted([options.compiler, *options.flags], scratch):
+        return
+    added = (*ADDED, *options.flags, "-fsyntax-only", "-MD", "-MF", scratch / "unused.d")
+    commands = [
+        (
+            [options.compiler, *without_outputs(x.arguments, x.directory, options.drop), *added],
+            x.directory,
+        )
+        for x in read_units(options.database)
+    ]
+    _summaries.settle(commands, scratch, options.jobs)
+
+
 def run(options: argparse.Namespace) -> bool:
     options.compiler = find_compiler()
     units = select_units(options)
@@ -252,6 +268,7 @@ def run(options: argparse.Namespace) -> bool:
     with tempfile.TemporaryDirectory(prefix="neverc-run-") as scratch:
         if options.since is not None:
             keep_to_changes(options, Path(scratch, "lines.json"))
+        summarise(options, Path(scratch))
         report = check_all(units, options)
     if options.fixes == "--apply-fixes" and any("fixes" in x for x in report.results.values()):
         report.units += record_others(units, options)
