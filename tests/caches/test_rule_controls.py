@@ -1,4 +1,4 @@
-"""What switches a finding off is in no preprocessed text, and a cache must follow it all the same."""
+"""What switches a finding off is in no preprocessed text, but a cache must follow it."""
 
 import os
 

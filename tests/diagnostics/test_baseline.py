@@ -104,7 +104,7 @@ def test_an_error_that_stops_the_compile_is_never_hidden(work):
 
 def test_line_numbers_in_a_message_may_change(work):
     plugin = work.plugin(
-        "ctx.ast_visitor('VarDecl', fn=lambda f, x: f.emit_warning(f'line {x.location.line}', at=x))"
+        "ctx.ast_visitor('VarDecl', fn=lambda f, x: f.emit_remark(f'line {x.location.line}', at=x))"
     )
     work.write("in.c", "int x;\n")
     lint(work, "in.c", "--sarif=known.sarif", plugin=plugin)

@@ -1,4 +1,4 @@
-"""-W options and `#pragma clang diagnostic` for plugins' tags. Clang's own groups are the oracle."""
+"""-W options and diagnostic pragmas for plugins' tags. Clang's own groups are the oracle."""
 
 import random
 
