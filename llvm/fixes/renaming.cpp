@@ -5,6 +5,7 @@
 #include "ast/nodes.h"
 #include "frontend/preprocessing.h"
 
+#include "clang/AST/Attr.h"
 #include "clang/AST/Expr.h"
 #include "clang/Lex/Preprocessor.h"
 
@@ -50,6 +51,10 @@ void engine_each_substitution(void (*Visit)(void *, substitution), void *Data) {
             {wrap(Sources.getSpellingLoc(Entry.getExpansion().getSpellingLoc())),
              wrap(Sources.getSpellingLoc(Entry.getExpansion().getExpansionLocStart())), Size});
   });
+}
+
+raw_location engine_cleanup_argument(const ast_node *Attribute) {
+  return wrap(cast<CleanupAttr>(asAttr(Attribute))->getArgLoc());
 }
 
 raw_location engine_stringified_part(const ast_node *Node) {

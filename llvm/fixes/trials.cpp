@@ -9,6 +9,7 @@
 #include "clang/AST/Attr.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/FrontendAction.h"
+#include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/HeaderSearchOptions.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Serialization/ASTReader.h"
@@ -29,6 +30,14 @@ static trial_place placeOf(const SourceManager &Sources, SourceLocation InFile) 
   Sources.getFileManager().makeAbsolutePath(Path);
   return {intern(Path), Offset, Sources.getLineNumber(ID, Offset),
           Sources.getColumnNumber(ID, Offset)};
+}
+
+static bool isOptional(const ValueDecl *D) {
+  const auto *Function = dyn_cast<FunctionDecl>(D);
+  return D->isWeak() || (Function && (Function->isInlined() || Function->getBuiltinID())) ||
+         llvm::any_of(D->redecls(), [](const Decl *Each) {
+           return Each->getASTContext().getSourceManager().isInSystemHeader(Each->getLocation());
+         });
 }
 
 namespace {
@@ -64,7 +73,7 @@ struct SymbolList final : ASTConsumer {
                                      : Label ? Label->getLabel()
                                              : D->getName()),
                               placeOf(Sources, Sources.getSpellingLoc(D->getLocation())),
-                              IsDefined && !Target, D->isWeak()};
+                              IsDefined && !Target, isOptional(D)};
     g_array_append_val(Symbols, Symbol);
   }
 
@@ -88,16 +97,19 @@ struct SymbolList final : ASTConsumer {
 
 /// Some errors, such as an alias without a target, only show when IR is generated.
 struct TrialAction final : ASTFrontendAction {
-  explicit TrialAction(GArray *Symbols) : Symbols(Symbols) {}
+  explicit TrialAction(const trial &Job) : Job(Job) {}
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef File) override {
-    if (Symbols)
-      return std::make_unique<SymbolList>(Symbols);
-    return CreateLLVMCodeGen(Compiler, File, Context);
+    std::vector<std::unique_ptr<ASTConsumer>> All;
+    if (Job.symbols)
+      All.push_back(std::make_unique<SymbolList>(Job.symbols));
+    if (Job.generates_code)
+      All.push_back(CreateLLVMCodeGen(Compiler, File, Context));
+    return std::make_unique<MultiplexConsumer>(std::move(All));
   }
 
-  GArray *Symbols;
+  const trial &Job;
   llvm::LLVMContext Context;
 };
 
@@ -130,7 +142,7 @@ void engine_run_trial(const trial *Self) {
   ErrorList Errors(Self->errors);
   DiagnosticOptions Defaults;
   DiagnosticsEngine Early(DiagnosticIDs::create(), Defaults, &Errors, /*ShouldOwnClient=*/false);
-  TrialAction Action(Self->symbols);
+  TrialAction Action(*Self);
   CompilerInstance Compiler;
   if (!CompilerInvocation::CreateFromArgs(
           Compiler.getInvocation(),

@@ -26,6 +26,8 @@ typedef struct substitution {
 
 void engine_each_substitution(void (*visit)(void *data, substitution each), void *data);
 
+// Where a `cleanup` attribute names its function.
+raw_location engine_cleanup_argument(const ast_node *attribute);
 // The location of a token of a string literal that the `#` operator has made, or 0.
 raw_location engine_stringified_part(const ast_node *literal);
 

@@ -28,7 +28,9 @@ typedef struct trial_error {
 typedef struct trial_symbol {
   const char *name; // Interned.
   trial_place place;
-  bool is_defined, is_weak;
+  bool is_defined;
+  // It may be missing or defined twice: it is weak or inline, or the C library has it.
+  bool is_optional;
 } trial_symbol;
 
 typedef struct trial {
@@ -37,7 +39,8 @@ typedef struct trial {
   const char *const *arguments;
   const trial_file *files;
   size_t file_count;
-  // The results are added to these. With `symbols`, no code is generated.
+  bool generates_code;
+  // The results are added to these. `symbols` may be NULL.
   GArray *errors, *symbols;
 } trial;
 

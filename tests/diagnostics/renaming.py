@@ -6,6 +6,6 @@ SUFFIX = "_renamed"
 
 
 def ir_without_suffix(work, *arguments):
-    result = work.run("clang-22", "-w", "-S", "-emit-llvm", "-o", "-", *arguments)
+    result = work.neverc("-w", "-S", "-emit-llvm", "-o", "-", *arguments)
     # An `asm` statement has its offset as metadata, and a TLS wrapper the length of its name.
     return re.sub(r"!\{i64 \d+\}|_ZTW\d+", "", result.stdout.replace(SUFFIX, ""))

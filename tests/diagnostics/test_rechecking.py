@@ -98,6 +98,19 @@ def test_errors_of_code_generation_count(apply):
     assert "alias must point to a defined" in apply({"a.c": source})
 
 
+@pytest.mark.parametrize(
+    ("other", "words"),
+    [
+        ("int y;", "'y' is defined by two units"),
+        ('extern int n asm("x_to_y"); int *p = &n;', "'x_to_y' is used, but no unit defines it"),
+    ],
+)
+def test_errors_of_the_link_count(apply, other, words):
+    messages = apply({"a.c": "int a_to_b;\nint x_to_y;\nint c_to_d;", "b.c": other})
+    assert "/a.c:2 would cause an error" in messages
+    assert words in messages
+
+
 def test_nested_fixes_compose(apply):
     start = "int twice(int), next(int), x"
     files = {"a.c": start + "_to_y; int f(void) { return next(twice(next(x_to_y))); }"}

@@ -42,6 +42,8 @@ FOUND = {
     "ifunc": 'static void *it$(void) { return 0; } void f(void) __attribute__((ifunc("it$")));',
     "counted_by": "struct s { int it$; int a[] __attribute__((counted_by(it$))); }; int it;\n"
     "long f(struct s *p) { return __builtin_dynamic_object_size(p->a, 0); }",
+    "counted_by_macro": "#define COUNTED __attribute__((counted_by(it$)))\n"
+    "struct s { int it$; int a[] COUNTED; };",
     "pragma_weak": "#pragma weak it$\nvoid it$(void); int f(void) { return !it$; }",
     "pragma_alias": "void it$(void) {}\n#pragma weak other = it$\n",
     "pragma_extname": "#pragma redefine_extname it$ it\nvoid it$(void); void f(void) { it$(); }",
@@ -85,6 +87,13 @@ def test_openmp_clauses_are_renamed_without_openmp_too(work):
     work.write("a.c", FOUND["openmp"].replace("$", ""))
     work.neverc(renamer(work, "max"), *APPLY, "a.c")
     assert work.read("a.c") == FOUND["openmp"].replace("it$", "max")
+
+
+def test_a_headers_macro_can_name_a_cleanup_that_is_declared_later(work):
+    work.write("h.h", "#define AUTO __attribute__((cleanup(it)))\n")
+    work.write("a.c", '#include "h.h"\nstatic void it(int *p) {} void f(void) { AUTO int x; }')
+    work.neverc(renamer(work, "new"), *APPLY, "a.c")
+    assert "cleanup(new)" in work.read("h.h")
 
 
 def test_a_message_about_the_code_follows_the_name(work):

@@ -125,6 +125,18 @@ static void mention(name_index *index, ast_node *declaration, raw_location locat
   g_array_append_vals(named->declarations, &(declared){scope, location}, 1);
 }
 
+// `counted_by` and its kin belong to the field's type.
+static void note_bounds(name_index *index, const ast_node *field, const context *here) {
+  ast_values attributes = type_values(node_type(field), AST_TYPE_ATTRIBUTES);
+  g_autoptr(GPtrArray) arguments = g_ptr_array_new();
+  for (size_t i = 0; i < attributes.count; i++)
+    if (attributes.items[i].node)
+      engine_ast_append_children(attributes.items[i].node, arguments);
+  for (guint i = 0; i < arguments->len; i++)
+    mention(index, node_part(arguments->pdata[i], AST_DECLARATION),
+            location_of(arguments->pdata[i]), here, false);
+}
+
 static void note_references(name_index *index, ast_node *node, const context *here) {
   if (ast_category_of(node) == AST_STMT)
     mention(index, node_part(node, AST_DECLARATION),
@@ -133,6 +145,10 @@ static void note_references(name_index *index, ast_node *node, const context *he
                 ? location_of(node)
                 : node_value(node, AST_RANGE).range.end,
             here, false);
+  if (node_is(node, NODE_CleanupAttr))
+    mention(index, node_part(node, AST_DECLARATION), engine_cleanup_argument(node), here, false);
+  if (node_is(node, NODE_FieldDecl))
+    note_bounds(index, node, here);
   ast_values types = node_values(node, AST_TYPE_REFERENCES);
   for (size_t i = 0; i < types.count; i += 2)
     mention(index, types.items[i].node, types.items[i + 1].range.begin, here, false);

@@ -1,6 +1,7 @@
 #include "domains/diagnostics/rechecking.h"
 
 #include "domains/diagnostics/composing.h"
+#include "domains/diagnostics/link_checks.h"
 #include "domains/diagnostics/units.h"
 #include "engine/code_text.h"
 #include "engine/trials.h"
@@ -11,11 +12,14 @@
 typedef struct check {
   const unit *subject;
   GPtrArray *files; // struct fixed_file.
-  GArray *symbols;
+  // Its trial_symbol with the fixes, and without.
+  GArray *symbols, *old_symbols;
   // The errors of the files on disk, once they are known, and the first new one.
   GHashTable *old_errors;
   trial_error fault;
   char *fault_key;
+  // Or else a symbol whose definition has come or gone, so that the units no longer link.
+  const char *fault_symbol;
 } check;
 
 static void run_in_parallel(GArray *checks, GFunc work) {
@@ -25,18 +29,23 @@ static void run_in_parallel(GArray *checks, GFunc work) {
   g_thread_pool_free(pool, false, true);
 }
 
-// `versions` has one for each of the check's files, or is NULL for those on disk.
-static GArray *compile(const check *self, const GPtrArray *versions) {
+static GArray *symbols_new(void) {
+  return g_array_new(false, false, sizeof(trial_symbol));
+}
+
+// Gives the errors. `versions` has one for each of the check's files, or is NULL for those on disk.
+static GArray *compile(const check *self, const GPtrArray *versions, trial job) {
   g_autofree trial_file *files = g_new(trial_file, versions ? versions->len : 0);
   for (guint i = 0; versions && i < versions->len; i++)
-    files[i] = (trial_file){((struct fixed_file *)self->files->pdata[i])->path,
-                            ((file_version *)versions->pdata[i])->text};
-  GArray *errors = g_array_new(false, false, sizeof(trial_error));
+    files[job.file_count++] = (trial_file){((struct fixed_file *)self->files->pdata[i])->path,
+                                           ((file_version *)versions->pdata[i])->text};
+  job.files = files;
+  job.directory = self->subject->directory;
+  job.arguments = (const char *const *)self->subject->arguments->pdata;
+  job.errors = g_array_new(false, false, sizeof(trial_error));
   if (!session_cancelled() && self->subject->arguments->len)
-    engine_run_trial(&(trial){self->subject->directory,
-                              (const char *const *)self->subject->arguments->pdata, files,
-                              versions ? versions->len : 0, errors, self->symbols});
-  return errors;
+    engine_run_trial(&job);
+  return job.errors;
 }
 
 // What stays the same of an error whichever fixes are made: its kind, and its place in the text on
@@ -74,10 +83,12 @@ static void find_fault(void *data, void *) {
   g_autoptr(GPtrArray) versions = g_ptr_array_new();
   for (guint i = 0; i < self->files->len; i++)
     g_ptr_array_add(versions, (void *)((struct fixed_file *)self->files->pdata[i])->version);
-  g_autoptr(GArray) errors = compile(self, versions);
-  if (errors->len == 0)
-    return;
-  g_autoptr(GArray) old = compile(self, NULL);
+  self->symbols = symbols_new();
+  self->old_symbols = symbols_new();
+  g_autoptr(GArray) errors =
+      compile(self, versions, (trial){.generates_code = true, .symbols = self->symbols});
+  g_autoptr(GArray) old =
+      compile(self, NULL, (trial){.generates_code = errors->len > 0, .symbols = self->old_symbols});
   if (self->subject->is_doubtful && old->len)
     return;
   self->old_errors = count_errors(self, old, NULL);
@@ -97,7 +108,12 @@ static bool has_fault_with(const check *self, const GPtrArray *edits, guint coun
   g_autoptr(GPtrArray) versions = g_ptr_array_new_with_free_func(file_version_free);
   for (guint i = 0; i < self->files->len; i++)
     g_ptr_array_add(versions, file_compose_some(self->files->pdata[i], fixes));
-  g_autoptr(GArray) errors = compile(self, versions);
+  g_autoptr(GArray) symbols = symbols_new();
+  g_autoptr(GArray) errors =
+      compile(self, versions, (trial){.generates_code = true, .symbols = symbols});
+  if (self->fault_symbol)
+    return symbols_define(symbols, self->fault_symbol) !=
+           symbols_define(self->old_symbols, self->fault_symbol);
   g_autoptr(GHashTable) counts = count_errors(self, errors, versions);
   return count_of(counts, self->fault_key) > count_of(self->old_errors, self->fault_key);
 }
@@ -138,6 +154,7 @@ static void clear_check(void *data) {
   check *self = data;
   g_clear_pointer(&self->files, g_ptr_array_unref);
   g_clear_pointer(&self->symbols, g_array_unref);
+  g_clear_pointer(&self->old_symbols, g_array_unref);
   g_clear_pointer(&self->old_errors, g_hash_table_unref);
   g_free(self->fault_key);
 }
@@ -160,9 +177,33 @@ static GPtrArray *changed_files_of(const unit *subject, const struct fix_plan *p
   return files;
 }
 
+// The units that no fix touches are only read if some definition has come or gone.
+static bool check_links(GArray *checks, const GPtrArray *untouched, const struct fix_plan *plan) {
+  g_autofree unit_symbols *units = g_new(unit_symbols, checks->len + 1);
+  bool is_needed = false;
+  for (guint i = 0; i < checks->len; i++) {
+    const check *each = &g_array_index(checks, check, i);
+    units[i] = (unit_symbols){each->subject->is_doubtful ? each->symbols : each->old_symbols,
+                              each->symbols};
+    is_needed |= definitions_differ(&units[i]);
+  }
+  if (!is_needed)
+    return true;
+  g_autoptr(GArray) others = symbols_of_units(untouched);
+  units[checks->len] = (unit_symbols){others, others};
+  link_fault found = link_find_fault(units, checks->len + 1);
+  if (!found.symbol)
+    return true;
+  check *cause = &g_array_index(checks, check, found.unit);
+  cause->fault_symbol = found.symbol;
+  cause->fault = found.error;
+  return report_fault(cause, plan);
+}
+
 bool fixes_recheck(const struct fix_plan *plan) {
   g_autoptr(GPtrArray) units = units_in_order();
   g_autoptr(GArray) checks = checks_new();
+  g_autoptr(GPtrArray) untouched = g_ptr_array_new();
   g_autoptr(GHashTable) covered = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < units->len; i++) {
     g_autoptr(GPtrArray) files = changed_files_of(units->pdata[i], plan);
@@ -170,6 +211,8 @@ bool fixes_recheck(const struct fix_plan *plan) {
       g_hash_table_add(covered, files->pdata[k]);
     if (files->len)
       g_array_append_vals(checks, &(check){units->pdata[i], .files = g_ptr_array_ref(files)}, 1);
+    else
+      g_ptr_array_add(untouched, units->pdata[i]);
   }
   // A report need not say how its files were compiled.
   for (guint i = 0; i < plan->changed->len; i++) {
@@ -182,21 +225,19 @@ bool fixes_recheck(const struct fix_plan *plan) {
   for (guint i = 0; i < checks->len; i++)
     if (g_array_index(checks, check, i).fault_key)
       return report_fault(&g_array_index(checks, check, i), plan);
-  return true;
+  return check_links(checks, untouched, plan);
 }
 
 static void list_symbols(void *data, void *) {
-  g_array_unref(compile(data, NULL));
+  g_array_unref(compile(data, NULL, (trial){.symbols = ((check *)data)->symbols}));
 }
 
 GArray *symbols_of_units(const GPtrArray *units) {
   g_autoptr(GArray) checks = checks_new();
   for (guint i = 0; i < units->len; i++)
-    g_array_append_vals(
-        checks,
-        &(check){units->pdata[i], .symbols = g_array_new(false, false, sizeof(trial_symbol))}, 1);
+    g_array_append_vals(checks, &(check){units->pdata[i], .symbols = symbols_new()}, 1);
   run_in_parallel(checks, list_symbols);
-  GArray *all = g_array_new(false, false, sizeof(trial_symbol));
+  GArray *all = symbols_new();
   for (guint i = 0; i < checks->len; i++) {
     const GArray *own = g_array_index(checks, check, i).symbols;
     g_array_append_vals(all, own->data, own->len);

@@ -124,7 +124,7 @@ static void add_symbols(GHashTable *all, const GArray *symbols, GHashTable *edit
       continue;
     facts->any = facts->any && !symbol->is_defined ? facts->any : symbol;
     facts->is_defined |= symbol->is_defined;
-    facts->is_needed |= !symbol->is_weak;
+    facts->is_needed |= !symbol->is_optional;
     if (!symbol->place.path ||
         !g_hash_table_contains(
             edited, place_key(source_real_path(symbol->place.path), symbol->place.offset)))

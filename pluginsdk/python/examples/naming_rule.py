@@ -20,6 +20,7 @@ WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 @Plugin(id="com.example.naming-rule", name="Naming rule", version="1.0.0")
 class NamingRule:
     def register(self, ctx: Context) -> None:
+        ctx.rule("snake-case", help="Words in a name are lower case, with underscores between")
         ctx.observer(phases.SEMA_ANALYZE, when="after", fn=self.check)
 
     def check(self, frame: Frame) -> None:
@@ -33,7 +34,9 @@ class NamingRule:
         for name, declarations in namesakes.items():
             better = WORD_START.sub("_", name).lower()
             try:
-                frame.rename(declarations, better, f"'{name}' should be '{better}'", code=1)
+                frame.rename(
+                    declarations, better, f"'{name}' should be '{better}'", rule="snake-case"
+                )
             except NevercError as refusal:
                 # A fatal error stops all fixes. With a warning, the other names would change.
                 frame.emit_fatal(str(refusal).removeprefix(f"{refusal.slot}: "), at=declarations[0])
