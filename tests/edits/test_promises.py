@@ -316,6 +316,28 @@ def test_an_exported_function_gets_the_c_convention_back(work, exported):
     )
 
 
+def test_a_static_that_thin_lto_shares_keeps_its_convention(tmp_path):
+    cross = Workspace(tmp_path, "--target=i686-linux-gnu")
+    hide = """
+        def run(self, frame, module):
+            for call in module.function("main").calls if module.function("main") else ():
+                assert ".llvm." in call.callee.name
+                with module.edit() as b:
+                    b.position_before(call)
+                    table = b.add_variable("table", "ptr", call.callee)
+                    b.set_operand(call, 2, b.load("ptr", table, "volatile"))
+    """
+    register = "ctx.declare_behaviour_kept(); ctx.module_pass(phases.LTO_POST_OPT, fn=self.run)"
+    library = """
+        __attribute__((noinline)) static int minus(int x, int y) { return x - y; }
+        int outer(int x, int y) { return minus(x, y); }
+    """
+    cross.write("a.c", "int outer(int, int); int main(int n) { return outer(n + 8, 9 * n); }")
+    cross.neverc("-w", "-O2", "-flto=thin", "-c", "a.c", cross.write("b.c", library))
+    cross.neverc("-O2", "a.o", "b.o", cross.plugin(register, hide))
+    cross.execute()
+
+
 def test_an_address_taken_in_the_link_stays_significant(work):
     ANYWHERE["address that tells functions apart"].check(work, "LTO_PRE_OPT", "-flto")
 

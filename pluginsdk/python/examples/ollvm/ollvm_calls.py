@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ollvm_immediates import Masks
 from ollvm_pass import Code, Pass
+from ollvm_vault import is_systems
 
 from neverc_plugin.objects import IRBuilder, IRCall, IRConstant, IRFunction, IRInstruction, IRValue
 
@@ -13,11 +14,9 @@ SIGNED_LABELS = "ptrauth-indirect-gotos"
 
 
 def is_of_program(callee: IRFunction) -> bool:
-    """A name that starts with an underscore is the system's, unless C++ has mangled it."""
     if not callee.is_declaration:
         return callee.linkage != "available_externally"
-    is_reserved = callee.name.startswith("_") and not callee.name.startswith("_Z")
-    is_foreign = is_reserved or callee.is_intrinsic or callee.is_library_function
+    is_foreign = is_systems(callee) or callee.is_intrinsic or callee.is_library_function
     return not is_foreign and callee.linkage != "extern_weak"
 
 
@@ -62,20 +61,23 @@ def hide_targets(code: Code, b: IRBuilder) -> int:
     word = entries[0].type
     contents = b.aggregate(f"[{len(entries)} x {word}]", entries)
     table = b.add_variable(".ollvm.targets", contents.type, contents, "private", True)
-    offsets = {target: index * word.width // 8 for index, target in enumerate(targets)}
     masks = Masks(code, b)
+    masked = {each: (index * word.width // 8) ^ masks.seed for index, each in enumerate(targets)}
+    assert masks.opaque.next
+    hidden_key = masks.number(masks.opaque.next, word.width, key)
 
-    def decode(place: IRInstruction, offset: IRValue) -> IRValue:
-        entry = b.load(word, b.gep("i8", table, offset))
-        return b.convert(b.sub(entry, masks.number(place, word.width, key)), "ptr")
+    def decode(masked_offset: IRValue | int) -> IRValue:
+        offset = b.convert(b.xor(masks.opaque, masked_offset), word)
+        return b.convert(b.sub(b.load(word, b.gep("i8", table, offset)), hidden_key), "ptr")
 
     for call, callee in calls:
-        address = decode(call, masks.number(call, word.width, offsets[callee]))
-        b.set_operand(call, len(call.operands) - 1, address)
+        b.position_before(call)
+        b.set_operand(call, len(call.operands) - 1, decode(masked[callee]))
     for jump in branches:
         assert jump.condition
-        ways = [masks.number(jump, word.width, offsets[labels[way]]) for way in jump.successors]
-        b.indirect_br(decode(jump, b.select(jump.condition, *ways)), jump.successors)
+        b.position_before(jump)
+        taken, other = (masked[labels[way]] for way in jump.successors)
+        b.indirect_br(decode(b.select(jump.condition, taken, other, "i32")), jump.successors)
         b.erase(jump)
     return len(calls) + len(branches)
 

@@ -32,6 +32,11 @@ HOSTED = re.compile("linux|windows|mingw|apple|wasi|bsd|fuchsia")
 MSVC_LITERAL = "??_C@"
 
 
+def is_systems(symbol: IRGlobal) -> bool:
+    """Such as `__stack_chk_guard`, which is read before any code of the program runs."""
+    return symbol.linkage not in LOCAL and bool(re.match("_[^Z]", symbol.name))
+
+
 def is_literal(variable: IRVariable) -> bool:
     """Clang's names, and that of the text which LLVM makes for `puts`."""
     is_named_so = variable.name.lstrip(".").partition(".")[0] == "str"
@@ -126,6 +131,8 @@ class Vault:
             return "it has a section of its own"
         if is_huge(variable):
             return "it is larger than 16 MiB"
+        if is_systems(variable):
+            return "its name is reserved for the system"
         if variable.is_thread_local:
             return "it is thread-local"
         is_definite = variable.linkage in (*LOCAL, "external") and not variable.is_preemptible
