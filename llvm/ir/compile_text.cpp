@@ -1,5 +1,6 @@
 // A compile of C text that no plugin sees, in a compiler and a context of its own.
 #include "driver/strings.h"
+#include "engine/incremental.h"
 #include "engine/ir_linking.h"
 #include "ir/signatures.h"
 
@@ -101,7 +102,10 @@ static LLVMMemoryBufferRef compile(ir_c_text &Source, raw_ostream &Console) {
 LLVMMemoryBufferRef engine_ir_compile_text(ir_c_text *Source, char **Error) {
   std::string Messages;
   llvm::raw_string_ostream Console(Messages);
+  effects *Recorder = Source->is_repeatable ? effects_record(nullptr) : nullptr;
   LLVMMemoryBufferRef Bitcode = compile(*Source, Console);
+  if (Recorder)
+    effects_record(Recorder);
   if (!Bitcode)
     *Error = neverc::copyString(StringRef(Messages).trim());
   return Bitcode;

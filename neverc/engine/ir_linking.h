@@ -29,6 +29,8 @@ typedef struct ir_c_text {
   char *symbol;
   // Becomes the headers that it included, other than the system's, if it compiles. Likewise.
   char **headers;
+  // It depends on the options alone, so --incremental need not hear of what compiling it does.
+  bool is_repeatable;
 } ir_c_text;
 
 // Compiles C text to unoptimised bitcode.

@@ -1,4 +1,4 @@
-"""--ollvm-strings, --ollvm-constants and --ollvm-calls: what is hidden, and that programs still run."""
+"""--ollvm-strings, --ollvm-constants and --ollvm-calls: what they hide, in running programs."""
 
 import re
 from pathlib import Path

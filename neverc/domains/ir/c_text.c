@@ -2,7 +2,6 @@
 
 #include "domains/ir/task_tables.h"
 #include "domains/ir/unit_options.h"
-#include "engine/incremental.h"
 #include "engine/ir_linking.h"
 #include "host/errors.h"
 #include "host/results.h"
@@ -56,12 +55,8 @@ static GHashTable *compiled_texts(void) {
 NevercStatus ir_compile_sample(LLVMModuleRef unit, const char *text, LLVMModuleRef *sample) {
   if ((*sample = g_hash_table_lookup(compiled_texts(), text)))
     return OK;
-  // It depends on the unit's options alone, and nobody is told of its warnings.
-  struct effects *recorder = effects_record(NULL);
-  NevercStatus status =
-      compile(unit, NULL, &(ir_c_text){.file = "<new code>", .text = text}, sample);
-  effects_record(recorder);
-  TRY(status);
+  ir_c_text source = {.file = "<new code>", .text = text, .is_repeatable = true};
+  TRY(compile(unit, NULL, &source, sample));
   g_hash_table_insert(compiled_texts(), g_strdup(text), *sample);
   return OK;
 }

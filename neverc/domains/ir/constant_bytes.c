@@ -114,12 +114,13 @@ NevercStatus ir_core_get_image(ir_module_ref module, ir_operand_ref constant, Ne
 
 static LLVMValueRef read_number(const image *self, LLVMTypeRef type, field place) {
   size_t count = place.width / 64 + 1;
-  g_autofree uint64_t *words = g_new0(uint64_t, count);
+  uint64_t *words = g_new0(uint64_t, count);
   for (uint64_t bit = 0; bit < place.width; bit++)
     words[bit / 64] |= (uint64_t)(*byte_of_bit(self, place, bit) >> (place.shift + bit) % 8 & 1)
                        << bit % 64;
   LLVMValueRef number = LLVMConstIntOfArbitraryPrecision(
       LLVMIntTypeInContext(LLVMGetTypeContext(type), place.width), count, words);
+  g_free(words);
   return ir_holds_pointers(type) ? LLVMConstIntToPtr(number, type) : LLVMConstBitCast(number, type);
 }
 

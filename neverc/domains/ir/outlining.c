@@ -4,40 +4,15 @@
 #include "domains/ir/attribute_lists.h"
 #include "domains/ir/operands.h"
 #include "domains/ir/passing.h"
+#include "domains/ir/region.h"
 #include "domains/ir/withdrawal.h"
 #include "engine/ir_funclets.h"
-#include "engine/ir_transplant.h"
 
 #include <llvm-c/DebugInfo.h>
-
-typedef struct region {
-  ir_builder *builder;
-  LLVMValueRef origin, part;
-  // The first block is the only way in. The set has the same blocks.
-  ir_block_list blocks;
-  GHashTable *members;
-  // The block that takes the region's place, and the one that the new function starts with.
-  LLVMBasicBlockRef site, entry;
-  // The blocks outside that it leads to, each by the number that the new function returns.
-  ir_block_list exits;
-  // What it uses from outside, and the index of each plus one.
-  ir_value_list inputs;
-  GHashTable *input_numbers;
-} region;
 
 static void add_member(region *self, LLVMBasicBlockRef block) {
   if (g_hash_table_add(self->members, block))
     list_add(&self->blocks, ir_block_value(block));
-}
-
-// For an instruction or a block.
-static bool is_inside(const region *self, LLVMValueRef value) {
-  return g_hash_table_contains(
-      self->members, engine_ir_opcode(value) ? LLVMGetInstructionParent(value) : (void *)value);
-}
-
-static bool is_local_value(LLVMValueRef value) {
-  return engine_ir_opcode(value) || LLVMIsAArgument(value);
 }
 
 static bool calls_frame_intrinsic(LLVMValueRef instruction) {
@@ -75,14 +50,14 @@ static const char *obstacle(LLVMValueRef instruction) {
 }
 
 static NevercStatus check_block(const region *self, LLVMValueRef block) {
-  bool is_first = block == self->blocks.items[0];
   if (ir_is_entry(ir_block(block)))
     return bad_argument("blocks", "ones that can move", "the entry block; `split` it first");
   if (ir_is_address_taken(ir_block(block)) || ir_pad_of(ir_block(block)))
     return bad_argument("blocks", "ones that are entered by ordinary jumps", "%s",
                         ir_describe(block));
   ir_each_use (use, block)
-    if (!is_first && ir_is_terminator(LLVMGetUser(use)) && !is_inside(self, LLVMGetUser(use)))
+    if (block != self->first && ir_is_terminator(LLVMGetUser(use)) &&
+        !region_has(self, LLVMGetUser(use)))
       return bad_argument("blocks", "a region that is entered only at the first",
                           "one that is also entered at %s", ir_describe(block));
   ir_each_instruction (instruction, ir_block(block))
@@ -111,7 +86,7 @@ static void funnel_edges(const region *self, LLVMValueRef block, bool from_insid
     LLVMValueRef merged = ir_insert(&top, LLVMBuildPhi(ir_factory(), LLVMTypeOf(phi), ""));
     for (unsigned i = LLVMCountIncoming(phi); i--;) {
       LLVMValueRef from = engine_ir_key(phi, i);
-      if (is_inside(self, from) != from_inside)
+      if (region_has(self, from) != from_inside)
         continue;
       ir_add_entry(merged, LLVMGetOperand(phi, i), from);
       ir_remove_entry(phi, i);
@@ -121,7 +96,7 @@ static void funnel_edges(const region *self, LLVMValueRef block, bool from_insid
   ir_uses edges = ir_collect_uses(block);
   for (size_t i = 0; i < edges.count; i++)
     if (ir_is_terminator(edges.items[i].user) &&
-        is_inside(self, edges.items[i].user) == from_inside)
+        region_has(self, edges.items[i].user) == from_inside)
       ir_set_operand(edges.items[i].user, edges.items[i].index, ir_block_value(funnel));
 }
 
@@ -135,7 +110,7 @@ static void append(LLVMBasicBlockRef block, LLVMValueRef instruction) {
 }
 
 static void cut_edges(region *self) {
-  LLVMValueRef first = self->blocks.items[0];
+  LLVMValueRef first = self->first;
   self->site = ir_insert_block(self->origin, LLVMGetPreviousBasicBlock(ir_block(first)), "");
   self->entry = ir_insert_block(self->origin, self->site, "");
   funnel_edges(self, first, false, self->site, self->entry);
@@ -145,7 +120,7 @@ static void cut_edges(region *self) {
     LLVMValueRef end = LLVMGetBasicBlockTerminator(ir_block(self->blocks.items[i]));
     for (unsigned k = 0; k < LLVMGetNumSuccessors(end); k++) {
       LLVMValueRef target = ir_block_value(LLVMGetSuccessor(end, k));
-      if (is_inside(self, target))
+      if (region_has(self, target))
         continue;
       LLVMBasicBlockRef stub = ir_insert_block(self->origin, NULL, "");
       funnel_edges(self, target, true, stub, self->site);
@@ -161,7 +136,7 @@ static void export_value(const region *self, LLVMValueRef value) {
   LLVMValueRef load = NULL;
   ir_uses uses = ir_collect_uses(value);
   for (size_t i = 0; i < uses.count; i++) {
-    if (is_inside(self, uses.items[i].user))
+    if (region_has(self, uses.items[i].user))
       continue;
     if (!load) {
       LLVMValueRef slot = ir_new_alloca(self->origin, LLVMTypeOf(value));
@@ -171,22 +146,8 @@ static void export_value(const region *self, LLVMValueRef value) {
     }
     ir_set_operand(uses.items[i].user, uses.items[i].index, load);
   }
-  g_autoptr(GPtrArray) records = g_ptr_array_new();
-  if (engine_ir_is_in_metadata(value))
-    engine_ir_value_records(value, records);
-  for (guint i = 0; i < records->len; i++)
-    if (!is_inside(self, ir_block_value(engine_ir_record_block(records->pdata[i])))) {
-      ir_save_record(records->pdata[i]);
-      engine_ir_replace_in_record(records->pdata[i], value,
-                                  load ? load : LLVMGetPoison(LLVMTypeOf(value)));
-    }
+  region_export_to_records(self, value, load);
 }
-
-// NOLINTBEGIN(bugprone-macro-parentheses): `each` is a declarator.
-#define each_in_region(each, self)                                                                 \
-  for (size_t block_index = 0; block_index < (self)->blocks.count; block_index++)                  \
-    ir_each_instruction (each, ir_block((self)->blocks.items[block_index]))
-// NOLINTEND(bugprone-macro-parentheses)
 
 static void find_inputs(region *self, LLVMValueRef user) {
   // A marker has to be in the function that has the slot.
@@ -194,8 +155,7 @@ static void find_inputs(region *self, LLVMValueRef user) {
     ir_drop_lifetime(LLVMGetOperand(user, 0));
   for (unsigned i = 0; i < ir_operand_count(user); i++) {
     LLVMValueRef value = LLVMGetOperand(user, i);
-    if (is_local_value(value) && !is_inside(self, value) &&
-        !g_hash_table_contains(self->input_numbers, value)) {
+    if (region_needs(self, value) && !g_hash_table_contains(self->input_numbers, value)) {
       list_add(&self->inputs, value);
       g_hash_table_insert(self->input_numbers, value, GSIZE_TO_POINTER(self->inputs.count));
     }
@@ -264,56 +224,6 @@ static NevercStatus define_part(region *self, const char *name) {
   return OK;
 }
 
-static LLVMValueRef parameter_for(const region *self, LLVMValueRef value) {
-  size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(self->input_numbers, value));
-  return number ? LLVMGetParam(self->part, number - 1) : NULL;
-}
-
-static void restore_record_location(const ir_edit *edit) {
-  engine_ir_set_record_location(edit->debug.record, edit->debug.operands.items[0]);
-}
-
-static void move_record(const region *self, ir_relocator *relocator, LLVMDbgRecordRef record) {
-  LLVMMetadataRef location = LLVMDbgRecordGetDebugLoc(record);
-  ir_edit *edit = ir_log(restore_record_location, NULL, 0);
-  edit->debug.record = record;
-  edit->debug.operands.items[0] = location;
-  engine_ir_set_record_location(record, engine_ir_relocate(relocator, location));
-  if (LLVMDbgRecordGetKind(record) == LLVMDbgRecordLabel)
-    return;
-  ir_save_record(record);
-  engine_ir_unlink_assignment(record);
-  g_autoptr(GPtrArray) values = g_ptr_array_new();
-  engine_ir_record_values(record, values);
-  for (guint i = 0; i < values->len; i++) {
-    LLVMValueRef value = values->pdata[i];
-    if (is_local_value(value) && !is_inside(self, value))
-      engine_ir_replace_in_record(record, value,
-                                  parameter_for(self, value) ?: LLVMGetPoison(LLVMTypeOf(value)));
-  }
-}
-
-// To a debugger, the code is its old function inlined into the new one. So it keeps its scopes and
-// its variables.
-static void move_debug_information(const region *self) {
-  static const unsigned LOCATED[] = {IR_MD_dbg, IR_MD_loop};
-  LLVMMetadataRef scope = engine_ir_subprogram_for_part(self->part, self->origin);
-  LLVMSetSubprogram(self->part, scope);
-  ir_relocator *relocator = engine_ir_relocator_new(
-      LLVMDIBuilderCreateDebugLocation(self->builder->context, 0, 0, scope, NULL));
-  each_in_region(each, self) {
-    ir_set_metadata(each, IR_MD_DIAssignID, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(LOCATED); i++)
-      if (engine_ir_metadata(each, LOCATED[i]))
-        ir_set_metadata(each, LOCATED[i],
-                        engine_ir_relocate(relocator, engine_ir_metadata(each, LOCATED[i])));
-    for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(each); record;
-         record = LLVMGetNextDbgRecord(record))
-      move_record(self, relocator, record);
-  }
-  engine_ir_relocator_free(relocator);
-}
-
 static LLVMValueRef call_part(const region *self, LLVMMetadataRef location) {
   LLVMValueRef call = LLVMBuildCall2(ir_factory(), ir_value_type(self->part), self->part,
                                      self->inputs.items, self->inputs.count, "");
@@ -335,17 +245,17 @@ static LLVMValueRef call_part(const region *self, LLVMMetadataRef location) {
 }
 
 static NevercStatus outline(region *self, const char *name, LLVMValueRef *call) {
-  LLVMMetadataRef location = ir_position_at_head(ir_block(self->blocks.items[0])).location;
+  LLVMMetadataRef location = ir_position_at_head(ir_block(self->first)).location;
   TRY(leave_returns(self));
   cut_edges(self);
   each_in_region(each, self) export_value(self, each);
   each_in_region(each, self) find_inputs(self, each);
   TRY(define_part(self, name ? name : result_printf("%s.part", ir_name(self->origin))));
   each_in_region(each, self) for (unsigned i = 0; i < ir_operand_count(each);
-                                  i++) if (parameter_for(self, LLVMGetOperand(each, i)))
-      ir_set_operand(each, i, parameter_for(self, LLVMGetOperand(each, i)));
+                                  i++) if (region_parameter_for(self, LLVMGetOperand(each, i)))
+      ir_set_operand(each, i, region_parameter_for(self, LLVMGetOperand(each, i)));
   if (LLVMGetSubprogram(self->origin))
-    move_debug_information(self);
+    region_move_debug_info(self);
   *call = call_part(self, location);
   self->builder->position = ir_position_before(*call);
   return OK;
@@ -361,8 +271,8 @@ NevercStatus ir_builder_outline(ir_builder_ref builder, ir_block_list blocks, co
     TRY(ir_check_symbol_name(name));
   g_autoptr(GHashTable) members = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-  region self = {builder, ir_function_of(blocks.items[0]), .members = members,
-                 .input_numbers = numbers};
+  region self = {builder, ir_function_of(blocks.items[0]), .first = blocks.items[0],
+                 .members = members, .input_numbers = numbers};
   if (ir_is_naked(self.origin) || ir_has_attribute(self.origin, "presplitcoroutine"))
     return bad_argument("blocks", "those of an ordinary function", "a naked one, or a coroutine");
   for (size_t i = 0; i < blocks.count; i++) {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from neverc_plugin.objects import IRCall, IRConstant, IRPhi
+from neverc_plugin.objects import IRCall, IRConstant, IRInstruction, IRPhi
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from ollvm_pass import Code
 
-    from neverc_plugin.objects import IRBuilder, IRInstruction, IRModule, IRType, IRValue
+    from neverc_plugin.objects import IRBuilder, IRModule, IRType, IRValue
 
 # Any operand of these may be a variable. Shifts and indices hold no secrets.
 OPCODES = (
@@ -43,6 +43,7 @@ class Masks:
         if (width, lanes) not in self.keys:
             if lanes:
                 lane = self.key(width, 0)
+                assert isinstance(lane, IRInstruction)
                 b.position_after(lane)
                 one = b.insert(b.poison(f"<1 x i{width}>"), 0, lane)
                 key: IRValue = b.shuffle(one, one, [0] * lanes)

@@ -75,9 +75,11 @@ def users_of(value: IRValue) -> Iterator[IRGlobal | None]:
             yield user if isinstance(user, IRVariable) else None
 
 
-def closure[T](roots: Iterable[T], edges: Mapping[T, Sequence[T]]) -> dict[T, T]:
+def closure(
+    roots: Iterable[IRGlobal], edges: Mapping[IRGlobal, Sequence[IRGlobal]]
+) -> dict[IRGlobal, IRGlobal]:
     """All that the roots lead to, each with the first root that does."""
-    found: dict[T, T] = {}
+    found: dict[IRGlobal, IRGlobal] = {}
     for root in roots:
         pending = [root]
         while pending:
