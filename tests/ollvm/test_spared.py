@@ -13,7 +13,8 @@ from tests.support.csmith import CSMITH_FLAGS, random_program
 AT_RANDOM = """
 def spare_hot_blocks(unit, percent):
     for code in unit.functions.values():
-        code.spared = {each for each in code.function.blocks if code.random.random() < percent / 100}
+        blocks = code.function.blocks
+        code.spared = {each for each in blocks if code.random.random() < percent / 100}
 """
 
 

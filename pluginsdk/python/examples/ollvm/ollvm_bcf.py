@@ -58,7 +58,7 @@ def start_of(first: IRInstruction) -> dict[IRInstruction, list[IRValue]]:
 
 
 def find_witness(originals: dict[IRInstruction, list[IRValue]]) -> IRValue | None:
-    """A value from before the block that it compares or uses as an address, so it is initialised."""
+    """An earlier value that the block compares or uses as an address, so it is initialised."""
     for inst, operands in originals.items():
         if inst.opcode in ("load", "getelementptr", "icmp") and operands[0] not in originals:
             value = operands[0]
