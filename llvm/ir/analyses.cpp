@@ -189,14 +189,16 @@ uint64_t engine_profile_entry_count(LLVMValueRef F) {
   return Count ? Count->getCount() : 0;
 }
 
-bool engine_profile_cutoff(LLVMModuleRef M, size_t Index, double *Share, uint64_t *Count) {
+bool engine_profile_cutoff(LLVMModuleRef M, size_t Index, ir_profile_cutoff *Cutoff) {
   const std::unique_ptr<ProfileSummary> Summary(
       ProfileSummary::getFromMD(unwrap(M)->getProfileSummary(/*IsCS=*/false)));
   if (!Summary || Index >= Summary->getDetailedSummary().size())
     return false;
   const ProfileSummaryEntry &Row = Summary->getDetailedSummary()[Index];
-  *Share = static_cast<double>(Row.Cutoff) / ProfileSummary::Scale;
-  *Count = Row.MinCount;
+  Cutoff->share = static_cast<double>(Row.Cutoff) / ProfileSummary::Scale;
+  Cutoff->counter_share =
+      static_cast<double>(Row.NumCounts) / std::max(Summary->getNumCounts(), 1U);
+  Cutoff->count = Row.MinCount;
   return true;
 }
 

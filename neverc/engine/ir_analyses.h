@@ -55,8 +55,14 @@ void engine_analyses_frequencies(ir_analyses *analyses, double *frequencies);
 
 // How often the profile saw the function called, or 0.
 uint64_t engine_profile_entry_count(LLVMValueRef function);
+
+typedef struct ir_profile_cutoff {
+  double share, counter_share;
+  uint64_t count;
+} ir_profile_cutoff;
+
 // Reads a row of the profile's summary. False past the last one, or without a profile.
-bool engine_profile_cutoff(LLVMModuleRef module, size_t index, double *share, uint64_t *count);
+bool engine_profile_cutoff(LLVMModuleRef module, size_t index, ir_profile_cutoff *cutoff);
 
 // Appends the module's definitions, callees before callers, with a null after each cycle of calls
 // and after each function that is in none.

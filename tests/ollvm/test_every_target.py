@@ -24,7 +24,7 @@ SMALL = (
     "--no-argc",
 )
 OWN_NAME = re.compile(r"\b(?:g_\d+|func_\d+|[SU]\d+|main(?= \())\b")
-LEVELS = ("-O0", "-O2", "-Os", "-O2 -g")
+LEVELS = ("-O0", "-O2", "-Os", "-O2 -g --ollvm-budget=50")
 
 
 def program_that_ends(work, index):

@@ -59,7 +59,7 @@ def test_every_identity_at_every_width(work, plugin):
 
 def check_random_program(work, protect, index):
     expected = random_program(work, index)
-    for level in LEVELS:
+    for level in ("-O0", "-O2", "-O2 -g --ollvm-budget=50"):
         work.neverc("random.c", *CSMITH_FLAGS, *level.split(), *protect, f"--ollvm-seed={index}")
         assert work.execute() == expected, level
 

@@ -72,5 +72,6 @@ def test_a_profile_gives_the_counts_of_the_whole_program(work, kind):
     assert step["step per call"] == pytest.approx([1, 0.25, 1], rel=0.01)
     assert step["added"] == [0]
     assert step["summary"] == main["summary"]
-    assert dict(step["summary"])[0.5] == 4000
-    assert dict(step["summary"])[0.99] == 1000
+    rows = {share: (count, counters) for share, count, counters in step["summary"]}
+    assert (rows[0.5][0], rows[0.99][0]) == (4000, 1000)
+    assert 0 < rows[0.5][1] < rows[0.99][1] < 1

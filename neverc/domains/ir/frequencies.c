@@ -52,8 +52,7 @@ static double estimated_calls(GHashTable *calls, LLVMValueRef function) {
 }
 
 NevercStatus ir_analysis_get_block_counts(ir_module_ref module, ir_block_count_list *counts) {
-  NevercIRProfileCutoff first;
-  bool has_profile = engine_profile_cutoff(module, 0, &first.Share, &first.Count);
+  bool has_profile = engine_profile_cutoff(module, 0, &(ir_profile_cutoff){});
   g_autoptr(GHashTable) calls = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   ir_function_list order = {};
   TRY(ir_analysis_get_bottom_up(module, &order));
@@ -77,8 +76,8 @@ NevercStatus ir_analysis_get_block_counts(ir_module_ref module, ir_block_count_l
 
 NevercStatus ir_analysis_get_profile_summary(ir_module_ref module,
                                              ir_profile_cutoff_list *cutoffs) {
-  NevercIRProfileCutoff row;
-  for (size_t i = 0; engine_profile_cutoff(module, i, &row.Share, &row.Count); i++)
-    list_add(cutoffs, row);
+  ir_profile_cutoff row;
+  for (size_t i = 0; engine_profile_cutoff(module, i, &row); i++)
+    list_add(cutoffs, (NevercIRProfileCutoff){row.share, row.count, row.counter_share});
   return OK;
 }

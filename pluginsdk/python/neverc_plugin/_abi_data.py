@@ -502,7 +502,7 @@ TYPES: dict[str, tuple[str, str]] = {
     "NevercIRFrequencyList": ("record", "Items:&double;Count:size_t"),
     "NevercIRBlockCount": ("record", "Block:NevercIRBlock;Count:double"),
     "NevercIRBlockCountList": ("record", "Items:&NevercIRBlockCount;Count:size_t"),
-    "NevercIRProfileCutoff": ("record", "Share:double;Count:uint64_t"),
+    "NevercIRProfileCutoff": ("record", "Share:double;Count:uint64_t;CounterShare:double"),
     "NevercIRProfileCutoffList": ("record", "Items:&NevercIRProfileCutoff;Count:size_t"),
     "NevercIRFlags": ("alias", "uint32_t"),
     "NevercIRLocation": ("record", "File:const char *;Line:uint32_t;Column:uint32_t"),

@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "7016e7d59003cbe9"
+DIGEST = "285bbf5378b06a87"

@@ -3599,6 +3599,8 @@ class IRProfileCutoff(NamedTuple):
     share: float
     """Between 0 and 1."""
     count: int  # type: ignore[assignment]
+    counter_share: float
+    """The share of the profile's counters that those blocks have."""
 
 class IRLocation(NamedTuple):
     """A place in the source, from the debug information."""

@@ -42,6 +42,8 @@ typedef struct NevercIRProfileCutoff {
   /// Between 0 and 1.
   double Share;
   uint64_t Count;
+  /// The share of the profile's counters that those blocks have.
+  double CounterShare;
 } NevercIRProfileCutoff;
 NEVERC_LIST(NevercIRProfileCutoffList, NevercIRProfileCutoff);
 

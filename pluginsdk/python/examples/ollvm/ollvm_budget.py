@@ -13,34 +13,33 @@ if TYPE_CHECKING:
 
     from neverc_plugin.objects import IRBlock
 
-    # By rising share: the blocks that run at least `count` times do `share` of the work.
-    Cutoffs = Sequence[tuple[float, float]]
+    Curve = Sequence[tuple[float, float]]
 
 # What a pass adds to a block's run time, as a multiple of it.
-COSTS = {"strings": 0, "calls": 1, "constants": 2, "sub": 3, "bcf": 6, "fla": 8}
+COSTS = {"strings": 0, "constants": 1, "calls": 2, "sub": 3, "bcf": 4, "fla": 7}
 REPEATED = ("sub", "bcf")
-# Other inputs warm up blocks that the training run left cool.
-MARGIN = 2
+# Other inputs warm up blocks that the training run left cool. So aim this far below the budget,
+# as long as that spares no more than a share of the profile's counters.
+MARGIN = 10
+MARGIN_COUNTERS = 0.09
 # A block that runs only once is not hot, even if nothing runs more often.
 MIN_HOT_COUNT = 1.5
 
 
-def estimated_cutoffs(counts: dict[IRBlock, float]) -> Cutoffs:
+def interpolate(curve: Curve, x: float) -> float:
+    """Geometrically, since counts fall by orders of magnitude. The ends are level."""
+    index = bisect_left(curve, x, key=lambda point: point[0])
+    if not 0 < index < len(curve):
+        return curve[min(index, len(curve) - 1)][1]
+    (left, before), (right, after) = curve[index - 1 : index + 1]
+    part = (x - left) / (right - left)
+    return float(before ** (1 - part) * after**part)
+
+
+def estimated_curve(counts: dict[IRBlock, float]) -> Curve:
     rows = sorted(((n, len(block.instructions)) for block, n in counts.items()), reverse=True)
     work = list(accumulate(count * size for count, size in rows))
     return [(done / work[-1], count) for done, (count, _) in zip(work, rows, strict=True)]
-
-
-def hot_count(cutoffs: Cutoffs, share: float) -> float:
-    """The count from which on blocks do this share of the work."""
-    index = bisect_left(cutoffs, share, key=lambda row: row[0])
-    if index == len(cutoffs):
-        return 0
-    if index == 0:
-        return cutoffs[0][1] if share > 0 else float("inf")
-    (low, above), (high, below) = cutoffs[index - 1 : index + 1]
-    part = (share - low) / (high - low)
-    return float(above ** (1 - part) * below**part)
 
 
 def spare_hot_blocks(unit: Unit, percent: int) -> None:
@@ -48,13 +47,23 @@ def spare_hot_blocks(unit: Unit, percent: int) -> None:
     if not unit.functions:
         return
     counts = dict(unit.module.block_counts)
-    cutoffs = unit.module.profile_summary or estimated_cutoffs(counts)
+    # For each share of the work, the count from which on blocks do that much.
+    curve: Curve
+    if summary := unit.module.profile_summary:
+        curve = [(row.share, row.count) for row in summary]
+        margin_limit = interpolate([(r.counter_share, r.share) for r in summary], MARGIN_COUNTERS)
+    else:
+        curve, margin_limit = estimated_curve(counts), 0
     rounds = unit.selection.iterations
     for code in unit.functions.values():
         cost = sum(COSTS[name] ** (rounds if name in REPEATED else 1) for name in code.passes)
         if code.asked or not cost:
             continue
-        hot = max(hot_count(cutoffs, 1 - percent / 100 / cost / MARGIN), MIN_HOT_COUNT)
+        affordable = percent / 100 / cost
+        if affordable >= 1:
+            continue
+        share = max(1 - affordable, min(1 - affordable / MARGIN, margin_limit))
         # Rounding must not tell apart the blocks that run equally often.
-        code.spared = {block for block in code.function.blocks if counts[block] >= hot * 0.999}
+        hot = max(interpolate(curve, share) * 0.999, MIN_HOT_COUNT)
+        code.spared = {block for block in code.function.blocks if counts[block] >= hot}
         code.spared_count = len(code.spared)

@@ -8,10 +8,12 @@ from itertools import batched
 
 from ollvm_live import from_stack_address
 from ollvm_pass import Code, Pass
-from ollvm_registers import keep_in_registers, split_borders
+from ollvm_regions import demote_regions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from neverc_plugin.objects import IRBlock, IRBuilder, IRInstruction, IRValue
 
 # Much of the back end is worse than linear in the edges of one block.
@@ -111,14 +113,6 @@ def relay_cases(b: IRBuilder, switch: IRInstruction) -> list[IRInstruction]:
     return jumps
 
 
-def demote(code: Code, b: IRBuilder) -> list[IRInstruction]:
-    """Passes values between blocks in memory, except among spared ones. Returns the new slots."""
-    before = set(code.function.find("alloca"))
-    b.demote_all(code.function, keep_entry=True)
-    slots = [each for each in code.function.find("alloca") if each not in before]
-    return keep_in_registers(code, b, slots) if code.spared else slots
-
-
 def flatten(code: Code, b: IRBuilder) -> int:
     """Edges of computed goto, asm goto and unwinding cannot be rerouted, so they stay."""
     function = code.function
@@ -134,16 +128,20 @@ def flatten(code: Code, b: IRBuilder) -> int:
         jumps = [jump for jump in jumps if owners[jump.block] == 1]
     if not jumps:
         return 0
-    if code.spared:
-        split_borders(code, b)
-    else:
+    if not code.spared:
         b.skip_machine_passes(function, SKIPPED_PASSES)
-    slots = demote(code, b)
-    # Each exception handler that is a funclet needs dispatchers of its own.
-    pads = dict(function.funclets)
-    groups: dict[IRInstruction | None, list[IRInstruction]] = {}
+    # Each region, or each exception handler that is a funclet, needs dispatchers of its own.
+    parts: Mapping[IRBlock, IRValue | None]
+    before = set(function.find("alloca"))
+    if code.spared and not funclets:
+        parts = demote_regions(code, b)
+    else:
+        b.demote_all(function, keep_entry=True)
+        parts = dict(function.funclets)
+    slots = [each for each in function.find("alloca") if each not in before]
+    groups: dict[IRValue | None, list[IRInstruction]] = {}
     for jump in jumps:
-        group = groups.setdefault(pads.get(jump.block) if pads else None, [])
+        group = groups.setdefault(parts.get(jump.block) if parts else None, [])
         group += relay_cases(b, jump) if jump.opcode == "switch" else [jump]
     batches = [batch for group in groups.values() for batch in batched(group, MAX_DISPATCH)]
     flattener = Flattener(code, b, sum(map(len, batches)))
