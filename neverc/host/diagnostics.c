@@ -149,12 +149,8 @@ bool report_finding(diagnostic report) {
   report.is_hard_error = report.level >= SEVERITY_ERROR && !report.rule;
   if (!report.is_hard_error)
     hooks.control(&report);
-  if (report.level != SEVERITY_IGNORED)
-    return deliver_within_limit(report);
-  // It counts for caches, which must not skip the work that made it, but not towards the limit.
-  if (current_task)
-    current_task->diagnostic_count = MAX(current_task->diagnostic_count, 1);
-  return false;
+  // One that is off still counts, for the limit and for caches that would skip the work behind it.
+  return deliver_within_limit(report);
 }
 
 bool report_step(const plugin *source, const char *message, const source_place *place) {
