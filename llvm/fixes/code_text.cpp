@@ -82,7 +82,7 @@ char *engine_format_text(const char *Path, GString *Text, const GArray *Parts, G
     const text_change Change{Each.getOffset(), Each.getLength(), static_cast<uint32_t>(New.size())};
     g_array_append_val(Made, Change);
     g_string_append_len(Text, Code.data() + Done, static_cast<gssize>(Change.offset - Done));
-    g_string_append_len(Text, New.data(), Change.new_length);
+    g_string_append_len(Text, New.data(), static_cast<gssize>(New.size()));
     Done = Change.offset + Change.length;
   }
   g_string_append_len(Text, Code.data() + Done, static_cast<gssize>(Code.size() - Done));

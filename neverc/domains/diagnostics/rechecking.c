@@ -35,7 +35,7 @@ static GArray *symbols_new(void) {
 
 // Gives the errors. `versions` has one for each of the check's files, or is NULL for those on disk.
 static GArray *compile(const check *self, const GPtrArray *versions, trial job) {
-  g_autofree trial_file *files = g_new(trial_file, versions ? versions->len : 0);
+  trial_file *files = g_new(trial_file, versions ? versions->len : 0);
   for (guint i = 0; versions && i < versions->len; i++)
     files[job.file_count++] = (trial_file){((struct fixed_file *)self->files->pdata[i])->path,
                                            ((file_version *)versions->pdata[i])->text};
@@ -45,6 +45,7 @@ static GArray *compile(const check *self, const GPtrArray *versions, trial job) 
   job.errors = g_array_new(false, false, sizeof(trial_error));
   if (!session_cancelled() && self->subject->arguments->len)
     engine_run_trial(&job);
+  g_free(files);
   return job.errors;
 }
 
@@ -179,19 +180,20 @@ static GPtrArray *changed_files_of(const unit *subject, const struct fix_plan *p
 
 // The units that no fix touches are only read if some definition has come or gone.
 static bool check_links(GArray *checks, const GPtrArray *untouched, const struct fix_plan *plan) {
-  g_autofree unit_symbols *units = g_new(unit_symbols, checks->len + 1);
+  g_autoptr(GArray) units = g_array_new(false, false, sizeof(unit_symbols));
   bool is_needed = false;
   for (guint i = 0; i < checks->len; i++) {
     const check *each = &g_array_index(checks, check, i);
-    units[i] = (unit_symbols){each->subject->is_doubtful ? each->symbols : each->old_symbols,
-                              each->symbols};
-    is_needed |= definitions_differ(&units[i]);
+    unit_symbols own = {each->subject->is_doubtful ? each->symbols : each->old_symbols,
+                        each->symbols};
+    g_array_append_val(units, own);
+    is_needed |= definitions_differ(&own);
   }
   if (!is_needed)
     return true;
   g_autoptr(GArray) others = symbols_of_units(untouched);
-  units[checks->len] = (unit_symbols){others, others};
-  link_fault found = link_find_fault(units, checks->len + 1);
+  g_array_append_vals(units, &(unit_symbols){others, others}, 1);
+  link_fault found = link_find_fault((unit_symbols *)units->data, units->len);
   if (!found.symbol)
     return true;
   check *cause = &g_array_index(checks, check, found.unit);

@@ -97,8 +97,8 @@ static void try_at(search *self, borrowed candidate, const char *code, size_t fi
 
 GArray *borrowed_find(const snippet *text, GArray *candidates) {
   g_autoptr(GHashTable) leads = g_hash_table_new(NULL, NULL);
-  g_autofree size_t *next = g_new(size_t, text->count);
-  g_autofree bool *is_taken = g_new0(bool, text->count);
+  size_t *next = g_new(size_t, text->count);
+  bool *is_taken = g_new0(bool, text->count);
   search self = {text, strlen(text->text), leads,
                  next, is_taken,           g_array_new(false, false, sizeof(borrowed))};
   for (size_t i = text->count; i-- > 0;) {
@@ -115,5 +115,7 @@ GArray *borrowed_find(const snippet *text, GArray *candidates) {
       try_at(&self, each, code, at - 1);
   }
   g_array_sort(self.found, compare_places);
+  g_free(next);
+  g_free(is_taken);
   return self.found;
 }
