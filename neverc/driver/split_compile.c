@@ -66,7 +66,7 @@ typedef struct batch {
   split_unit *unit;
   const split_stage *stage;
   split_plan *plan;
-  // NULL without --incremental, and where plugins take part.
+  // NULL without --incremental.
   part_cache *cache;
   // Indexes of the parts, the largest first.
   GArray *order;
@@ -91,7 +91,8 @@ static GBytes *produce_part(const batch *self, GBytes *bitcode) {
     return compile_part(self, bitcode);
   g_autofree char *recipe =
       g_strconcat(self->stage->after_pass ?: "", " to ", self->stage->last_pass ?: "", NULL);
-  return part_cache_produce(self->cache, recipe, bitcode, compile_part, self);
+  return part_cache_produce(self->cache, self->stage->call_back ? NULL : recipe, bitcode,
+                            compile_part, self);
 }
 
 static void *make_result(batch *self, const split_part *part) {
@@ -179,9 +180,7 @@ static bool run_stage(split_unit *unit, const split_stage *stage) {
   g_autoptr(split_plan) plan = split_plan_new(unit->module, settings, stage);
   g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(
       stage->last_pass ? (GDestroyNotify)g_bytes_unref : free_object);
-  batch self = {
-      job_current(),     unit, stage, plan, stage->call_back ? NULL : part_cache_current(),
-      .results = results};
+  batch self = {job_current(), unit, stage, plan, part_cache_current(), .results = results};
   if (!plan)
     return false;
   if (!stage->last_pass)

@@ -28,6 +28,10 @@ static thread_local size_t current_index;
 
 void turns_call(void (*function)(void *data), void *data) {
   rota *self = current;
+  if (!self) {
+    function(data);
+    return;
+  }
   call wanted = {function, data, false};
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   while (self->turn < current_index)

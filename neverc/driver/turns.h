@@ -9,7 +9,8 @@
 bool turns_run(size_t count, size_t max_threads, void (*work)(size_t index, void *data),
                void *data);
 
-// For a piece of work. It waits until all earlier pieces have ended their turns.
+// For a piece of work. It waits until all earlier pieces have ended their turns. Within such a call
+// it calls at once.
 void turns_call(void (*function)(void *data), void *data);
 // Lets the next piece call, as the end of this one would. A later call has no fixed place.
 void turns_end(void);

@@ -103,3 +103,19 @@ def test_lines_that_only_move_cost_no_part(work):
     again(work, "-g")
     write_functions(work, "1\n\n\n")
     assert compiled_parts(again(work, "-g")) == 0
+
+
+def test_a_machine_pass_that_includes_a_file(work):
+    write_functions(work, "1")
+    methods = """
+        def include(self, frame, function):
+            with function.edit() as b:
+                b.position_at_start(function.blocks[0])
+                b.insert_assembly('.incbin "data"')
+    """
+    register = "ctx.declare_cacheable(); ctx.machine_pass(phases.MIR_PASS_PREEMIT, self.include)"
+    plugin = work.plugin(register, methods)
+    for content in ("one", "two"):
+        work.write("data", content)
+        assert again(work, plugin).endswith(KEPT)
+    assert again(work, plugin) == REUSED

@@ -116,3 +116,14 @@ def test_examples(work, expected, example):
     assert count_parts(work, "out.o") > 1
     work.neverc("out.o")
     assert work.execute() == expected
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize("triple", ["aarch64-linux-gnu", "arm-linux-gnueabihf", "riscv64-linux-gnu"])
+@pytest.mark.parametrize("point", ["POST_ISEL", "POST_PROLOG_EPILOG", "PREEMIT", "FINAL"])
+def test_a_barrier_leaves_the_code_right_on_other_targets(work, expected, triple, point):
+    plugin = work.plugin(f"ctx.machine_pass(phases.MIR_PASS_{point}, fn=lambda frame, each: None)")
+    compile_with(work, plugin, SMALL_PARTS, f"--target={triple}")
+    assert count_parts(work, "out.o") > 1
+    work.neverc(f"--target={triple}", "out.o", "-static")
+    assert work.run(f"qemu-{triple.partition('-')[0]}", "a.out").stdout == expected

@@ -35,8 +35,8 @@ static digest key_of(const part_cache *self, const char *recipe, GBytes *bitcode
 
 GBytes *part_cache_produce(part_cache *self, const char *recipe, GBytes *bitcode,
                            part_compiler *compile, const void *data) {
-  digest key = key_of(self, recipe, bitcode);
-  GBytes *stored = store_load(&key);
+  digest key = recipe ? key_of(self, recipe, bitcode) : (digest){};
+  GBytes *stored = recipe ? store_load(&key) : NULL;
   effects seen = {};
   effects *outer = effects_record(&seen);
   GBytes *result = stored ?: compile(data, bitcode);
@@ -46,7 +46,7 @@ GBytes *part_cache_produce(part_cache *self, const char *recipe, GBytes *bitcode
   self->count++;
   self->reused += stored != NULL;
   effects_merge(&self->effects, &seen);
-  if (!stored && result && !seen.unrepeatable && !seen.read_files)
+  if (recipe && !stored && result && !seen.unrepeatable && !seen.read_files)
     g_hash_table_insert(self->fresh, g_memdup2(&key, sizeof key), g_bytes_ref(result));
   effects_clear(&seen);
   return result;

@@ -26,7 +26,7 @@ part_cache *part_cache_current(void);
 // Returns NULL if it fails.
 typedef GBytes *part_compiler(const void *data, GBytes *bitcode);
 // What `compile` gives, or once gave. `recipe` must tell different work on the same bitcode apart.
-// Any thread may call it.
+// Without one, only the effects are noted. Any thread may call it.
 GBytes *part_cache_produce(part_cache *self, const char *recipe, GBytes *bitcode,
                            part_compiler *compile, const void *data);
 // Sets errno if it fails.
