@@ -119,7 +119,9 @@ def test_examples(work, expected, example):
 
 
 @pytest.mark.campaign
-@pytest.mark.parametrize("triple", ["aarch64-linux-gnu", "arm-linux-gnueabihf", "riscv64-linux-gnu"])
+@pytest.mark.parametrize(
+    "triple", ["aarch64-linux-gnu", "arm-linux-gnueabihf", "riscv64-linux-gnu"]
+)
 @pytest.mark.parametrize("point", ["POST_ISEL", "POST_PROLOG_EPILOG", "PREEMIT", "FINAL"])
 def test_a_barrier_leaves_the_code_right_on_other_targets(work, expected, triple, point):
     plugin = work.plugin(f"ctx.machine_pass(phases.MIR_PASS_{point}, fn=lambda frame, each: None)")

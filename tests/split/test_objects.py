@@ -235,7 +235,7 @@ def test_the_parts_share_their_names(work):
 
 
 def lines_of(work, program):
-    """Where some functions declare things, and the places that the line table has for statements."""
+    """Where some functions declare things, and where the line table has statements."""
     arguments = (f"--name={name}" for name in ("interpret", "sum", "shared_static"))
     entries = work.run("llvm-dwarfdump-22", "--show-children", *arguments, program).stdout
     table = work.run("llvm-dwarfdump-22", "--debug-line", program).stdout
