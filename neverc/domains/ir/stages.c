@@ -4,6 +4,7 @@
 #include "domains/ir/applied_edits.h"
 #include "domains/ir/editors.h"
 #include "domains/ir/firing.h"
+#include "domains/ir/indirect_branches.h"
 #include "domains/ir/instrumentability.h"
 #include "domains/ir/linking.h"
 #include "domains/ir/lto_marks.h"
@@ -121,6 +122,8 @@ void ir_leave_middle_end(LLVMModuleRef module, bool runs_back_end) {
     ir_point_fire_module(IR_POINT_PRE_CODEGEN, module);
   if (runs_back_end && !has_failed())
     ir_close_symbols(module);
+  if (!has_failed() && ir_was_edited())
+    ir_guard_indirect_branches(module);
   verify_if_edited(module);
 }
 

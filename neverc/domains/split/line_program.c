@@ -121,7 +121,7 @@ static size_t copy_header(rewriter *self, const object_section *section) {
 bool line_program_renumber(object_section *section, line_mapping *map, const void *data) {
   size_t size = section->header.sh_size;
   g_autoptr(GByteArray) out = g_byte_array_sized_new(size);
-  g_autofree uint32_t *moves = g_new0(uint32_t, size + 1);
+  uint32_t *moves = model_allocate(section->file, (size + 1) * sizeof *moves);
   rewriter self = {section->data, .out = out, .moves = moves, .old_line = 1,
                    .new_line = 1, .map = map, .data = data};
   size_t length_at = copy_header(&self, section);
