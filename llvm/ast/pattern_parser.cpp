@@ -32,8 +32,7 @@ public:
     Headers.UseBuiltinIncludes = Headers.UseStandardSystemIncludes = false;
     Compiler.createVirtualFileSystem(llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>());
     Compiler.createDiagnostics(this, /*ShouldOwnClient=*/false);
-    Compiler.getDiagnostics().setSeverityForAll(diag::Flavor::WarningOrError,
-                                                diag::Severity::Ignored);
+    Compiler.getDiagnostics().setIgnoreAllWarnings(true);
     Compiler.createTarget();
     Compiler.createFileManager();
     Compiler.createSourceManager();
@@ -99,6 +98,7 @@ private:
 
   void HandleDiagnostic(DiagnosticsEngine::Level Level, const Diagnostic &Info) override {
     if (Level < DiagnosticsEngine::Error || Error.message ||
+        Compiler.getDiagnostics().getDiagnosticIDs()->isWarningOrExtension(Info.getID()) ||
         Info.getID() == diag::err_undeclared_label_use)
       return;
     SmallString<128> Message;

@@ -40,6 +40,13 @@ bool engine_source_is_written(raw_location Token) {
   return Token && outOfArguments(asLocation(Token)).isFileID();
 }
 
+bool engine_source_may_be_macro(const char *Name) {
+  const IdentifierTable &Known = astContext().Idents;
+  const auto Found = Known.find(Name);
+  return Known.getExternalIdentifierLookup() ||
+         (Found != Known.end() && Found->second->hadMacroDefinition());
+}
+
 static bool inOneArgument(SourceLocation First, SourceLocation Last) {
   SourceLocation Parameter, Other;
   return sources().isMacroArgExpansion(First, &Parameter) &&

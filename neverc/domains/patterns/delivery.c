@@ -98,6 +98,7 @@ static bool is_prototype(const ast_node *declaration) {
 }
 
 bool patterns_deliver(const subscription *self, phase_event *event) {
+  size_t start = results_mark();
   delivery state = {self, .event = event};
   g_autoptr(pattern_search) search = pattern_search_new(self->data, judge, &state);
   g_autoptr(GPtrArray) declarations = g_ptr_array_new();
@@ -113,5 +114,6 @@ bool patterns_deliver(const subscription *self, phase_event *event) {
       deliver_matches(&state, pattern_search_run(search, each));
     results_release(mark);
   }
+  results_release(start);
   return !state.has_failed;
 }

@@ -1,6 +1,5 @@
 #include "domains/patterns/search.h"
 
-#include "domains/ast/parents.h"
 #include "domains/ast/ranges.h"
 #include "domains/ast/walk.h"
 #include "domains/ast/written.h"
@@ -11,23 +10,36 @@
 typedef struct probe {
   const pattern *pattern;
   term reading;
+  size_t rank;
   // The kind of the first node, or NODE_NONE for any, and the name that it has or calls, or null.
   node_kind kind;
   const char *name;
-  // The one declarator of a reading that is a declaration, or null.
-  const term *declarator;
+  // Whether that name can be a macro's, whose use can be a node of any kind.
+  bool may_be_macro;
 } probe;
+
+typedef RESULT_LIST(probe) probe_list;
+
+// By what they are tried on.
+typedef struct probes {
+  probe_list statements, nodes, declarators;
+  // The kinds that one of `nodes` is for. NODE_NONE stands for all.
+  bool kinds[NODE_KIND_COUNT];
+  size_t count;
+} probes;
 
 struct pattern_search {
   // First, so that `accept` can get from it to the search.
   matcher matcher;
-  GArray *probes;
+  probes probes;
   bool (*judge)(void *data, pattern_match *match);
   void *data;
   // A search for `without` only asks whether there is a match.
   bool is_inner, has_found;
   sharing shared;
   const ast_node *sole_declarator;
+  // The latest conversion or parentheses, and the outermost of those around it, with its parent.
+  ast_node *wrapper, *outermost, *around;
   pattern_matches found;
   // The attempt under way.
   const probe *probe;
@@ -35,65 +47,70 @@ struct pattern_search {
   size_t count;
 };
 
-static void add_probes(GArray *probes, const pattern *owner, readings all) {
-  for (const term *reading = all.items; reading < all.items + all.count; reading++) {
-    const term *first = reading->is_statement ? reading->parts : reading;
-    probe added = {owner, *reading, first->form == TERM_NODE ? first->kind : NODE_NONE,
-                   .name = term_head_name(first)};
-    // A block by itself is any whole block, a function's body too.
-    if (added.kind == NODE_CompoundStmt && reading->count == 1) {
-      added.reading = *first;
-      added.reading.is_statement = false;
-    } else if (added.kind == NODE_CompoundStmt || term_is_zero_test(first)) {
-      added.kind = NODE_NONE;
-    } else if (added.kind == NODE_DeclStmt && reading->count == 1 && first->count == 1) {
-      added.declarator = first->parts;
-    }
-    g_array_append_val(probes, added);
+static void add_probe(probes *all, const pattern *owner, const term *reading) {
+  const term *first = reading->is_statement ? reading->parts : reading;
+  bool has_kind = first->form == TERM_NODE && !term_is_zero_test(first);
+  probe added = {owner, *reading, all->count++, has_kind ? first->kind : NODE_NONE,
+                 .name = term_head_name(first)};
+  added.may_be_macro = (added.kind == NODE_CallExpr || first->form == TERM_NAME) &&
+                       (!added.name || engine_source_may_be_macro(added.name));
+  bool is_alone = reading->is_statement && reading->count == 1;
+  // A declaration by itself also matches a variable that is no statement of its own.
+  if (is_alone && added.kind == NODE_DeclStmt && first->count == 1) {
+    probe inner = added;
+    inner.reading = *first->parts;
+    list_add(&all->declarators, inner);
   }
+  // A block by itself is any whole block, a function's body too.
+  if (is_alone && added.kind == NODE_CompoundStmt) {
+    added.reading = *first;
+    added.reading.is_statement = false;
+  } else if (added.kind == NODE_CompoundStmt) {
+    added.kind = NODE_NONE;
+  }
+  probe_list *list = added.reading.is_statement ? &all->statements : &all->nodes;
+  list_add(list, added);
+  if (!added.reading.is_statement)
+    all->kinds[added.may_be_macro ? NODE_NONE : added.kind] = true;
 }
 
-// What the probes ask of a node. The names are looked up at first use.
+static void add_probes(probes *all, const pattern *owner, readings text) {
+  for (size_t i = 0; i < text.count; i++)
+    add_probe(all, owner, &text.items[i]);
+}
+
+// What the probes ask of a node.
 typedef struct glance {
   ast_node *node;
   node_kind kind;
-  bool has_names;
-  const char *name;
+  // The name of the function that it calls.
+  const char *callee;
+  // They are looked up at first use.
+  bool has_uses;
   macro_use_list uses;
 } glance;
 
 static glance glance_at(ast_node *node) {
-  node = node_unwrapped(node);
-  return (glance){node, .kind = node_kind_of(node)};
-}
-
-static void look_up_names(glance *self) {
-  self->has_names = true;
-  self->uses = macro_uses_of(self->node);
-  ast_node *named =
-      self->kind == NODE_CallExpr ? node_unwrapped(node_part(self->node, AST_BASE)) : self->node;
-  if (node_kind_of(named) == NODE_DeclRefExpr)
-    self->name = node_name(named);
-  if (named != self->node) {
-    macro_use_list callees = macro_uses_of(named);
-    for (size_t i = 0; i < callees.count; i++)
-      list_add(&self->uses, callees.items[i]);
-  }
+  glance self = {.node = node_unwrapped(node)};
+  self.kind = node_kind_of(self.node);
+  if (self.kind == NODE_CallExpr)
+    self.callee = node_name(node_part(node_part(self.node, AST_BASE), AST_STRIPPED));
+  return self;
 }
 
 static bool may_start(const probe *self, glance *at) {
   if (self->kind != NODE_CallExpr)
     return self->kind == NODE_NONE || self->kind == at->kind;
-  if (!at->has_names)
-    look_up_names(at);
-  for (size_t i = 0; i < at->uses.count; i++)
-    if (!self->name || g_str_equal(self->name, at->uses.items[i].name))
-      return true;
-  return at->kind == NODE_CallExpr && (!self->name || g_strcmp0(self->name, at->name) == 0);
+  if (at->kind == NODE_CallExpr)
+    return self->may_be_macro || g_strcmp0(self->name, at->callee) == 0;
+  if (self->may_be_macro && !at->has_uses) {
+    at->has_uses = true;
+    at->uses = macro_uses_of(at->node);
+  }
+  return self->may_be_macro && at->uses.count > 0;
 }
 
-static void attempt(pattern_search *self, const probe *which, const term *reading,
-                    const code *codes, size_t count) {
+static void attempt(pattern_search *self, const probe *which, const code *codes, size_t count) {
   self->probe = which;
   self->codes = codes;
   self->count = count;
@@ -102,22 +119,16 @@ static void attempt(pattern_search *self, const probe *which, const term *readin
     self->matcher.limits = which->pattern->limits;
     self->matcher.limit_count = which->pattern->limit_count;
   }
-  self->has_found |= matcher_run(&self->matcher, reading, codes, count);
+  self->has_found |= matcher_run(&self->matcher, &which->reading, codes, count);
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument makes a declaration.
-#define EACH_PROBE(each, search)                                                                   \
-  for (const probe *each = (const probe *)(search)->probes->data;                                  \
-       each < (const probe *)(search)->probes->data + (search)->probes->len; each++)
-// NOLINTEND(bugprone-macro-parentheses)
-
 static void search_statements(pattern_search *self, const code *statements, size_t count) {
-  for (size_t i = 0; i < count; i++) {
+  probe_list all = self->probes.statements;
+  for (size_t i = 0; all.count && i < count; i++) {
     glance at = glance_at(statements[i].node);
-    EACH_PROBE(each, self)
-    if (each->reading.is_statement && may_start(each, &at) &&
-        (i == 0 || each->reading.parts->form != TERM_RUN))
-      attempt(self, each, &each->reading, statements + i, count - i);
+    for (const probe *each = all.items; each < all.items + all.count; each++)
+      if (may_start(each, &at) && (i == 0 || each->reading.parts->form != TERM_RUN))
+        attempt(self, each, statements + i, count - i);
   }
 }
 
@@ -132,54 +143,65 @@ static bool is_condition_of(ast_node *node, ast_node *parent) {
   return false;
 }
 
-static void search_node(pattern_search *self, ast_node *node, ast_node *parent) {
+static void search_node(pattern_search *self, ast_node *node) {
   glance at = glance_at(node);
-  bool is_expression = node_kind_is(at.kind, NODE_Expr);
-  EACH_PROBE(each, self) {
-    if (each->reading.is_statement || !may_start(each, &at) ||
-        (each->kind == NODE_NONE && !is_expression))
-      continue;
-    code found = {CODE_NODE, node,
-                  .is_condition =
-                      term_is_zero_test(&each->reading) && is_condition_of(node, parent)};
-    attempt(self, each, &each->reading, &found, 1);
+  probe_list all = self->probes.nodes;
+  for (const probe *each = all.items; each < all.items + all.count; each++)
+    if (may_start(each, &at) && (each->kind != NODE_NONE || node_kind_is(at.kind, NODE_Expr))) {
+      bool is_condition =
+          term_is_zero_test(&each->reading) && is_condition_of(self->outermost, self->around);
+      attempt(self, each, &(code){CODE_NODE, node, .is_condition = is_condition}, 1);
+    }
+}
+
+static void search_declarator(pattern_search *self, ast_node *node, ast_node *parent) {
+  probe_list all = self->probes.declarators;
+  if (node_kind_of(node) == NODE_DeclStmt && !(parent && node_kind_of(parent) == NODE_ForStmt)) {
+    code_list declared = shape_of(node).parts;
+    self->sole_declarator = declared.count == 1 ? declared.items->node : NULL;
+  }
+  for (size_t i = 0; node_kind_of(node) == NODE_VarDecl && i < all.count; i++)
+    if (node != self->sole_declarator)
+      attempt(self, &all.items[i], &(code){CODE_NODE, .node = node}, 1);
+}
+
+// A block's statements, or the bodies that are no blocks.
+static void search_below(pattern_search *self, ast_node *node, node_kind kind) {
+  code_list parts = shape_of(node).parts;
+  if (kind == NODE_CompoundStmt)
+    search_statements(self, parts.items, parts.count);
+  for (size_t i = 0; kind != NODE_CompoundStmt && i < parts.count; i++) {
+    code_list body = {};
+    if (parts.items[i].is_statement && parts.items[i].node)
+      statements_add(&body, parts.items[i].node);
+    search_statements(self, body.items, body.count);
   }
 }
 
-// This finds a variable that is no statement: one of several, one in a `for`, or one of file scope.
-static void search_declarator(pattern_search *self, ast_node *variable) {
-  EACH_PROBE(each, self)
-  if (each->declarator)
-    attempt(self, each, each->declarator, &(code){CODE_NODE, .node = variable}, 1);
-}
-
-static bool is_body_of(const ast_node *node, const ast_node *parent) {
-  node_kind kind = parent && ast_category_of(parent) == AST_STMT ? node_kind_of(parent) : NODE_NONE;
-  return (kind == NODE_IfStmt || kind == NODE_ForStmt || kind == NODE_WhileStmt ||
-          kind == NODE_DoStmt || kind == NODE_SwitchStmt || kind == NODE_AttributedStmt) &&
-         node_is_statement_of(node, parent);
+static bool holds_statements(node_kind kind) {
+  return kind == NODE_CompoundStmt || kind == NODE_IfStmt || kind == NODE_ForStmt ||
+         kind == NODE_WhileStmt || kind == NODE_DoStmt || kind == NODE_SwitchStmt;
 }
 
 static bool enter(void *data, ast_node *node, ast_node *parent) {
   pattern_search *self = data;
   if ((self->is_inner && self->has_found) || node_is_met_again(&self->shared, node, parent))
     return false;
-  size_t mark = results_mark(), known = self->found.count;
   node_kind kind = node_kind_of(node);
-  code_list statements = {};
-  if (kind == NODE_CompoundStmt)
-    statements = shape_of(node).parts;
-  else if (is_body_of(node, parent))
-    statements_add(&statements, node);
-  search_statements(self, statements.items, statements.count);
-  if (kind == NODE_DeclStmt && parent && node_kind_of(parent) != NODE_ForStmt) {
-    code_list declared = shape_of(node).parts;
-    self->sole_declarator = declared.count == 1 ? declared.items->node : NULL;
+  if (!parent || parent != self->wrapper) {
+    self->outermost = node;
+    self->around = parent;
   }
-  if (kind == NODE_VarDecl && node != self->sole_declarator)
-    search_declarator(self, node);
-  else if (ast_category_of(node) == AST_STMT && !(parent && node_is_wrapper(parent)))
-    search_node(self, node, parent);
+  if (kind == NODE_ImplicitCastExpr || kind == NODE_ParenExpr)
+    self->wrapper = node;
+  size_t mark = results_mark(), known = self->found.count;
+  if (holds_statements(kind))
+    search_below(self, node, kind);
+  if (self->probes.declarators.count && (kind == NODE_DeclStmt || kind == NODE_VarDecl))
+    search_declarator(self, node, parent);
+  if ((self->probes.kinds[kind] || self->probes.kinds[NODE_NONE]) &&
+      ast_category_of(node) == AST_STMT && !node_is_wrapper(node))
+    search_node(self, node);
   if (self->found.count == known)
     results_release(mark);
   return true;
@@ -192,11 +214,10 @@ static bool accept_any(matcher *) {
 // What a macro hides counts too, so that `without` errs on the side of no match.
 static bool run_holds_excluded(const pattern_search *outer, const code *run) {
   const pattern *owner = outer->probe->pattern;
-  g_autoptr(GArray) probes = g_array_new(false, false, sizeof(probe));
   g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
+  pattern_search inner = {outer->matcher, .is_inner = true, .shared.met = met};
   for (size_t i = 0; i < owner->without_count; i++)
-    add_probes(probes, owner, owner->without[i]);
-  pattern_search inner = {outer->matcher, probes, .is_inner = true, .shared.met = met};
+    add_probes(&inner.probes, owner, owner->without[i]);
   inner.matcher.accept = accept_any;
   inner.matcher.macro_bodies = true;
   search_statements(&inner, run->items, run->count);
@@ -254,7 +275,7 @@ static bool accept_match(matcher *state) {
     bound[i] = state->bound[i] ? *state->bound[i] : (code){};
   pattern_match match = {owner, count == 1 ? result_copy(self->codes, sizeof(code)) : self->codes,
                          count, .bound = bound,
-                         .rank = self->probe - (const probe *)self->probes->data};
+                         .rank = self->probe->rank};
   locate(&match, self->probe);
   // A variable alone fits the parts of a macro's body too.
   if (!match.range.begin || (!match.is_written && !owner->macro_bodies &&
@@ -269,18 +290,14 @@ static bool accept_match(matcher *state) {
 pattern_search *pattern_search_new(const GPtrArray *patterns,
                                    bool (*judge)(void *data, pattern_match *match), void *data) {
   pattern_search *self = g_new(pattern_search, 1);
-  *self = (pattern_search){{.accept = accept_match},
-                           g_array_new(false, false, sizeof(probe)),
-                           judge,
-                           data,
+  *self = (pattern_search){.matcher.accept = accept_match, .judge = judge, .data = data,
                            .shared.met = g_hash_table_new(NULL, NULL)};
   for (guint i = 0; i < patterns->len; i++)
-    add_probes(self->probes, patterns->pdata[i], ((const pattern *)patterns->pdata[i])->code);
+    add_probes(&self->probes, patterns->pdata[i], ((const pattern *)patterns->pdata[i])->code);
   return self;
 }
 
 void pattern_search_free(pattern_search *self) {
-  g_array_unref(self->probes);
   g_hash_table_unref(self->shared.met);
   g_free(self);
 }

@@ -40,8 +40,13 @@ void statements_add(code_list *list, ast_node *statement) {
       !node_is_written(list->items[list->count - 1].node))
     return;
   for (; statement;
-       statement = kind_is_label(node_kind_of(statement)) ? node_part(statement, AST_BODY) : NULL)
+       statement = kind_is_label(node_kind_of(statement)) ? node_part(statement, AST_BODY) : NULL) {
+    // A loop is the same with a pragma.
+    if (node_kind_of(statement) == NODE_AttributedStmt &&
+        node_part(node_part(statement, AST_BODY), AST_BODY))
+      statement = node_part(statement, AST_BODY);
     list_add(list, (code){CODE_NODE, statement, .is_statement = true});
+  }
 }
 
 static void add_children(shape *self, const ast_node *node) {

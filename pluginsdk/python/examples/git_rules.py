@@ -1,7 +1,5 @@
 """Git's house rules as patterns: neverc -fplugin=git_rules.py -fsyntax-only --diff-fixes x.c"""
 
-from typing import Any
-
 from neverc_plugin import Plugin
 from neverc_plugin.objects import Context, Frame, PatternMatch
 
@@ -14,7 +12,7 @@ SWAPS = ["$t = $a; $a = $b; $b = $t;", "$T $t = $a; $a = $b; $b = $t;"]
 @Plugin(id="com.example.git", name="Git's rules", version="1.0.0")
 class GitRules:
     def register(self, ctx: Context) -> None:
-        def fix(patterns: str | list[str], new: str, **limits: Any) -> None:
+        def fix(patterns: str | list[str], new: str, **limits: dict) -> None:
             ctx.pattern(patterns, fix=new, rule=rule, **limits)
 
         ctx.rule(rule := "array", help="the array macros check types and overflow")
