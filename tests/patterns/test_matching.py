@@ -156,6 +156,14 @@ CASES = {
         char *b;
         int c[3];
     """,
+    "int $v[$n]; ... { ... int $v[$m]; }": """
+        { int a[1]; { int a[2]; } } // yes
+        { int a[1]; { int b[2]; } }
+    """,
+    "$_ $_ = ($_)$_;": """
+        long a = (short)i; // yes
+        long b = i;
+    """,
     "lock($m); ... unlock($m);": """
         { lock(1); unlock(1); } // yes
         { lock(1); use(1); if (i) return 0; unlock(2); unlock(1); } // yes
@@ -215,6 +223,7 @@ def test_what_matches(work, pattern, standard):
         ("x = _Generic(1, int: 2)", "cannot use '_Generic'", 4),
         ("x = ({ 1; })", "cannot hold a StmtExpr", 4),
         ("...", "only '...'", 0),
+        ("int", "only a type", 0),
         (" ", "it is empty", 0),
         ("(" * 99, "more than 64 levels", 64),
     ],

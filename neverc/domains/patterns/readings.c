@@ -1,5 +1,6 @@
 // From a pattern's words to its terms. Clang parses the words as the body of a function in which
-// every name is declared, as a value or as a type, with a type that fits everywhere.
+// every name is declared, as a value or as a type, with a type that fits everywhere. Each use of a
+// name gets a spelling of its own, so that Clang finds no declarations in conflict.
 #include "domains/patterns/shapes.h"
 #include "domains/patterns/words.h"
 #include "engine/patterns.h"
@@ -11,10 +12,11 @@ typedef struct reader {
   const char *text;
   bool is_type;
   GArray *words;
-  // From each name that the parser gets to its term.
-  GHashTable *meanings;
-  // Of the attempt under way: where each word is in the function's text, and where that starts.
-  size_t *offsets;
+  // By word: the role of a name, and its bit among the ambiguous names.
+  name_role *roles;
+  guint *bits;
+  // Of the attempt under way: where each word ends in the function's text, and where that starts.
+  size_t *ends;
   raw_location start;
   pattern_error error;
   GArray *found;
@@ -37,9 +39,9 @@ static term with_parts(term self, const term *parts, size_t count) {
   return self;
 }
 
-static term term_of_name(const reader *self, const char *name) {
-  const term *meaning = g_hash_table_lookup(self->meanings, name);
-  return meaning ? *meaning : (term){};
+// The spelling is "$INDEX$ATTEMPT".
+static term term_of_name(const reader *self, const char *spelling) {
+  return *spelling == '$' ? *word_at(self, strtoul(spelling + 1, NULL, 10))->meaning : (term){};
 }
 
 static term term_of_type(reader *self, const ast_type *type, const ast_node *owner) {
@@ -127,9 +129,10 @@ static void read_function(void *data, ast_node *function, raw_location start) {
   reader *self = data;
   self->start = start;
   ast_node *block = last_part(last_part(last_part(node_part(function, AST_BODY))));
-  ast_node *last = last_part(block);
-  term whole = self->is_type ? term_of_type(self, node_value(last, AST_WRITTEN_TYPES).type, last)
+  term whole = self->is_type ? term_of_type(self, node_value(last_part(block), AST_WRITTEN_TYPES).type, block)
                              : term_of_block(self, block);
+  if (whole.is_statement && whole.count == 0)
+    refuse(self, block, "only a type");
   if (whole.form == TERM_RUN ||
       (whole.is_statement && whole.count == 1 && whole.parts->form == TERM_RUN))
     refuse(self, block, "only '...'");
@@ -137,67 +140,78 @@ static void read_function(void *data, ast_node *function, raw_location start) {
     g_array_append_val(self->found, whole);
 }
 
-static void declare(GString *source, const char *name, bool is_type) {
-  g_string_append_printf(source, "%s" PATTERN_ANY_TYPE " %s; ", is_type ? "typedef " : "", name);
+static const char *spelling_of(const reader *self, guint index, unsigned attempt) {
+  const word *each = word_at(self, index);
+  return each->meaning ? result_printf("$%u$%u", index, attempt) : each->text;
 }
 
 // `types` has a bit for each of the ambiguous names.
-static void try_reading(reader *self, const char *declarations, const GPtrArray *ambiguous,
-                        guint types) {
-  static unsigned serial;
+static void try_reading(reader *self, guint types) {
+  static unsigned attempt;
   g_autoptr(GString) source = g_string_new(NULL);
-  g_string_printf(source, PATTERN_ANY_TYPE " $$pattern%u(void) { %s", serial++, declarations);
-  for (guint i = 0; i < ambiguous->len; i++)
-    declare(source, ambiguous->pdata[i], types >> i & 1);
-  g_string_append(source, "for (;;) switch (0) { ");
-  g_string_append(source, self->is_type ? "__builtin_types_compatible_p(" : "");
+  g_autoptr(GString) body = g_string_new(self->is_type ? "__builtin_types_compatible_p(" : "");
+  g_string_printf(source, PATTERN_ANY_TYPE " $$%u(void) { ", ++attempt);
   for (guint i = 0; i < self->words->len; i++) {
-    self->offsets[i] = source->len;
-    g_string_append_printf(source, "%s ", word_at(self, i)->text);
+    const char *spelling = spelling_of(self, i, attempt);
+    self->ends[i] = g_string_append(g_string_append_c(body, ' '), spelling)->len;
+    bool is_type = self->roles[i] == NAME_IS_TYPE || (types & self->bits[i]);
+    if (word_at(self, i)->meaning)
+      g_string_append_printf(source, "%s" PATTERN_ANY_TYPE " %s; ", is_type ? "typedef " : "",
+                             spelling);
   }
-  self->offsets[self->words->len] = source->len;
-  g_string_append(source, self->is_type ? ", int); } }" : "; } }");
+  g_string_append(source, "for (;;) switch (0) {");
+  for (guint i = 0; i < self->words->len; i++)
+    self->ends[i] += source->len;
+  g_string_append(g_string_append(source, body->str), self->is_type ? ", int); } }" : "; } }");
   self->error = (pattern_error){};
   pattern_error refusal = engine_pattern_parse(source->str, read_function, self);
-  if (refusal.message)
-    self->error = refusal;
+  if (!refusal.message)
+    return;
+  g_string_assign(body, refusal.message);
+  g_free(refusal.message);
+  for (guint i = 0; strchr(body->str, '$') && i < self->words->len; i++)
+    g_string_replace(body, spelling_of(self, i, attempt), word_at(self, i)->text, 0);
+  self->error = (pattern_error){g_strdup(body->str), refusal.offset};
 }
 
 // The parser points just past a token to say that something should follow it.
 static const char *origin_of_error(const reader *self) {
   guint index = 0;
-  while (index < self->words->len &&
-         self->offsets[index] + strlen(word_at(self, index)->text) <= self->error.offset)
+  while (index < self->words->len && self->ends[index] <= self->error.offset)
     index++;
   return index < self->words->len ? word_at(self, index)->origin : strchr(self->text, '\0');
 }
 
-static void sort_names(reader *self, GString *declarations, GPtrArray *ambiguous) {
+// Returns how many names are ambiguous.
+static guint sort_names(reader *self) {
+  guint ambiguous = 0;
   for (guint i = 0; i < self->words->len; i++) {
     const word *each = word_at(self, i);
-    if (!each->meaning ||
-        !g_hash_table_insert(self->meanings, (char *)each->text, (term *)each->meaning))
-      continue;
-    name_role role = words_role_of(self->words, each->text, self->is_type);
-    if (role == NAME_MAY_BE_TYPE)
-      g_ptr_array_add(ambiguous, (char *)each->text);
-    else
-      declare(declarations, each->text, role == NAME_IS_TYPE);
+    guint first = g_str_equal(each->text, "$_") ? i : 0;
+    while (word_at(self, first)->text != each->text)
+      first++;
+    self->roles[i] = first < i       ? self->roles[first]
+                     : each->meaning ? words_role_of(self->words, i, self->is_type)
+                                     : NAME_IS_VALUE;
+    if (self->roles[i] == NAME_MAY_BE_TYPE && ambiguous <= MAX_AMBIGUOUS_NAMES)
+      self->bits[i] = first < i ? self->bits[first] : 1U << ambiguous++;
   }
+  return ambiguous;
 }
 
 // Without any reading, the error is that of the one which got furthest.
 static NevercStatus try_readings(reader *self) {
-  g_autoptr(GString) declarations = g_string_new(NULL);
-  g_autoptr(GPtrArray) ambiguous = g_ptr_array_new();
-  sort_names(self, declarations, ambiguous);
-  if (ambiguous->len > MAX_AMBIGUOUS_NAMES)
+  self->roles = result_alloc(self->words->len * sizeof *self->roles);
+  self->bits = result_alloc(self->words->len * sizeof *self->bits);
+  self->ends = result_alloc(self->words->len * sizeof *self->ends);
+  guint ambiguous = sort_names(self);
+  if (ambiguous > MAX_AMBIGUOUS_NAMES)
     return fail_in_pattern(self->text, self->text,
                            "more than %d names could be either types or values",
                            MAX_AMBIGUOUS_NAMES);
   const char *furthest = NULL, *message = NULL;
-  for (guint types = 0; types < 1U << ambiguous->len; types++) {
-    try_reading(self, declarations->str, ambiguous, types);
+  for (guint types = 0; types < 1U << ambiguous; types++) {
+    try_reading(self, types);
     if (self->error.message && (!furthest || origin_of_error(self) > furthest)) {
       furthest = origin_of_error(self);
       message = result_string(self->error.message);
@@ -211,10 +225,8 @@ static NevercStatus read_all(const char *text, bool is_type, variable_table *tab
                              readings *result) {
   g_autoptr(GArray) words = g_array_new(false, false, sizeof(word));
   g_autoptr(GArray) found = g_array_new(false, false, sizeof(term));
-  g_autoptr(GHashTable) meanings = g_hash_table_new(g_str_hash, g_str_equal);
   TRY(words_of(text, is_type, table, words));
-  TRY(try_readings(&(reader){text, is_type, words, meanings,
-                             result_alloc((words->len + 1) * sizeof(size_t)), .found = found}));
+  TRY(try_readings(&(reader){text, is_type, words, .found = found}));
   // What reads as an expression, such as `$a * $b`, is no declaration without its semicolon.
   bool is_statement = true;
   for (guint i = 0; i < found->len; i++)

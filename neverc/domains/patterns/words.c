@@ -150,7 +150,7 @@ static NevercStatus variable_term(scanner *self, const char *name, term_form for
   return OK;
 }
 
-// Reads `name`, `$name`, `$name...` or `...`, and gives the name that the parser gets for it.
+// Reads `name`, `$name`, `$name...` or `...`.
 static NevercStatus read_name(scanner *self, const char **name, const term **meaning) {
   lexeme token = take(self);
   *name = text_of(token);
@@ -163,10 +163,7 @@ static NevercStatus read_name(scanner *self, const char **name, const term **mea
   bool is_run = **name == '.' || (lexeme_is(self->next, "...") && self->next.start == token.end);
   if (is_run && **name == '$')
     take(self);
-  TRY(variable_term(self, *name + (**name == '$'), is_run ? TERM_RUN : TERM_VARIABLE, meaning));
-  if (is_run || g_str_equal(*name, "$_"))
-    *name = result_printf("$%zu", (*meaning)->variable);
-  return OK;
+  return variable_term(self, *name + (**name == '$'), is_run ? TERM_RUN : TERM_VARIABLE, meaning);
 }
 
 // Whether a name that starts a statement is all of it, although no semicolon follows.
@@ -192,7 +189,7 @@ static NevercStatus add_name(scanner *self) {
   for (int clause = 1; is_whole_head && clause < 3; clause++) {
     TRY(variable_term(self, "_", TERM_RUN, &meaning));
     add(self, ";", origin, NULL);
-    add(self, result_printf("$%zu", meaning->variable), origin, meaning);
+    add(self, "...", origin, meaning);
   }
   return OK;
 }
@@ -205,7 +202,7 @@ static NevercStatus add_tag(scanner *self) {
   const char *name;
   term tag = {TERM_TAG_TYPE, .label = {AST_VALUE_NAME, .text = text_of(keyword)}, .count = 1};
   TRY(read_name(self, &name, &tag.parts));
-  add(self, result_printf("%s$%s", tag.label.text, name), keyword.start, kept(tag));
+  add(self, result_printf("%s %s", tag.label.text, name), keyword.start, kept(tag));
   return OK;
 }
 
@@ -226,8 +223,8 @@ static bool add_type_argument(scanner *self) {
   if (!is_among(text_of(after), " ) , ") ||
       !(is_specifier(text_of(self->next)) || lexeme_is(last, "*")))
     return false;
-  add(self, result_printf("$$%u", self->words->len), self->next.start,
-      name_term(tokens_joined(self->next.start, after.start, self->end)));
+  const char *text = tokens_joined(self->next.start, after.start, self->end);
+  add(self, result_printf("<%s>", text), self->next.start, name_term(text));
   self->next = after;
   return true;
 }
@@ -342,9 +339,12 @@ static name_role role_at(const GArray *words, int index, bool is_type) {
   return may_end_type ? NAME_MAY_BE_TYPE : NAME_IS_VALUE;
 }
 
-name_role words_role_of(const GArray *words, const char *name, bool is_type) {
+name_role words_role_of(const GArray *words, int index, bool is_type) {
+  const char *name = word_at(words, index)->text;
+  if (g_str_equal(name, "$_"))
+    return role_at(words, index, is_type);
   name_role role = NAME_MAY_BE_TYPE;
-  for (int i = 0; (guint)i < words->len && role == NAME_MAY_BE_TYPE; i++) {
+  for (int i = index; (guint)i < words->len && role == NAME_MAY_BE_TYPE; i++) {
     const word *each = word_at(words, i);
     // Fields and labels have names of their own.
     if (each->meaning && g_str_equal(each->text, name) &&
