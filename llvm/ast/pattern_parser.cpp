@@ -43,7 +43,7 @@ public:
     Compiler.createASTContext();
     Compiler.setASTConsumer(std::make_unique<ASTConsumer>());
     Compiler.createSema(TU_Complete, nullptr);
-    P.emplace(preprocessor(), Compiler.getSema(), /*SkipFunctionBodies=*/false);
+    P = std::make_unique<Parser>(preprocessor(), Compiler.getSema(), /*SkipFunctionBodies=*/false);
     preprocessor().EnterMainSourceFile();
     P->Initialize();
   }
@@ -107,7 +107,7 @@ private:
   }
 
   CompilerInstance Compiler;
-  std::optional<Parser> P;
+  std::unique_ptr<Parser> P;
   SourceLocation Start;
   pattern_error Error{};
 };

@@ -33,6 +33,31 @@ def test_a_whole_rule(work):
     )
 
 
+def test_a_rule_alone_reports_its_help_unless_it_decorates(work):
+    register = """
+        ctx.rule("locks", help="use a guard", severity="remark")
+        ctx.pattern("lock($m)", rule="locks")
+        ctx.pattern("unlock($m)", rule="locks")(lambda frame, match: match.report("frees $m"))
+        ctx.option("--uses")
+        ctx.pattern("use($x)", rule="locks", enabled_by="--uses")
+    """
+    verify(work, register, "lock(1); unlock(2); use(3); // remark: a guard // remark: frees 2")
+    errors = work.neverc("-c", "main.c", work.plugin(register), "--uses").stderr
+    assert errors.count("use a guard [test.plugin:locks]") == 2
+
+
+def test_system_headers_on_request(work):
+    work.write("system/it.h", "static int twice(int x) { return x * 2; }")
+    register = """
+        ctx.pattern("$x * 2", message="inside", system_headers=True)
+        ctx.pattern("2 * $x", message="outside")
+    """
+    found = work.diagnostics(
+        "#include <it.h>", work.plugin(register), "-isystem", "system", "-Wsystem-headers"
+    )
+    assert [each.message.split()[0] for each in found if each.severity == "warning"] == ["inside"]
+
+
 def test_limits_by_type(work):
     register = """
         ctx.pattern('say("", $x)', types={"x": "const char *"}, message="constant $x")

@@ -1,12 +1,10 @@
 #include "domains/patterns/delivery.h"
 
 #include "domains/ast/walk.h"
+#include "domains/patterns/match_slots.h"
 #include "domains/patterns/registration.h"
 #include "domains/patterns/templates.h"
-#include "host/rules.h"
 #include "slots/ast.h"
-#include "slots/core.h"
-#include "slots/source.h"
 
 typedef struct delivery {
   const subscription *callee;
@@ -35,25 +33,6 @@ static bool judge(void *data, pattern_match *match) {
   return holds;
 }
 
-static NevercStatus report(scope *call, pattern_match *match) {
-  const pattern_actions *actions = match->pattern->actions;
-  pattern_fix fix = actions->fix ? template_fix(match, actions->fix) : (pattern_fix){};
-  NevercFixIt edit = {NEVERC_ANY(seal_source_range(source_range_from_raw(match->range))),
-                      {fix.text, fix.text ? strlen(fix.text) : 0}};
-  fix_it_list edits = {&edit, .count = fix.text != NULL};
-  NevercNote note = {result_printf("no fix: %s", fix.refusal ?: ""), .At = call->given};
-  note_list notes = {&note, .count = fix.refusal != NULL};
-  const rule *under = actions->rule;
-  const char *message = actions->message ? template_message(match, actions->message)
-                        : under          ? under->help ?: under->name
-                                         : "this code matches a pattern";
-  any_ref at = unseal_any(call->given);
-  return under ? diagnostics_report_under_rule(call, NEVERC_SEVERITY_WARNING, message, under->name,
-                                               at, (handle_list){}, notes, edits)
-               : diagnostics_report(call, NEVERC_SEVERITY_WARNING, message, 0, at, (handle_list){},
-                                    notes, edits);
-}
-
 static const void *group_of(const pattern_match *match) {
   const pattern_actions *actions = match->pattern->actions;
   return actions->rule ?: (const void *)actions;
@@ -62,10 +41,11 @@ static const void *group_of(const pattern_match *match) {
 // A rule has one finding for a piece of code, from the first of its patterns. That also covers a
 // macro's argument that the expansion has several times.
 static bool is_repeated(const pattern_match *first, const pattern_match *match) {
-  for (const pattern_match *each = match; each-- > first &&
-                                          each->range.begin == match->range.begin &&
-                                          each->range.end == match->range.end;)
-    if (group_of(each) == group_of(match))
+  for (const pattern_match *each = match;
+       each > first && each[-1].range.begin == match->range.begin &&
+       each[-1].range.end == match->range.end;
+       each--)
+    if (group_of(each - 1) == group_of(match))
       return true;
   return false;
 }
@@ -81,7 +61,7 @@ static void deliver_matches(delivery *self, pattern_matches found) {
     self->has_failed = !scope_close(
         &call, actions->callback ? actions->callback(actions->user_data, seal_scope(&call),
                                                      seal_pattern_match(each))
-                                 : report(&call, each));
+                                 : match_report(each, actions->message, actions->fix));
   }
 }
 

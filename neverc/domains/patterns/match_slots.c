@@ -1,8 +1,12 @@
-// The slots of AST_ANALYSIS that read a pattern's match.
-#include "slots/ast.h"
+// The slots of AST_ANALYSIS that read a pattern's match, and report it.
+#include "domains/patterns/match_slots.h"
 
+#include "domains/patterns/registration.h"
 #include "domains/patterns/templates.h"
 #include "domains/source/location.h"
+#include "host/rules.h"
+#include "slots/ast.h"
+#include "slots/core.h"
 
 void pattern_match_locate(pattern_match_ref match, source_place *place) {
   ast_node *node = node_unwrapped(match->codes->node);
@@ -64,17 +68,52 @@ NevercStatus ast_analysis_format_match(pattern_match_ref match, const char *mess
   return OK;
 }
 
+static fix_it_list fixits_of(const pattern_match *match, pattern_fix fix) {
+  fix_it_list fixits = {};
+  NevercSourceRange range = seal_source_range(source_range_from_raw(match->range));
+  if (fix.text)
+    list_add(&fixits, (NevercFixIt){NEVERC_ANY(range), {fix.text, strlen(fix.text)}});
+  return fixits;
+}
+
+static NevercStatus check_fix(const pattern_match *match, const char *fix) {
+  return match->ledger
+             ? template_check(match->pattern, fix, true)
+             : fail(NEVERC_STATUS_INVALID_STATE, "a predicate cannot make a fix; do that in fn");
+}
+
 NevercStatus ast_analysis_make_pattern_fix(pattern_match_ref match, const char *fix,
                                            fix_it_list *fixits) {
-  if (!match->ledger)
-    return fail(NEVERC_STATUS_INVALID_STATE, "a predicate cannot make a fix; do that in fn");
-  TRY(template_check(match->pattern, fix, true));
-  const char *text = template_fix(match, fix).text;
-  if (text)
-    list_add(fixits,
-             (NevercFixIt){NEVERC_ANY(seal_source_range(source_range_from_raw(match->range))),
-                           {text, strlen(text)}});
+  TRY(check_fix(match, fix));
+  *fixits = fixits_of(match, template_fix(match, fix));
   return OK;
+}
+
+NevercStatus match_report(pattern_match *match, const char *message, const char *fix) {
+  pattern_fix made = fix ? template_fix(match, fix) : (pattern_fix){};
+  NevercHandle at = NEVERC_ANY(seal_pattern_match(match));
+  note_list notes = {};
+  if (made.refusal)
+    list_add(&notes, (NevercNote){result_printf("no fix: %s", made.refusal), .At = at});
+  const rule *under = match->pattern->actions->rule;
+  const char *text = message ? template_message(match, message)
+                     : under ? under->help ?: under->name
+                             : "this code matches a pattern";
+  if (under)
+    return diagnostics_report_under_rule(current_scope, NEVERC_SEVERITY_WARNING, text, under->name,
+                                         unseal_any(at), (handle_list){}, notes,
+                                         fixits_of(match, made));
+  return diagnostics_report(current_scope, NEVERC_SEVERITY_WARNING, text, 0, unseal_any(at),
+                            (handle_list){}, notes, fixits_of(match, made));
+}
+
+NevercStatus ast_analysis_report_match(pattern_match_ref match, const char *message,
+                                       const char *fix) {
+  if (message)
+    TRY(template_check(match->pattern, message, false));
+  if (fix)
+    TRY(check_fix(match, fix));
+  return match_report(match, message, fix);
 }
 
 NevercStatus ast_analysis_print_pattern_match(pattern_match_ref match, NevercText *text) {

@@ -12,9 +12,8 @@ typedef struct reader {
   const char *text;
   bool is_type;
   GArray *words;
-  // By word: the role of a name, and its bit among the ambiguous names.
+  // One for each word.
   name_role *roles;
-  guint *bits;
   // Of the attempt under way: where each word ends in the function's text, and where that starts.
   size_t *ends;
   raw_location start;
@@ -129,8 +128,9 @@ static void read_function(void *data, ast_node *function, raw_location start) {
   reader *self = data;
   self->start = start;
   ast_node *block = last_part(last_part(last_part(node_part(function, AST_BODY))));
-  term whole = self->is_type ? term_of_type(self, node_value(last_part(block), AST_WRITTEN_TYPES).type, block)
-                             : term_of_block(self, block);
+  term whole = self->is_type
+                   ? term_of_type(self, node_value(last_part(block), AST_WRITTEN_TYPES).type, block)
+                   : term_of_block(self, block);
   if (whole.is_statement && whole.count == 0)
     refuse(self, block, "only a type");
   if (whole.form == TERM_RUN ||
@@ -154,7 +154,8 @@ static void try_reading(reader *self, guint types) {
   for (guint i = 0; i < self->words->len; i++) {
     const char *spelling = spelling_of(self, i, attempt);
     self->ends[i] = g_string_append(g_string_append_c(body, ' '), spelling)->len;
-    bool is_type = self->roles[i] == NAME_IS_TYPE || (types & self->bits[i]);
+    bool is_type = self->roles[i] == NAME_MAY_BE_TYPE ? types & 1 : self->roles[i] == NAME_IS_TYPE;
+    types >>= self->roles[i] == NAME_MAY_BE_TYPE;
     if (word_at(self, i)->meaning)
       g_string_append_printf(source, "%s" PATTERN_ANY_TYPE " %s; ", is_type ? "typedef " : "",
                              spelling);
@@ -182,29 +183,16 @@ static const char *origin_of_error(const reader *self) {
   return index < self->words->len ? word_at(self, index)->origin : strchr(self->text, '\0');
 }
 
-// Returns how many names are ambiguous.
-static guint sort_names(reader *self) {
-  guint ambiguous = 0;
-  for (guint i = 0; i < self->words->len; i++) {
-    const word *each = word_at(self, i);
-    guint first = g_str_equal(each->text, "$_") ? i : 0;
-    while (word_at(self, first)->text != each->text)
-      first++;
-    self->roles[i] = first < i       ? self->roles[first]
-                     : each->meaning ? words_role_of(self->words, i, self->is_type)
-                                     : NAME_IS_VALUE;
-    if (self->roles[i] == NAME_MAY_BE_TYPE && ambiguous <= MAX_AMBIGUOUS_NAMES)
-      self->bits[i] = first < i ? self->bits[first] : 1U << ambiguous++;
-  }
-  return ambiguous;
-}
-
 // Without any reading, the error is that of the one which got furthest.
 static NevercStatus try_readings(reader *self) {
   self->roles = result_alloc(self->words->len * sizeof *self->roles);
-  self->bits = result_alloc(self->words->len * sizeof *self->bits);
   self->ends = result_alloc(self->words->len * sizeof *self->ends);
-  guint ambiguous = sort_names(self);
+  guint ambiguous = 0;
+  for (guint i = 0; i < self->words->len; i++) {
+    if (word_at(self, i)->meaning)
+      self->roles[i] = words_role_at(self->words, (int)i, self->is_type);
+    ambiguous += self->roles[i] == NAME_MAY_BE_TYPE;
+  }
   if (ambiguous > MAX_AMBIGUOUS_NAMES)
     return fail_in_pattern(self->text, self->text,
                            "more than %d names could be either types or values",

@@ -274,8 +274,7 @@ static bool accept_match(matcher *state) {
   for (size_t i = 0; i < owner->bound_variables; i++)
     bound[i] = state->bound[i] ? *state->bound[i] : (code){};
   pattern_match match = {owner, count == 1 ? result_copy(self->codes, sizeof(code)) : self->codes,
-                         count, .bound = bound,
-                         .rank = self->probe->rank};
+                         count, .bound = bound, .rank = self->probe->rank};
   locate(&match, self->probe);
   // A variable alone fits the parts of a macro's body too.
   if (!match.range.begin || (!match.is_written && !owner->macro_bodies &&
@@ -290,7 +289,9 @@ static bool accept_match(matcher *state) {
 pattern_search *pattern_search_new(const GPtrArray *patterns,
                                    bool (*judge)(void *data, pattern_match *match), void *data) {
   pattern_search *self = g_new(pattern_search, 1);
-  *self = (pattern_search){.matcher.accept = accept_match, .judge = judge, .data = data,
+  *self = (pattern_search){.matcher.accept = accept_match,
+                           .judge = judge,
+                           .data = data,
                            .shared.met = g_hash_table_new(NULL, NULL)};
   for (guint i = 0; i < patterns->len; i++)
     add_probes(&self->probes, patterns->pdata[i], ((const pattern *)patterns->pdata[i])->code);

@@ -38,7 +38,8 @@ typedef RESULT_LIST(pattern_match) pattern_matches;
 
 typedef struct pattern_search pattern_search;
 
-// The search keeps a part of itself in result memory. `judge` is asked about each match, and after false the search tries other ways at that place.
+// The search keeps a part of itself in result memory. `judge` is asked about each match, and after
+// false the search tries other ways at that place.
 pattern_search *pattern_search_new(const GPtrArray *patterns,
                                    bool (*judge)(void *data, pattern_match *match), void *data);
 void pattern_search_free(pattern_search *self);

@@ -158,8 +158,6 @@ static NevercStatus read_name(scanner *self, const char **name, const term **mea
     *meaning = name_term(*name);
     return OK;
   }
-  if (**name == '$' && !g_ascii_isalpha((*name)[1]) && (*name)[1] != '_')
-    return fail_in_pattern(self->text, token.start, "expected a name after '$'");
   bool is_run = **name == '.' || (lexeme_is(self->next, "...") && self->next.start == token.end);
   if (is_run && **name == '$')
     take(self);
@@ -179,7 +177,7 @@ static bool lacks_semicolon(const scanner *self, const term *meaning) {
 
 static NevercStatus add_name(scanner *self) {
   const char *origin = self->next.start, *name;
-  const term *meaning;
+  const term *meaning = &(term){};
   TRY(read_name(self, &name, &meaning));
   bool is_whole_head = meaning->form == TERM_RUN && g_str_equal(back(self, 2)->text, "for") &&
                        lexeme_is(self->next, ")");
@@ -286,6 +284,8 @@ static NevercStatus add_next(scanner *self) {
     add(self, text, take(self).start, NULL);
     return OK;
   }
+  if (*text == '$' && !g_ascii_isalpha(text[1]) && text[1] != '_')
+    return fail_in_pattern(self->text, self->next.start, "expected a name after '$'");
   if (self->next.kind != LEXEME_WORD)
     return g_str_equal(text, "...") ? add_name(self) : add_punctuator(self);
   if (add_type_argument(self))
@@ -321,8 +321,8 @@ NevercStatus words_of(const char *text, bool is_type, variable_table *table, GAr
 }
 
 // This only spares the parser the readings that cannot work.
-static name_role role_at(const GArray *words, int index, bool is_type) {
-  const word *self = word_at(words, index), *next = word_at(words, index + 1);
+name_role words_role_at(const GArray *words, int index, bool is_type) {
+  const word *self = &g_array_index(words, word, index), *next = word_at(words, index + 1);
   const word *last = word_at(words, index - 1), *head = word_at(words, index - 2);
   if (self->meaning->form == TERM_TAG_TYPE)
     return NAME_IS_TYPE;
@@ -337,19 +337,4 @@ static name_role role_at(const GArray *words, int index, bool is_type) {
   bool may_end_type = self->starts_statement ? g_str_equal(next->text, "*")
                                              : !*next->text || is_among(next->text, " * ) [ ");
   return may_end_type ? NAME_MAY_BE_TYPE : NAME_IS_VALUE;
-}
-
-name_role words_role_of(const GArray *words, int index, bool is_type) {
-  const char *name = word_at(words, index)->text;
-  if (g_str_equal(name, "$_"))
-    return role_at(words, index, is_type);
-  name_role role = NAME_MAY_BE_TYPE;
-  for (int i = index; (guint)i < words->len && role == NAME_MAY_BE_TYPE; i++) {
-    const word *each = word_at(words, i);
-    // Fields and labels have names of their own.
-    if (each->meaning && g_str_equal(each->text, name) &&
-        !is_among(word_at(words, i - 1)->text, " . -> goto "))
-      role = role_at(words, i, is_type);
-  }
-  return role;
 }

@@ -10,7 +10,7 @@
 typedef enum name_role { NAME_IS_VALUE, NAME_MAY_BE_TYPE, NAME_IS_TYPE } name_role;
 
 typedef struct word {
-  // Interned. Names with the same text have the same role.
+  // Interned.
   const char *text;
   // Where it stands in the pattern.
   const char *origin;
@@ -23,8 +23,8 @@ typedef struct word {
 
 // Adds struct word. A type's text has no statements.
 NevercStatus words_of(const char *text, bool is_type, variable_table *table, GArray *words);
-// What the name that is first used at `index` can be, going by all its places.
-name_role words_role_of(const GArray *words, int index, bool is_type);
+// What the name at `index` can be, going by its neighbours.
+name_role words_role_at(const GArray *words, int index, bool is_type);
 
 // Fails with a message that shows the line of `at`, and a caret under it.
 PRINTF(3) NevercStatus fail_in_pattern(const char *text, const char *at, const char *format, ...);

@@ -12,8 +12,8 @@ SWAPS = ["$t = $a; $a = $b; $b = $t;", "$T $t = $a; $a = $b; $b = $t;"]
 @Plugin(id="com.example.git", name="Git's rules", version="1.0.0")
 class GitRules:
     def register(self, ctx: Context) -> None:
-        def fix(patterns: str | list[str], new: str, **limits: dict) -> None:
-            ctx.pattern(patterns, fix=new, rule=rule, **limits)
+        def fix(old: str | list[str], new: str, **limits: object) -> None:
+            ctx.pattern(old, fix=new, rule=rule, **limits)  # type: ignore[arg-type]
 
         ctx.rule(rule := "array", help="the array macros check types and overflow")
         fix([f"memcpy($d, $s, $n * {x})" for x in SIZES], "COPY_ARRAY($d, $s, $n)", types=BOTH)
@@ -44,13 +44,17 @@ class GitRules:
         ctx.rule("swap", help="SWAP needs no variable")
         ctx.pattern(SWAPS, types=ALIKE, rule="swap", fn=self.swap)
 
+    def on_task_begin(self, ctx: Context) -> dict[object, int]:
+        return {}  # How many uses of each variable have become swaps.
+
     def swap(self, frame: Frame, match: PatternMatch) -> None:
-        spare, fixits = match["t"].declaration or match["t"], list(match.fixits("SWAP($a, $b);"))
+        spare, fixits = match["t"].declaration or match["t"], dict(match.fixits("SWAP($a, $b);"))
         scope = spare.ancestor("FunctionDecl") or frame.unit
         uses = [use for use in scope.walk("DeclRefExpr") if use.declaration == spare]
         later = uses[uses.index(match.nodes[2].right.stripped) + 1 :]
-        if later and not (later[0].parent.operator == "=" and later[0].parent.left == later[0]):
+        if later and (user := later[0].parent) and (user.operator != "=" or user.left != later[0]):
             return  # Its value is still needed.
-        if fixits and len(uses) == 2 and match["t"] != spare and not spare.initializer:
-            fixits += [(spare.statement, "")] * (len(spare.parent.children) == 1)
+        gone = frame.task_state[spare] = frame.task_state.get(spare, 0) + 2 * len(fixits)
+        if gone == len(uses) and not spare.initializer and len(spare.parent.children) == 1:
+            fixits[spare.parent] = ""
         frame.report("warning", "use SWAP", rule="swap", at=match, fixits=fixits)

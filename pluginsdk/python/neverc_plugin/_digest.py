@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "285bbf5378b06a87"
+DIGEST = "a5572e2d8e3b556d"

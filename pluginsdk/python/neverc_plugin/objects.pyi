@@ -1798,6 +1798,8 @@ class PatternMatch(Object):
         """The message with each metavariable's text in its place."""
     def fixits(self, fix: str) -> tuple[FixIt, ...]:
         """The fix-its that a pattern's `fix` would give, to report. There are none where it is not safe."""
+    def report(self, message: str | None = ..., fix: str | None = ...) -> None:
+        """Reports it as a pattern with this message and fix would, under the pattern's rule."""
     def __str__(self) -> str:
         """The text of its range."""
     bound = _patterns_conveniences.bound

@@ -145,6 +145,16 @@ void swap_assigned(struct item *item, char *name) {
   name = spare;
 }
 
+void swap_twice(int a, int b, int c) {
+  int spare;
+  spare = a;
+  a = b;
+  b = spare;
+  spare = b;
+  b = c;
+  c = spare;
+}
+
 void swap_reused(int a, int b) {
   int spare;
   spare = a;

@@ -181,6 +181,10 @@ NEVERC_TABLE(NevercASTAnalysisAPI, AST_ANALYSIS, ast.ANALYSIS, 1) {
   NEVERC_METHOD(fixits)
   NevercStatus (*MakePatternFix)(NevercPatternMatch match, const char *fix,
                                  NevercFixItList *fixits);
+  /// Reports it as a pattern with this message and fix would, under the pattern's rule.
+  NEVERC_METHOD(report)
+  NevercStatus (*ReportMatch)(NevercPatternMatch match, NEVERC_OPTIONAL const char *message,
+                              NEVERC_OPTIONAL const char *fix);
   /// The text of its range.
   NEVERC_METHOD(__str__)
   NevercStatus (*PrintPatternMatch)(NevercPatternMatch match, NevercText *text);

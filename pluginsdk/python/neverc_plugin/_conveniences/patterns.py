@@ -41,34 +41,38 @@ def pattern(
             return bool(where(match))
         return all(test(match[name]) for name, test in (where or {}).items())
 
-    def register(handler: Handler | None) -> None:
-        self._pattern(
-            patterns,
-            callback=handler,
-            where=holds if where else None,
-            types=types or {},
-            without=without,
-            message=message,
-            fix=fix,
-            rule=rule,
-            macro_bodies=macro_bodies,
-            system_headers=system_headers,
-            enabled_by=enabled_by,
-        )
+    def handle(frame: Frame, match: PatternMatch) -> None:
+        return fn(frame, match) if fn else match.report()
 
     def decorate(handler: Handler) -> Handler:
-        if self.pattern in _callables.unused_decorators:
+        nonlocal fn
+        if not may_decorate:
+            raise TypeError("a pattern with fn=, message= or fix= takes no function besides")
+        if not rule:
             _callables.unused_decorators.remove(self.pattern)
-        register(handler)
+        _callables.check_signature(handler, ["frame", "match"])
+        fn = handler
         return handler
 
     if callable(where):
         _callables.check_signature(where, ["match"])
     elif where is not None and not hasattr(where, "items"):
         raise TypeError(f"where= takes a function or a dictionary of functions, not {where!r}")
-    if fn or message is not None or fix is not None or rule:
-        register(fn)
-    else:
+    may_decorate = fn is None and message is None and fix is None
+    self._pattern(
+        patterns,
+        callback=handle if may_decorate else fn,
+        where=holds if where else None,
+        types=types or {},
+        without=without,
+        message=message,
+        fix=fix,
+        rule=rule,
+        macro_bodies=macro_bodies,
+        system_headers=system_headers,
+        enabled_by=enabled_by,
+    )
+    if may_decorate and not rule:
         _callables.unused_decorators.append(self.pattern)
     return decorate
 
