@@ -34,9 +34,13 @@ static NevercStatus print_match(void *, NevercFrame, NevercPatternMatch handle) 
   if (!g_hash_table_add(printed, g_strdup_printf("%s:%u:%u", path, shown.line, shown.column)))
     return OK;
   printf("%s:%u:%u:%.*s\n", shown.file, shown.line, shown.column, (int)strcspn(line, "\r\n"), line);
-  return fflush(stdout) == 0
-             ? OK
-             : fail(NEVERC_STATUS_FAILED, "cannot write to standard output: %s", g_strerror(errno));
+  if (fflush(stdout) == 0)
+    return OK;
+  if (errno != EPIPE)
+    return fail(NEVERC_STATUS_FAILED, "cannot write to standard output: %s", g_strerror(errno));
+  // The reader, such as `head`, has all that it wants.
+  session_cancel();
+  return OK;
 }
 
 static NevercStatus register_patterns(void *, NevercContext) {

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support import BUILD
+
 HEADER = """
 #include <assert.h>
 #include <stdbool.h>
@@ -247,6 +249,12 @@ def test_a_query_prints_as_grep_does(work):
         "two.c:2:18:int g() { return 7; }",
     ]
     assert (result.stderr, work.files()) == ("", before)
+
+
+def test_a_query_stops_quietly_when_its_reader_does(work):
+    work.write("main.c", f"void f(int i) {{ {'i++;' * 2000} }}")
+    result = work.run("sh", "-c", '"$0" --query "\\$i++" main.c | head -1', BUILD / "bin/neverc")
+    assert (result.stdout.count("\n"), result.stderr) == (1, "")
 
 
 def test_a_query_needs_its_pattern_and_is_no_other_options_value(work):

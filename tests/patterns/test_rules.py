@@ -4,6 +4,7 @@ import pytest
 
 HEADER = """#include <stdlib.h>
 #define DROP(p) do { if (p) free(p); } while (0)
+#define RUN(x) if (i) x; else use(0)
 #define SUM 1 + 2
 struct node { int key; };
 void lock(int), unlock(int), use(int), say(const char *, ...), *next(void);
@@ -29,7 +30,7 @@ def test_a_whole_rule(work):
     assert work.fixed(source, plugin) == f"{HEADER}  free(p);\n  DROP(p);\n}}\n"
     work.write("main.c", source)
     assert work.neverc("-c", "main.c", plugin).stderr.startswith(
-        "main.c:7:3: warning: needless test [test.plugin:needless-test]\n"
+        "main.c:8:3: warning: needless test [test.plugin:needless-test]\n"
     )
 
 
@@ -159,6 +160,14 @@ def test_a_callback_gets_the_match(work):
             'say("$f"); say("$f", 1, i);',
         ),
         ("lock($m); ... unlock($m);", "{ ... }", "lock(1); i++; --i; unlock(1);", "{ i++; --i; }"),
+        ("lock($x);", "use($x);", "RUN(lock(1));", "RUN(use(1));"),
+        ("lock(...);", "", "if (i) lock(1); else i++;", "if (i) { } else i++;"),
+        (
+            "$T $v = 0;",
+            "$T $v = NULL;",
+            "char *a = 0, *b; char *c = 0; int (*d)() = 0;",
+            "char *a = 0, *b; char *c = NULL; int (*d)() = 0;",
+        ),
         ("if (1) $s;", "$s;", "if (1) use(2);", "use(2);"),
         ("($T)$x", "($T)0", "use((short)i);", "use((short)0);"),
         ("if ($p) free($p);", "free($p);", "if (p) /* why */ free(p);", "/* why */\nfree(p);"),

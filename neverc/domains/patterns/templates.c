@@ -174,6 +174,8 @@ static const char *skip_separator(draft_fix *self, const code *value, const char
     rest = *next == ';' ? next + 1 : rest;
     return is_nothing(value) ? rest + strspn(rest, " \n") : rest;
   }
+  if (value->form == CODE_TYPE && g_str_has_suffix(self->text->str, "*"))
+    return next;
   if (value->form != CODE_LIST || value->count > 0)
     return rest;
   if (*next == ',')
@@ -201,6 +203,14 @@ static const char *why_count_matters(const pattern_match *match, reference_list 
       return result_printf("'$%s' may have side effects", each->name);
   }
   return NULL;
+}
+
+// A statement in a macro's argument may get its semicolon from the macro.
+static bool lacks_semicolon(const draft_fix *self) {
+  lexeme last = self->old.items[self->old.count - 1].text;
+  lexeme next = token_from(last.end, self->file.text + self->file.size);
+  return !lexeme_is(last, ";") && !lexeme_is(last, "}") &&
+         (lexeme_is(next, ")") || lexeme_is(next, ","));
 }
 
 // The comments that were not copied go ahead of the new text. Returns false at a directive.
@@ -268,13 +278,17 @@ pattern_fix template_fix(const pattern_match *match, const char *template) {
     const char *copy = written_text(value);
     if (!copy)
       return (pattern_fix){.refusal = "a part of the code is in a macro's body"};
+    // C writes the declarator of an array or a function's pointer around the name.
+    if (value->form == CODE_TYPE && strpbrk(copy, "([") &&
+        !strchr("),", each->end[strspn(each->end, " ")]))
+      return (pattern_fix){.refusal = result_printf("the type '%s' cannot stand there", copy)};
     append_template(&self, template, each->start);
     note_copy(&self, value);
     g_string_append(text, copy);
     template = skip_separator(&self, value, each->end);
   }
   append_template(&self, template, strchr(template, '\0'));
-  drop_trailing(text, " \t\n");
+  drop_trailing(text, lacks_semicolon(&self) ? "; \t\n" : " \t\n");
   if (!keep_comments(&self))
     return (pattern_fix){.refusal = "the code has a preprocessor directive in it"};
   take_replaced(&self);
