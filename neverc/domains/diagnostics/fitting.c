@@ -45,6 +45,14 @@ static void widen_to_line(draft *self) {
     self->range = (raw_range){at.start + (begin - at.text), at.start + (end + 1 - at.text), false};
 }
 
+// A statement that is a macro's argument may get its semicolon from the macro.
+static bool ends_with_argument(const code_piece *piece) {
+  source_position at = engine_source_position_of(piece->end);
+  const char *end = at.text + at.offset;
+  char next = *engine_lexeme_at(end, at.text + at.size).start;
+  return end[-1] != ';' && end[-1] != '}' && (next == ')' || next == ',');
+}
+
 static void fit_statement(draft *self, const code_piece *piece, const snippet *code) {
   self->piece = piece;
   self->range = range_of(piece);
@@ -58,6 +66,8 @@ static void fit_statement(draft *self, const code_piece *piece, const snippet *c
   }
   if (piece->need)
     text_enclose(self->text, piece->need);
+  if (g_str_has_suffix(self->text->str, ";") && ends_with_argument(piece))
+    g_string_truncate(self->text, self->text->len - 1);
 }
 
 // Whether `(int)strtol` or `!strcmp`, in place of a function, is about the call's result instead.

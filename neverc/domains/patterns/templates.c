@@ -205,14 +205,6 @@ static const char *why_count_matters(const pattern_match *match, reference_list 
   return NULL;
 }
 
-// A statement in a macro's argument may get its semicolon from the macro.
-static bool lacks_semicolon(const draft_fix *self) {
-  lexeme last = self->old.items[self->old.count - 1].text;
-  lexeme next = token_from(last.end, self->file.text + self->file.size);
-  return !lexeme_is(last, ";") && !lexeme_is(last, "}") &&
-         (lexeme_is(next, ")") || lexeme_is(next, ","));
-}
-
 // The comments that were not copied go ahead of the new text. Returns false at a directive.
 static bool keep_comments(draft_fix *self) {
   g_autoptr(GString) comments = g_string_new(NULL);
@@ -288,7 +280,7 @@ pattern_fix template_fix(const pattern_match *match, const char *template) {
     template = skip_separator(&self, value, each->end);
   }
   append_template(&self, template, strchr(template, '\0'));
-  drop_trailing(text, lacks_semicolon(&self) ? "; \t\n" : " \t\n");
+  drop_trailing(text, " \t\n");
   if (!keep_comments(&self))
     return (pattern_fix){.refusal = "the code has a preprocessor directive in it"};
   take_replaced(&self);
