@@ -74,6 +74,7 @@ REGISTER = """
     ctx.machine_pass(phases.MIR_PASS_PREEMIT, edit)
     ctx.object_pass(edit)
     ctx.ast_visitor("CharacterLiteral", fix)
+    ctx.pattern("table[$i]", fn=lambda frame, match: crawl(match))
     ctx.observer(phases.PREP_MACRO_DEFINE, "after", lambda frame: crawl(frame.macro, True), "SUM")
     ctx.interceptor(phases.DRIVER_EXECUTE_JOB, wrap)
 """
