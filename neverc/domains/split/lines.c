@@ -68,6 +68,9 @@ static GBytes *contents_of(const object_section *section) {
 }
 
 bool lines_restore(object_file *object, const GArray *lines) {
+  EACH_LIVE (object_section, section, object->sections)
+    if (section->header.sh_flags & SHF_COMPRESSED)
+      return false;
   object_section *info = model_find_section(object, ".debug_info");
   object_section *abbreviations = model_find_section(object, ".debug_abbrev");
   object_section *program = model_find_section(object, ".debug_line");

@@ -31,7 +31,7 @@ static const char *const WHOLE_UNIT_OPTIONS[] = {
     "-stack-usage-file", "-split-dwarf",
     // Their tables are of the whole unit, or cannot be merged.
     "-debug-info-macro", "-femulated-tls", "-fpseudo-probe-for-profiling", "-fbasic-block-",
-    "--crel", "--compress-debug-sections", NULL};
+    "--crel", "-compress-debug-sections", NULL};
 
 // A profile lets the inliner take callees of any size.
 static const char *const PROFILE_USE_OPTIONS[] = {
