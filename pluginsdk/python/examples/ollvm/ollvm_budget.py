@@ -21,19 +21,15 @@ REPEATED = ("sub", "bcf")
 # Other inputs warm up blocks that the training run left cool. So aim this far below the budget,
 # as long as that spares no more than a share of the profile's counters.
 MARGIN = 10
-MARGIN_COUNTERS = 0.09
+MARGIN_COUNTERS = 0.1
 # A block that runs only once is not hot, even if nothing runs more often.
 MIN_HOT_COUNT = 1.5
 
 
-def interpolate(curve: Curve, x: float) -> float:
-    """Geometrically, since counts fall by orders of magnitude. The ends are level."""
-    index = bisect_left(curve, x, key=lambda point: point[0])
-    if not 0 < index < len(curve):
-        return curve[min(index, len(curve) - 1)][1]
-    (left, before), (right, after) = curve[index - 1 : index + 1]
-    part = (x - left) / (right - left)
-    return float(before ** (1 - part) * after**part)
+def hot_count(curve: Curve, share: float) -> float:
+    """A count from which on blocks do at least this share of the work."""
+    index = bisect_left(curve, share, key=lambda point: point[0])
+    return curve[index][1] if index < len(curve) else 0
 
 
 def estimated_curve(counts: dict[IRBlock, float]) -> Curve:
@@ -51,7 +47,8 @@ def spare_hot_blocks(unit: Unit, percent: int) -> None:
     curve: Curve
     if summary := unit.module.profile_summary:
         curve = [(row.share, row.count) for row in summary]
-        margin_limit = interpolate([(r.counter_share, r.share) for r in summary], MARGIN_COUNTERS)
+        within = [row.share for row in summary if row.counter_share <= MARGIN_COUNTERS]
+        margin_limit = max(within, default=0)
     else:
         curve, margin_limit = estimated_curve(counts), 0
     rounds = unit.selection.iterations
@@ -64,6 +61,6 @@ def spare_hot_blocks(unit: Unit, percent: int) -> None:
             continue
         share = max(1 - affordable, min(1 - affordable / MARGIN, margin_limit))
         # Rounding must not tell apart the blocks that run equally often.
-        hot = max(interpolate(curve, share) * 0.999, MIN_HOT_COUNT)
+        hot = max(hot_count(curve, share) * 0.999, MIN_HOT_COUNT)
         code.spared = {block for block in code.function.blocks if counts[block] >= hot}
         code.spared_count = len(code.spared)

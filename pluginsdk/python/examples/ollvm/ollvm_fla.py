@@ -45,7 +45,7 @@ SKIPPED_PASSES = [
 
 
 class Flattener:
-    """Each state is a constant plus or minus a key, which is noise that differs from call to call."""
+    """Each state is a constant plus or minus a key: noise that differs from call to call."""
 
     def __init__(self, code: Code, b: IRBuilder, jumps: int) -> None:
         self.b = b
@@ -62,7 +62,7 @@ class Flattener:
     def encode(self, number: int) -> int:
         """It keeps clear of both ends of the number's range, to leave room for the key."""
         noise = 2 ** (NOISE_BITS - 2) + self.random.getrandbits(NOISE_BITS - 1)
-        return ((number << NOISE_BITS) + noise) * self.inverse % 2**32
+        return int(((number << NOISE_BITS) + noise) * self.inverse % 2**32)
 
     def dispatch(self, jumps: tuple[IRInstruction, ...], slots: list[IRInstruction]) -> None:
         b = self.b
@@ -75,7 +75,8 @@ class Flattener:
         for index, (jump, successors) in enumerate(zip(jumps, edges, strict=True)):
             b.position_before(jump)
             codes = [self.encode(numbers[each]) for each in successors]
-            chosen = b.select(jump.condition, *codes, "i32") if len(codes) == 2 else codes[0]
+            condition = jump.condition
+            chosen = b.select(condition, codes[0], codes[1], "i32") if condition else codes[0]
             # If all used the key alike, an optimiser would move that into the dispatcher.
             states.append((b.binary("sub" if index % 2 else "add", chosen, self.key()), jump.block))
             b.br(dispatcher)

@@ -7,11 +7,13 @@ stay in registers.
 
 from __future__ import annotations
 
+from neverc_plugin.objects import IRInstruction
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ollvm_pass import Code
 
-    from neverc_plugin.objects import IRBlock, IRBuilder
+    from neverc_plugin.objects import IRBlock, IRBuilder, IRValue
 
 
 def split_borders(code: Code, b: IRBuilder) -> set[IRBlock]:
@@ -48,6 +50,10 @@ def find_heads(blocks: list[IRBlock], outside: set[IRBlock]) -> dict[IRBlock, IR
     return {block: head_of(block) for block in blocks}
 
 
+def is_elsewhere(user: IRValue, block: IRBlock) -> bool:
+    return isinstance(user, IRInstruction) and (user.block != block or user.opcode == "phi")
+
+
 def demote_regions(code: Code, b: IRBuilder) -> dict[IRBlock, IRBlock]:
     """Passes in memory what is made inside a region and used elsewhere. Returns the heads."""
     outside = code.spared | split_borders(code, b)
@@ -61,6 +67,6 @@ def demote_regions(code: Code, b: IRBuilder) -> dict[IRBlock, IRBlock]:
             b.demote(phi)
     for block, head in heads.items():
         for inst in [*block.instructions] if block != head else ():
-            if any(user.block != block or user.opcode == "phi" for user in inst.users):
+            if any(is_elsewhere(user, block) for user in inst.users):
                 b.demote(inst)
     return heads
