@@ -22,6 +22,9 @@ void correlated(int a) { if (a) lock(&m); work(); if (a) unlock(&m); }
 void negated(int a) { if (a > 3) lock(&m); work(); if (!(a <= 3)) unlock(&m); }
 void flag(int a) { int held = 0; if (a) { lock(&m); held = 1; } work(); if (held) unlock(&m); }
 void by_global(void) { if (threaded) lock(&m); work(); if (threaded) unlock(&m); }
+void reworded(void) { if (threaded == 1) lock(&m); work(); if (threaded != 1) return; unlock(&m); }
+void to_zero(void) { if (threaded != 0) lock(&m); work(); if (threaded) unlock(&m); }
+void real(double d) { if (d > 0.5) lock(&m); work(); if (d > 0.5) unlock(&m); }
 void twice(void) { by_global(); by_global(); }
 void by_field(struct store *s) {
   if (s->shared) lock(&s->guard);

@@ -70,6 +70,7 @@ void wrapped(void) { dispose(malloc(1)); }
 char *filled(const char *s) { return __builtin_strcpy(malloc(9), s); }
 struct box by_value(void) { struct box b = {malloc(1)}; return b; }
 void in_member(void) { struct box b; b.content = malloc(1); keep(&b); }
+int once(void) { static FILE *file; if (!file) file = fopen("x", "r"); return fgetc(file); }
 int verbose;
 void by_global(void) { char *p = 0; if (verbose) p = malloc(1); keep(0); if (verbose) free(p); }
 void array(void) {

@@ -62,6 +62,16 @@ void callback(void) { apply(shell, getenv("A")); }
 static int handler(const char *p) { return system(p); }  // warning: 'system'
 struct { const char *name; int (*run)(const char *); } table[] = {{"a", puts}, {"b", handler}};
 void dispatch(int i) { table[i].run(getenv("A")); }
+static int hooked(const char *p) { return system(p); }  // warning: 'system'
+static int (*hook)(const char *);
+void install(void) { hook = hooked; }
+void through_hook(void) { hook(getenv("A")); }
+static void whole(struct job j) { system(j.line); }  // warning: 'system'
+void passed_whole(int fd) { struct job j; read(fd, j.line, 63); whole(j); }
+void format(char *, const char *, ...);
+void formatted(void) { format(out, "%s", getenv("A")); system(out); }  // warning: 'system'
+void second_word(void) { strtok(getenv("A"), " "); system(strtok(0, " ")); }  // warning: 'system'
+void one_byte(int fd) { unsigned char n; read(fd, &n, 1); memcpy(out, in, n); }  // warning: 'memcpy'
 void length(void) { memcpy(out, in, atoi(getenv("A"))); }  // warning: from 'getenv' reaches 'memcpy' unchecked
 void *size(int fd) { size_t n; read(fd, &n, sizeof n); return malloc(n * 4 + 1); }  // warning: 'malloc'
 void packet(int fd) {
@@ -108,6 +118,9 @@ void packet(int fd) {
   work();
   memcpy(out, in, h.size);
 }
+void roomy(int fd) { unsigned char n, b[256]; read(fd, &n, 1); read(fd, b, n); }
+void known(int fd) { int n; read(fd, &n, 4); switch (n) { case 4: case 8: memcpy(out, in, n); } }
+void unset(void) { char *p = getenv("A"); if (!p) system(p); }
 void count(int fd) { ssize_t n = read(fd, in, 64); if (n > 0) memcpy(out, in, n); }
 char *measured(void) { char *p = getenv("A"); return memcpy(malloc(strlen(p) + 1), p, strlen(p)); }
 """

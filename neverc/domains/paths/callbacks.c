@@ -3,6 +3,7 @@
 #include "domains/ast/kinds.h"
 #include "domains/ast/values.h"
 #include "domains/paths/references.h"
+#include "domains/paths/reports.h"
 #include "domains/paths/summaries.h"
 #include "host/plugin.h"
 #include "slots/sema.h"
@@ -208,6 +209,7 @@ NevercStatus sema_register_path_callback(scope_ref context,
     g_hash_table_insert(of_plugins, context->plugin, callbacks);
     subscription model = {
         .role = ROLE_OBSERVER, .when = NEVERC_WHEN_AFTER, .run = run_callbacks, .data = callbacks};
+    TRY(reports_register_rule(context->plugin));
     TRY(subscribe(PHASE_SEMA_ANALYZE, model, (NevercStringList){}));
   }
   g_array_append_val(callbacks, ((path_callback){*given, strings_copy(given->Only)}));

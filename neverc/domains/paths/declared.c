@@ -1,5 +1,6 @@
 #include "domains/paths/declared.h"
 
+#include "domains/paths/reports.h"
 #include "domains/paths/summaries.h"
 #include "host/scope.h"
 
@@ -61,6 +62,7 @@ NevercStatus declare_checker(const plugin *owner, const char *rule_name, const c
     TRY(rule_register(owner, &(NevercRuleDescriptor){.Name = rule_name, .Help = help}));
     TRY(rule_look_up(owner, rule_name, &made.rule));
   }
+  TRY(reports_register_rule(owner));
   summaries_announce();
   subscription model = {.role = ROLE_OBSERVER,
                         .when = NEVERC_WHEN_AFTER,

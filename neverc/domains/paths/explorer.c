@@ -15,7 +15,7 @@
 
 // For one function, with all that it calls. If the first number is not enough, it is explored
 // again, sparingly. Summaries get less, as one is made of every external function.
-enum { FIRST_STEPS = 20000, SPARING_STEPS = 100000, SUMMARY_SHARE = 4 };
+enum { FIRST_STEPS = 20000, SPARING_STEPS = 60000, SUMMARY_SHARE = 4 };
 
 static thread_local checker *running;
 static thread_local bool is_sparing;
@@ -81,8 +81,10 @@ void path_set(execution_path *path, fact changed) {
 void path_add_note(execution_path *path, const char *message, const void *subject) {
   if (!path->notes)
     path->notes = g_ptr_array_new();
-  g_ptr_array_add(path->notes, (void *)UNIQUE(path_note, unique_text("%s", message),
-                                              path->event->node, subject));
+  const path_note *note = UNIQUE(path_note, unique_text("%s", message), path->event->node ?: path->event->function, subject);
+  // The analyser would take a repeated step for a loop, and end the path.
+  if (!g_ptr_array_find(path->notes, note, NULL))
+    g_ptr_array_add(path->notes, (void *)note);
 }
 
 bool paths_wants(path_event_kind kind, facts_ref facts, const ast_node *subject) {

@@ -2,6 +2,7 @@
 
 #include "domains/ast/kinds.h"
 #include "domains/ast/values.h"
+#include "domains/paths/places.h"
 #include "domains/paths/references.h"
 
 enum { MAX_TARGETS = 32 };
@@ -50,7 +51,7 @@ static GPtrArray *initializers_at(const path_value *address) {
   GPtrArray *found = g_ptr_array_new();
   if (address->kind == VALUE_VARIABLE) {
     const ast_node *variable = node_part(address->declaration, AST_DEFINITION);
-    if (variable && g_strcmp0(node_value(variable, AST_STORAGE_DURATION).text, "automatic") != 0)
+    if (variable && !variable_is_automatic(variable))
       g_ptr_array_add(found, node_part(variable, AST_INITIALIZER));
   } else if (address->kind == VALUE_FIELD || address->kind == VALUE_ELEMENT) {
     g_autoptr(GPtrArray) outer = initializers_at(address->base);
@@ -63,20 +64,18 @@ static GPtrArray *initializers_at(const path_value *address) {
   return found;
 }
 
-static ast_node *function_named_by(ast_node *initializer) {
-  ast_node *name = initializer ? node_part(initializer, AST_UNCAST) : NULL;
-  if (name && node_is(name, NODE_UnaryOperator))
-    name = node_part(node_part(name, AST_OPERAND), AST_UNCAST);
-  ast_node *named = name ? node_part(name, AST_DECLARATION) : NULL;
-  return named && node_is(named, NODE_FunctionDecl) ? first_declaration(named) : NULL;
-}
-
 void load_from_function_table(execution_path *path) {
   const path_event *load = path->event;
   bool is_unknown = load->value->kind == VALUE_UNKNOWN || load->value->base == load->address;
   if (!is_unknown || !load_may_read_function_table(load->node))
     return;
   g_autoptr(GPtrArray) initializers = initializers_at(load->address);
+  const path_value *root = place_root(load->address);
+  if (root->kind == VALUE_VARIABLE && !variable_is_automatic(root->declaration) && load->address->declaration) {
+    GPtrArray *assigned = g_hash_table_lookup(unit_references()->assigned, first_declaration(load->address->declaration));
+    if (assigned)
+      g_ptr_array_extend(initializers, assigned, NULL, NULL);
+  }
   g_autoptr(GPtrArray) targets = g_ptr_array_new();
   for (guint i = 0; i < initializers->len && targets->len <= MAX_TARGETS; i++) {
     ast_node *function = function_named_by(first_element(initializers->pdata[i]));

@@ -1,5 +1,5 @@
-// The analyser does not know what a global holds. For a pointer to a function, the initialiser is
-// taken at its word, so that calls through handlers and tables of operations are followed.
+// The analyser does not know what a global holds. For a pointer to a function, it is taken to be
+// one that the unit puts there, so that calls through hooks and tables of operations are followed.
 #pragma once
 
 #include "domains/paths/explorer.h"

@@ -32,6 +32,11 @@ static const library_group GROUPS[] = {
 };
 
 void library_add_forms(form_table *forms, bool with_data) {
+  if (with_data) {
+    // It remembers its text.
+    forms_add(forms, (call_form){.role = FORM_COPY, .function = "strtok", .x = "%0*", .y = "@strtok*"});
+    forms_add(forms, (call_form){.role = FORM_COPY, .function = "strtok", .x = "@strtok*", .y = "%r*"});
+  }
   for (const library_group *group = GROUPS; group < GROUPS + G_N_ELEMENTS(GROUPS); group++) {
     g_auto(GStrv) names = g_strsplit(group->functions, " ", 0);
     int before = (int)strcspn(group->form, "f");

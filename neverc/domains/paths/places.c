@@ -2,6 +2,7 @@
 
 #include "domains/ast/kinds.h"
 #include "domains/ast/values.h"
+#include "domains/paths/references.h"
 #include "host/task.h"
 #include "job/job.h"
 #include "slots/ast.h"
@@ -37,7 +38,7 @@ static const char *variable_name(const path_value *variable) {
     if (parameters.items[i].node == declaration)
       return unique_text("%%%zu", i);
   const char *name = node_name(declaration) ?: "";
-  if (g_strcmp0(node_value(declaration, AST_STORAGE_DURATION).text, "automatic") == 0)
+  if (variable_is_automatic(declaration))
     return unique_text("%s#%u", name, variable->id);
   if (g_strcmp0(node_value(declaration, AST_LINKAGE).text, "external") == 0)
     return unique_text("@%s", name);

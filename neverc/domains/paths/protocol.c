@@ -37,46 +37,78 @@ static bool is_uninvolved(void *data, ast_node *node) {
   return !used || !g_hash_table_contains(data, first_declaration(used));
 }
 
-static bool is_local(void *, ast_node *node) {
+static bool is_followed_exactly(void *, ast_node *node) {
   const ast_node *used = node_part(node, AST_DECLARATION);
-  return g_strcmp0(node_value(node, AST_OPERATOR).text, "*") != 0 &&
+  return !type_flag(node_type(node), AST_IS_FLOATING) && g_strcmp0(node_value(node, AST_OPERATOR).text, "*") != 0 &&
          (!used || node_is(used, NODE_EnumConstantDecl) ||
-          g_strcmp0(node_value(used, AST_STORAGE_DURATION).text, "automatic") == 0);
+          variable_is_automatic(used));
 }
 
-// The analyser follows local variables exactly, but forgets all else at an unknown call.
-static bool is_forgettable_guard(const protocol *self, const path_step *step, unsigned depth) {
-  if (step->kind != STEP_BRANCH || !step->was_open || !step->condition ||
-      node_walk(step->condition, true, is_local, NULL))
-    return false;
+// The analyser follows local integers and pointers exactly, but forgets what an unknown call can
+// reach, and knows nothing of real numbers.
+static bool is_forgettable_test(const path_step *step) {
+  return step->kind == STEP_BRANCH && step->was_open && step->condition &&
+         !node_walk(step->condition, true, is_followed_exactly, NULL);
+}
+
+// The code that depends on the test, or null for a loop or a switch.
+static ast_node *guarded_by(const path_step *step, unsigned depth) {
   ast_node *guarded = step->node;
   while (node_is(guarded, NODE_Expr) && node_parent(guarded) &&
          !node_is(node_parent(guarded), NODE_CompoundStmt))
     guarded = node_parent(guarded);
   if (node_is_loop(guarded) || node_is(guarded, NODE_SwitchStmt))
-    return false;
+    return NULL;
   // A wrapper may guard its call by returning early.
-  bool is_wrapper = depth > 0 && g_hash_table_contains(unit_references()->small,
-                                                       first_declaration(step->function));
-  return !node_walk(is_wrapper ? step->function : guarded, true, is_uninvolved, self->involved);
+  bool is_wrapper = depth > 0 && g_hash_table_contains(unit_references()->small, first_declaration(step->function));
+  return is_wrapper ? step->function : guarded;
+}
+
+static bool is_inside(const ast_node *node, const ast_node *outer) {
+  while (node && node != outer)
+    node = node_parent(node);
+  return node != NULL;
+}
+
+// The same text for `!a`, `a == 0` and `a != 0`, and for `a < b` and `a >= b`.
+static const char *plain_test(const ast_node *condition, bool *answer) {
+  const ast_node *test = node_part(condition, AST_UNCAST);
+  const char *spelling = node_value(test, AST_OPERATOR).text ?: "?";
+  if (g_str_equal(spelling, "!")) {
+    *answer = !*answer;
+    return plain_test(node_part(test, AST_OPERAND), answer);
+  }
+  comparison relation = COMPARE_EQUAL;
+  if (comparison_parse(spelling, &relation) != strlen(spelling))
+    return node_text(test);
+  const ast_node *left = node_part(test, AST_LEFT), *right = node_part(test, AST_RIGHT);
+  if (relation <= COMPARE_UNEQUAL && node_flag(node_part(right, AST_UNCAST), AST_IS_NULL)) {
+    *answer ^= relation == COMPARE_EQUAL;
+    return plain_test(left, answer);
+  }
+  comparison plain = MIN(relation, comparison_negated(relation));
+  *answer ^= plain != relation;
+  return unique_text("%s %s %s", node_text(left), comparison_text(plain), node_text(right));
 }
 
 bool path_is_inconsistent(const protocol *self, const execution_path *path) {
   g_autoptr(GArray) steps = path_steps(path);
-  g_autoptr(GHashTable) answers = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) guards = g_hash_table_new(NULL, NULL);
   for (guint i = 0, depth = 0; i < steps->len; i++) {
     const path_step *step = &g_array_index(steps, path_step, i);
     depth += (step->kind == STEP_CALL) - (step->kind == STEP_RETURN);
-    if (!is_forgettable_guard(self, step, depth))
+    ast_node *guarded = is_forgettable_test(step) ? guarded_by(step, depth) : NULL;
+    if (!guarded)
       continue;
-    const ast_node *tested = node_part(step->condition, AST_UNCAST);
     bool answer = step->is_true;
-    for (; g_strcmp0(node_value(tested, AST_OPERATOR).text, "!") == 0; answer = !answer)
-      tested = node_part(node_part(tested, AST_OPERAND), AST_UNCAST);
-    const char *text = node_text(tested);
-    if (g_hash_table_contains(answers, unique_text("%d%s", !answer, text)))
+    const char *text = plain_test(step->condition, &answer);
+    bool is_guard = !node_walk(guarded, true, is_uninvolved, self->involved);
+    // Testing again under a lock is meant to see a change.
+    const ast_node *earlier = g_hash_table_lookup(guards, unique_text("%d%s", !answer, text));
+    if (earlier && (is_guard || !is_inside(guarded, earlier)))
       return true;
-    g_hash_table_add(answers, (void *)unique_text("%d%s", answer, text));
+    if (is_guard)
+      g_hash_table_insert(guards, (void *)unique_text("%d%s", answer, text), guarded);
   }
   return false;
 }

@@ -62,7 +62,7 @@ typedef struct protocol {
 
 void hold_set(execution_path *path, const char *key, path_value *subject, hold changed);
 bool form_acquires_value(const call_form *form, const ast_node *callee);
-// Whether the path has answered one test in two ways, acquiring or releasing by only one of them.
+// Whether the path has acquired or released by one answer to a test, and then gone by the other.
 bool path_is_inconsistent(const protocol *self, const execution_path *path);
 // The name of the function that a call node calls, or its text.
 const char *callee_text(const ast_node *call);

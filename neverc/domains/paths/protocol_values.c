@@ -137,6 +137,10 @@ static bool is_out_parameter(path_value *address) {
 
 void values_store(protocol *self, execution_path *path) {
   const path_event *store = path->event;
+  // To the analyser nothing escapes into a function's static variable.
+  const path_value *root = place_root(store->address);
+  if (root->kind == VALUE_VARIABLE && !variable_is_automatic(root->declaration))
+    path->facts = value_escape(self, path->facts, place_root(store->value), ESCAPE_INDIRECTLY);
   EACH_FACT (each, path->facts) {
     hold held = *(const hold *)each->data;
     self->has_effect |=

@@ -19,6 +19,18 @@ ast_node *function_definition(const ast_node *function) {
   return definition && node_part(definition, AST_BODY) ? definition : NULL;
 }
 
+ast_node *function_named_by(ast_node *expression) {
+  ast_node *name = expression ? node_part(expression, AST_UNCAST) : NULL;
+  if (name && node_is(name, NODE_UnaryOperator))
+    name = node_part(node_part(name, AST_OPERAND), AST_UNCAST);
+  ast_node *named = name ? node_part(name, AST_DECLARATION) : NULL;
+  return named && node_is(named, NODE_FunctionDecl) ? first_declaration(named) : NULL;
+}
+
+bool variable_is_automatic(const ast_node *variable) {
+  return g_strcmp0(node_value(variable, AST_STORAGE_DURATION).text, "automatic") == 0;
+}
+
 bool function_is_external(const ast_node *function) {
   return g_strcmp0(node_value(function, AST_LINKAGE).text, "external") == 0;
 }
@@ -37,17 +49,36 @@ typedef struct scan {
   size_t size;
 } scan;
 
+static GPtrArray *list_in(GHashTable *lists, ast_node *key) {
+  GPtrArray *list = g_hash_table_lookup(lists, key);
+  if (!list)
+    g_hash_table_insert(lists, key, list = g_ptr_array_new());
+  return list;
+}
+
+static void note_assignment(references *found, const ast_node *assignment) {
+  ast_node *value = node_part(assignment, AST_RIGHT);
+  ast_node *function = function_named_by(value);
+  ast_node *target = node_part(node_part(node_part(assignment, AST_LEFT), AST_UNCAST), AST_DECLARATION);
+  if (!function || !target || variable_is_automatic(target))
+    return;
+  g_ptr_array_add(list_in(found->assigned, first_declaration(target)), value);
+  if (node_is(target, NODE_VarDecl))
+    g_ptr_array_add(list_in(found->users, function), first_declaration(target));
+  found->has_function_tables = true;
+}
+
 static bool note_reference(void *data, ast_node *node) {
   scan *self = data;
   self->size += node_is_loop(node) && !node_is(node, NODE_DoStmt) ? SMALL_BODY : 1;
+  if (node_flag(node, AST_IS_ASSIGNMENT))
+    note_assignment(self->found, node);
   ast_node *used = node_is(node, NODE_VarDecl) ? node
                    : node_is(node, NODE_Expr)  ? node_part(node, AST_DECLARATION)
                                                : NULL;
   if (!used || (used = first_declaration(used)) == self->user)
     return true;
-  GPtrArray *users = g_hash_table_lookup(self->found->users, used);
-  if (!users)
-    g_hash_table_insert(self->found->users, used, users = g_ptr_array_new());
+  GPtrArray *users = list_in(self->found->users, used);
   if (!users->len || users->pdata[users->len - 1] != self->user)
     g_ptr_array_add(users, self->user);
   self->found->has_function_tables |=
@@ -85,7 +116,8 @@ static void find_references(references *self) {
   *self = (references){
       .functions = g_ptr_array_new(),
       .users = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
-      .small = g_hash_table_new(NULL, NULL)};
+      .assigned = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+ .small = g_hash_table_new(NULL, NULL)};
   g_autoptr(GPtrArray) defined = g_ptr_array_new();
   for (ast_node *each = NULL; (each = engine_ast_next_top_level(each));) {
     bool is_function = node_is(each, NODE_FunctionDecl) && function_definition(each) == each;
@@ -110,6 +142,7 @@ static void release_references(void *state) {
   g_ptr_array_unref(self->functions);
   g_hash_table_unref(self->users);
   g_hash_table_unref(self->small);
+  g_hash_table_unref(self->assigned);
 }
 
 const references *unit_references(void) {

@@ -11,7 +11,9 @@ typedef struct references {
   GHashTable *users;
   // The first declarations of the functions whose bodies are short, and have no loop.
   GHashTable *small;
-  // Whether a global's initialiser has the address of a function.
+  // From a variable or field to a GPtrArray of the expressions that assign a function to it.
+  GHashTable *assigned;
+  // Whether there is one of those, or a global's initialiser has the address of a function.
   bool has_function_tables;
 } references;
 
@@ -27,6 +29,9 @@ GHashTable *external_functions(void);
 ast_node *first_declaration(const ast_node *declaration);
 // The definition that has the function's body, or null.
 ast_node *function_definition(const ast_node *function);
+bool variable_is_automatic(const ast_node *variable);
+// The function that an expression such as `f` or `&f` names, or null. It may be given null.
+ast_node *function_named_by(ast_node *expression);
 bool function_is_external(const ast_node *function);
 // As a programmer would call it: `memcpy` for `__builtin___memcpy_chk`. It is in result memory.
 const char *function_plain_name(const ast_node *function);

@@ -168,11 +168,20 @@ void path_report_now(const execution_path *path, const plugin *owner, const rule
     report_submit(report_draft(path, subject), owner, broken, place, message);
 }
 
+#define TOO_MANY_PATHS "too-many-paths"
+
+static const rule *limit_rule(const plugin *owner) {
+  return rule_with_tag(result_printf("%s:" TOO_MANY_PATHS, owner->descriptor.Id));
+}
+
+NevercStatus reports_register_rule(const plugin *owner) {
+  NevercRuleDescriptor limit = {.Name = TOO_MANY_PATHS, .Help = "Names the functions that were checked only in part", .Severity = NEVERC_RULE_REMARK};
+  return limit_rule(owner) ? OK : rule_register(owner, &limit);
+}
+
 void report_too_many_paths(const plugin *owner, const ast_node *function) {
-  path_report *self = new_report();
-  report_submit(self, owner, NULL, place_of_node(function),
+  report_submit(new_report(), owner, limit_rule(owner), place_of_node(function),
                 unique_text("'%s' has too many paths to check all", node_name(function)));
-  self->head.level = SEVERITY_REMARK;
 }
 
 // What is in other units comes last.

@@ -20,6 +20,8 @@ bool report_is_known(const rule *broken, source_place place, const char *message
 // Drafts and submits, unless such a report is known.
 void path_report_now(const execution_path *path, const plugin *owner, const rule *broken,
                      source_place place, const char *message, const void *subject);
+// Every plugin with a path checker has a rule for this remark, so that users can turn it off.
+NevercStatus reports_register_rule(const plugin *owner);
 void report_too_many_paths(const plugin *owner, const ast_node *function);
 
 // Each path_step so far, the earliest first. The caller frees them.

@@ -87,6 +87,25 @@ static void report_flow(taint_checker *self, const execution_path *path, const c
   report_submit(draft, self->rule->owner, self->rule, place, message);
 }
 
+// A null pointer and a known number are harmless, and so is a number whose type alone makes it fit
+// the call's first array, or without one, keeps it small.
+static bool is_harmless(const execution_path *path, const path_value *value) {
+  const path_event *call = path->event;
+  uint64_t bounds[2];
+  bool is_signed = false;
+  if (value->is_pointer)
+    return !engine_path_assume(path->state, value, COMPARE_UNEQUAL, engine_path_constant(0));
+  if (!engine_path_bounds(path->state, value, bounds, &is_signed))
+    return false;
+  uint64_t room = call->calls_library ? UINT16_MAX : 0;
+  for (size_t i = call->argument_count; i-- > 0;) {
+    const ast_type *type = node_type(node_part(call_argument(call, i), AST_UNCAST));
+    if (call->arguments[i]->is_pointer)
+      room = type_flag(type, AST_IS_ARRAY) && type_flag(type, AST_HAS_SIZE) ? type_value(type, AST_SIZE).number : 0;
+  }
+  return bounds[0] == bounds[1] || MAX(bounds[0], bounds[1]) <= room;
+}
+
 static void before_call(taint_checker *self, const execution_path *path) {
   EACH_FORM (form, self->forms, path->event->callee) {
     call_operands operands = form->role == FORM_SINK
@@ -94,7 +113,10 @@ static void before_call(taint_checker *self, const execution_path *path) {
                                  : (call_operands){};
     for (size_t i = 0; i < operands.count; i++) {
       call_operand each = operands.items[i];
-      for (const taint *found = taint_of_operand(path, each); found; found = found->rest)
+      const taint *found = taint_of_operand(path, each);
+      if (found && each.value && !*each.steps && is_harmless(path, each.value))
+        continue;
+      for (; found; found = found->rest)
         report_flow(self, path, form, found->origin, each.value && !each.value->is_pointer);
     }
   }
@@ -189,17 +211,18 @@ static void equate(execution_path *path, const call_form *form) {
   }
 }
 
-// An unknown function that is given text and returns text, such as `xstrdup`, may have copied it.
+// An unknown function that is given text may have copied it: to its result, as `xstrdup` does, or
+// if it is like `sprintf`, to its first argument.
 static void guess_copy(execution_path *path) {
   const path_event *call = path->event;
-  if (call->calls_library || call->was_followed || !call->callee ||
-      !points_to_bytes(node_type(call->node)))
+  if (call->calls_library || call->was_followed || !call->callee || !call->argument_count)
     return;
-  for (size_t i = 0; i < call->argument_count; i++) {
-    const taint *copied = points_to_bytes(node_type(call_argument(call, i)))
-                              ? taint_of_value(path->facts, call->arguments[i])
-                              : NULL;
-    marks_add(path, place_of_value(call->value, ""), copied);
+  const ast_type *first = node_type(call_argument(call, 0));
+  bool formats = type_flag(node_type(call->callee), AST_IS_VARIADIC) && points_to_bytes(first) && is_writable(pointee_of(first));
+  path_value *target = formats ? call->arguments[0] : points_to_bytes(node_type(call->node)) ? call->value : NULL;
+  for (size_t i = formats; target && i < call->argument_count; i++) {
+    const taint *copied = points_to_bytes(node_type(call_argument(call, i))) ? taint_of_value(path->facts, call->arguments[i]) : NULL;
+    marks_add(path, place_of_value(target, ""), copied);
     note_copy(path, copied);
   }
 }
@@ -288,12 +311,23 @@ static void summarise_exit(taint_checker *self, const execution_path *path) {
   }
 }
 
+// A struct that is passed by value takes its marks along.
+static void enter(execution_path *path) {
+  ast_values parameters = node_values(path->event->function, AST_PARAMETERS);
+  for (size_t i = 0; i < path->event->argument_count && i < parameters.count; i++)
+    if (path->event->arguments[i]->kind == VALUE_COPY)
+      marks_copy(path, path->facts, place_of_value(path->event->arguments[i], ""),
+                 place_of_value(engine_path_value_of(path->state, parameters.items[i].node), ""));
+}
+
 static void on_event(checker *base, execution_path *path) {
   taint_checker *self = (taint_checker *)base;
   switch (path->event->kind) {
   case EVENT_ENTER:
     if (path->event->depth == 0)
       self->function = unique_text("%s", node_name(path->event->function));
+    else
+      enter(path);
     break;
   case EVENT_BEFORE_CALL: before_call(self, path); break;
   case EVENT_AFTER_CALL: after_call(self, path); break;
@@ -314,7 +348,7 @@ static bool wants(checker *base, path_event_kind kind, facts_ref facts, const as
     return facts || (kind != EVENT_LOAD && kind != EVENT_SWEEP);
   if (kind == EVENT_AFTER_CALL && *forms_of(((taint_checker *)base)->forms, subject))
     return true;
-  return facts && kind != EVENT_ENTER && kind != EVENT_RETURN;
+  return facts &&  kind != EVENT_RETURN;
 }
 
 static void treat_call(checker *base, const path_event *call, call_treatment *treatment) {

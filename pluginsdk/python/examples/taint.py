@@ -8,7 +8,7 @@ from neverc_plugin.objects import Context
 
 SOURCES = ["getenv", "secure_getenv", "read(_, x)", "pread(_, x)", "recv(_, x)", "recvfrom(_, x)"]
 COMMANDS = ["system", "popen(x)", "execl(x)", "execlp(x)", "execv(x)", "execvp(x)"]
-SIZES = ["malloc", "calloc", "alloca", "realloc(_, x)", "snprintf(_, x)"]
+SIZES = ["malloc", "calloc", "alloca", "realloc(_, x)", "snprintf(_, x)", "fread(_, _, x)"]
 COPIES = ["memcpy", "memmove", "memset", "strncpy", "strncat", "read", "pread", "recv", "write"]
 OPTIONS = {
     "--taint-source": "A function that gives input, as a name or as in 'fgets(x)'",
