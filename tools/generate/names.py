@@ -114,6 +114,8 @@ NAME_SETS = (
     NameSet("TaskKind", [defined("task_kind_name")], "CORE.GetTaskKind"),
     NameSet("Moment", [defined("scope_moment")], "CORE.GetWhen"),
     documented_set("RemarkKind", "DIAGNOSTICS.GetRemarkKind"),
+    NameSet("PathEvent", [defined("sema_get_path_event")], "SEMA.GetPathEvent"),
+    NameSet("SymbolicValueKind", [defined("sema_get_value_kind")], "SEMA.GetValueKind"),
     NameSet("JobKind", [defined("JOB_KINDS")], "DRIVER.GetJobKind"),
     documented_set("InputStep", "NevercInputFile.Steps"),
     documented_set("ConditionalDirective", "NevercConditional.Directive"),

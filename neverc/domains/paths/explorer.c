@@ -81,7 +81,8 @@ void path_set(execution_path *path, fact changed) {
 void path_add_note(execution_path *path, const char *message, const void *subject) {
   if (!path->notes)
     path->notes = g_ptr_array_new();
-  const path_note *note = UNIQUE(path_note, unique_text("%s", message), path->event->node ?: path->event->function, subject);
+  const path_note *note = UNIQUE(path_note, unique_text("%s", message),
+                                 path->event->node ?: path->event->function, subject);
   // The analyser would take a repeated step for a loop, and end the path.
   if (!g_ptr_array_find(path->notes, note, NULL))
     g_ptr_array_add(path->notes, (void *)note);

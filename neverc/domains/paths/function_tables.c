@@ -71,8 +71,10 @@ void load_from_function_table(execution_path *path) {
     return;
   g_autoptr(GPtrArray) initializers = initializers_at(load->address);
   const path_value *root = place_root(load->address);
-  if (root->kind == VALUE_VARIABLE && !variable_is_automatic(root->declaration) && load->address->declaration) {
-    GPtrArray *assigned = g_hash_table_lookup(unit_references()->assigned, first_declaration(load->address->declaration));
+  if (root->kind == VALUE_VARIABLE && !variable_is_automatic(root->declaration) &&
+      load->address->declaration) {
+    GPtrArray *assigned = g_hash_table_lookup(unit_references()->assigned,
+                                              first_declaration(load->address->declaration));
     if (assigned)
       g_ptr_array_extend(initializers, assigned, NULL, NULL);
   }

@@ -34,8 +34,10 @@ static const library_group GROUPS[] = {
 void library_add_forms(form_table *forms, bool with_data) {
   if (with_data) {
     // It remembers its text.
-    forms_add(forms, (call_form){.role = FORM_COPY, .function = "strtok", .x = "%0*", .y = "@strtok*"});
-    forms_add(forms, (call_form){.role = FORM_COPY, .function = "strtok", .x = "@strtok*", .y = "%r*"});
+    forms_add(forms,
+              (call_form){.role = FORM_COPY, .function = "strtok", .x = "%0*", .y = "@strtok*"});
+    forms_add(forms,
+              (call_form){.role = FORM_COPY, .function = "strtok", .x = "@strtok*", .y = "%r*"});
   }
   for (const library_group *group = GROUPS; group < GROUPS + G_N_ELEMENTS(GROUPS); group++) {
     g_auto(GStrv) names = g_strsplit(group->functions, " ", 0);

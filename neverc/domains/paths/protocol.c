@@ -39,9 +39,9 @@ static bool is_uninvolved(void *data, ast_node *node) {
 
 static bool is_followed_exactly(void *, ast_node *node) {
   const ast_node *used = node_part(node, AST_DECLARATION);
-  return !type_flag(node_type(node), AST_IS_FLOATING) && g_strcmp0(node_value(node, AST_OPERATOR).text, "*") != 0 &&
-         (!used || node_is(used, NODE_EnumConstantDecl) ||
-          variable_is_automatic(used));
+  return !type_flag(node_type(node), AST_IS_FLOATING) &&
+         g_strcmp0(node_value(node, AST_OPERATOR).text, "*") != 0 &&
+         (!used || node_is(used, NODE_EnumConstantDecl) || variable_is_automatic(used));
 }
 
 // The analyser follows local integers and pointers exactly, but forgets what an unknown call can
@@ -60,7 +60,8 @@ static ast_node *guarded_by(const path_step *step, unsigned depth) {
   if (node_is_loop(guarded) || node_is(guarded, NODE_SwitchStmt))
     return NULL;
   // A wrapper may guard its call by returning early.
-  bool is_wrapper = depth > 0 && g_hash_table_contains(unit_references()->small, first_declaration(step->function));
+  bool is_wrapper = depth > 0 && g_hash_table_contains(unit_references()->small,
+                                                       first_declaration(step->function));
   return is_wrapper ? step->function : guarded;
 }
 

@@ -59,7 +59,8 @@ static GPtrArray *list_in(GHashTable *lists, ast_node *key) {
 static void note_assignment(references *found, const ast_node *assignment) {
   ast_node *value = node_part(assignment, AST_RIGHT);
   ast_node *function = function_named_by(value);
-  ast_node *target = node_part(node_part(node_part(assignment, AST_LEFT), AST_UNCAST), AST_DECLARATION);
+  ast_node *target =
+      node_part(node_part(node_part(assignment, AST_LEFT), AST_UNCAST), AST_DECLARATION);
   if (!function || !target || variable_is_automatic(target))
     return;
   g_ptr_array_add(list_in(found->assigned, first_declaration(target)), value);
@@ -117,7 +118,7 @@ static void find_references(references *self) {
       .functions = g_ptr_array_new(),
       .users = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
       .assigned = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
- .small = g_hash_table_new(NULL, NULL)};
+      .small = g_hash_table_new(NULL, NULL)};
   g_autoptr(GPtrArray) defined = g_ptr_array_new();
   for (ast_node *each = NULL; (each = engine_ast_next_top_level(each));) {
     bool is_function = node_is(each, NODE_FunctionDecl) && function_definition(each) == each;

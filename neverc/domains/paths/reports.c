@@ -175,7 +175,9 @@ static const rule *limit_rule(const plugin *owner) {
 }
 
 NevercStatus reports_register_rule(const plugin *owner) {
-  NevercRuleDescriptor limit = {.Name = TOO_MANY_PATHS, .Help = "Names the functions that were checked only in part", .Severity = NEVERC_RULE_REMARK};
+  NevercRuleDescriptor limit = {.Name = TOO_MANY_PATHS,
+                                .Help = "Names the functions that were checked only in part",
+                                .Severity = NEVERC_RULE_REMARK};
   return limit_rule(owner) ? OK : rule_register(owner, &limit);
 }
 

@@ -101,7 +101,9 @@ static bool is_harmless(const execution_path *path, const path_value *value) {
   for (size_t i = call->argument_count; i-- > 0;) {
     const ast_type *type = node_type(node_part(call_argument(call, i), AST_UNCAST));
     if (call->arguments[i]->is_pointer)
-      room = type_flag(type, AST_IS_ARRAY) && type_flag(type, AST_HAS_SIZE) ? type_value(type, AST_SIZE).number : 0;
+      room = type_flag(type, AST_IS_ARRAY) && type_flag(type, AST_HAS_SIZE)
+                 ? type_value(type, AST_SIZE).number
+                 : 0;
   }
   return bounds[0] == bounds[1] || MAX(bounds[0], bounds[1]) <= room;
 }
@@ -218,10 +220,15 @@ static void guess_copy(execution_path *path) {
   if (call->calls_library || call->was_followed || !call->callee || !call->argument_count)
     return;
   const ast_type *first = node_type(call_argument(call, 0));
-  bool formats = type_flag(node_type(call->callee), AST_IS_VARIADIC) && points_to_bytes(first) && is_writable(pointee_of(first));
-  path_value *target = formats ? call->arguments[0] : points_to_bytes(node_type(call->node)) ? call->value : NULL;
+  bool formats = type_flag(node_type(call->callee), AST_IS_VARIADIC) && points_to_bytes(first) &&
+                 is_writable(pointee_of(first));
+  path_value *target = formats                                  ? call->arguments[0]
+                       : points_to_bytes(node_type(call->node)) ? call->value
+                                                                : NULL;
   for (size_t i = formats; target && i < call->argument_count; i++) {
-    const taint *copied = points_to_bytes(node_type(call_argument(call, i))) ? taint_of_value(path->facts, call->arguments[i]) : NULL;
+    const taint *copied = points_to_bytes(node_type(call_argument(call, i)))
+                              ? taint_of_value(path->facts, call->arguments[i])
+                              : NULL;
     marks_add(path, place_of_value(target, ""), copied);
     note_copy(path, copied);
   }
@@ -348,7 +355,7 @@ static bool wants(checker *base, path_event_kind kind, facts_ref facts, const as
     return facts || (kind != EVENT_LOAD && kind != EVENT_SWEEP);
   if (kind == EVENT_AFTER_CALL && *forms_of(((taint_checker *)base)->forms, subject))
     return true;
-  return facts &&  kind != EVENT_RETURN;
+  return facts && kind != EVENT_RETURN;
 }
 
 static void treat_call(checker *base, const path_event *call, call_treatment *treatment) {

@@ -17,6 +17,15 @@ RemarkKind = Literal[
     'analysis', 'missed', 'passed'
 ]
 
+PathEvent = Literal[
+    'after_call', 'before_call', 'dead', 'enter', 'escape', 'load', 'return', 'store'
+]
+
+SymbolicValueKind = Literal[
+    'constant', 'copy', 'element', 'expression', 'field', 'function', 'list', 'symbol', 'unknown',
+    'unnamed', 'variable'
+]
+
 JobKind = Literal[
     'assemble', 'command', 'compile', 'link'
 ]
