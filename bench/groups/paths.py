@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bench.harness import Bench, Row, Work, at_most
+from bench.harness import Bench, Command, Row, Work, at_most
 from tools.debian import source_package
 from tools.project import ROOT
 
@@ -34,7 +34,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     sources = [
         source_package("lua5.4") / "src" / name for name in ("lauxlib.c", "liolib.c", "loadlib.c")
     ]
-    alone = [[bench.neverc, "--analyze", path] for path in sources]
+    alone: list[Command] = [[bench.neverc, "--analyze", path] for path in sources]
     for title, plugin in (
         ("`resource_leaks.py`", EXAMPLES / "resource_leaks.py"),
         ("`taint.py`", EXAMPLES / "taint.py"),

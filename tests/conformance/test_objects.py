@@ -73,6 +73,7 @@ REGISTER = """
     ctx.function_pass(phases.IR_PASS_PRE_OPT, edit)
     ctx.machine_pass(phases.MIR_PASS_PREEMIT, edit)
     ctx.object_pass(edit)
+    ctx.on_path("load", lambda frame, path: crawl(path), only="table")
     ctx.ast_visitor("CharacterLiteral", fix)
     ctx.pattern("table[$i]", fn=lambda frame, match: crawl(match))
     ctx.observer(phases.PREP_MACRO_DEFINE, "after", lambda frame: crawl(frame.macro, True), "SUM")

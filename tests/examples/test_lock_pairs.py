@@ -64,7 +64,9 @@ int guarded(int a) {
   return 0;
 }
 static void on_cancel(void *p) { unlock(p); }
-void cancels(void) { lock(&m); pthread_cleanup_push(on_cancel, &m); work(); pthread_cleanup_pop(1); }
+void cancels(void) {
+  lock(&m); pthread_cleanup_push(on_cancel, &m); work(); pthread_cleanup_pop(1);
+}
 static void take(mutex *p) { if (lock(p)) abort(); }
 static void drop(mutex *p) { unlock(p); }
 void wrapped(void) { take(&m); total++; drop(&m); }

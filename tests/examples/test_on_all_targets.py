@@ -389,7 +389,10 @@ def lock_pairs(trial):
 
 @example
 def taint(trial):
-    source = 'char *getenv(const char *); int system(const char *); int f(void) { return system(getenv("A")); }'
+    source = """
+        char *getenv(const char *); int system(const char *);
+        int f(void) { return system(getenv("A")); }
+    """
     assert "reaches 'system'" in trial.compile(source)
 
 

@@ -38,10 +38,18 @@ void by_bytes(struct job *to) {
   system(to->command);  // warning: 'system'
 }
 void by_global(void) { saved = getenv("A"); work(); system(saved); }  // warning: 'system'
-void copied(void) { char b[64]; strcpy(b, "ls "); strcat(b, getenv("A")); system(b); }  // warning: 'system'
-void printed(void) { snprintf(out, 64, "ls %s %s", "-l", getenv("A")); system(out); }  // warning: 'system'
-void allocated(void) { char *p; asprintf(&p, "%s", strdup(getenv("A"))); system(p); }  // warning: 'system'
-void in_member(struct job *j) { strncpy(j->line, getenv("A"), 63); system(j->line); }  // warning: 'system'
+void copied(void) {
+  char b[64]; strcpy(b, "ls "); strcat(b, getenv("A")); system(b);  // warning: 'system'
+}
+void printed(void) {
+  snprintf(out, 64, "ls %s %s", "-l", getenv("A")); system(out);  // warning: 'system'
+}
+void allocated(void) {
+  char *p; asprintf(&p, "%s", strdup(getenv("A"))); system(p);  // warning: 'system'
+}
+void in_member(struct job *j) {
+  strncpy(j->line, getenv("A"), 63); system(j->line);  // warning: 'system'
+}
 void unknown_copy(void) { system(xstrdup(getenv("A"))); }  // warning: 'system'
 void by_hand(void) {
   char b[64], *p = getenv("A");
@@ -54,8 +62,12 @@ void by_cursor(void) {
   system(b);  // warning: 'system'
 }
 void on_one_path(int a) { system(a ? "ls" : getenv("A")); }  // warning: 'system'
-void local_pointer(void) { int (*run)(const char *) = system; run(getenv("A")); }  // warning: 'system'
-void source_pointer(void) { char *(*get)(const char *) = getenv; system(get("A")); }  // warning: 'system'
+void local_pointer(void) {
+  int (*run)(const char *) = system; run(getenv("A"));  // warning: 'system'
+}
+void source_pointer(void) {
+  char *(*get)(const char *) = getenv; system(get("A"));  // warning: 'system'
+}
 static int shell(const char *p) { return system(p); }  // warning: 'system'
 static void apply(int (*f)(const char *), const char *p) { f(p); }
 void callback(void) { apply(shell, getenv("A")); }
@@ -71,17 +83,27 @@ void passed_whole(int fd) { struct job j; read(fd, j.line, 63); whole(j); }
 void format(char *, const char *, ...);
 void formatted(void) { format(out, "%s", getenv("A")); system(out); }  // warning: 'system'
 void second_word(void) { strtok(getenv("A"), " "); system(strtok(0, " ")); }  // warning: 'system'
-void one_byte(int fd) { unsigned char n; read(fd, &n, 1); memcpy(out, in, n); }  // warning: 'memcpy'
-void length(void) { memcpy(out, in, atoi(getenv("A"))); }  // warning: from 'getenv' reaches 'memcpy' unchecked
-void *size(int fd) { size_t n; read(fd, &n, sizeof n); return malloc(n * 4 + 1); }  // warning: 'malloc'
+void one_byte(int fd) {
+  unsigned char n; read(fd, &n, 1); memcpy(out, in, n);  // warning: 'memcpy'
+}
+void length(void) {
+  memcpy(out, in, atoi(getenv("A")));  // warning: from 'getenv' reaches 'memcpy' unchecked
+}
+void *size(int fd) {
+  size_t n; read(fd, &n, sizeof n); return malloc(n * 4 + 1);  // warning: 'malloc'
+}
 void packet(int fd) {
   struct header h;
   read(fd, &h, sizeof h);
   if (h.kind < 4 && h.size > 0) read(fd, out, ntohl(h.size));  // warning: 'read' unchecked
 }
 void bytes(int fd) { read(fd, in, 2); memset(out, 0, in[0] << 8 | in[1]); }  // warning: 'memset'
-void scanned(void) { int n; sscanf(getenv("A"), "%d", &n); memcpy(out, in, n); }  // warning: 'memcpy'
-void wrong_side(void) { long n = atol(getenv("A")); if (n > 64) memcpy(out, in, n); }  // warning: 'memcpy'
+void scanned(void) {
+  int n; sscanf(getenv("A"), "%d", &n); memcpy(out, in, n);  // warning: 'memcpy'
+}
+void wrong_side(void) {
+  long n = atol(getenv("A")); if (n > 64) memcpy(out, in, n);  // warning: 'memcpy'
+}
 """
 
 CLEAN = """
@@ -98,7 +120,9 @@ void other_bytes(struct job *to) {
   system(to->command);
 }
 void other_element(void) { const char *a[] = {getenv("A"), "ls"}; system(a[1]); }
-void replaced(struct job *j) { j->command = getenv("A"); j->command = "ls"; trace(j); system(j->command); }
+void replaced(struct job *j) {
+  j->command = getenv("A"); j->command = "ls"; trace(j); system(j->command);
+}
 void earlier(struct job *j) { const char *old = j->command; j->command = getenv("A"); system(old); }
 void correlated(int a) { const char *p = "ls"; if (a) p = getenv("A"); if (!a) system(p); }
 static const char *same(const char *p) { return p; }
@@ -118,7 +142,7 @@ void packet(int fd) {
   work();
   memcpy(out, in, h.size);
 }
-void roomy(int fd) { unsigned char n, b[256]; read(fd, &n, 1); read(fd, b, n); }
+void roomy(int fd) { unsigned char n, b[257]; read(fd, &n, 1); read(fd, b, 2 + n); }
 void known(int fd) { int n; read(fd, &n, 4); switch (n) { case 4: case 8: memcpy(out, in, n); } }
 void unset(void) { char *p = getenv("A"); if (!p) system(p); }
 void count(int fd) { ssize_t n = read(fd, in, 64); if (n > 0) memcpy(out, in, n); }

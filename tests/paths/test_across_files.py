@@ -49,7 +49,9 @@ PROJECT = {
         void drop_all(void) { pthread_mutex_unlock(&all); }
         int attempt(struct store *s) { return pthread_mutex_trylock(&s->guard) == 0; }
         int enter(struct store *s) { take(s); if (s->closed) { drop(s); return -1; } return 0; }
-        int broken(struct store *s, int a) { take(s); if (a) return -1; drop(s); return 0; }  // FOUND
+        int broken(struct store *s, int a) {
+          take(s); if (a) return -1; drop(s); return 0;  // FOUND
+        }
         static const char *kept;
         char *fresh(void) { return malloc(1); }
         void look(char *p) { *p = 0; }

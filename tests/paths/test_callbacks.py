@@ -76,7 +76,8 @@ def test_events_come_in_the_order_of_the_path(work):
         @ctx.on_path(["enter", "before_call", "after_call", "load", "store", "return"])
         def show(frame, path):
             callee = path.callee and path.callee.name
-            print(path, path.function.name, path.depth, callee, *path.arguments, path.address, path.value)
+            where = path, path.function.name, path.depth
+            print(*where, callee, *path.arguments, path.address, path.value)
     """
     source = """\
         struct s { int n; };
@@ -117,9 +118,10 @@ def test_what_a_value_can_be(work):
         def ask(frame, path):
             n, p, total = path.arguments
             print(path.bounds(n), path.bounds(p), path.can_be(n, "==", 3), path.must_be(n, "<", 10))
-            print(path.can_be(p, "==", 0), path.load(p), path.load(p.base, path.node.arguments[0].type).kind)
+            first = path.node.arguments[0]
+            print(path.can_be(p, "==", 0), path.load(p), path.load(p.base, first.type).kind)
             print(total.kind, total, total.operands[0] == n, p.kind, p.declaration.name)
-            print(path.value_of(path.function.parameters[0]) == path.value_of(path.node.arguments[0]))
+            print(path.value_of(path.function.parameters[0]) == path.value_of(first))
             print(path.assume(n, ">", 7), path.bounds(n), path.assume(n, "<", 7))
     """
     source = """
@@ -250,7 +252,8 @@ static NevercStatus check(void *data, NevercFrame frame, NevercExecutionPath pat
 static NevercStatus register_hooks(void *data, NevercContext context) {
   NEVERC_TRY(NEVERC_QUERY(core, SEMA, &sema));
   const char *take = "x = take() >= 0", *give = "give";
-  NevercPathCallbackDescriptor callback = {sizeof callback, NEVERC_PATH_BEFORE_CALL, check, {&give, 1}};
+  NevercPathCallbackDescriptor callback = {
+      sizeof callback, NEVERC_PATH_BEFORE_CALL, check, {&give, 1}};
   NevercProtocolDescriptor protocol = {sizeof protocol, "leak", {&take, 1}, {&give, 1}};
   NEVERC_TRY(sema->RegisterPathCallback(context, &callback));
   return sema->RegisterProtocol(context, &protocol);

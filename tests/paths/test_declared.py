@@ -12,9 +12,15 @@ def test_what_is_allowed_between(work):
         int connect(int, void **); void hang_up(void *), say(void *), nap(void);
         void a(void) { void *c; if (connect(1, &c)) { nap(); return; } say(c); hang_up(c); nap(); }
         void b(void) { void *c; if (!connect(1, &c)) say(c); }  // warning: 'connect' is still held
-        void c(void) { void *c; connect(1, &c); hang_up(c); say(c); }  // warning: 'say' is called after
-        void d(void) { void *c; connect(1, &c); hang_up(c); hang_up(c); }  // warning: 'hang_up' is called after
-        void e(void) { void *c; connect(1, &c); nap(); hang_up(c); }  // warning: 'nap' is called while
+        void c(void) {
+          void *c; connect(1, &c); hang_up(c); say(c);  // warning: 'say' is called after
+        }
+        void d(void) {
+          void *c; connect(1, &c); hang_up(c); hang_up(c);  // warning: 'hang_up' is called after
+        }
+        void e(void) {
+          void *c; connect(1, &c); nap(); hang_up(c);  // warning: 'nap' is called while
+        }
         void f(void *c) { hang_up(c); say(c); }  // warning: 'say' is called after 'c' has been
         static void rest(int n) { while (n--) nap(); }  // warning: 'nap' is called while
         void g(void) { void *c; connect(1, &c); rest(2); hang_up(c); }
@@ -28,8 +34,11 @@ def test_a_plugin_names_its_own_copies(work):
         ctx.taint("injection", sources="field", sinks="query", copies="append(y, x)")
     """)
     source = """
-        char *field(void); void query(const char *), append(char *, const char *), other(char *, char *);
-        void a(char *b) { append(b, field()); query(b); }  // remark: data from 'field' reaches 'query'
+        char *field(void);
+        void query(const char *), append(char *, const char *), other(char *, char *);
+        void a(char *b) {
+          append(b, field()); query(b);  // remark: data from 'field' reaches 'query'
+        }
         void b(char *b) { other(b, field()); query(b); }
     """
     work.verify(source, plugin)
@@ -43,7 +52,9 @@ def test_odd_calls_and_broken_code_do_no_harm(work):
     source = """
         struct s { int a; } v; int take(), lock(), drop(); void nothing(void);
         void f(void) { take(); take(1, 2.0, v); take(0, 0, 0); take(0, 0, f); nothing(); drop(); }
-        void g(void) { lock(v); lock(1.5); lock(0); drop(v); lock(); drop(); (*(void (*)(void))0)(); }
+        void g(void) {
+          lock(v); lock(1.5); lock(0); drop(v); lock(); drop(); (*(void (*)(void))0)();
+        }
     """
     work.verify(source, plugin, "-Wno-deprecated-non-prototype")
     work.verify(

@@ -36,7 +36,7 @@ PRELUDE = f'''\
 """The classes of the object layer."""
 
 import builtins
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from os import PathLike
 from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar, overload
 

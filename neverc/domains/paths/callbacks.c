@@ -131,7 +131,7 @@ static void deliver_last(callback_checker *self, NevercPathEvents event, path_va
 
 static void on_event(checker *base, execution_path *path) {
   callback_checker *self = (callback_checker *)base;
-  EACH_FACT (each, has_escapes(path->facts) ? path->facts : NULL)
+  EACH_FACT (each, path->facts)
     if (g_str_has_prefix(each->key, "escaped")) {
       remove_everywhere(each->key);
       deliver_last(self, NEVERC_PATH_ESCAPE, each->subject);

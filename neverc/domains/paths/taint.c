@@ -87,6 +87,19 @@ static void report_flow(taint_checker *self, const execution_path *path, const c
   report_submit(draft, self->rule->owner, self->rule, place, message);
 }
 
+// The analyser has no bounds for sums and products. A negative number counts as huge.
+static uint64_t largest(const execution_path *path, const path_value *number) {
+  uint64_t bounds[2] = {0, UINT64_MAX};
+  bool is_signed = false;
+  engine_path_bounds(path->state, number, bounds, &is_signed);
+  uint64_t most = MAX(bounds[0], bounds[1]);
+  bool is_sum = g_strcmp0(number->operation, "+") == 0;
+  if (number->operand_count != 2 || (!is_sum && g_strcmp0(number->operation, "*") != 0))
+    return most;
+  uint64_t left = largest(path, number->operands[0]), right = largest(path, number->operands[1]);
+  return MAX(left, right) > UINT16_MAX ? most : MIN(most, is_sum ? left + right : left * right);
+}
+
 // A null pointer and a known number are harmless, and so is a number whose type alone makes it fit
 // the call's first array, or without one, keeps it small.
 static bool is_harmless(const execution_path *path, const path_value *value) {
@@ -105,7 +118,7 @@ static bool is_harmless(const execution_path *path, const path_value *value) {
                  ? type_value(type, AST_SIZE).number
                  : 0;
   }
-  return bounds[0] == bounds[1] || MAX(bounds[0], bounds[1]) <= room;
+  return bounds[0] == bounds[1] || largest(path, value) <= room;
 }
 
 static void before_call(taint_checker *self, const execution_path *path) {

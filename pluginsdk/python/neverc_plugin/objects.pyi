@@ -4,7 +4,7 @@
 """The classes of the object layer."""
 
 import builtins
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from os import PathLike
 from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar, overload
 
@@ -1854,7 +1854,7 @@ class CFGBlock(Object):
 class ExecutionPath(Object):
     """One path through the code, at the event that a path callback is called for."""
     @builtins.property
-    def event(self) -> str:
+    def event(self) -> _names.PathEvent:
         """What has happened, such as \"before_call\"."""
     @builtins.property
     def node(self) -> Node:
@@ -1921,7 +1921,7 @@ class SymbolicValue(Object):
     """What the analyser knows a value as. Two are equal if it knows that they are the same value,
     through whichever variables and casts they came. To keep one, put it in the path's state."""
     @builtins.property
-    def kind(self) -> str:
+    def kind(self) -> _names.SymbolicValueKind:
         """\"constant\", \"symbol\" or \"expression\"; the address of a \"variable\", \"function\", \"field\",
         \"element\" or of \"unnamed\" memory; a struct's \"copy\" or initialiser \"list\"; or \"unknown\"."""
     @builtins.property
