@@ -96,6 +96,8 @@ int early(int a) {
   return 0;
 }
 int calls_early(int a) { if (early(a)) return 1; return early(!a); }
+void for_others(void) { lock(&m); }
+void done_for_others(void) { unlock(&m); }
 void forgets(void) {
   lock(&m);
   total++;

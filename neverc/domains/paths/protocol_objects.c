@@ -31,8 +31,8 @@ typedef struct object_survey {
   // The calls whose hold some path releases, and the exits that such a hold has come through. A
   // function in place of an exit stands for all of its own.
   GHashTable *released_sites, *handed_over;
-  // The kinds of object that some function releases for its caller, and those for which the unit
-  // does not call that function.
+  // The kinds of object that some function releases for its caller. The second has, for each kind,
+  // how many of those the unit does not call, less the plain wrappers that they go with.
   GHashTable *partners, *outside_partners;
   // Each function that is both halves, as its arguments choose, with the kind.
   GHashTable *switches;
@@ -268,6 +268,18 @@ static void summarise_object(protocol *self, const ast_node *function, const cha
     g_array_append_val(self->objects->leavers, form);
 }
 
+static int partner_count(const object_survey *survey, const char *kind) {
+  return GPOINTER_TO_INT(g_hash_table_lookup(survey->outside_partners, kind));
+}
+
+static void count_partner(object_survey *survey, const char *kind, int change) {
+  g_hash_table_insert(survey->outside_partners, (void *)kind, GINT_TO_POINTER(partner_count(survey, kind) + change));
+}
+
+static bool is_uncalled(const ast_node *function) {
+  return !g_hash_table_contains(unit_references()->users, first_declaration(function));
+}
+
 static void note_partner(object_survey *survey, const ast_node *function) {
   GHashTableIter each;
   g_hash_table_iter_init(&each, survey->released_for_caller);
@@ -278,8 +290,8 @@ static void note_partner(object_survey *survey, const ast_node *function) {
       continue;
     }
     g_hash_table_add(survey->partners, kind);
-    if (!g_hash_table_contains(unit_references()->users, first_declaration(function)))
-      g_hash_table_add(survey->outside_partners, kind);
+    if (is_uncalled(function))
+ count_partner(survey, kind, 1);
   }
   g_hash_table_remove_all(survey->released_for_caller);
   survey->has_acquired = false;
@@ -305,11 +317,22 @@ static bool looks_like_wrapper(const object_survey *survey, const held_exit *fou
   const char *kind = kind_of(found->key);
   if (g_hash_table_contains(survey->released_sites, found->held->site))
     return false;
-  if (g_hash_table_contains(survey->outside_partners, kind) ||
+  if (partner_count(survey, kind) > 0 ||
       g_hash_table_contains(survey->switches, unique_text("%p%s", (void *)found->function, kind)))
     return true;
   return !found->held->has_worked &&
          (*found->key == '%' || g_hash_table_contains(survey->partners, kind));
+}
+
+static void pair_plain_wrappers(object_survey *survey) {
+  g_autoptr(GHashTable) met = new_set();
+  for (guint i = 0; i < survey->exits->len; i++) {
+    const held_exit *each = &g_array_index(survey->exits, held_exit, i);
+    if (!each->held->has_worked && is_uncalled(each->function) &&
+        !g_hash_table_contains(survey->released_sites, each->held->site) &&
+        g_hash_table_add(met, (void *)each->held->site))
+      count_partner(survey, kind_of(each->key), -1);
+  }
 }
 
 static bool is_handed_over(const protocol *self, const ast_node *function, const ast_node *exit) {
@@ -343,6 +366,7 @@ static void report_exit(const protocol *self, const held_exit *found) {
 void objects_end(protocol *self) {
   object_survey *survey = self->objects;
   const held_exit *exits = (const held_exit *)survey->exits->data;
+  pair_plain_wrappers(survey);
   g_autoptr(GHashTable) wrong = new_set();
   for (guint i = 0; i < survey->exits->len; i++)
     if (is_wrong(self, &exits[i])) {
