@@ -273,7 +273,8 @@ static int partner_count(const object_survey *survey, const char *kind) {
 }
 
 static void count_partner(object_survey *survey, const char *kind, int change) {
-  g_hash_table_insert(survey->outside_partners, (void *)kind, GINT_TO_POINTER(partner_count(survey, kind) + change));
+  g_hash_table_insert(survey->outside_partners, (void *)kind,
+                      GINT_TO_POINTER(partner_count(survey, kind) + change));
 }
 
 static bool is_uncalled(const ast_node *function) {
@@ -291,7 +292,7 @@ static void note_partner(object_survey *survey, const ast_node *function) {
     }
     g_hash_table_add(survey->partners, kind);
     if (is_uncalled(function))
- count_partner(survey, kind, 1);
+      count_partner(survey, kind, 1);
   }
   g_hash_table_remove_all(survey->released_for_caller);
   survey->has_acquired = false;
