@@ -63,21 +63,23 @@ def hide_targets(code: Code, b: IRBuilder) -> int:
     table = b.add_variable(".ollvm.targets", contents.type, contents, "private", True)
     masks = Masks(code, b)
     masked = {each: (index * word.width // 8) ^ masks.seed for index, each in enumerate(targets)}
-    assert masks.opaque.next
-    hidden_key = masks.number(masks.opaque.next, word.width, key)
+    start = None if masks.is_local else masks.opaque.next
+    shared_key = masks.number(start, word.width, key) if start else None
 
-    def decode(masked_offset: IRValue | int) -> IRValue:
+    def decode(place: IRInstruction, masked_offset: IRValue | int) -> IRValue:
+        hidden_key = shared_key or masks.number(place, word.width, key)
         offset = b.convert(b.xor(masks.opaque, masked_offset), word)
         return b.convert(b.sub(b.load(word, b.gep("i8", table, offset)), hidden_key), "ptr")
 
     for call, callee in calls:
         b.position_before(call)
-        b.set_operand(call, len(call.operands) - 1, decode(masked[callee]))
+        b.set_operand(call, len(call.operands) - 1, decode(call, masked[callee]))
     for jump in branches:
         assert jump.condition
         b.position_before(jump)
         taken, other = (masked[labels[way]] for way in jump.successors)
-        b.indirect_br(decode(b.select(jump.condition, taken, other, "i32")), jump.successors)
+        address = decode(jump, b.select(jump.condition, taken, other, "i32"))
+        b.indirect_br(address, jump.successors)
         b.erase(jump)
     return len(calls) + len(branches)
 

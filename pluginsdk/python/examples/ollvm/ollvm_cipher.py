@@ -121,9 +121,11 @@ class Cipher:
         b, entry = self.b, function.blocks[0]
         assert entry.first_insertion_point
         body = b.split(entry.first_insertion_point)
+        jump, slow = entry.terminator, b.add_block("decode", after=entry)
         if code := self.unit.functions.get(function):
             code.inherit(body, entry)
-        jump, slow = entry.terminator, b.add_block("decode", after=entry)
+            # Protecting this call would give a small, hot function a large prologue.
+            code.inherit(slow, entry)
         assert jump
         b.position_before(jump)
         # An atomic load would be a call into a library on the smallest processors.

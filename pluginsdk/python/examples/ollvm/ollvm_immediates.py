@@ -31,7 +31,15 @@ class Masks:
         self.b = b
         self.random = code.random
         self.seed = self.random.getrandbits(32)
-        b.position_at_start(code.function.blocks[0])
+        entry = code.function.blocks[0]
+        # A value from a hot entry would hold a register all through the hot code.
+        self.is_local = entry in code.spared
+        if not self.is_local:
+            b.position_at_start(entry)
+            self.make_opaque()
+
+    def make_opaque(self) -> None:
+        b = self.b
         self.opaque = b.call(b.assembly("i32 (i32)", "", "=r,0", side_effects=False), self.seed)
         b.add_attribute(self.opaque, "memory", "none")
         b.add_attribute(self.opaque, "nounwind")
@@ -59,6 +67,9 @@ class Masks:
         """Builds code that gives the number, or for a list a vector, and leaves the position."""
         b, limit = self.b, 1 << width
         values = value if isinstance(value, list) else [value]
+        if self.is_local:
+            b.position_before(before)
+            self.make_opaque()
         key = self.key(width, len(values) if isinstance(value, list) else 0)
         known = int.from_bytes(self.seed.to_bytes(4) * (width // 32 + 1))
         terms = [self.random.getrandbits(width) for _ in values]
