@@ -12,13 +12,14 @@ from tools.project import ToolError, cached, run
 INSTALLED = Path("/usr/lib/llvm-22")
 PACKAGES = ("llvm-22-dev", "libclang-22-dev", "liblld-22-dev")
 
+# LLD is left out: its generated headers wait for most of LLVM to be built.
 SETTINGS = (
     "CMAKE_BUILD_TYPE=Release",
     "CMAKE_C_COMPILER=clang-22",
     "CMAKE_CXX_COMPILER=clang++-22",
     "CMAKE_DISABLE_PRECOMPILE_HEADERS=ON",
     "CMAKE_EXPORT_COMPILE_COMMANDS=ON",
-    "LLVM_ENABLE_PROJECTS=clang;lld",
+    "LLVM_ENABLE_PROJECTS=clang",
     "LLVM_TARGETS_TO_BUILD=AArch64;ARM;RISCV;X86",
     "LLVM_ENABLE_RTTI=ON",
     "LLVM_ENABLE_PIC=OFF",

@@ -16,6 +16,9 @@ from tools.tune import llvm_source, workload
 from tools.tune.hot_files import LIST
 from tools.wrappers import wrapped_symbols
 
+# For each hot file, what has been made of it.
+Files = dict[str, Path]
+
 CLANG = "clang++-22"
 HOT_FILES = [line for line in LIST.read_text().splitlines() if not line.startswith("#")]
 # What a change in these would make the compiler do differently is trained and compiled afresh.
@@ -26,57 +29,50 @@ CODE = ("-O3", "-fno-pie", "-ffunction-sections", "-fdata-sections")
 PARSE = ("-emit-llvm", "-Xclang", "-disable-llvm-passes", "-flto=thin")
 
 
-def object_name(source: str, suffix: str) -> str:
-    return source.replace("/", "-") + suffix
-
-
-def for_each_file(verb: str, work: Callable[[str], object]) -> None:
-    print(f"{verb} {len(HOT_FILES)} of LLVM's files", flush=True)
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        list(pool.map(work, HOT_FILES))
+def make_each(folder: str, suffix: str, verb: str, make: Callable[[str, Path], object]) -> Files:
+    """Makes a file from each hot one. A build that was interrupted goes on where it stopped."""
+    kept = cache_dir() / folder
+    kept.mkdir(parents=True, exist_ok=True)
+    files = {source: kept / (source.replace("/", "-") + suffix) for source in HOT_FILES}
+    # Clang gives an output its name only once it is whole.
+    if missing := [source for source in HOT_FILES if not files[source].exists()]:
+        print(f"{verb} {len(missing)} of LLVM's files", flush=True)
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            list(pool.map(lambda source: make(source, files[source]), missing))
+    return files
 
 
 class Recompilation:
     def __init__(self) -> None:
-        release = sha256(llvm_source.origin().encode(), *map(str.encode, llvm_source.SETTINGS))
-        self.files = f"tuning/{release[:12]}-{sha256(LIST.read_bytes())[:12]}"
-        self.trained = f"{self.files}/{sha256(*map(Path.read_bytes, RECIPE))[:12]}"
+        settings = (llvm_source.origin(), *llvm_source.SETTINGS, *CODE, *PARSE)
+        self.release = f"tuning/{sha256(*map(str.encode, settings))[:12]}"
+        self.trained = f"{self.release}/{sha256(*map(Path.read_bytes, RECIPE))[:12]}"
 
     @cached_property
-    def parsed(self) -> Path:
-        def parse(folder: Path) -> None:
-            sources = llvm_source.Sources()
-            units = sources.units()
-            sources.generate_headers([units[source] for source in HOT_FILES])
-            folder.mkdir()
+    def parsed(self) -> Files:
+        sources = llvm_source.Sources()
+        units = sources.units()
+        sources.generate_headers([units[source] for source in HOT_FILES])
+        # The path would otherwise end up in messages, and in the names of static functions.
+        prefix = f"-ffile-prefix-map={sources.root}/="
 
-            def parse_file(source: str) -> None:
-                # The path would otherwise end up in messages, and in the names of static functions.
-                prefix = f"-ffile-prefix-map={sources.root}/="
-                flags = (*units[source].flags, *CODE, *PARSE, prefix)
-                output = folder / object_name(source, ".bc")
-                run(CLANG, *flags, "-c", source, "-o", output, cwd=sources.root)
+        def parse(source: str, output: Path) -> None:
+            flags = (*units[source].flags, *CODE, *PARSE, prefix)
+            run(CLANG, *flags, "-c", source, "-o", output, cwd=sources.root)
 
-            for_each_file("Parsing", parse_file)
+        return make_each(f"{self.release}/parsed", ".bc", "Parsing", parse)
 
-        return cached(f"{self.files}/parsed", parse)
-
-    def compile(self, verb: str, folder: Path, *flags: str) -> None:
+    def compile(self, verb: str, folder: str, *flags: str) -> Files:
         parsed = self.parsed
-        folder.mkdir()
 
-        def compile_file(source: str) -> None:
-            output = folder / object_name(source, ".o")
-            run(CLANG, *CODE, *flags, "-c", parsed / object_name(source, ".bc"), "-o", output)
+        def compile_file(source: str, output: Path) -> None:
+            run(CLANG, *CODE, *flags, "-c", parsed[source], "-o", output)
 
-        for_each_file(verb, compile_file)
+        return make_each(folder, ".o", verb, compile_file)
 
-    def instrumented(self) -> Path:
+    def instrumented(self) -> Files:
         # Counters go in after the first inlining, which is the same at every level from -O2 up.
-        def instrument(folder: Path) -> None:
-            self.compile("Instrumenting", folder, "-fprofile-generate")
-
-        return cached(f"{self.files}/instrumented", instrument)
+        return self.compile("Instrumenting", f"{self.release}/instrumented", "-fprofile-generate")
 
     def profile(self, trainee: Path) -> Path:
         def train(folder: Path) -> None:
@@ -92,22 +88,19 @@ class Recompilation:
 
         return cached(f"{self.trained}/profile", train) / "llvm.profdata"
 
-    def optimised(self, trainee: Path) -> Path:
-        def optimise(folder: Path) -> None:
-            profile = self.profile(trainee)
-            self.compile("Optimising", folder, "-flto=thin", f"-fprofile-use={profile}")
-
-        return cached(f"{self.trained}/optimised", optimise)
+    def optimised(self, trainee: Path) -> Files:
+        flags = ("-flto=thin", f"-fprofile-use={self.profile(trainee)}")
+        return self.compile("Optimising", f"{self.trained}/optimised", *flags)
 
     @property
     def is_trained(self) -> bool:
         return (cache_dir() / f"{self.trained}/profile.complete").exists()
 
 
-def write_archive(objects: Path, wrap_options: Path, archive: Path) -> None:
+def write_archive(objects: Files, wrap_options: Path, archive: Path) -> None:
     """A file that defines a wrapped function stays Debian's, so that no call to it is inlined."""
     wrapped = wrapped_symbols(wrap_options)
-    members = sorted(objects.iterdir())
+    members = sorted(objects.values())
     listing = run("llvm-nm-22", "--defined-only", "--just-symbol-name", "-A", *members)
     rows = (line.rpartition(": ") for line in listing.splitlines())
     defining = {Path(file) for file, _, symbol in rows if symbol.strip() in wrapped}

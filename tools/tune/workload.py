@@ -36,6 +36,7 @@ def real_code() -> Iterator[Arguments]:
     yield ["-O0", "-Wall", "-Wextra", "-MD", "-c", mujs / "one.c"]
     yield ["-O2", "-c", mujs / "one.c"]
     yield ["-O2", "-w", f"-I{INPUTS}", "-c", tinycc / "tcc.c"]
+    yield ["-O2", "-g", "--split-compile", "--incremental=store", "-c", mujs / "one.c"]
     yield ["-O2", "-c", lz4 / "lib/lz4hc.c"]
     yield ["-O2", "-g", "-fPIC", "-Wall", "-c", *compressor]
     yield ["-O3", "-c", INPUTS / "libraries.c"]
