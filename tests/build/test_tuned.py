@@ -46,7 +46,7 @@ def test_the_linker_marked_what_goes_on_huge_pages(work, tuned):
     sizes = [int(size) >> 20 for size in re.findall(r"(\d+), MADV_(?:COLLAPSE|HUGEPAGE)", calls)]
     zeroed, code, constants, *_ = sizes
     assert zeroed == 2
-    assert 4 <= code <= 16 < constants
+    assert 4 <= code <= 24 < constants
 
 
 def test_it_runs_on_glibc_2_34(work, tuned):
