@@ -8,6 +8,14 @@ pytest.register_assert_rewrite("tests.support")
 from tests.support import TARGETS, Workspace  # noqa: E402
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _private_unit_store(tmp_path_factory):
+    """Keeps the records behind --sarif= out of the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NEVERC_UNITS_DIR", str(tmp_path_factory.mktemp("units")))
+        yield
+
+
 @pytest.fixture
 def work(tmp_path):
     """An empty folder in which to write files and run the compiler."""

@@ -149,6 +149,51 @@ def test_a_report_without_commands_is_checked_with_the_flags_given(work):
     assert work.read("a.c").startswith("int y;")
 
 
+def test_a_report_keeps_options_to_their_owner(work):
+    work.write("a.c", "int x_to_y;\n#if KEY\nfloat y;\n#endif\n")
+    command = (work.plugin(REPLACE), "-fsyntax-only", "-DKEY=0x5ec2e7", "-I/opt/private", "a.c")
+
+    def report(user):
+        env = {"NEVERC_UNITS_DIR": "", "XDG_CACHE_HOME": work / user}
+        return work.neverc(*command, "--sarif=-", env=env).stdout
+
+    first = report("one")
+    assert not any(word in first for word in ("KEY", "5ec2e7", "private", "-cc1"))
+    # Nobody else can tell which options give a record's name.
+    assert first == report("one") != report("two")
+    store = work / "one/neverc/units"
+    [unit] = json.loads(first)["runs"][0]["properties"]["units"]
+    assert store.stat().st_mode & 0o077 == (store / unit["record"]).stat().st_mode & 0o077 == 0
+    work.write("a.sarif", first)
+    saved = ("--fixes-from=a.sarif", "--apply-fixes")
+    assert "redefinition" in work.neverc_error(*saved, env={"NEVERC_UNITS_DIR": store})
+
+
+@pytest.mark.parametrize("store", ["elsewhere", "a.c/unwritable"])
+def test_without_its_record_a_unit_has_the_options_given(work, store):
+    work.write("a.c", '#include "h.h"\n#ifdef WITH_Y\nfloat y;\n#endif\n')
+    work.write("inc/h.h", "int x_to_y;\n")
+    command = (work.plugin(REPLACE), "-fsyntax-only", "-Iinc", "a.c", "--sarif=a.sarif")
+    work.neverc(*command, env={"NEVERC_UNITS_DIR": store})
+    saved = ("--fixes-from=a.sarif", "--apply-fixes")
+    assert "redefinition" in work.neverc_error(*saved, "-Iinc", "-DWITH_Y")
+    assert "only with this command's options" in work.neverc(*saved, "-Iinc").stderr
+    work.write("inc/h.h", "int x_to_y;\n")
+    assert f"not checked in '{work.path}/a.c': 'h.h' file not found" in work.neverc(*saved).stderr
+    assert work.read("inc/h.h") == "int y;\n"
+
+
+def test_an_empty_fix_needs_no_unit(work):
+    plugin = work.plugin("""
+        @ctx.observer(phases.DRIVER_SELECT_TOOLCHAIN)
+        def nothing(frame):
+            frame.rewrite({})
+            frame.report("warning", "early", notes=["a note"])
+    """)
+    work.write("a.c", "int x;\n")
+    assert "early" in work.neverc(plugin, "-fsyntax-only", "--apply-fixes", "a.c").stderr
+
+
 def test_what_only_plugins_make_valid_is_not_held_against_a_fix(work):
     plugin = work.plugin(REPLACE + "ctx.virtual_file('v.h', 'typedef int number;')")
     start = '#include "v.h"\nnumber n;\n'

@@ -2,6 +2,7 @@
 
 #include "domains/diagnostics/composing.h"
 #include "domains/diagnostics/link_checks.h"
+#include "domains/diagnostics/unit_store.h"
 #include "domains/diagnostics/units.h"
 #include "engine/code_text.h"
 #include "engine/trials.h"
@@ -20,6 +21,8 @@ typedef struct check {
   char *fault_key;
   // Or else a symbol whose definition has come or gone, so that the units no longer link.
   const char *fault_symbol;
+  // Why its errors say nothing about the fixes, or NULL.
+  const char *obstacle;
 } check;
 
 static void run_in_parallel(GArray *checks, GFunc work) {
@@ -90,8 +93,10 @@ static void find_fault(void *data, void *) {
       compile(self, versions, (trial){.generates_code = true, .symbols = self->symbols});
   g_autoptr(GArray) old =
       compile(self, NULL, (trial){.generates_code = errors->len > 0, .symbols = self->old_symbols});
-  if (self->subject->is_doubtful && old->len)
+  if (self->subject->is_doubtful && old->len) {
+    self->obstacle = errors->len ? g_array_index(old, trial_error, 0).message : NULL;
     return;
+  }
   self->old_errors = count_errors(self, old, NULL);
   g_autoptr(GHashTable) counts = count_errors(self, errors, versions);
   for (guint i = 0; i < errors->len && !self->fault_key; i++) {
@@ -184,8 +189,8 @@ static bool check_links(GArray *checks, const GPtrArray *untouched, const struct
   bool is_needed = false;
   for (guint i = 0; i < checks->len; i++) {
     const check *each = &g_array_index(checks, check, i);
-    unit_symbols own = {each->subject->is_doubtful ? each->symbols : each->old_symbols,
-                        each->symbols};
+    // Without its old errors, a unit is one whose options do not suit it.
+    unit_symbols own = {each->old_errors ? each->old_symbols : each->symbols, each->symbols};
     g_array_append_val(units, own);
     is_needed |= definitions_differ(&own);
   }
@@ -200,6 +205,36 @@ static bool check_links(GArray *checks, const GPtrArray *untouched, const struct
   cause->fault_symbol = found.symbol;
   cause->fault = found.error;
   return report_fault(cause, plan);
+}
+
+static const char *and_others(guint count) {
+  g_autofree char *text = g_strdup_printf(" and %u more", count - 1);
+  return count > 1 ? g_intern_string(text) : "";
+}
+
+static void warn_of_gaps(const GArray *checks) {
+  const check *lost = NULL;
+  const check *unchecked = NULL;
+  guint lost_count = 0;
+  guint unchecked_count = 0;
+  for (guint i = checks->len; i-- > 0;) {
+    const check *each = &g_array_index(checks, check, i);
+    if (each->obstacle || each->subject->arguments->len == 0) {
+      unchecked = each;
+      unchecked_count++;
+    } else if (each->subject->is_lost) {
+      lost = each;
+      lost_count++;
+    }
+  }
+  if (lost)
+    report_warning("the fixes are checked in '%s'%s only with this command's options, since those "
+                   "of the report are not in '%s'",
+                   lost->subject->source, and_others(lost_count), unit_store_folder());
+  if (unchecked)
+    report_warning("the fixes are not checked in '%s'%s: %s; give this command the build's options",
+                   unchecked->subject->source, and_others(unchecked_count),
+                   unchecked->obstacle ?: "it cannot be compiled");
 }
 
 bool fixes_recheck(const struct fix_plan *plan) {
@@ -227,6 +262,7 @@ bool fixes_recheck(const struct fix_plan *plan) {
   for (guint i = 0; i < checks->len; i++)
     if (g_array_index(checks, check, i).fault_key)
       return report_fault(&g_array_index(checks, check, i), plan);
+  warn_of_gaps(checks);
   return check_links(checks, untouched, plan);
 }
 

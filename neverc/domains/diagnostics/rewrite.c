@@ -36,7 +36,8 @@ NevercStatus source_fixits(NevercFixItList given, const char *argument, fixit **
     TRY(source_extent(unseal_any(each.At), argument, &all[i].range));
   }
   *fixits = fixits_move_to_file(all, given.Count) ? all : NULL;
-  if (*fixits)
+  // Only a place in a file shows that a unit is being compiled.
+  if (*fixits && given.Count)
     fixits_fit(all, given.Count);
   return OK;
 }

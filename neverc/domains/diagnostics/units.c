@@ -1,6 +1,7 @@
 #include "domains/diagnostics/units.h"
 
 #include "domains/diagnostics/findings.h"
+#include "domains/diagnostics/unit_store.h"
 #include "engine/ir_linking.h"
 #include "engine/trials.h"
 #include "job/arguments.h"
@@ -76,6 +77,7 @@ void units_add_job(const struct job *job) {
   if (!findings_are_kept() || !compiles_source(job))
     return;
   unit *self = unit_of(job);
+  self->source = source_real_path(job->command.inputs[0]);
   add_arguments(self, job);
   self->is_doubtful = options_have_any(job->options, (const char *[]){"-E", "-Eonly", NULL});
   g_auto(GStrv) files =
@@ -90,38 +92,49 @@ void units_keep_name(kept_name name) {
     g_array_append_val(unit_of(job_current())->kept_names, name);
 }
 
-static void add_own_units(GPtrArray *all) {
+static GPtrArray *all_units(void) {
+  GPtrArray *all = loaded ? g_ptr_array_copy(loaded, NULL, NULL) : g_ptr_array_new();
   for (guint i = 0; by_job && i < invocation.jobs->len; i++) {
     unit *own = g_hash_table_lookup(by_job, invocation.jobs->pdata[i]);
     if (own && own->arguments->len)
       g_ptr_array_add(all, own);
   }
-}
-
-GPtrArray *units_in_order(void) {
-  GPtrArray *all = loaded ? g_ptr_array_copy(loaded, NULL, NULL) : g_ptr_array_new();
-  add_own_units(all);
   return all;
 }
 
-unit *unit_guess(const char *path) {
+static void guess_arguments(unit *self) {
   g_autoptr(GPtrArray) command = g_ptr_array_new();
   add_string(command, paths_program());
   for (guint i = 0; !invocation.jobs && i < invocation.compiler_arguments->len; i++)
     add_string(command, argument_at(invocation.compiler_arguments, i)->value);
   add_string(command, "-xc");
-  add_string(command, path);
+  add_string(command, self->source);
   g_auto(GStrv) arguments = engine_ir_ask_driver((const char *const *)command->pdata, command->len);
-  unit *self = unit_new(".");
   self->is_doubtful = true;
   for (char **each = arguments; *each; each++)
     add_string(self->arguments, *each);
+}
+
+GPtrArray *units_in_order(void) {
+  for (guint i = 0; loaded && i < loaded->len; i++) {
+    unit *each = loaded->pdata[i];
+    if (each->is_lost && each->arguments->len == 0 &&
+        g_file_test(each->source, G_FILE_TEST_IS_REGULAR))
+      guess_arguments(each);
+  }
+  return all_units();
+}
+
+unit *unit_guess(const char *path) {
+  unit *self = unit_new(".");
+  self->source = path;
+  guess_arguments(self);
   return self;
 }
 
 static const char *replaced(const char *text, const char *from, const char *to) {
   g_autoptr(GString) result = g_string_new(text);
-  g_string_replace(result, from, to, 1);
+  g_string_replace(result, from, to, 0);
   return g_intern_string(result->str);
 }
 
@@ -168,36 +181,61 @@ static void write_kept_names(json_writer *out, const GArray *all, const char *ro
   engine_json_end(out, 1);
 }
 
+static const char *store_record(const unit *self, const char *root) {
+  json_writer *out = engine_json_writer_new();
+  g_autofree char *directory = with_slash(self->directory);
+  engine_json_begin_object(out, NULL);
+  write_string(out, "directory", directory, root);
+  write_strings(out, "arguments", self->arguments, root);
+  if (self->files)
+    write_strings(out, "files", self->files, root);
+  if (self->is_doubtful)
+    engine_json_write_bool(out, "doubtful", true);
+  engine_json_end(out, 1);
+  g_autofree char *text = engine_json_writer_finish(out);
+  return unit_store_put(text);
+}
+
 void units_write(json_writer *out, const char *root) {
-  g_autoptr(GPtrArray) all = units_in_order();
+  g_autoptr(GPtrArray) all = all_units();
   engine_json_begin_array(out, "units");
   for (guint i = 0; i < all->len; i++) {
     const unit *each = all->pdata[i];
-    g_autofree char *directory = with_slash(each->directory);
+    const char *record = each->is_lost ? each->record : store_record(each, root);
     engine_json_begin_object(out, NULL);
-    write_string(out, "directory", directory, root);
-    write_strings(out, "arguments", each->arguments, root);
-    if (each->files)
-      write_strings(out, "files", each->files, root);
+    write_string(out, "source", each->source, root);
+    if (record)
+      engine_json_write_string(out, "record", record);
     if (each->kept_names->len)
       write_kept_names(out, each->kept_names, root);
-    if (each->is_doubtful)
-      engine_json_write_bool(out, "doubtful", true);
     engine_json_end(out, 1);
   }
   engine_json_end(out, 1);
 }
 
-static unit *read_unit(const json *object, const char *root) {
-  unit *self = unit_new(read_string(engine_json_member(object, "directory"), root));
-  self->is_doubtful = engine_json_is_true(engine_json_member(object, "doubtful"));
+static void load_record(unit *self, const char *root) {
+  json *record = unit_store_get(self->record);
+  self->is_lost = record == NULL;
+  if (!record)
+    return;
+  self->directory = source_real_path(read_string(engine_json_member(record, "directory"), root));
+  self->is_doubtful = engine_json_is_true(engine_json_member(record, "doubtful"));
   const json *item = NULL;
-  for (size_t i = 0; (item = engine_json_item(engine_json_member(object, "arguments"), i)); i++)
+  for (size_t i = 0; (item = engine_json_item(engine_json_member(record, "arguments"), i)); i++)
     add_string(self->arguments, read_string(item, root));
-  const json *files = engine_json_member(object, "files");
+  const json *files = engine_json_member(record, "files");
   self->files = files ? g_ptr_array_new() : NULL;
   for (size_t i = 0; (item = engine_json_item(files, i)); i++)
     add_string(self->files, source_real_path(read_string(item, root)));
+  engine_json_free(record);
+}
+
+static unit *read_unit(const json *object, const char *root) {
+  unit *self = unit_new(".");
+  self->source = source_real_path(read_string(engine_json_member(object, "source"), root));
+  self->record = g_intern_string(engine_json_string(engine_json_member(object, "record"), NULL));
+  load_record(self, root);
+  const json *item = NULL;
   for (size_t i = 0; (item = engine_json_item(engine_json_member(object, "keptNames"), i)); i++) {
     kept_name name = {
         source_real_path(read_string(engine_json_member(item, "path"), root)),
@@ -213,6 +251,6 @@ void units_read(const json *array, const char *root) {
   loaded = loaded ?: g_ptr_array_new();
   const json *item = NULL;
   for (size_t i = 0; (item = engine_json_item(array, i)); i++)
-    if (engine_json_item(engine_json_member(item, "arguments"), 0))
+    if (engine_json_member(item, "source"))
       g_ptr_array_add(loaded, read_unit(item, root));
 }

@@ -15,7 +15,7 @@ typedef struct kept_name {
 
 // The strings of both are interned, and paths have no symbolic links.
 typedef struct unit {
-  const char *directory;
+  const char *directory, *source;
   // Those of -cc1, up to a NULL.
   GPtrArray *arguments;
   // What it has read apart from system headers, or NULL if that is not known.
@@ -23,6 +23,10 @@ typedef struct unit {
   GArray *kept_names;
   // Nothing says that it compiles with these arguments.
   bool is_doubtful;
+  // It is from a report whose record of it is not here, so its arguments are a guess.
+  bool is_lost;
+  // Its name in the unit store, if it is from a report.
+  const char *record;
 } unit;
 
 // Both do nothing unless findings are kept. The job's compiler must not have been freed.
@@ -35,6 +39,6 @@ GPtrArray *units_in_order(void);
 unit *unit_guess(const char *path);
 
 // The member "units" of a SARIF run's `properties`, and that array. Paths below `root` are stored
-// relative to it.
+// relative to it. Options stay out of the report, in the unit store.
 void units_write(json_writer *out, const char *root);
 void units_read(const json *array, const char *root);

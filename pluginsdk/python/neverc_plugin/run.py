@@ -269,12 +269,17 @@ def run(options: argparse.Namespace) -> bool:
         if options.since is not None:
             keep_to_changes(options, Path(scratch, "lines.json"))
         summarise(options, Path(scratch))
+        # Only a report that stays needs its units' options to stay.
+        if not options.sarif:
+            os.environ["NEVERC_UNITS_DIR"] = f"{scratch}/units"
+        elif folder := os.environ.get("NEVERC_UNITS_DIR"):
+            os.environ["NEVERC_UNITS_DIR"] = os.path.abspath(folder)
         report = check_all(units, options)
-    if options.fixes == "--apply-fixes" and any("fixes" in x for x in report.results.values()):
-        report.units += record_others(units, options)
-    if options.sarif:
-        options.sarif.write_text(report.sarif())
-    return (not options.fixes or pass_on_fixes(report, options)) and not report.failed
+        if options.fixes == "--apply-fixes" and any("fixes" in x for x in report.results.values()):
+            report.units += record_others(units, options)
+        if options.sarif:
+            options.sarif.write_text(report.sarif())
+        return (not options.fixes or pass_on_fixes(report, options)) and not report.failed
 
 
 def main() -> None:
