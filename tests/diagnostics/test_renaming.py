@@ -122,6 +122,9 @@ REFUSED = [
     ("#define J(a) a##t\nint it, *p = &J(i);", "a macro pastes it together"),
     ('#define S(x) f("<" #x ">", x)\nint f(char *, int), it; int g(void) { return S(it); }', "a string"),
     ('#define S(x) int x __attribute__((section(#x)));\nS(it)', "a macro makes a string of it"),
+    ("#define L(X) X(it)\n#define V(n) int n;\n#define S(n) #n\nL(V) char *s = L(S);", "a string"),
+    ("#define S(n) #n\n#define A S(it)\n#define B A\nint it; char *s = B;", "a string"),
+    ('#define X(n) int n;\n#include "x.def"\n#undef X\n#define X(n) char *s = #n;\n#include "x.def"', "a string"),
     ("#define G it\nint f(int it) { return G; } int g(int it) { return G; }", "for another 'it'"),
     ("struct a { int it; }; struct b { int it; };\n#if 0\np->it\n#endif", "may mean it or another"),
     ('void it(void) {}\nasm("call it");', "assembly text names it, at {}:2:1"),
@@ -132,6 +135,7 @@ REFUSED = [
 
 def test_what_would_change_the_program_is_refused_with_its_place(work):
     work.write("system/library.h", "#define FROM_LIBRARY it\n")
+    work.write("x.def", "X(it)\n")
     names = [work.write(f"{i}.c", source).name for i, (source, _) in enumerate(REFUSED)]
     flags = ("-isystem", "system", "-DFROM_OPTION=it")
     lines = work.neverc(renamer(work, "new"), *flags, *APPLY, *names).stdout.splitlines()
@@ -145,6 +149,7 @@ def test_what_would_change_the_program_is_refused_with_its_place(work):
     ("name", "words"),
     [
         ("while", "'while' is a keyword"),
+        ("thread_local", "'thread_local' is a keyword in C23"),
         ("main", "'main' is taken by the C library"),
         ("strlen", "'strlen' is taken by the C library"),
         ("a-b", "expected an identifier, got 'a-b'"),

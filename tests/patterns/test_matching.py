@@ -30,6 +30,9 @@ CASES = {
         if ((p)) { { free((p)); } } // yes
         if (p != NULL) free(p); // yes
         if (0 != node->name) free(node->name); // yes
+        if (!!p) free(p); // yes
+        if (!(p == NULL)) free(p); // yes
+        if (!(p != NULL)) free(p);
         if (all[i + 1]) free((void *)0);
         if (p) free(q);
         if (!p) free(p);

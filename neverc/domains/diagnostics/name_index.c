@@ -302,11 +302,15 @@ const char *spelled_text(raw_location location) {
   return at.text + at.offset;
 }
 
+// This goes by the text, since each inclusion of a file has locations of its own.
 bool ranges_have(const GArray *ranges, raw_location location) {
   raw_location use = ranges->len ? engine_source_related(location, SOURCE_EXPANSION) : 0;
-  for (guint i = 0; i < ranges->len; i++)
-    if (use >= g_array_index(ranges, raw_range, i).begin &&
-        use < g_array_index(ranges, raw_range, i).end)
+  uintptr_t text = use ? (uintptr_t)spelled_text(use) : 0;
+  for (guint i = 0; text && i < ranges->len; i++) {
+    raw_range each = g_array_index(ranges, raw_range, i);
+    if (each.begin && each.begin < each.end &&
+        text - (uintptr_t)spelled_text(each.begin) < each.end - each.begin)
       return true;
+  }
   return false;
 }

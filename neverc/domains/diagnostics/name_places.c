@@ -14,6 +14,23 @@ bool word_is_pasted_at(const name_index *index, const word *self, raw_location l
          g_hash_table_contains(index->pasted_edges, text + strlen(self->text) - 1);
 }
 
+bool word_is_stringified_by(const word *self, const word *macro) {
+  g_autoptr(GPtrArray) macros = g_ptr_array_new();
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  g_ptr_array_add(macros, (void *)macro);
+  for (guint i = 0; self->stringifications->len && i < macros->len; i++) {
+    const GArray *uses = ((const word *)macros->pdata[i])->written;
+    for (guint k = 0; k < uses->len; k++) {
+      const written_name *use = &g_array_index(uses, written_name, k);
+      if (ranges_have(self->stringifications, use->location))
+        return true;
+      if (use->in_macro && g_hash_table_add(seen, (void *)use->in_macro))
+        g_ptr_array_add(macros, (void *)use->in_macro);
+    }
+  }
+  return false;
+}
+
 static void list_tokens(word *self) {
   self->entities_at = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
   for (guint i = 0; i < self->entities->len; i++) {

@@ -6,6 +6,8 @@
 // Whether the token has the word's text. Clang gives some nodes of its own the place of another.
 bool word_is_at(const word *self, raw_location location);
 bool word_is_pasted_at(const name_index *index, const word *self, raw_location location);
+// Whether some use of a macro, or of those that use it, makes a string with the word in it.
+bool word_is_stringified_by(const word *self, const word *macro);
 
 // The entities that the tree has at a token, or NULL.
 const GPtrArray *word_entities_at(word *self, raw_location location);

@@ -13,6 +13,11 @@
 #include "slots/core.h"
 #include "slots/source.h"
 
+// The code would stop building once a compiler's default standard moves on.
+static const char *const LATER_KEYWORDS[] = {
+    "alignas",  "alignof",       "bool",         "constexpr", "false",  "inline",        "nullptr",
+    "restrict", "static_assert", "thread_local", "true",      "typeof", "typeof_unqual", NULL};
+
 // Entities of one name that get another together.
 typedef struct renaming {
   name_index *index;
@@ -117,11 +122,26 @@ static const char *take_guesses(renaming *self) {
     if (places && !one_left_out(self, meant)) {
       g_array_append_val(places, name->location);
       self->has_guesses = true;
-    } else if (places && !name->is_in_macro) {
+    } else if (places && !name->in_macro) {
       // A unit that uses the macro can tell.
       return because(name->location, "code that is not compiled may mean it or another '%s'",
                      self->old->text);
     }
+  }
+  return NULL;
+}
+
+// A list in a macro's body may declare the name at one use, and quote it at another.
+static const char *check_macro_bodies(const renaming *self, const entity *own) {
+  const GArray *places = g_hash_table_lookup(self->places, own);
+  g_autoptr(GHashTable) edited = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < places->len; i++)
+    g_hash_table_add(edited, (void *)spelled_text(g_array_index(places, raw_location, i)));
+  for (guint i = 0; i < self->old->written->len; i++) {
+    const written_name *name = &g_array_index(self->old->written, written_name, i);
+    if (name->in_macro && g_hash_table_contains(edited, spelled_text(name->location)) &&
+        word_is_stringified_by(self->old, name->in_macro))
+      return because(name->location, "a macro makes a string of it");
   }
   return NULL;
 }
@@ -174,7 +194,7 @@ static bool could_meet(const renaming *self, const entity *own, const written_na
     return true;
   const name_scope *scope =
       own->declarations->len ? g_array_index(own->declarations, declared, 0).scope : NULL;
-  return name->form == WRITTEN_PLAIN && !name->is_in_macro &&
+  return name->form == WRITTEN_PLAIN && !name->in_macro &&
          name->space == (own->space == SPACE_MEMBER ? SPACE_ORDINARY : own->space) &&
          (scope ? scope_has_from(scope, scope->begin, name->viewpoint) : self->has_guesses);
 }
@@ -204,12 +224,17 @@ static const char *find_places(renaming *self) {
   word_facts facts = engine_describe_word(self->new->text);
   if (facts.is_keyword)
     return because(first_place(self->entities->pdata[0]), "'%s' is a keyword", self->new->text);
+  if (g_strv_contains(LATER_KEYWORDS, self->new->text))
+    return because(first_place(self->entities->pdata[0]), "'%s' is a keyword in C23",
+                   self->new->text);
   if (facts.is_macro)
     return because(facts.macro_location, "'%s' is taken by a macro", self->new->text);
   const char *reason = NULL;
   for (guint i = 0; !reason && i < self->entities->len; i++)
     reason = take_mentions(self, self->entities->pdata[i]);
   reason = reason ?: take_guesses(self);
+  for (guint i = 0; !reason && self->old->stringifications->len && i < self->entities->len; i++)
+    reason = check_macro_bodies(self, self->entities->pdata[i]);
   for (guint i = 0; !reason && i < self->entities->len; i++)
     reason = check_new_name(self, self->entities->pdata[i]);
   return reason;
@@ -237,7 +262,7 @@ static void keep_names(const renaming *self, const char *reason) {
 static void keep_names_in_macros(word *self) {
   for (guint i = 0; !self->has_been_asked_for && i < self->written->len; i++) {
     const written_name *name = &g_array_index(self->written, written_name, i);
-    const GPtrArray *meant = name->is_in_macro ? word_entities_at(self, name->location) : NULL;
+    const GPtrArray *meant = name->in_macro ? word_entities_at(self, name->location) : NULL;
     for (guint k = 0; meant && k < meant->len; k++)
       keep_name(meant->pdata[k], name->location,
                 because(first_place(meant->pdata[k]), "a macro's '%s' also stands for another",

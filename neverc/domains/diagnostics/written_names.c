@@ -25,7 +25,7 @@ typedef struct scanner {
   struct {
     size_t first, end;
   } parameters;
-  bool is_in_macro;
+  const word *in_macro;
 } scanner;
 
 static void scan_text(name_index *index, const char *text, size_t size, raw_location start,
@@ -56,7 +56,7 @@ static bool is_argument_of(const scanner *self, size_t i, const char *words) {
 static void add(const scanner *self, const char *text, size_t length, written_name name) {
   name.location = self->start + (text - self->code.text);
   name.viewpoint = name.viewpoint ?: name.location;
-  name.is_in_macro = self->is_in_macro;
+  name.in_macro = self->in_macro;
   g_array_append_val(name_index_word(self->index, text, length)->written, name);
 }
 
@@ -187,7 +187,7 @@ static void scan_definition(scanner self, size_t name, size_t end) {
       g_array_append_val(
           name_index_word(self.index, text_at(&self, i), self.code.tokens[i].length)->parameter_of,
           whole);
-  self.is_in_macro = true;
+  self.in_macro = name_index_word(self.index, text_at(&self, name), self.code.tokens[name].length);
   for (size_t i = body; i < end; i++)
     scan_code(&self, i);
 }
@@ -219,7 +219,7 @@ static void scan_text(name_index *index, const char *text, size_t size, raw_loca
                         .code = code,
                         .start = start,
                         .openers = openers,
-                        .is_in_macro = pragma_owner && pragma_owner->is_in_macro};
+                        .in_macro = pragma_owner ? pragma_owner->in_macro : NULL};
   if (pragma_owner)
     scan_pragma(&self, 0, code.count);
   for (size_t i = 0; i < code.count && !pragma_owner;) {

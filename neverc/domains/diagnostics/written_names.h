@@ -20,7 +20,8 @@ typedef struct written_name {
   // As far as the tokens around it tell.
   name_space space;
   written_form form;
-  bool is_in_macro;
+  // The macro in whose body it stands, or NULL.
+  const word *in_macro;
 } written_name;
 
 // Fills in each word's `written` and `parameter_of`, and `pasted_edges`.

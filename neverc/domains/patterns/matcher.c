@@ -7,6 +7,8 @@
 #include "domains/patterns/sameness.h"
 #include "engine/sema.h"
 
+enum { MAX_NESTED_TESTS = 3 };
+
 typedef struct goal {
   const term *terms;
   size_t term_count;
@@ -152,9 +154,8 @@ static bool is_pointer(ast_node *value) {
   return type_flag(node_type(node_unwrapped(value)), AST_IS_POINTER);
 }
 
-// Tries the other ways to write a test for zero. As a condition, `x` is one, namely `x != 0`.
-static bool match_zero_test(matcher *self, const term *wanted, const code *found, zero_test test,
-                            const goal *next) {
+static bool match_plain_test(matcher *self, const term *wanted, const code *found, zero_test test,
+                             const goal *next) {
   const term *tested = tested_term(wanted);
   if (!tested)
     return found->is_condition && test.operand && !test.is_negated && wanted != self->root &&
@@ -166,6 +167,31 @@ static bool match_zero_test(matcher *self, const term *wanted, const code *found
   return test.operand && test.is_negated != g_str_equal(wanted->label.text, "!=") &&
          (!needs_pointer || is_pointer(test.operand)) &&
          match(self, tested, &(code){CODE_NODE, .node = test.operand}, next);
+}
+
+// `!(x == 0)` and `!!x` are `x != 0`.
+static zero_test inner_test(const matcher *self, zero_test outer) {
+  ast_node *node = outer.operand ? node_unwrapped(outer.operand) : NULL;
+  if (!node || !(self->macro_bodies || node_is_written(node)))
+    return (zero_test){};
+  shape form = shape_of(node_part(node, AST_STRIPPED));
+  zero_test inner = zero_test_of(&form);
+  inner.is_negated ^= outer.is_negated;
+  return inner;
+}
+
+// Tries the other ways to write a test for zero. As a condition, `x` is one, namely `x != 0`.
+static bool match_zero_test(matcher *self, const term *wanted, const code *found, zero_test test,
+                            const goal *next) {
+  if (match_plain_test(self, wanted, found, test, next))
+    return true;
+  zero_test inner = inner_test(self, test);
+  for (int depth = 0; inner.operand && depth < MAX_NESTED_TESTS; depth++) {
+    if (match_plain_test(self, wanted, found, inner, next))
+      return true;
+    inner = inner_test(self, inner);
+  }
+  return false;
 }
 
 static bool match_shape(matcher *self, const term *wanted, const shape *found, const goal *next) {
