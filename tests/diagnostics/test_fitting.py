@@ -39,6 +39,42 @@ def replace_hits(work, cases):
     assert dict(zip(cases, fix_lines(work, register, cases), strict=True)) == cases
 
 
+def test_a_statement_that_is_inserted_ahead_of_a_body_stays_in_it(work):
+    register = """
+    @ctx.ast_visitor(["ReturnStmt", "BreakStmt", "CallExpr"])
+    def fix(frame, node):
+        if node.kind == "ReturnStmt":
+            frame.rewrite({node.range.begin: "run(0); "})
+        elif node.kind == "BreakStmt":
+            frame.rewrite({node.range.begin: "{ run(0); ", node.range.end: " }"})
+        elif node.callee.name == "one":
+            frame.rewrite({node.range.begin: "run(1); "})
+        elif node.callee.name == "two":
+            frame.rewrite({node.range.begin: "(void)"})
+        elif node.callee.name == "g":
+            frame.rewrite({node: "a + b"})
+    """
+    cases = {
+        "if (a) return;": "if (a) { run(0); return; }",
+        "if (a) { return; } return;": "if (a) { run(0); return; } run(0); return;",
+        "if (a) one(2 * g(1)); else two(1);": "if (a) { run(1); one(2 * (a + b)); } else (void)two(1);",
+        "while (a) break;": "while (a) { run(0); break; }",
+    }  # fmt: skip
+    assert fix_lines(work, register, cases) == list(cases.values())
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_comment_in_a_replacement_swallows_no_code(work, newline):
+    plugin = work.plugin("""
+        ctx.ast_visitor("CallExpr", fn=lambda frame, call: frame.rewrite({call: "1 // one"}))
+    """)
+    source = "int g(void);\nint f(void) { return g() -\n  +g()\n  ; }\n"
+    work.write("a.c", source.replace("\n", newline).encode())
+    work.neverc(plugin, *APPLY, "a.c")
+    fixed = "int g(void);\nint f(void) { return 1 // one\n -\n  +1 // one\n  ; }\n"
+    assert work.read_bytes("a.c").decode() == fixed.replace("\n", newline)
+
+
 def test_a_replacement_gets_parentheses_only_where_its_place_needs_them(work):
     cases = {
         'c = hit("a + b") * 2;': "c = (a + b) * 2;",

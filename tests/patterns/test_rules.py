@@ -178,6 +178,11 @@ def test_fixes(work, pattern, fix, before, after):
     assert fixed(work, f"ctx.pattern({pattern!r}, fix={fix!r})", before) == after
 
 
+@pytest.mark.parametrize(("dropped", "after"), [("$x", "use(i++); "), ("$_", " "), ("...", " ")])
+def test_side_effects_are_dropped_only_on_purpose(work, dropped, after):
+    assert fixed(work, f'ctx.pattern("use({dropped});", fix="")', "use(i++); use(i);") == after
+
+
 @pytest.mark.parametrize(
     ("body", "reason"),
     [

@@ -167,12 +167,24 @@ static GString *with_new_operator(const fix *all, const draft *self, const code_
   return is_changed ? g_steal_pointer(&left) : NULL;
 }
 
-// Edits of a part can change how the expression around them binds. They then become one edit of it.
+// The body of an `if` or a loop, if the edit inserts a statement ahead of it.
+static const code_piece *body_after(const draft *self) {
+  if (self->range.begin != self->range.end)
+    return NULL;
+  code_pieces later = code_map_from((raw_range){self->range.begin, UINT32_MAX, false});
+  if (later.count == 0 || later.items->begin != self->range.begin || later.items->need < BINDS_BODY)
+    return NULL;
+  g_auto(snippet) code = snippet_scan(self->text->str, self->text->len);
+  return snippet_is_statement(&code) ? later.items : NULL;
+}
+
+// Edits of a part can change how the code around them binds. They then become one edit of it.
 static void fit_part(const fix *all, draft *self) {
-  const code_piece *whole = code_map_around(self->range);
-  if (!piece_is_expression(whole) || whole->role == CODE_CALLEE)
+  const code_piece *body = body_after(self);
+  const code_piece *whole = body ?: code_map_around(self->range);
+  if (!body && (!piece_is_expression(whole) || whole->role == CODE_CALLEE))
     return;
-  g_autoptr(GString) text = with_new_operator(all, self, whole);
+  g_autoptr(GString) text = body ? NULL : with_new_operator(all, self, whole);
   bool has_new_operands = text != NULL;
   if (!text && whole->need > BINDS_ASSIGNMENT)
     text = edited_text(all, range_of(whole));
@@ -184,6 +196,20 @@ static void fit_part(const fix *all, draft *self) {
       *each =
           (draft){{whole->end, whole->end, false}, g_string_truncate(each->text, 0), whole, false};
   *self = (draft){range_of(whole), g_string_assign(self->text, text->str), whole, is_enclosed};
+}
+
+// A `//` comment at the end of the new text must not swallow the rest of the line.
+static void end_comment(draft *self) {
+  const char *end = self->text->str + self->text->len;
+  lexeme last = engine_lexeme_at(self->text->str, end);
+  while (last.start < last.end && last.end < end)
+    last = engine_lexeme_at(last.end, end);
+  if (last.kind != LEXEME_COMMENT || last.start[1] != '/')
+    return;
+  const char *rest = characters_of_file(self->range) + (self->range.end - self->range.begin);
+  size_t length = strcspn(rest, "\r\n");
+  if (strspn(rest, " \t") < length)
+    g_string_append(self->text, rest[length] == '\r' ? "\r\n" : "\n");
 }
 
 // `a-` and `-1` must not become `a--1`.
@@ -266,8 +292,10 @@ void fixits_fit(fixit *fixits, size_t count) {
   const fix all = {drafts, count};
   for (size_t i = 0; i < count; i++)
     drafts[i] = draft_of(&fixits[i]);
-  for (size_t i = 0; i < count; i++)
+  for (size_t i = 0; i < count; i++) {
     fit_whole(&all, &drafts[i]);
+    end_comment(&drafts[i]);
+  }
   for (size_t i = 0; i < count; i++)
     if (!drafts[i].piece)
       fit_part(&all, &drafts[i]);

@@ -192,14 +192,17 @@ static bool has_side_effects(const code *self) {
          node_flag(self->node, AST_HAS_SIDE_EFFECTS);
 }
 
-// Repeated code is taken to have one value, which it need not have if it has side effects.
+// Repeated code is taken to have one value, which it need not have if it has side effects. Only
+// code without a name is meant to be dropped whatever it does.
 static const char *why_count_matters(const pattern_match *match, reference_list all) {
   for (size_t i = 0; i < match->pattern->text_variables; i++) {
     const struct variable *each = &match->pattern->variables.items[i];
     unsigned uses = 0;
     for (size_t k = 0; k < all.count; k++)
       uses += all.items[k].variable == (int)i;
-    if (uses != each->uses && MAX(uses, each->uses) > 1 && has_side_effects(&match->bound[i]))
+    bool is_anonymous = g_str_equal(each->name, "_") || g_str_equal(each->name, "...");
+    bool matters = MAX(uses, each->uses) > 1 || !is_anonymous;
+    if (uses != each->uses && matters && has_side_effects(&match->bound[i]))
       return result_printf("'$%s' may have side effects", each->name);
   }
   return NULL;
