@@ -8,5 +8,8 @@ G_BEGIN_DECLS
 
 // The functions and variables in the group, in no particular order.
 void engine_ir_comdat_members(LLVMComdatRef group, GPtrArray *members);
+const char *engine_ir_comdat_name(LLVMComdatRef group);
+// Frees a group that has no members.
+void engine_ir_erase_comdat(LLVMModuleRef module, LLVMComdatRef group);
 
 G_END_DECLS

@@ -90,6 +90,27 @@ def test_one_unit_can_take_its_inline_functions_for_itself(work, edit, lto):
     assert work.execute("program") == PRINTS
 
 
+@pytest.mark.parametrize("flags", ["-O0", "-ffunction-sections -fsanitize-coverage=trace-pc-guard"])
+def test_the_leader_of_a_coff_group_can_become_private(work, flags):
+    body = """
+        with module.edit() as b:
+            for each in (*module.functions, *module.variables):
+                if "own_" in each.name:
+                    b.set_linkage(each, "private")
+    """
+    source = """
+        inline int own_count() { static int n; return ++n; }
+        static const char *own_text() { return "own_text"; }
+        int kept() { return own_text()[own_count()]; }
+    """
+    plugin = module_pass(work, "IR_PASS_POST_OPT", body)
+    target = "--target=x86_64-pc-windows-msvc"
+    work.neverc(target, plugin, *flags.split(), "-c", work.write("a.cpp", source))
+    symbols = work.run("llvm-nm-22", "--extern-only", "a.o").stdout
+    assert "kept" in symbols
+    assert "own_" not in symbols
+
+
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_code_after_a_call_runs_when_it_returns(work, level):
     body = """

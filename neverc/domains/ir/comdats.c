@@ -2,6 +2,7 @@
 
 #include "domains/ir/linking.h"
 #include "domains/ir/operands.h"
+#include "engine/host.h"
 #include "engine/ir_comdats.h"
 
 #include <llvm-c/Comdat.h>
@@ -11,17 +12,26 @@ static LLVMComdatRef comdat_of(LLVMValueRef symbol) {
 }
 
 static void restore_comdat(const ir_edit *edit) {
-  LLVMSetComdat(edit->value, edit->pointer);
+  LLVMComdatRef group = LLVMGetOrInsertComdat(ir_journal_get()->subject->module, edit->pointer);
+  LLVMSetComdatSelectionKind(group, edit->index);
+  LLVMSetComdat(edit->value, group);
 }
 
 // The members stay together, since a group that lacks one would fail the units that rely on it.
+// The empty group goes, since in COFF no private symbol may have the name of one.
 static void move_members(LLVMComdatRef from, LLVMComdatRef to) {
+  if (from == to)
+    return;
+  const char *name = g_intern_string(engine_ir_comdat_name(from));
   g_autoptr(GPtrArray) members = g_ptr_array_new();
   engine_ir_comdat_members(from, members);
   for (guint i = 0; i < members->len; i++) {
-    ir_log(restore_comdat, members->pdata[i], IR_CHANGED_MODULE)->pointer = from;
+    ir_edit *edit = ir_log(restore_comdat, members->pdata[i], IR_CHANGED_MODULE);
+    edit->pointer = (void *)name;
+    edit->index = LLVMGetComdatSelectionKind(from);
     LLVMSetComdat(members->pdata[i], to);
   }
+  engine_ir_erase_comdat(ir_journal_get()->subject->module, from);
 }
 
 void ir_rename_comdat(LLVMValueRef symbol) {
@@ -36,6 +46,12 @@ void ir_rename_comdat(LLVMValueRef symbol) {
 void ir_dissolve_comdat(LLVMValueRef symbol) {
   if (comdat_of(symbol))
     move_members(comdat_of(symbol), NULL);
+}
+
+bool ir_leads_coff_comdat(LLVMValueRef symbol) {
+  return comdat_of(symbol) &&
+         g_str_equal(engine_ir_comdat_name(comdat_of(symbol)), ir_name(symbol)) &&
+         g_str_equal(engine_object_format(LLVMGetTarget(LLVMGetGlobalParent(symbol))), "coff");
 }
 
 static LLVMComdatRef comdat_of_blocks(LLVMValueRef constant) {

@@ -82,7 +82,8 @@ NevercStatus ir_builder_set_linkage(ir_builder_ref builder, ir_operand_ref symbo
     TRY(ir_check_exportable(symbol));
   if (!is_local(number) && number != LLVMGetLinkage(symbol))
     ir_log_redefinition(symbol);
-  if (is_local(number) && !ir_is_local(symbol))
+  if ((is_local(number) && !ir_is_local(symbol)) ||
+      (number == LLVMPrivateLinkage && ir_leads_coff_comdat(symbol)))
     ir_dissolve_comdat(symbol);
   bind(symbol, number, LLVMGetVisibility(symbol));
   return OK;
