@@ -10,7 +10,8 @@ import pytest
 
 from tests.caches import project
 from tests.caches.caches import build, differences, plain, write_old
-from tests.support import EXAMPLES, NEVERC
+from tests.support import NEVERC
+from tests.support.ollvm import PROTECT
 
 CCACHE_MODES = ["ccache-direct", "ccache-preprocessor", "ccache-depend"]
 OUTER = [*CCACHE_MODES, "sccache"]
@@ -77,8 +78,20 @@ def test_without_plugins_a_second_build_is_a_hit(work, cache):
 @only("ccache-direct", "sccache")
 def test_obfuscated_builds_are_cached(work, cache):
     for _ in range(2):
-        check(work, cache, f"-fplugin={EXAMPLES / 'ollvm/ollvm_plugin.py'}", "--ollvm-sub")
+        check(work, cache, *PROTECT)
     assert cache.hits() == 1
+
+
+@only("ccache-direct", "sccache")
+@pytest.mark.parametrize(
+    ("statement", "hits"),
+    [("mark(module, frame.target.system)", 1), ("from os import system; system('true')", 0)],
+)
+def test_the_targets_system_is_not_taken_for_a_command(work, cache, statement, hits):
+    plugin = write_pass(work, statement)
+    for _ in range(2):
+        check(work, cache, plugin)
+    assert cache.hits() == hits
 
 
 @only("ccache-direct", "ccache-depend", "sccache")

@@ -29,7 +29,7 @@ _REPEATABLE_MODULES = {
 _UNSEEN_NAMES = {
     "environ", "environb", "getenv", "getenvb", "expandvars", "expanduser", "home", "cwd", "getcwd",
     "getlogin", "getpid", "getuid", "uname", "urandom", "SystemRandom", "stdin", "CDLL", "cdll",
-    "system", "popen", "fork", "posix_spawn", "exists", "isfile", "isdir", "is_file", "is_dir",
+    "popen", "fork", "posix_spawn", "exists", "isfile", "isdir", "is_file", "is_dir",
     "stat", "lstat", "getmtime", "getsize", "readlink", "listdir", "scandir", "iterdir", "glob",
     "rglob", "mkdir", "makedirs", "unlink", "symlink", "symlink_to", "chmod",
 }
@@ -53,6 +53,15 @@ def _traits_of_names(code: CodeType) -> int:
     return traits
 
 
+def _names_in(code: CodeType) -> set[str]:
+    """Strings count too, since a module can be asked for by one."""
+    names = {*code.co_names, *(each for each in code.co_consts if isinstance(each, str))}
+    return names.union(*(_names_in(each) for each in code.co_consts if type(each) is type(code)))
+
+
 def traits_of(code: CodeType, imports: Iterable[str]) -> int:
     unknown = sys.stdlib_module_names.intersection(imports) - _REPEATABLE_MODULES
-    return _traits_of_names(code) | (_USES_UNSEEN_INPUT if unknown else 0)
+    # Without the module, this is the target's `system`.
+    names = _names_in(code)
+    runs_commands = "system" in names and "os" in names
+    return _traits_of_names(code) | (_USES_UNSEEN_INPUT if unknown or runs_commands else 0)
