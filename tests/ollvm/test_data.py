@@ -244,10 +244,17 @@ def test_a_protected_file_is_reused(work, plugin):
         "-O2",
         "-c",
         plugin,
-        *THREE,
+        *SIX,
         "--incremental=store",
         "--incremental-report",
     )
     work.neverc(*flags, "-o", "first.o")
     assert "reused" in work.neverc(*flags, "-o", "second.o").stderr
     assert work.read_bytes("first.o") == work.read_bytes("second.o")
+
+
+def test_a_literal_that_was_folded_away_is_hidden(work, plugin):
+    source = work.write("a.c", 'int main(int n, char **v) { return !(n && "secret-note"); }')
+    work.neverc(source, "-w", plugin, "--ollvm-strings")
+    work.execute()
+    assert not readable(work, "a.out")

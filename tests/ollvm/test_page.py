@@ -88,3 +88,12 @@ def test_the_page_lists_the_text_that_is_really_readable(work, options):
     work.neverc(*options, "-c", work.write("a.c", text))
     listed = re.search("Readable text: (.*)", work.read("out/page.html"))[1]
     assert re.findall("<code>(.*?)</code>", listed) == ["in a struct", "wide text", "许可证无效"]
+
+
+def test_the_reports_say_that_names_stay_readable(work, options):
+    work.write("a.c", "static int twice(int x) { return x + x; } int (*f)(int) = twice;")
+    work.neverc(*options, "-c", "a.c")
+    assert "until it is stripped: <code>twice</code>" in work.read("out/page.html")
+    for flag, what in (("-g0", "symbols"), ("-g", "symbols and debug information")):
+        remarks = work.neverc(*options, "--ollvm-report", flag, "-c", "a.c").stderr
+        assert f"the {what} of 'a.c' show its names until the program is stripped" in remarks

@@ -23,7 +23,7 @@ def test_the_file_chooses_and_annotations_add(work, plugin):
     work.write("a.c", source("check_key", "usual", "other") + annotated("fla", "asks"))
     options = "--ollvm-sub", f"--ollvm-policy={policy}", "--ollvm-report", "-MD"
     report = work.neverc(plugin, *options, "-c", "a.c").stderr
-    assert [re.sub(r" \d+", "", each) for each in re.findall(r"remark: (.*) \[", report)] == [
+    assert [re.sub(r" \d+", "", each) for each in re.findall(r"\d: remark: (.*) \[", report)] == [
         "protected 'check_key': sub, bcf",
         "protected 'usual': sub",
         "left 'other' alone: --ollvm-policy says so",

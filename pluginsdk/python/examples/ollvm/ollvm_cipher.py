@@ -18,6 +18,13 @@ if TYPE_CHECKING:
 RECORD = "{ ptr, i32 }"
 # The distances of a xorshift generator, whose low bytes are the key stream.
 SHIFTS = [(13, 17, 5), (5, 17, 13), (7, 13, 25), (3, 7, 29), (6, 21, 7), (9, 11, 19)]
+STACK_GUARDS = ("ssp", "sspstrong", "sspreq", "safestack", "shadowcallstack", "split-stack")
+
+
+def free_of_run_time(b: IRBuilder, helper: IRFunction) -> None:
+    """It can run before the C library has set up what guards the stack."""
+    for attribute in STACK_GUARDS:
+        b.remove_attribute(helper, attribute)
 
 
 def add_helper(unit: Unit, b: IRBuilder, name: str, signature: str) -> IRFunction:
@@ -26,18 +33,38 @@ def add_helper(unit: Unit, b: IRBuilder, name: str, signature: str) -> IRFunctio
         name += "_"
     helper = b.add_function(name, signature, "private")
     b.add_attribute(helper, "noinline")
+    free_of_run_time(b, helper)
     return helper
 
 
-def run_at_start_up(unit: Unit, b: IRBuilder, function: IRFunction) -> None:
-    b.add_constructor(function, 0)
-    flags = {flag.contents[1] for flag in unit.module.named_metadata("llvm.module.flags")}
-    is_program = "PIE Level" in flags or "PIC Level" not in flags
-    # The constructors of a program's libraries run before any of its own.
-    if "linux" in unit.frame.target_triple and is_program:
-        entry = b.add_variable(".ollvm.early", "ptr", function, "private")
-        b.set_section(entry, ".preinit_array")
-        b.keep(entry)
+def guard(
+    unit: Unit,
+    b: IRBuilder,
+    function: IRFunction,
+    flag: IRValue,
+    callee: IRFunction,
+    *arguments: IRValue | int,
+) -> None:
+    """Makes a function begin with a call, unless the flag is set."""
+    entry = function.blocks[0]
+    assert entry.first_insertion_point
+    body = b.split(entry.first_insertion_point)
+    jump, slow = entry.terminator, b.add_block("decode", after=entry)
+    if code := unit.functions.get(function):
+        code.inherit(body, entry)
+        # Protecting this call would give a small, hot function a large prologue.
+        code.inherit(slow, entry)
+    assert jump
+    b.position_before(jump)
+    # An atomic load would be a call into a library on the smallest processors.
+    test = b.cond_br(b.icmp("eq", b.load("i8", flag, "volatile"), 0), slow, body)
+    b.set_metadata(test, "prof", b.node("branch_weights", 1, 2000))
+    b.erase(jump)
+    b.position_at_end(slow)
+    b.call(callee, *arguments)
+    b.br(body)
+    b.position_at_start(body)
+    b.fence("acquire")
 
 
 class Cipher:
@@ -115,25 +142,4 @@ class Cipher:
         ]
         arguments = [b.add_variable(".ollvm.data", t.type, t, "private", True) for t in tables]
         for function in functions:
-            self.guard(function, flag, [*arguments, seed])
-
-    def guard(self, function: IRFunction, flag: IRValue, arguments: list[IRValue | int]) -> None:
-        b, entry = self.b, function.blocks[0]
-        assert entry.first_insertion_point
-        body = b.split(entry.first_insertion_point)
-        jump, slow = entry.terminator, b.add_block("decode", after=entry)
-        if code := self.unit.functions.get(function):
-            code.inherit(body, entry)
-            # Protecting this call would give a small, hot function a large prologue.
-            code.inherit(slow, entry)
-        assert jump
-        b.position_before(jump)
-        # An atomic load would be a call into a library on the smallest processors.
-        test = b.cond_br(b.icmp("eq", b.load("i8", flag, "volatile"), 0), slow, body)
-        b.set_metadata(test, "prof", b.node("branch_weights", 1, 2000))
-        b.erase(jump)
-        b.position_at_end(slow)
-        b.call(self.decoder, *arguments)
-        b.br(body)
-        b.position_at_start(body)
-        b.fence("acquire")
+            guard(self.unit, b, function, flag, self.decoder, *arguments, seed)

@@ -13,7 +13,14 @@ from html import escape, unescape
 from pathlib import Path
 
 from ollvm_pass import Code
-from ollvm_report import left_visible, reported, unmatched_globs, why_unchanged, work_done
+from ollvm_report import (
+    has_debug_information,
+    left_visible,
+    reported,
+    unmatched_globs,
+    why_unchanged,
+    work_done,
+)
 
 from neverc_plugin.objects import IRVariable
 
@@ -86,12 +93,13 @@ def still_visible(unit: Unit) -> str:
         for each in symbols
         if not each.is_declaration and each.linkage not in ("internal", "private")
     ]
-    has_debug_information = bool(unit.module.named_metadata("llvm.dbg.cu"))
+    statics = [each for each in symbols if each.linkage == "internal"]
     return (
         listing("Readable text", texts)
         + listing("Global names", (each.demangled_name for each in exports))
+        + listing("Local names, until it is stripped", (each.demangled_name for each in statics))
         + listing("Names used from other files", (each.demangled_name for each in imports))
-        + "<p>Debug information, with every name and line.</p>\n" * has_debug_information
+        + "<p>Debug information, with every name and line.</p>\n" * has_debug_information(unit)
     )
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from ollvm_selection import Selection
 
-    from neverc_plugin.objects import Frame, IRBlock, IRBuilder, IRGlobal, IRModule
+    from neverc_plugin.objects import Frame, IRBlock, IRBuilder, IRGlobal, IRModule, IRValue
 
 # Marks what an earlier step of an -flto build has dealt with: an attribute, or for data metadata.
 PROTECTED = "ollvm-protected"
@@ -44,13 +44,11 @@ class Pass:
         self.repeats = repeats
 
 
-def has_immediate_assembly(block: IRBlock) -> bool:
+def is_immediate_assembly(value: IRValue) -> bool:
     """Such an operand must stay an expression that the back end can fold within the block."""
-    return any(
-        isinstance(call, IRCall)
-        and call.assembly
-        and re.search("[einsI-PSXZ]", re.sub("{.*?}|!i", "", call.assembly.constraints))
-        for call in block.instructions
+    assembly = value.assembly if isinstance(value, IRCall) else None
+    return bool(
+        assembly and re.search("[einsI-PSXZ]", re.sub("{.*?}|!i", "", assembly.constraints))
     )
 
 
@@ -111,8 +109,8 @@ class Code(Subject):
         self.draws = 0
 
     def pin_assembly(self) -> None:
-        calls = [call for call in self.function.find("call", "callbr") if isinstance(call, IRCall)]
-        self.pinned = set(filter(has_immediate_assembly, {c.block for c in calls if c.assembly}))
+        calls = self.function.find("call", "callbr")
+        self.pinned = {call.block for call in calls if is_immediate_assembly(call)}
         if self.pinned:
             self.leave_visible("blocks with assembly that takes immediates")
 
@@ -157,6 +155,8 @@ class Unit:
         self.variables: dict[IRGlobal, Subject] = {}
         # Those whose `on_function` passes have yet to run, by name.
         self.waiting: dict[str, Code] = {}
+        # The names of the helpers that decrypt what other images can reach.
+        self.exporters: list[str] = []
 
     def resumed(self, frame: Frame) -> Unit:
         self.frame, self.module = frame, frame.module

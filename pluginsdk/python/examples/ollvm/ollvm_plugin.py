@@ -21,6 +21,7 @@ from ollvm_pass import Unit
 from ollvm_passes import PASSES
 from ollvm_running import unprotected_functions
 from ollvm_selection import Selection
+from ollvm_start_up import warn_of_bare_link
 
 from neverc_plugin import Plugin, phases
 from neverc_plugin.objects import CallScope, Context, Frame, IRFunction, IRModule
@@ -68,6 +69,8 @@ class OllvmPlugin:
             ctx.module_pass(phase, fn=self.begin)
             ctx.function_pass(phase, fn=self.proceed)
             ctx.module_pass(phase, fn=self.finish)
+        for_data = ["--ollvm-strings", "--ollvm-constants"]
+        ctx.observer(phases.DRIVER_BUILD_JOBS, "after", fn=warn_of_bare_link, enabled_by=for_data)
         find = self.find_latecomers
         ctx.observer(phases.IR_PASS_POST_OPT, "after", fn=find)
         # A callback this late costs --incremental some of its reuse, as a report does anyway.
@@ -120,6 +123,8 @@ class OllvmPlugin:
         elif self.report is not None:
             for subject in ollvm_report.reported(unit):
                 frame.emit_remark(ollvm_report.describe(subject), at=subject.place)
+            if names := ollvm_report.readable_names(unit):
+                frame.emit_remark(names)
 
     def find_latecomers(self, frame: Frame) -> None:
         seen = frame.task_state.seen

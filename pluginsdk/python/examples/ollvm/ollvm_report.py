@@ -17,7 +17,10 @@ def why_unchanged(subject: Subject) -> str:
         return subject.reason
     if isinstance(subject, Code) and subject.spared_count == subject.block_count:
         return "--ollvm-budget spares all of it"
-    return "; ".join(subject.failures.values()) or "nothing in it was eligible and chosen"
+    return (
+        "; ".join(dict.fromkeys(subject.failures.values()))
+        or "nothing in it was eligible and chosen"
+    )
 
 
 def work_done(subject: Subject) -> str:
@@ -49,6 +52,18 @@ def reported(unit: Unit) -> list[Subject]:
         if each.asked or each.failures or each.visible or (each.is_changed and each.is_named)
     ]
     return [*unit.functions.values(), *variables]
+
+
+def has_debug_information(unit: Unit) -> bool:
+    return bool(unit.module.named_metadata("llvm.dbg.cu"))
+
+
+def readable_names(unit: Unit) -> str | None:
+    """No pass hides them, and they lead straight to what is protected."""
+    if not any(each.is_changed for each in reported(unit)):
+        return None
+    what = "symbols and debug information" if has_debug_information(unit) else "symbols"
+    return f"the {what} of '{unit.module.name}' show its names until the program is stripped"
 
 
 def unkept_promises(subject: Subject) -> list[str]:

@@ -10,6 +10,8 @@ from itertools import groupby
 from ollvm_budget import spare_hot_blocks
 from ollvm_pass import PROTECTED, Code
 from ollvm_passes import PASSES
+from ollvm_start_up import run_when_loaded
+from ollvm_vault import guard_readers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,12 +54,16 @@ def run_on_module(unit: Unit) -> None:
         if unit.selection.asked(variable)
         for name in unit.variable(variable).asked
     }
+    hides_data = False
     for each in PASSES:
         is_wanted = each.name in asked or each.name in unit.selection.enabled
         if each.on_module and (is_wanted or unit.having(each.name)):
             for code in unit.functions.values():
                 code.draws = 0
             each.on_module(unit)
+            hides_data = True
+    if hides_data:
+        guard_readers(unit)
     for subject in unit.variables.values() if unit.frame.awaits_lto else ():
         if subject.asked and (variable := subject.place):
             with unit.module.edit() as b:
@@ -66,11 +72,12 @@ def run_on_module(unit: Unit) -> None:
 
 def run_on_function(code: Code) -> None:
     chosen = [each for each in PASSES if each.name in code.passes]
-    for repeats, group in groupby(chosen, lambda each: each.repeats):
-        for each in list(group) * (code.unit.selection.iterations if repeats else 1):
-            if each.on_function:
-                code.draws = 0
-                with code.function.edit() as b:
+    # One edit for all, since the compiler verifies the function after each.
+    with code.function.edit() as b:
+        for repeats, group in groupby(chosen, lambda each: each.repeats):
+            for each in list(group) * (code.unit.selection.iterations if repeats else 1):
+                if each.on_function:
+                    code.draws = 0
                     code.record(each.name, each.on_function(code, b))
     if code.unit.frame.awaits_lto:
         seal(code.function)
@@ -107,3 +114,5 @@ def finish(unit: Unit) -> None:
     """A function pass leaves out the helpers of plugins."""
     for function in unit.module.functions if unit.waiting else ():
         proceed(unit, function)
+    for name in unit.exporters:
+        run_when_loaded(unit, name)

@@ -9,9 +9,11 @@ from __future__ import annotations
 
 import re
 
-from ollvm_cipher import Cipher, add_helper, run_at_start_up
+from ollvm_cipher import Cipher, add_helper
+from ollvm_pass import is_immediate_assembly
+from ollvm_start_up import BOUNDS, has_list, is_hosted, run_at_start_up, run_list_first
 
-from neverc_plugin.objects import IRCall, IRFunction, IRGlobal, IRVariable
+from neverc_plugin.objects import IRFunction, IRGlobal, IRVariable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +30,8 @@ RESERVED = (
     *(".ollvm.", "llvm.", "__llvm", "__prof", "__covrec", "__sancov", "__asan", "___asan"),
     *("__hwasan", "__odr_asan", "_ZT", "??_R", "??_7", "??_8", "_CT", "_TI"),
 )
-HOSTED = re.compile("linux|windows|mingw|apple|wasi|bsd|fuchsia")
+# Other files define these, but never encrypted.
+PLAIN = ("stdin", "stdout", "stderr", "__dso_handle", "__stack_chk_guard", *BOUNDS)
 MSVC_LITERAL = "??_C@"
 
 
@@ -65,10 +68,10 @@ def users_of(value: IRValue) -> Iterator[IRGlobal | None]:
     """The functions and variables that name it. None stands for what the IR does not show."""
     for user in value.users:
         if function := user.function:
-            is_opaque = function.has_attribute("naked") or (
-                isinstance(user, IRCall) and user.assembly
-            )
-            yield None if is_opaque else function
+            yield None if function.has_attribute("naked") else function
+            # Assembly can put such an address in a table for others.
+            if is_immediate_assembly(user):
+                yield None
         elif not isinstance(user, IRGlobal):
             yield from users_of(user)
         elif user.name != "llvm.global.annotations":
@@ -106,6 +109,8 @@ class Vault:
             if None in users or each.section or not is_own:
                 doors.append(each)
         self.exposed = closure(doors, self.held)
+        public = (x for x in doors if x.linkage not in LOCAL and x.visibility != "hidden")
+        self.exported = closure(public, self.held)
 
     def subject(self, symbol: IRGlobal) -> Subject | None:
         if isinstance(symbol, IRFunction):
@@ -120,7 +125,9 @@ class Vault:
         roots: list[IRGlobal] = [code.function for code in self.unit.having(self.name)]
         for each in self.users:
             subject = (each in self.exposed or each.annotations) and self.subject(each)
-            roots += [each] if subject and self.name in subject.passes else []
+            # Without optimisation, a literal that was folded away is still emitted.
+            is_unused = each.linkage == "private" and not self.users[each]
+            roots += [each] if is_unused or (subject and self.name in subject.passes) else []
         refusing = {each for each in self.users if f"no{self.name}" in each.annotations}
         edges = {user: [x for x in held if x not in refusing] for user, held in self.held.items()}
         return [each for each in closure(roots, edges) if isinstance(each, IRVariable)]
@@ -137,13 +144,15 @@ class Vault:
             return "its name is reserved for the system"
         if variable.is_thread_local:
             return "it is thread-local"
-        is_definite = variable.linkage in (*LOCAL, "external") and not variable.is_preemptible
+        if variable.linkage == "external" and variable.is_preemptible:
+            return "another definition may take its place (make it static or hidden)"
+        is_definite = variable.linkage in (*LOCAL, "external")
         if not is_definite and not variable.name.startswith(MSVC_LITERAL):
             return "another definition may take its place"
         if not self.needs_start_up(variable):
             return None
         how = "other files can reach it" if variable in self.exposed else "it is not const"
-        if start.has_attribute("no-builtins") or not HOSTED.search(self.unit.frame.target_triple):
+        if start.has_attribute("no-builtins") or not is_hosted(self.unit):
             return f"{how}, and a freestanding program may run no constructors"
         if variable in self.exposed and self.unit.frame.object_format == "macho":
             return f"{how}, and Mach-O gives constructors no order"
@@ -211,7 +220,36 @@ def hide_variables(unit: Unit, name: str, is_secret: Callable[[IRVariable, bytes
         if secrets:
             vault.lock(b, secrets, start)
         if is_early:
-            run_at_start_up(unit, b, start)
+            run_at_start_up(unit, b, start, any(each in vault.exposed for each in secrets))
             unit.adopt(start)
         else:
             b.erase(start)
+    if any(each in vault.exported for each in secrets):
+        unit.exporters.append(start.name)
+
+
+def is_foreign(symbol: IRGlobal) -> bool:
+    """Whether it may be a variable that another file has encrypted."""
+    if not isinstance(symbol, IRVariable):
+        return not isinstance(symbol.operands[0], IRFunction)
+    is_elsewhere = symbol.is_declaration or symbol.linkage in ("weak", "common")
+    is_plain = symbol.is_thread_local or symbol.name in PLAIN or symbol.name.startswith(RESERVED)
+    return is_elsewhere and not is_plain
+
+
+def guard_readers(unit: Unit) -> None:
+    """Functions that can reach another file's variables do not count on its constructor."""
+    if not has_list(unit):
+        return
+    symbols = (*unit.module.variables, *unit.module.aliases)
+    users = {each: [*filter(None, users_of(each))] for each in symbols}
+    reaching = closure(filter(is_foreign, symbols), users)
+    readers = [
+        function
+        for function in unit.functions
+        if function in reaching
+        or (function.name == "_start" and not function.has_attribute("naked"))
+    ]
+    if readers:
+        with unit.module.edit() as b:
+            run_list_first(unit, b, readers)
