@@ -10,7 +10,8 @@ APPLY = ("-fsyntax-only", "-w", "--apply-fixes")
 HEAD = """\
 struct s { int m; } v, *p;
 typedef long wide;
-int a, b, c, *q, g(int), h(int, int), many(int, ...), (*fp)(int), one(int), two(int), hit(), gone(int);
+int a, b, c, *q, g(int), h(int, int), many(int, ...), (*fp)(int);
+int one(int), two(int), hit(), gone(int);
 void run(int);
 #define TWICE(x) x * 2
 #define SAME(x) (x)
@@ -57,9 +58,10 @@ def test_a_statement_that_is_inserted_ahead_of_a_body_stays_in_it(work):
     cases = {
         "if (a) return;": "if (a) { run(0); return; }",
         "if (a) { return; } return;": "if (a) { run(0); return; } run(0); return;",
-        "if (a) one(2 * g(1)); else two(1);": "if (a) { run(1); one(2 * (a + b)); } else (void)two(1);",
+        "if (a) one(2 * g(1)); else ;": "if (a) { run(1); one(2 * (a + b)); } else ;",
+        "if (a) two(1);": "if (a) (void)two(1);",
         "while (a) break;": "while (a) { run(0); break; }",
-    }  # fmt: skip
+    }
     assert fix_lines(work, register, cases) == list(cases.values())
 
 
@@ -271,7 +273,8 @@ def test_random_expressions_keep_their_values(work):
         @ctx.ast_visitor("CallExpr")
         def expand(frame, call):
             if call.callee.name.startswith("op"):
-                frame.rewrite({{call: {forms!r}[int(call.callee.name[2:])].format(*call.arguments)}})
+                form = {forms!r}[int(call.callee.name[2:])]
+                frame.rewrite({{call: form.format(*call.arguments)}})
         """
     )
     work.neverc(plugin, *APPLY, "-include", "functions.h", "a.c")
@@ -294,7 +297,8 @@ def test_changed_lines_follow_clang_format_and_others_stay(work, ending):
         @ctx.ast_visitor("CallExpr")
         def fix(frame, call):
             inner = "{0}*2" if call.statement != call else "a={0};a++;"
-            frame.rewrite({call: inner.format(*call.arguments) if call.callee.name == "old" else ""})
+            is_old = call.callee.name == "old"
+            frame.rewrite({call: inner.format(*call.arguments) if is_old else ""})
         """
     )
     expected = saved(start + "\tif (a) {\n\t\ta = (a + 1) * 2;\n\t\ta++;\n\t}\n\ta  =  2;\n}\n")

@@ -26,12 +26,14 @@ FOUND = {
     "old_style_implicit": "int f(it$) { return it$; }",
     "designators": "struct s { union { struct { int a, it$; }; }; } v = {.it$ = 1}, w = {it$: 2};\n"
     "int it = __builtin_offsetof(struct s, it$);",
-    "tag": "struct it$; typedef struct it$ { struct it$ *it; } it; int n = sizeof(struct it$); it v;",
+    "tag": "struct it$; typedef struct it$ { struct it$ *it; } it; "
+    "int n = sizeof(struct it$); it v;",
     "typedef": "typedef int it$; _Alignas(it$) _Atomic(it$) a; it$ (*f)(it$ *);\n"
     "int g(void) { return _Generic(1, it$: (it$)2) + __builtin_types_compatible_p(it$, int); }",
     "constant": "enum { it$ = 16 }; int v __attribute__((vector_size(it$), aligned(it$)));\n"
     '_BitInt(it$) b; struct { int w : it$; } s; _Static_assert(it$, "it");',
-    "label": 'void f(void) { asm goto("jmp %l[it$]" :::: it$); void *p = &&it$; goto it$; it$:; int it; }',
+    "label": 'void f(void) { asm goto("jmp %l[it$]" :::: it$); '
+    "void *p = &&it$; goto it$; it$:; int it; }",
     "local_label": "void f(void) { { __label__ it$; goto it$; it$:; } it:; }",
     "asm_operand": 'int f(int it$) { asm("incl %[it]" : [it] "+r"(it$)); return it$; }',
     "asm_label": 'int it$ asm("it") = 1; int f(void) { asm("incl it(%rip)"); return it$; }',
@@ -57,7 +59,8 @@ FOUND = {
     "declare_simd": "#pragma omp declare simd uniform(it$)\nint f(int it$) { return it$; }",
     "macros": "int it$;\n#define GET (it$)\n#define UNUSED it$ + 1\n#define OWN(it) it\n"
     "#define DROP(x) 0\n#define TEXT(x) #x\n#define LOG(f, ...) g(f, ## __VA_ARGS__)\n"
-    "int g(char *, ...);\nint f(void) { g(TEXT(it)); return GET + OWN(it$) + DROP(it$) + LOG(0, it$); }",
+    "int g(char *, ...);\n"
+    "int f(void) { g(TEXT(it)); return GET + OWN(it$) + DROP(it$) + LOG(0, it$); }",
     "other_configuration": "#if 0\n#define it$(x) 0\n#else\nint it$(int x) { return x; }\n#endif\n"
     "struct { int it; } s; int f(void) {\n#ifdef OTHER\nreturn it$(s.it);\n#endif\nreturn 0; }\n"
     "int g(int it) {\n#ifdef OTHER\nit++;\n#endif\nreturn it; }",
@@ -109,9 +112,12 @@ REFUSED = [
     ("struct { int it; union {\nint new; }; } s;", "'new' is taken, at {}:2:5"),
     ("void f(void) { it:;\n{ new:; } }", "'new' is taken, at {}:2:3"),
     ("static int it; void f(void) {\nextern int new; }", "'new' is taken, at {}:2:12"),
-    ("int it; int f(int new) { return\nit; }", "an inner 'new' would capture a use of it, at {}:2:1"),
-    ("int new; int f(int it) { return\nnew; }", "it would capture a use of an outer 'new', at {}:2:1"),
-    ("typedef int new; void f(int it,\nnew b);", "it would capture a use of an outer 'new', at {}:2:1"),
+    ("int it; int f(int new) { return\nit; }",
+     "an inner 'new' would capture a use of it, at {}:2:1"),
+    ("int new; int f(int it) { return\nnew; }",
+     "it would capture a use of an outer 'new', at {}:2:1"),
+    ("typedef int new; void f(int it,\nnew b);",
+     "it would capture a use of an outer 'new', at {}:2:1"),
     ("int new;\n#define N new\nint f(int it) { return N; }", "outer 'new', at {}:3:24"),
     ("#define M(x) ({ int new = 1; x + new; })\nint f(int it) { return M(it); }", "an inner 'new'"),
     ("int it;\n#define M(new) it + new\nint f(void) { return M(1); }", "parameter 'new' would"),
@@ -120,11 +126,13 @@ REFUSED = [
     ("#define D(n) int n, n##2;\nD(it)", "a macro pastes it into another name, at {}:2:3"),
     ("#define E(n) x_##n\n#define D(n) int n, E(n);\nD(it)", "pastes it into another name"),
     ("#define J(a) a##t\nint it, *p = &J(i);", "a macro pastes it together"),
-    ('#define S(x) f("<" #x ">", x)\nint f(char *, int), it; int g(void) { return S(it); }', "a string"),
+    ('#define S(x) f("<" #x ">", x)\nint f(char *, int), it; int g(void) { return S(it); }',
+     "a string"),
     ('#define S(x) int x __attribute__((section(#x)));\nS(it)', "a macro makes a string of it"),
     ("#define L(X) X(it)\n#define V(n) int n;\n#define S(n) #n\nL(V) char *s = L(S);", "a string"),
     ("#define S(n) #n\n#define A S(it)\n#define B A\nint it; char *s = B;", "a string"),
-    ('#define X(n) int n;\n#include "x.def"\n#undef X\n#define X(n) char *s = #n;\n#include "x.def"', "a string"),
+    ('#define X(n) int n;\n#include "x.def"\n#undef X\n'
+     '#define X(n) char *s = #n;\n#include "x.def"', "a string"),
     ("#define G it\nint f(int it) { return G; } int g(int it) { return G; }", "for another 'it'"),
     ("struct a { int it; }; struct b { int it; };\n#if 0\np->it\n#endif", "may mean it or another"),
     ('void it(void) {}\nasm("call it");', "assembly text names it, at {}:2:1"),

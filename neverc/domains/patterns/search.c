@@ -16,6 +16,8 @@ typedef struct probe {
   const char *name;
   // Whether that name can be a macro's, whose use can be a node of any kind.
   bool may_be_macro;
+  // The function whose call is the first node's value or starts its body, or null.
+  const char *inner_callee;
 } probe;
 
 typedef RESULT_LIST(probe) probe_list;
@@ -47,11 +49,29 @@ struct pattern_search {
   size_t count;
 };
 
+// Assignments and `if` are too common for their kind to rule out much.
+static const char *inner_callee_of_term(const term *self) {
+  bool is_assignment = term_is(self, NODE_BinaryOperator) && g_str_equal(self->label.text, "=");
+  if (!is_assignment && !term_is(self, NODE_IfStmt))
+    return NULL;
+  const term *inner = &self->parts[1];
+  while (term_is(inner, NODE_CompoundStmt) && inner->count)
+    inner = inner->parts;
+  const char *name = term_is(inner, NODE_CallExpr) && inner->parts->form == TERM_NAME
+                         ? term_head_name(inner)
+                         : NULL;
+  return name && !engine_source_may_be_macro(name) ? name : NULL;
+}
+
 static void add_probe(probes *all, const pattern *owner, const term *reading) {
   const term *first = reading->is_statement ? reading->parts : reading;
   bool has_kind = first->form == TERM_NODE && !term_is_zero_test(first);
-  probe added = {owner, *reading, all->count++, has_kind ? first->kind : NODE_NONE,
-                 .name = term_head_name(first)};
+  probe added = {owner,
+                 *reading,
+                 all->count++,
+                 has_kind ? first->kind : NODE_NONE,
+                 .name = term_head_name(first),
+                 .inner_callee = inner_callee_of_term(first)};
   added.may_be_macro = (added.kind == NODE_CallExpr || first->form == TERM_NAME) &&
                        (!added.name || engine_source_may_be_macro(added.name));
   bool is_alone = reading->is_statement && reading->count == 1;
@@ -86,19 +106,41 @@ typedef struct glance {
   // The name of the function that it calls.
   const char *callee;
   // They are looked up at first use.
-  bool has_uses;
+  bool has_uses, has_inner_callee;
   macro_use_list uses;
+  const char *inner_callee;
 } glance;
+
+static const char *callee_of(const ast_node *node) {
+  return node_kind_of(node) == NODE_CallExpr
+             ? node_name(node_part(node_part(node, AST_BASE), AST_STRIPPED))
+             : NULL;
+}
+
+static const char *inner_callee_of(glance *self) {
+  if (self->has_inner_callee)
+    return self->inner_callee;
+  self->has_inner_callee = true;
+  ast_node *inner = node_part(self->node, self->kind == NODE_IfStmt ? AST_THEN_BRANCH : AST_RIGHT);
+  while (inner && node_kind_of(inner) == NODE_CompoundStmt) {
+    code_list statements = shape_of(inner).parts;
+    inner = statements.count ? statements.items->node : NULL;
+  }
+  inner = inner ? node_part(node_unwrapped(inner), AST_STRIPPED) : NULL;
+  return self->inner_callee = inner ? callee_of(inner) : NULL;
+}
 
 static glance glance_at(ast_node *node) {
   glance self = {.node = node_unwrapped(node)};
   self.kind = node_kind_of(self.node);
   if (self.kind == NODE_CallExpr)
-    self.callee = node_name(node_part(node_part(self.node, AST_BASE), AST_STRIPPED));
+    self.callee = callee_of(self.node);
   return self;
 }
 
 static bool may_start(const probe *self, glance *at) {
+  if (self->inner_callee)
+    return self->kind == at->kind && g_strcmp0(self->inner_callee, inner_callee_of(at)) == 0;
   if (self->kind != NODE_CallExpr)
     return self->kind == NODE_NONE || self->kind == at->kind;
   if (at->kind == NODE_CallExpr)
