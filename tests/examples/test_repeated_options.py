@@ -26,10 +26,10 @@ VALUE = "100"
 
 def every_option(work, load):
     """Each option that --help lists under the plugin's name, with a value if it takes one."""
-    listed = work.neverc(load, "--help").stdout.rpartition("\n\n")[2]
+    listed = work.neverc(load, "--help").stdout.partition("\n\nRULES:")[0].rpartition("\n\n")[2]
     if not re.match(r".* \([\w.-]+ \d\S*\):\n", listed):
         return []
-    options = re.findall(r"^  (-[^\s=,<]+)(=?)( ?<[^>]*>)?", listed, re.MULTILINE)
+    options = re.findall(r"^  (-[^\s=,<[]+)\[?(=?)( ?<[^>]*>)?", listed, re.MULTILINE)
     assert len(options) == len(re.findall(r"^  \S", listed, re.MULTILINE))
     return [(name, joined, placeholder.strip(" <>")) for name, joined, placeholder in options]
 
