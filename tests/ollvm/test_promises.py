@@ -44,8 +44,14 @@ def test_other_tools_annotations_pass(work, plugin):
             "int f(void) { return secret(99); }",
             "its copy in 'f' would not get its protection",
         ),
+        ('A("constants") static const int k = 99; int f(void) { return k; }', "value is copied"),
+        ('A("strings") const char *const k = "a"; int f(void) { return *k; }', "value is copied"),
+        ('typedef A("fla") int F(int);', "does nothing on a type"),
     ],
-    ids=["naked", "straight", "contradiction", "variable", "local", "always_inline"],
+    ids=[
+        *("naked", "straight", "contradiction", "variable", "local", "always_inline"),
+        *("number", "pointer", "type"),
+    ],
 )
 def test_protection_that_cannot_be_applied_is_an_error(work, plugin, text, message):
     work.write("a.c", f"#define A(x) __attribute__((annotate(x)))\n{source()}{text}")
@@ -164,3 +170,32 @@ def test_a_helper_that_comes_too_late_is_reported(work, plugin, phase):
     options = plugin, "--ollvm-fla", "--ollvm-report", helper(work, phase)
     printed = work.neverc("-c", "a.c", *options).stderr
     assert printed.count("warning: 'decode' is not protected") == 1
+
+
+@pytest.mark.parametrize("flags", ["-O2", "-O2 -flto", "-O2 -ffreestanding"])
+def test_the_optimiser_leaves_no_copy_of_annotated_data(work, plugin, flags):
+    text = r"""
+        #include <stdio.h>
+        #define A(x) __attribute__((annotate(x)))
+        A("strings") static const char line[] = "secret-line\n";
+        A("strings") static const char *const table[] = {"secret-a", "secret-b"};
+        A("constants") static const unsigned keys[] = {0x64636261, 2};
+        A("constants") static unsigned key(void) { return 0x68676665; }
+        int main(int n, char **v) {
+          char copy[9] = "";
+          printf(line);
+          __builtin_memcpy(copy, line, 8);
+          printf("%s %s %x %x", copy, table[n], keys[n - 1], key());
+          return 0;
+        }
+    """
+    printed = work.compile_and_run(text, plugin, "-w", *flags.split())
+    assert printed == "secret-line\nsecret-l secret-b 64636261 68676665"
+    assert not re.search(b"secret|abcd|efgh", work.read_bytes("a.out"))
+
+
+def test_an_annotated_inline_definition_is_not_copied_into_plain_code(work, plugin):
+    text = f'{source()} __attribute__((annotate("sub"))) inline {SECRET}'
+    text += "int open(int x) { return secret(x); }"
+    assert "1234" in bodies(work, text, "-O2")["open"]
+    assert "1234" not in bodies(work, text, "-O2", plugin)["open"]

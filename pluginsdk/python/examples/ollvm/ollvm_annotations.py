@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 
+from neverc_plugin import NevercError
 from neverc_plugin.objects import IRCall, IRFunction, IRVariable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-    from neverc_plugin.objects import Frame, IRGlobal, IRModule
+    from neverc_plugin.objects import Frame, IRGlobal, IRModule, Node
 
 # The optimiser's copies and parts of a function get its attributes, but not its annotations.
 INHERITED = "ollvm-annotations"
@@ -89,3 +90,33 @@ def check(frame: Frame, module: IRModule, names: list[str], ignored: Collection[
                 f"'{function.demangled_name}', or a static variable",
                 at=call if call.location else function,
             )
+
+
+def is_folded(declaration: Node) -> bool:
+    """Clang puts the value of such a constant into its users, and may emit no variable at all."""
+    if declaration.kind != "VarDecl" or declaration.storage_duration != "static":
+        return False
+    qualifiers, layout = declaration.type.canonical.qualifiers, declaration.type
+    is_scalar = layout.is_integer or layout.is_floating or layout.is_pointer
+    is_fixed = "const" in qualifiers and "volatile" not in qualifiers
+    return is_scalar and is_fixed and bool(declaration.initializer) and declaration.is_referenced
+
+
+def check_source(frame: Frame, names: list[str], everywhere: Collection[str]) -> None:
+    """Finds the annotations that never reach the IR. `everywhere` has the passes that all get."""
+    try:
+        unit = frame.unit
+    except NevercError:
+        return  # Only C has a syntax tree.
+    for note in unit.walk("AnnotateAttr"):
+        text, holder = note.values[0], note.parent
+        if text not in names or text in everywhere or not holder:
+            continue
+        if is_folded(holder):
+            frame.emit_error(
+                f"cannot apply '{text}' to '{holder.name}': its value is copied into the code that "
+                "uses it; make it volatile or an array",
+                at=holder,
+            )
+        elif holder.is_a("TypeDecl", "EnumConstantDecl"):
+            frame.emit_error(f"'{text}' does nothing on a type or enumerator", at=holder)

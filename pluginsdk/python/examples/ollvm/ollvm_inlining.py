@@ -8,7 +8,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ollvm_selection import Selection
 
-    from neverc_plugin.objects import Frame, IRCall, IRFunction
+    from neverc_plugin.objects import Frame, IRCall, IRFunction, IRModule
+
+
+def borrowed_functions(selection: Selection, module: IRModule) -> list[IRFunction]:
+    """Annotated bodies, such as C's `inline` ones, that are here only to be inlined."""
+    return [
+        function
+        for function in module.functions
+        if function.linkage == "available_externally" and selection.asked(function)
+    ]
 
 
 def report_forced(frame: Frame, selection: Selection, function: IRFunction, call: IRCall) -> None:

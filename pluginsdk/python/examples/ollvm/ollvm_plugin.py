@@ -16,7 +16,8 @@ from importlib import import_module
 import ollvm_annotations
 import ollvm_report
 import ollvm_running
-from ollvm_inlining import keep_apart
+from ollvm_folding import veil_constants, veil_results
+from ollvm_inlining import borrowed_functions, keep_apart
 from ollvm_pass import Unit
 from ollvm_passes import PASSES
 from ollvm_running import unprotected_functions
@@ -62,6 +63,7 @@ class OllvmPlugin:
         text = "Say what was protected, and what not: in remarks, or on one page for the program"
         ctx.option("--ollvm-report", "optional", "path", "last_wins", help=text, metavar="PAGE")
         ctx.declare_behaviour_kept()
+        ctx.observer(phases.SEMA_ANALYZE, "after", fn=self.check_source)
         ctx.module_pass(phases.IR_PASS_PRE_OPT, fn=self.prepare)
         # A pass this early also stops ThinLTO from copying unprotected code between modules.
         ctx.module_pass(phases.LTO_PRE_OPT, fn=self.prepare)
@@ -94,10 +96,20 @@ class OllvmPlugin:
         elif ctx.kind == "link" and self.report:
             ctx.bypass_lto_cache()
 
+    def check_source(self, frame: Frame) -> None:
+        ignored = frame.option_values("--ollvm-ignore-annotation")
+        names = [name for name in NAMES if name not in ignored]
+        ollvm_annotations.check_source(frame, names, self.selection.usual)
+
     def prepare(self, frame: Frame, module: IRModule) -> None:
         ignored = frame.option_values("--ollvm-ignore-annotation")
         ollvm_annotations.check(frame, module, NAMES, ignored)
-        keep_apart(frame, self.selection, unprotected_functions(module))
+        functions = unprotected_functions(module)
+        keep_apart(frame, self.selection, functions + borrowed_functions(self.selection, module))
+        veil_constants(self.selection, module)
+        for function in functions:
+            if "constants" in function.annotations:
+                veil_results(function)
         frame.task_state.matched = self.selection.matched_globs(module)
         if frame.kind == "lto" and frame.lto_mode == "thin":
             self.thin_modules = len(frame.lto_inputs)

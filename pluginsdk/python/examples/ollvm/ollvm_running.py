@@ -8,6 +8,7 @@ from __future__ import annotations
 from itertools import groupby
 
 from ollvm_budget import spare_hot_blocks
+from ollvm_folding import unveil_constants
 from ollvm_pass import PROTECTED, Code
 from ollvm_passes import PASSES
 from ollvm_start_up import run_when_loaded
@@ -88,6 +89,7 @@ def run_on_function(code: Code) -> None:
 def begin(unit: Unit) -> None:
     if unit.frame.kind == "lto":
         unseal(unit.module)
+    unveil_constants(unit.module)
     for function in unprotected_functions(unit.module):
         code = unit.functions[function] = Code(unit, function)
         if code.passes:
