@@ -16,6 +16,8 @@ static const char ROOT_MARK[] = "%SRCROOT%/";
 static const char *const OUTPUT_OPTIONS[] = {"-o",
                                              "-dependency-file",
                                              "-MT",
+                                             "-MP",
+                                             "-sys-header-deps",
                                              "-dumpdir",
                                              "-split-dwarf-file",
                                              "-split-dwarf-output",
