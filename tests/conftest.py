@@ -9,10 +9,11 @@ from tests.support import TARGETS, Workspace  # noqa: E402
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _private_unit_store(tmp_path_factory):
-    """Keeps the records behind --sarif= out of the user's cache."""
+def _private_stores(tmp_path_factory):
+    """Keeps the records behind --sarif=, and the runner's results, out of the user's cache."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NEVERC_UNITS_DIR", str(tmp_path_factory.mktemp("units")))
+        patch.setenv("NEVERC_RUNS_DIR", str(tmp_path_factory.mktemp("runs")))
         yield
 
 

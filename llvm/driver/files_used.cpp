@@ -4,6 +4,7 @@
 #include "driver/wrap.h"
 #include "engine/incremental.h"
 #include "engine/jobs.h"
+#include "engine/lookups.h"
 
 #include "clang/Frontend/Utils.h"
 #include "clang/Lex/Preprocessor.h"
@@ -24,10 +25,11 @@ struct Depfile final : clang::DependencyFileGenerator {
 };
 
 /// The parts of a split compile read files on several threads.
-void record(StringSet<> &Paths, const Twine &Path) {
+void record(StringSet<> &Paths, const Twine &Path, const ErrorOr<vfs::Status> &Found) {
   static std::mutex Lock;
   const std::scoped_lock Locked(Lock);
-  Paths.insert(Path.str());
+  lookups_on_file(Paths.insert(Path.str()).first->getKeyData(),
+                  Found ? Found->getUniqueID().getFile() : 0);
 }
 
 class RecordingFileSystem final : public vfs::ProxyFileSystem {
@@ -36,15 +38,17 @@ public:
       : ProxyFileSystem(vfs::getRealFileSystem()), Paths(Paths) {}
 
   ErrorOr<vfs::Status> status(const Twine &Path) override {
-    record(Paths, Path);
-    return ProxyFileSystem::status(Path);
+    ErrorOr<vfs::Status> Found = ProxyFileSystem::status(Path);
+    record(Paths, Path, Found);
+    return Found;
   }
 
   bool exists(const Twine &Path) override { return static_cast<bool>(status(Path)); }
 
   ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &Path) override {
-    record(Paths, Path);
-    return ProxyFileSystem::openFileForRead(Path);
+    ErrorOr<std::unique_ptr<vfs::File>> File = ProxyFileSystem::openFileForRead(Path);
+    record(Paths, Path, File ? (*File)->status() : File.getError());
+    return File;
   }
 
 private:
@@ -96,7 +100,7 @@ NEVERC_WRAP(unsigned, AddIncludeFile,
   for (const std::string &Path : Candidates) {
     effects_note_read(Path.c_str());
     if (Job && Job->compiler)
-      record(Job->compiler->FilesConsulted, Path);
+      record(Job->compiler->FilesConsulted, Path, vfs::getRealFileSystem()->status(Path));
   }
   return realAddIncludeFile(Sources, Name, Location, Found);
 }

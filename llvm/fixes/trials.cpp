@@ -170,7 +170,9 @@ void engine_run_trial(const trial *Self) {
 
 char **engine_compiler_user_files(compiler *Self) {
   CompilerInstance &Compiler = Self->Instance;
-  if (!Compiler.hasSourceManager() || !Compiler.getPreprocessorOpts().ImplicitPCHInclude.empty())
+  const PreprocessorOptions &Options = Compiler.getPreprocessorOpts();
+  if (!Compiler.hasSourceManager() ||
+      (!Options.ImplicitPCHInclude.empty() && !Options.PrecompiledPreambleBytes.first))
     return nullptr;
   const SourceManager &Sources = Compiler.getSourceManager();
   llvm::SetVector<StringRef> Paths;

@@ -6,6 +6,7 @@
 #include "engine/incremental.h"
 #include "engine/jobs.h"
 #include "frontend/current_compiler.h"
+#include "frontend/preamble.h"
 #include "frontend/preprocessing.h"
 #include "sema/attach.h"
 
@@ -75,8 +76,12 @@ static bool execute(CompilerInstance &Compiler, const engine_job &Job) {
     Compiler.createFrontendTimer();
   const llvm::TimeRegion Timed(Compiler.getCodeGenOpts().TimePasses ? &Compiler.getFrontendTimer()
                                                                     : nullptr);
+  const bool MakesPreamble = neverc::configurePreamble(Compiler);
   std::unique_ptr<FrontendAction> Action = CreateFrontendAction(Compiler);
-  if (Action && Job.task)
+  // Plugins see a preamble's code in the units that use it.
+  if (MakesPreamble)
+    neverc::watchDiagnosticPragmas(Compiler);
+  else if (Action && Job.task)
     Action = attachPlugins(Compiler, Job.task, std::move(Action));
   const bool Succeeded = Action && Compiler.ExecuteAction(*Action);
   if (Options.DisableFree)

@@ -79,3 +79,12 @@ bool job_is_cacheable(const struct job *job, const plugin *cache) {
          !options_have_any(job->options, UNREPEATABLE_OPTIONS) && plugins_allow(cache) &&
          (job->built_in_work == WORK_PENDING || work_was_repeatable(job));
 }
+
+const char *job_why_not_replayed(const struct job *job) {
+  if (job->kind != JOB_COMPILE || !job->engine.compiler ||
+      phase_has(PHASE_DRIVER_EXECUTE_JOB, ROLE_PROVIDER))
+    return "another tool or a plugin does a part of the work";
+  if (options_have_any(job->options, UNREPEATABLE_OPTIONS))
+    return "an option measures the compile, or uses modules or the analyser";
+  return engine_compiler_read_clock(job->engine.compiler) ? "the code uses the date or time" : NULL;
+}

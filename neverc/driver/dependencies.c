@@ -5,6 +5,7 @@
 #include "driver/frames.h"
 #include "driver/outer_caches.h"
 #include "engine/compiler.h"
+#include "host/receipt.h"
 #include "host/session.h"
 #include "job/edit_records.h"
 #include "job/invocation.h"
@@ -24,7 +25,8 @@ static bool writes_line_markers(const struct job *job) {
 }
 
 void dependencies_prepare(struct job *job) {
-  job->engine.records_files = writes_line_markers(job) || outer_cache_uses_depfile();
+  job->engine.records_files =
+      writes_line_markers(job) || outer_cache_uses_depfile() || receipt_is_wanted();
   // A named pipe cannot be opened a second time to append to it.
   if (writes_line_markers(job) && !g_str_equal(job_planned_output(job, 0)->path, "-"))
     output_spool(job->outputs->pdata[0]);

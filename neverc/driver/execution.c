@@ -6,6 +6,7 @@
 #include "driver/dependencies.h"
 #include "driver/frames.h"
 #include "driver/product.h"
+#include "driver/runner.h"
 #include "engine/compiler.h"
 #include "host/diagnostics.h"
 #include "host/session.h"
@@ -15,6 +16,7 @@
 #include "job/linker.h"
 #include "job/obstacles.h"
 #include "job/options.h"
+#include "job/preamble.h"
 
 const subject_type job_subject = {"a running job"};
 
@@ -184,9 +186,10 @@ static bool start(struct job *job) {
 bool job_run(struct job *job, int console) {
   job->engine.console = console;
   job_set_current(job);
-  if (session_failed() || !has_inputs(job) || !start(job))
+  if (session_failed() || !has_inputs(job) || !preamble_prepare(job) || !start(job))
     job_abandon(job);
   units_add_job(job);
+  runner_finish_job(job);
   g_clear_pointer(&job->engine.compiler, engine_compiler_free);
   checksums_forget();
   job_set_current(NULL);

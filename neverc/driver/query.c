@@ -86,7 +86,7 @@ static bool add_plugin(GArray *arguments) {
   static const char *const IMPLIED[] = {"-fsyntax-only", "-w"};
   for (size_t i = 0; i < G_N_ELEMENTS(IMPLIED); i++)
     g_array_prepend_vals(arguments, &(struct argument){IMPLIED[i], ORIGIN_COMMAND_LINE, "", 0}, 1);
-  caching_forbid();
+  caching_note_report();
   session_reserve_stdout();
   NevercPluginDescriptor descriptor = {NEVERC_PLUGIN_HEADER, "neverc.query", "Query", "1.0.0",
                                        .Register = register_patterns};

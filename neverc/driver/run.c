@@ -7,6 +7,7 @@
 #include "driver/planning.h"
 #include "driver/plugins.h"
 #include "driver/query.h"
+#include "driver/runner.h"
 #include "driver/scheduler.h"
 #include "driver/summary_rounds.h"
 #include "host/diagnostics.h"
@@ -158,6 +159,7 @@ static bool compile(void) {
   bool ready = plugins_load(invocation.arguments);
   if (ready && plugins_answer_listing(options))
     return true;
+  runner_drop_unneeded_steps(invocation.arguments);
   ready = ready && take_plugin_options(has_inputs);
   if (helps)
     return ready && print_help();
@@ -184,10 +186,12 @@ static bool run_session(void) {
 
 bool invocation_run(GArray *arguments) {
   invocation.arguments = arguments;
+  runner_begin();
   bool succeeded = run_session();
   if (!finding_options_write_sarif(succeeded)) {
     outputs_discard_all();
     succeeded = false;
   }
+  runner_finish();
   return outer_caches_finish(succeeded);
 }

@@ -9,6 +9,8 @@
 #define NAME_IT_EARLY "name, read or import the file, or call `bypass_caches`,"
 
 static atomic_bool is_forbidden, is_bypassed, saw_write, has_begun, has_declined;
+// Only reports that neverc_plugin.run keeps have forbidden caching, unless this is set.
+static atomic_bool is_unrepeatable;
 // An outer cache must not store the run. The first is set only by what its run with -E sees too.
 static atomic_bool is_foreseen, is_kept_from_ccache;
 static thread_local bool has_printed;
@@ -109,8 +111,13 @@ static NevercStatus keep_from_outer_cache(const char *action, const char *path,
   return caching_needs_unique_key() ? OK : too_late_for_sccache(action, path, remedy);
 }
 
-void caching_forbid(void) {
+void caching_note_report(void) {
   is_forbidden = is_foreseen = is_kept_from_ccache = true;
+}
+
+void caching_forbid(void) {
+  is_unrepeatable = true;
+  caching_note_report();
 }
 
 NevercStatus caching_bypass(void) {
@@ -125,6 +132,7 @@ bool caching_caller_is_provider(void) {
 }
 
 NevercStatus caching_note_unseen(const char *input) {
+  is_unrepeatable = true;
   if (!caching_caller_is_provider())
     is_forbidden = true;
   return keep_from_outer_cache("notice a change in", input, "call `bypass_caches`");
@@ -171,6 +179,16 @@ bool caching_is_bypassed(void) {
 
 bool caching_may_serve(const GPtrArray *trusted) {
   return !is_forbidden && !(caching_code_traits(trusted) & CODE_USES_UNSEEN_INPUT);
+}
+
+const char *caching_why_not_replayed(void) {
+  if (is_bypassed)
+    return "a plugin calls `bypass_caches`";
+  if (saw_write)
+    return "a plugin writes files";
+  if (caching_code_traits(NULL) & CODE_USES_UNSEEN_INPUT)
+    return "a plugin can reach the environment, the clock, folders or other programs";
+  return is_unrepeatable ? "an option or a plugin involves more than the contents of files" : NULL;
 }
 
 bool caching_saw_write(void) {

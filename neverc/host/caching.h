@@ -24,6 +24,8 @@ void caching_note_code(const char *file, unsigned traits);
 
 // No cache may store or serve this run. The driver calls it before caching_begin.
 void caching_forbid(void);
+// The same for a report that neverc_plugin.run keeps and replays, which its cache still may.
+void caching_note_report(void);
 
 // These report what the running callback is about to do. If one fails, it must not be done.
 NevercStatus caching_bypass(void);
@@ -47,6 +49,8 @@ bool caching_is_bypassed(void);
 bool caching_may_serve(const GPtrArray *trusted);
 // The traits of the plugins' code, likewise.
 unsigned caching_code_traits(const GPtrArray *trusted);
+// What keeps that runner from replaying the whole run so far, or NULL.
+const char *caching_why_not_replayed(void);
 // Whether a plugin has written a file, which a hit would not do again.
 bool caching_saw_write(void);
 void caching_note_print(void);

@@ -1,6 +1,7 @@
 // The files that the plugins' work depends on.
 #include "host/caching.h"
 #include "host/options.h"
+#include "host/receipt.h"
 #include "host/session.h"
 
 typedef struct path_list {
@@ -26,8 +27,11 @@ static void add(path_list *list, const char *path) {
     list->paths = g_ptr_array_new_null_terminated(0, NULL, true);
     list->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   }
-  if (g_hash_table_add(list->known, g_canonicalize_filename(path, NULL)))
-    g_ptr_array_add(list->paths, g_strdup(path));
+  if (!g_hash_table_add(list->known, g_canonicalize_filename(path, NULL)))
+    return;
+  g_ptr_array_add(list->paths, g_strdup(path));
+  if (list == &inputs)
+    receipt_note_file(path);
 }
 
 static char **copy_of(const path_list *list) {

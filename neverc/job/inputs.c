@@ -41,16 +41,23 @@ void job_add_files_of_option(const struct job *job, const struct parsed_option *
       add_files_of_value(paths, job, *value);
 }
 
-char **job_files_consulted(const struct job *job) {
-  g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
-  g_auto(GStrv) opened = engine_compiler_files_consulted(job->engine.compiler);
-  g_strv_builder_addv(paths, (const char **)opened);
+char **job_files_named(const struct job *job) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   for (size_t i = 0; i < job->options->len; i++)
     job_add_files_of_option(job, option_at(job->options, i), builder);
   g_auto(GStrv) named = g_strv_builder_end(builder);
+  g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
   for (char **path = named; *path; path++)
     if (g_file_test(*path, G_FILE_TEST_IS_REGULAR))
       g_strv_builder_add(paths, *path);
+  return g_strv_builder_end(paths);
+}
+
+char **job_files_consulted(const struct job *job) {
+  g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+  g_auto(GStrv) opened = engine_compiler_files_consulted(job->engine.compiler);
+  g_strv_builder_addv(paths, (const char **)opened);
+  g_auto(GStrv) named = job_files_named(job);
+  g_strv_builder_addv(paths, (const char **)named);
   return g_strv_builder_end(paths);
 }

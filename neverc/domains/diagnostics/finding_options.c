@@ -57,7 +57,10 @@ bool finding_options_take(const char *argument) {
   if (option == BASELINE || option == LINE_FILTER || option == SOURCE_ROOT)
     return true;
   findings_start();
-  caching_forbid();
+  if (option == SARIF)
+    caching_note_report();
+  else
+    caching_forbid();
   if (option == DIFF || (option == SARIF && g_str_equal(value, "-")))
     session_reserve_stdout();
   return true;

@@ -4,6 +4,7 @@
 #include "domains/diagnostics/sarif_reader.h"
 #include "domains/diagnostics/source_root.h"
 #include "host/diagnostics.h"
+#include "host/receipt.h"
 
 struct lines {
   int64_t first, last;
@@ -49,6 +50,7 @@ bool line_filter_passes(const diagnostic *report) {
   struct span span = filter ? finding_span_of(&report->place) : (struct span){};
   if (!span.path)
     return true;
+  receipt_note("lines", "%s", span.path);
   const GArray *ranges = g_hash_table_lookup(filter, span.path);
   for (guint i = 0; ranges && i < ranges->len; i++) {
     struct lines range = g_array_index(ranges, struct lines, i);

@@ -5,6 +5,7 @@
 #include "domains/diagnostics/tags.h"
 #include "domains/source/virtual_files.h"
 #include "host/diagnostics.h"
+#include "host/receipt.h"
 #include "host/task.h"
 
 #define FILE_NAME ".neverc-rules"
@@ -66,6 +67,7 @@ static struct folder *folder_of(const char *real_path) {
     return self;
   self = g_new0(struct folder, 1);
   self->file = g_build_filename(path, FILE_NAME, NULL);
+  receipt_note_file(self->file);
   self->keys = read_keys(self->file, &self->problem);
   g_autofree char *inherit = value_of(self, SETTINGS, "inherit");
   if (!g_str_equal(path, "/") && g_strcmp0(inherit, "false") != 0)

@@ -2,6 +2,7 @@
 
 #include "domains/diagnostics/findings.h"
 #include "domains/source/virtual_files.h"
+#include "host/receipt.h"
 #include "job/job.h"
 #include "job/options.h"
 
@@ -56,6 +57,7 @@ static struct source_text *text_new(const char *path, const char *text, size_t s
 static struct source_text *text_on_disk(const char *path) {
   char *text = NULL;
   size_t size = 0;
+  receipt_note_file(path);
   if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &text, &size, NULL))
     return NULL;
   struct source_text *self = text_new(path, text, MIN(size, INT32_MAX));

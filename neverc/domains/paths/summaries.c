@@ -5,6 +5,7 @@
 #include "domains/ast/kinds.h"
 #include "domains/paths/references.h"
 #include "host/diagnostics.h"
+#include "host/receipt.h"
 #include "host/task.h"
 #include "job/job.h"
 #include "job/options.h"
@@ -173,8 +174,15 @@ static void take_lines(const char *file, char *text, GHashTable *names, GHashTab
   }
 }
 
+static void note_name(void *name, void *, void *) {
+  receipt_note("summary", "%s/%s", current.folder, (const char *)name);
+}
+
 static void read_folder(const char *path) {
   g_autoptr(GHashTable) names = functions_by_name();
+  g_hash_table_foreach(names, note_name, NULL);
+  if (summaries_are_being_made())
+    receipt_note("own", "%s/%s", current.folder, current.file);
   g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
   g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
   for (const char *name; folder && (name = g_dir_read_name(folder));) {

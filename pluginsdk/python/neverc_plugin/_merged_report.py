@@ -111,11 +111,12 @@ class Report:
             bar = f"[{filled:{BAR_WIDTH}}] {self.done}/{self.total}" if visible else ""
             print(f"\r\033[K{bar}", end="", file=sys.stderr, flush=True)
 
-    def summary(self) -> str:
+    def summary(self, replayed: int) -> str:
         findings = len(self.matches) + sum(
             each["level"] != "none" for each in self.results.values()
         )
-        return f"Compiles: {self.total}, with errors: {self.failed}, findings: {findings}"
+        counts = f"Compiles: {self.total}, with errors: {self.failed}, findings: {findings}"
+        return f"{counts}, unchanged: {replayed}" if replayed else counts
 
     def sarif(self) -> str:
         run = self.log["runs"][0] | {

@@ -3,54 +3,68 @@ calls between files. `neverc/domains/paths/summaries.h` describes the folders.""
 
 from __future__ import annotations
 
-import contextlib
 import os
 import subprocess
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+
+from neverc_plugin._compiles import Compiles
+from neverc_plugin._inputs import Lookups
+from neverc_plugin._process import RESULTS, Command, Result, write_text
 
 # A call is followed through this many files, as it is in one command.
 MAX_ROUNDS = 8
-
-# The arguments, and the folder to run them in.
-Command = tuple[Sequence[str | Path], Path]
-
-
-def _run(command: Command, old: Path, new: Path) -> None:
-    """A file that does not compile has no summaries. Its real check will say what is wrong."""
-    arguments, directory = command
-    folders = {"NEVERC_SUMMARIES": str(old), "NEVERC_NEW_SUMMARIES": str(new)}
-    quiet = subprocess.DEVNULL
-    with contextlib.suppress(OSError):
-        subprocess.call(
-            arguments,
-            cwd=directory,
-            env=os.environ | folders,
-            stdin=quiet,
-            stdout=quiet,
-            stderr=quiet,
-        )
+CHANGED = "changed"
 
 
 def are_wanted(compiler: Sequence[str | Path], scratch: Path) -> bool:
     """Whether a plugin declares such a checker, which makes the folder as it registers."""
-    _run(([*compiler, "--help"], Path()), scratch / "0", scratch / "wanted")
+    variables = os.environ | {"NEVERC_NEW_SUMMARIES": str(scratch / "wanted")}
+    subprocess.run([*compiler, "--help"], env=variables, input="", capture_output=True, check=False)
     return (scratch / "wanted").exists()
 
 
-def settle(commands: Sequence[Command], scratch: Path, jobs: int) -> None:
-    """Makes the summaries, and has all later compiles of this process use them."""
-    old = scratch / "0"
+def lookups_in(files: Mapping[str, str]) -> Lookups:
+    """What a compile gets from a round's files, for each name in its receipt."""
+    given: dict[str, str] = defaultdict(str)
+    for path, text in sorted(files.items()):
+        checker, _, unit = path.partition("/")
+        for line in text.split("\n")[1:]:
+            function = line.partition("\t")[0]
+            given[f"{checker}/{function}"] += f"{unit} {line}\n"
+    return {"summary": lambda name: given.get(name, ""), "own": lambda path: files.get(path, "")}
+
+
+def is_affected(result: Result, before: Lookups, now: Lookups) -> bool:
+    """Whether the next round would give a unit other summaries than those that it has had."""
+    names = result.receipt.get("summary", ())
+    return any(before["summary"](name) != now["summary"](name) for name in names)
+
+
+def settle(commands: Sequence[Command], compiles: Compiles) -> None:
+    """Makes the summaries, and has all later compiles of this process use them.
+
+    A file that does not compile has none. Its real check will say what is wrong.
+    """
+    results: dict[int, Result] = {}
+    pending = list(range(len(commands)))
+    lookups = lookups_in({})
+    folder = compiles.scratch / "summaries-0"
     for number in range(1, MAX_ROUNDS + 1):
-        new = scratch / str(number)
-        pool = ThreadPoolExecutor(jobs)
-        try:
-            list(pool.map(partial(_run, old=old, new=new), commands))
-        finally:
-            pool.shutdown(cancel_futures=True)
-        old = new
-        if not (new / "changed").exists():
+        variables = {"NEVERC_SUMMARIES": str(folder), "NEVERC_NEW_SUMMARIES": RESULTS}
+        batch = [commands[x]._replace(variables=variables, label=str(number)) for x in pending]
+        compiles.lookups = {**compiles.lookups, **lookups}
+        results |= zip(pending, compiles.run(batch), strict=True)
+        files = {path: text for each in results.values() for path, text in each.files.items()}
+        files.pop(CHANGED, None)
+        folder = compiles.scratch / f"summaries-{number}"
+        for path, text in files.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            write_text(folder / path, text)
+        before, lookups = lookups, lookups_in(files)
+        pending = [x for x, result in results.items() if is_affected(result, before, lookups)]
+        if not pending:
             break
-    os.environ["NEVERC_SUMMARIES"] = str(old)
+    compiles.lookups = {**compiles.lookups, **lookups}
+    os.environ["NEVERC_SUMMARIES"] = str(folder)

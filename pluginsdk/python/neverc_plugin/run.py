@@ -8,13 +8,14 @@ What follows `--` goes to each compile. The build's own files are left alone.
 from __future__ import annotations
 
 import argparse
+import contextlib
 import json
 import os
 import re
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -22,9 +23,13 @@ from urllib.parse import quote
 from neverc_plugin import _summaries
 from neverc_plugin._changed_lines import changed_lines
 from neverc_plugin._compiler import find_compiler
+from neverc_plugin._compiles import Compiles
 from neverc_plugin._database import Unit, read_units
 from neverc_plugin._merged_report import Outcome, Report, new_log, results_of, units_of
+from neverc_plugin._process import RESULTS, Command, Receipt, Result, read_receipt
+from neverc_plugin._replay import Replay
 from neverc_plugin._scratch_flags import without_outputs
+from neverc_plugin._store import Store, cache_folder
 
 PROGRAM = "python3 -m neverc_plugin.run"
 # The compiler looks for the first two, in this order, when it tries the fixes.
@@ -38,6 +43,11 @@ ADDED = (
 )
 PATH_OPTIONS = ("-fplugin", "--plugin-python-env", "--baseline", "--line-filter")
 WARNING_OPTION = re.compile(r"-W(?:no-)?(?:error=)?([\w.-]+:(?!\d+$).*)")
+# Warnings other than a plugin's, remarks, and flags that choose what the compiler is to make.
+COMPILER_OPTION = re.compile(
+    r"-W(?!no-|error$)[^.:]*|-R.*|-[cSE]|--analyze|-Xclang|-mllvm|-pedantic.*"
+)
+CACHE_MEGABYTES = 512
 MATCH = re.compile(r"^(.+?)(:(\d+):\d+:.*\n)", re.MULTILINE)
 
 
@@ -73,59 +83,51 @@ def matches_in(printed: str, unit: Unit, options: argparse.Namespace) -> list[st
     return matches
 
 
-def check(unit: Unit, options: argparse.Namespace) -> Outcome:
+def command_of(unit: Unit, options: argparse.Namespace, *more: str) -> Command:
     # -w would hide the findings.
     kept = without_outputs(unit.arguments, unit.directory, ("-w", *options.drop))
-    with tempfile.TemporaryDirectory(prefix="neverc-run-") as scratch:
-        sarif = Path(scratch, "unit.sarif")
-        # The last of each wins, also over those in a response file.
-        outputs = ("-c", "-o", f"{scratch}/unit.o", "-MD", "-MF", f"{scratch}/unit.d")
-        command = [options.compiler, *kept, *ADDED, *options.flags, *outputs, f"--sarif={sarif}"]
-        try:
-            done = subprocess.run(
-                command,
-                cwd=unit.directory,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                errors="surrogateescape",
-                check=False,
-            )
-        except OSError as error:
-            return unchecked(unit, str(error), options.source_root)
-        log = json.loads(sarif.read_bytes()) if sarif.exists() else new_log()
-    outcome = Outcome(done.returncode != 0, done.stdout, done.stderr, log)
+    variables = {} if asks_of_the_compiler(options) else {"NEVERC_MAY_STOP_EARLY": "1"}
+    return Command(unit.directory, [*kept, *ADDED, *options.flags, *more], variables)
+
+
+def outcome_of(unit: Unit, result: Result, options: argparse.Namespace) -> Outcome:
+    if result.status is None:
+        return unchecked(unit, result.stderr, options.source_root)
+    log = json.loads(result.files["unit.sarif"]) if "unit.sarif" in result.files else new_log()
+    outcome = Outcome(result.status != 0, result.stdout, result.stderr, log)
     if options.query is not None:
-        outcome.printed, outcome.matches = "", matches_in(done.stdout, unit, options)
+        outcome.printed, outcome.matches = "", matches_in(result.stdout, unit, options)
     if outcome.failed and not any(each["level"] == "error" for each in results_of(log)):
-        outcome = unchecked(
-            unit, f"the compiler exited with {done.returncode}", options.source_root
-        )
-        outcome.messages = done.stderr + outcome.messages
+        outcome = unchecked(unit, f"the compiler exited with {result.status}", options.source_root)
+        outcome.messages = result.stderr + outcome.messages
     return outcome
+
+
+def check(units: list[Unit], options: argparse.Namespace) -> Generator[Outcome, None, None]:
+    commands = [command_of(unit, options, f"--sarif={RESULTS}/unit.sarif") for unit in units]
+    with contextlib.closing(options.compiles.run(commands)) as results:
+        for unit, result in zip(units, results, strict=True):
+            yield outcome_of(unit, result, options)
 
 
 def check_all(units: list[Unit], options: argparse.Namespace) -> Report:
     report = Report(len(units), sys.stderr if options.fixes == "--diff-fixes" else sys.stdout)
     report.show_progress(visible=True)
-    pool = ThreadPoolExecutor(options.jobs)
-    try:
-        outcomes = pool.map(lambda unit: check(unit, options), units)
+    with contextlib.closing(check(units, options)) as outcomes:
         for unit, outcome in zip(units, outcomes, strict=True):
             report.add(unit, outcome)
-    finally:
-        pool.shutdown(cancel_futures=True)
-    print(report.summary(), file=sys.stderr)
+    for note in options.compiles.notes():
+        print(f"{PROGRAM}: note: {note}", file=sys.stderr)
+    print(report.summary(options.compiles.replayed), file=sys.stderr)
     return report
 
 
 def record_others(checked: list[Unit], options: argparse.Namespace) -> list[Any]:
     """A fix in a header must not break the files that --only has left out."""
-    others = set(read_units(options.database)) - set(checked)
+    others = sorted(set(options.all_units) - set(checked))
     flags = [f"--source-root={options.source_root}", "-fsyntax-only"]
     plain = argparse.Namespace(**vars(options) | {"flags": flags})
-    with ThreadPoolExecutor(options.jobs) as pool:
-        outcomes = pool.map(lambda unit: check(unit, plain), sorted(others))
-        return [each for outcome in outcomes for each in units_of(outcome.log)]
+    return [each for outcome in check(others, plain) for each in units_of(outcome.log)]
 
 
 def pass_on_fixes(report: Report, options: argparse.Namespace) -> bool:
@@ -174,6 +176,21 @@ def new_parser() -> argparse.ArgumentParser:
     add("--baseline", action="append", default=[], metavar="FILE", help="hide a report's findings")
     add("--since", metavar="REVISION", help="keep to the lines changed since this git revision")
     add("--source-root", type=Path, metavar="DIR", help="the folder from which reports name files")
+    add(
+        "--cache-size",
+        type=int,
+        default=CACHE_MEGABYTES,
+        metavar="MB",
+        help="for the results of earlier runs; %(default)s by default",
+    )
+    add("--no-cache", dest="cache_size", action="store_const", const=0, help="check every file")
+    add(
+        "--no-shared-includes",
+        dest="shares_includes",
+        action="store_false",
+        help="parse each file's includes anew",
+    )
+    parser.set_defaults(changed={})
     fixes = parser.add_mutually_exclusive_group()
     for flag, text in (("--diff-fixes", "print the fixes"), ("--apply-fixes", "edit the files")):
         fixes.add_argument(flag, dest="fixes", action="store_const", const=flag, help=text)
@@ -188,6 +205,8 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
         parser.error(f"unknown: {' '.join(unknown)}; flags for the compiler or plugin follow '--'")
     if options.jobs < 1:
         parser.error("--jobs must be at least 1")
+    if options.cache_size < 0:
+        parser.error("--cache-size must not be negative")
     if (options.plugin is None) if options.query is None else options.database:
         parser.error("give either a PLUGIN or --query")
     if options.sarif and options.sarif.resolve() in [Path(x).resolve() for x in options.baseline]:
@@ -203,7 +222,7 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
 
 
 def select_units(options: argparse.Namespace) -> list[Unit]:
-    units = read_units(options.database)
+    units: list[Unit] = options.all_units
     wanted = options.only or [""]
     for text in wanted:
         if not any(text in str(unit.file) for unit in units):
@@ -222,16 +241,21 @@ def find_source_root(file: Path) -> Path:
     return around if around and file.is_relative_to(around) else of_file or around or here
 
 
-def try_plugins(options: argparse.Namespace) -> bool:
+def try_plugins(options: argparse.Namespace, scratch: Path) -> Receipt | None:
     """A plugin that does not load is reported once, and at once. So is a misspelt tag."""
     flags = [each for each in options.flags if each.startswith(("-fplugin=", "--plugin-python-"))]
-    command = [options.compiler, *flags, "--list-rules"]
-    done = subprocess.run(command, stdout=subprocess.PIPE, errors="replace", check=False)
+    done = subprocess.run(
+        [options.compiler, *flags, "--list-rules"],
+        env=os.environ | {"NEVERC_RECEIPT": str(scratch / "receipt")},
+        stdout=subprocess.PIPE,
+        errors="replace",
+        check=False,
+    )
     tags = [line.partition(" ")[0] for line in done.stdout.splitlines()]
     for match in filter(None, map(WARNING_OPTION.fullmatch, options.flags)):
         if match[1] not in tags and not done.returncode:
             print(f"{PROGRAM}: warning: {match[0]} names no rule", file=sys.stderr)
-    return not done.returncode
+    return None if done.returncode else read_receipt(scratch / "receipt")
 
 
 def keep_to_changes(options: argparse.Namespace, line_filter: Path) -> None:
@@ -241,33 +265,44 @@ def keep_to_changes(options: argparse.Namespace, line_filter: Path) -> None:
     options.changed = {Path(each["name"]): each.get("lines") for each in entries}
 
 
+def asks_of_the_compiler(options: argparse.Namespace) -> bool:
+    """Whether the user wants more than the plugin's findings, and so an ordinary, whole compile."""
+    return any(map(COMPILER_OPTION.fullmatch, options.flags))
+
+
+def new_compiles(options: argparse.Namespace, probe: Receipt, scratch: Path) -> Compiles:
+    replay = None
+    if options.cache_size and "build" in probe:
+        store = Store(cache_folder("NEVERC_RUNS_DIR", "runs"), options.cache_size * 2**20)
+        replay = Replay(store, probe, scratch, needs_records=bool(options.sarif or options.fixes))
+    may_share = probe.get("sharing") == ["allowed"] and not asks_of_the_compiler(options)
+    lines = {os.path.realpath(path): str(ranges) for path, ranges in options.changed.items()}
+    lookups = {"lines": lambda path: lines.get(path, ""), **_summaries.lookups_in({})}
+    shares = may_share and options.shares_includes
+    return Compiles(options.compiler, scratch, options.jobs, replay, shares, lookups)
+
+
 def summarise(options: argparse.Namespace, scratch: Path) -> None:
     """Protocols and taint follow calls into every file, also those that are not checked."""
-    if not _summaries.are_wanted([options.compiler, *options.flags], scratch):
-        return
-    added = (*ADDED, *options.flags, "-fsyntax-only", "-MD", "-MF", scratch / "unused.d")
-    commands = [
-        (
-            [options.compiler, *without_outputs(x.arguments, x.directory, options.drop), *added],
-            x.directory,
-        )
-        for x in read_units(options.database)
-    ]
-    _summaries.settle(commands, scratch, options.jobs)
+    if _summaries.are_wanted([options.compiler, *options.flags], scratch):
+        commands = [command_of(unit, options, "-fsyntax-only") for unit in options.all_units]
+        _summaries.settle(commands, options.compiles)
 
 
 def run(options: argparse.Namespace) -> bool:
     options.compiler = find_compiler()
+    options.all_units = read_units(options.database)
     units = select_units(options)
     options.source_root = (options.source_root or find_source_root(units[0].file)).resolve(True)
     options.flags.append(f"--source-root={options.source_root}")
     if folders := os.environ.get("PYTHONPATH"):
         os.environ["PYTHONPATH"] = ":".join(map(os.path.abspath, filter(None, folders.split(":"))))
-    if not try_plugins(options):
-        return False
     with tempfile.TemporaryDirectory(prefix="neverc-run-") as scratch:
+        if (probe := try_plugins(options, Path(scratch))) is None:
+            return False
         if options.since is not None:
             keep_to_changes(options, Path(scratch, "lines.json"))
+        options.compiles = new_compiles(options, probe, Path(scratch))
         summarise(options, Path(scratch))
         # Only a report that stays needs its units' options to stay.
         if not options.sarif:
