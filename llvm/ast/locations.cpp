@@ -2,6 +2,7 @@
 #include "ast/locations.h"
 
 #include "frontend/current_compiler.h"
+#include "frontend/debug_locations.h"
 
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/HeaderSearch.h"
@@ -18,7 +19,7 @@ static const LangOptions &language() {
 }
 
 source_presumed engine_source_presume(raw_location Raw) {
-  const PresumedLoc Place = sources().getPresumedLoc(sources().getFileLoc(asLocation(Raw)));
+  const PresumedLoc Place = sources().getPresumedLoc(fileLocation(sources(), asLocation(Raw)));
   if (Place.isInvalid())
     return {"", 0, 0, 0};
   return {Place.getFilename(), Place.getLine(), Place.getColumn(), wrap(Place.getIncludeLoc())};
@@ -26,7 +27,7 @@ source_presumed engine_source_presume(raw_location Raw) {
 
 source_position engine_source_position_of(raw_location Raw) {
   const SourceManager &Sources = sources();
-  const auto [File, Offset] = Sources.getDecomposedLoc(Sources.getFileLoc(asLocation(Raw)));
+  const auto [File, Offset] = Sources.getDecomposedLoc(fileLocation(Sources, asLocation(Raw)));
   const OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File);
   const StringRef Text = Sources.getBufferDataOrNone(File).value_or("");
   const auto Size = static_cast<uint32_t>(Text.size());

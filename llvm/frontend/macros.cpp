@@ -5,6 +5,7 @@
 #include "frontend/macros.h"
 
 #include "ast/locations.h"
+#include "driver/private_field.h"
 #include "driver/wrap.h"
 #include "frontend/preprocessing.h"
 
@@ -14,6 +15,13 @@
 
 using namespace clang;
 using namespace neverc;
+
+namespace {
+using TokenWatcher = llvm::unique_function<void(const Token &)>;
+PRIVATE_FIELD(watcherOf, Preprocessor, TokenWatcher, OnToken);
+PRIVATE_FIELD(watchesAllOf, Preprocessor, bool, PreprocessToken);
+PRIVATE_FIELD(lexLevelOf, Preprocessor, unsigned, LexLevel);
+} // namespace
 
 /// Collects the tokens that the innermost feature query reads.
 static thread_local GArray *QueryTokens;
@@ -71,11 +79,14 @@ std::unique_ptr<PPCallbacks> neverc::createMacroCallbacks() {
 }
 
 void neverc::watchTokens(Preprocessor &PP) {
-  PP.setTokenWatcher([](const Token &Lexed) {
+  // Coverage mapping has a watcher already, and has turned on the tokens of directives for it.
+  PP.setTokenWatcher([&PP, Earlier = std::move(watcherOf(PP))](const Token &Lexed) mutable {
+    if (Earlier)
+      Earlier(Lexed);
     pp_token Current = wrap(Lexed);
     if (QueryTokens) {
       g_array_append_val(QueryTokens, Current);
-    } else if (Hooks.tokens) {
+    } else if (Hooks.tokens && lexLevelOf(PP) == 0) {
       prep_on_token(&Current);
       const_cast<Token &>(Lexed) = asToken(Current);
     }
@@ -128,9 +139,8 @@ NEVERC_WRAP(
           ? token_array_new()
           : nullptr;
   llvm::SaveAndRestore Outer(QueryTokens, Tokens);
-  PP->setPreprocessToken(Tokens);
+  const llvm::SaveAndRestore Deep(watchesAllOf(*PP), Tokens || watchesAllOf(*PP));
   const bool HasResult = realExpandMacro(PP, Result, Definition);
-  PP->setPreprocessToken(Outer.get());
   if (SavedDefinition)
     Macro = *std::exchange(SavedDefinition, nullptr);
   if (Tokens)

@@ -2,7 +2,9 @@
 #include "frontend/preprocessing.h"
 
 #include "ast/locations.h"
+#include "engine/generated_code.h"
 #include "frontend/current_compiler.h"
+#include "frontend/debug_locations.h"
 
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
@@ -96,6 +98,8 @@ private:
     prep_on_start(Predefines);
     PP.setPredefines({Predefines->str, Predefines->len});
     WrapperFrontendAction::ExecuteAction();
+    stopRedirectingDebugLocations();
+    prep_on_end();
   }
 };
 

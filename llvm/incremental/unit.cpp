@@ -4,6 +4,7 @@
 #include "engine/ir_edits.h"
 #include "engine/split.h"
 #include "frontend/current_compiler.h"
+#include "frontend/debug_locations.h"
 
 #include "clang/Frontend/CompilerInstance.h"
 #include "llvm/ADT/Statistic.h"
@@ -119,5 +120,5 @@ NEVERC_WRAP(
   if (Compiler && Checksum && Checksum->Kind == DIFile::CSK_MD5 && holdsChecksumsPlainly(*Compiler))
     if (const char *StandIn = checksums_mask(Name.str().c_str(), Checksum->Value.str().c_str()))
       Checksum->Value = StandIn;
-  return realCreateFile(Builder, Name, Folder, Checksum, Source);
+  return realCreateFile(Builder, neverc::debugFileName(Name), Folder, Checksum, Source);
 }

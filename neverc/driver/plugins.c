@@ -2,6 +2,7 @@
 
 #include "domains/diagnostics/finding_options.h"
 #include "domains/incremental/settings.h"
+#include "domains/prep/folders.h"
 #include "driver/query.h"
 #include "driver/split_compile.h"
 #include "driver/termination.h"
@@ -25,7 +26,8 @@ static bool is_compiler_option(const char *argument) {
   struct parsed_option option = engine_parse_option(&argument, 1, OPTIONS_DRIVER);
   bool known = !option_is_named(&option, OPTION_UNKNOWN) || is_finding_option(argument) ||
                is_query_option(argument) || is_split_option(argument) ||
-               is_incremental_option(argument) || g_str_equal(argument, "--list-phases") ||
+               is_incremental_option(argument) || is_prep_folder_option(argument) ||
+               g_str_equal(argument, "--list-phases") ||
                g_str_equal(argument, "--list-interfaces") || g_str_equal(argument, "--list-rules");
   option_clear(&option);
   return known;
@@ -50,7 +52,8 @@ static void offer_to_host(const GArray *options) {
   g_autoptr(GPtrArray) unknown = options_all_values(options, OPTION_UNKNOWN);
   for (size_t i = 0; i < unknown->len; i++)
     if (session_take_option(unknown->pdata[i]) || finding_options_take(unknown->pdata[i]) ||
-        split_take_option(unknown->pdata[i]) || incremental_take_option(unknown->pdata[i]))
+        split_take_option(unknown->pdata[i]) || incremental_take_option(unknown->pdata[i]) ||
+        prep_folders_take_option(unknown->pdata[i]))
       g_hash_table_add(host_options, g_strdup(unknown->pdata[i]));
 }
 
@@ -150,6 +153,7 @@ void plugins_print_help(void) {
        "  --query <pattern>       Print the code that matches a pattern, such as 'free($x)'");
   session_print_help();
   finding_options_print_help();
+  prep_folders_print_help();
   split_print_help();
   incremental_print_help();
   if (session_has_plugins())

@@ -234,3 +234,31 @@ def test_a_native_plugin_extends_the_language(work):
     )
     work.neverc(plugin, "-Werror", "main.c")
     work.execute(status=10)
+
+
+def test_coverage_mapping_is_clangs_and_leaves_extensions_alone(work):
+    plugin = work.plugin(
+        """
+        ctx.keyword("forever", role="keyword", fn=lambda frame: "for (;;)")
+        ctx.macro("ONE", fn=lambda frame: "1")
+        ctx.attribute("tag")
+        """
+    )
+    plain = """
+        #define SAME(x) x
+        int f(int n) {
+          n = SAME(n); // A line with code is not skipped.
+          // This one is.
+        #ifdef forever
+          n++;
+        #endif
+          return n; /* Nor is this. */
+        }
+    """
+    flags = ("-fprofile-instr-generate", "-fcoverage-mapping")
+    work.write("main.c", plain)
+    work.clang(*flags, "-c", "main.c", "-o", "clang.o")
+    work.neverc(plugin, *flags, "-c", "main.c")
+    assert work.read_bytes("main.o") == work.read_bytes("clang.o")
+    work.write("main.c", plain + "[[tag(a + b)]] int g(void) { SAME(forever) return ONE; }")
+    work.neverc(plugin, *flags, "-Werror", "-c", "main.c")

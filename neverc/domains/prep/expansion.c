@@ -1,6 +1,8 @@
 #include "domains/prep/expansion.h"
 
+#include "domains/prep/saved_code.h"
 #include "domains/prep/token_text.h"
+#include "domains/prep/use_log.h"
 #include "domains/source/unit.h"
 #include "domains/source/virtual_files.h"
 #include "slots/core.h"
@@ -28,10 +30,14 @@ bool expansion_fire(expansion *self, phase_id phase, bool providers_run) {
   }
   if (self->text && !generated_text_allowed(location, self->name))
     return false;
-  if (phase_after(&event))
-    return true;
-  unit_stop_at(location, self->name);
-  return false;
+  if (!phase_after(&event)) {
+    unit_stop_at(location, self->name);
+    return false;
+  }
+  if (self->text)
+    saved_code_add(self, phase);
+  use_log_add(self, phase);
+  return true;
 }
 
 void expansion_push(const expansion *self) {
@@ -47,7 +53,8 @@ static NevercStatus provide(expansion *self, NevercText text) {
   text = source_without_bom(text);
   g_string_append_len(whole, text.Size ? text.Data : "", text.Size);
   g_string_append(whole, self->suffix ? self->suffix : "");
-  TRY(generated_text_lex((NevercText){whole->str, whole->len}, &self->site, &self->tokens));
+  TRY(generated_text_lex((NevercText){whole->str, whole->len}, &self->site, &self->tokens,
+                         &self->start));
   text_free(self->text);
   self->text = text_copy(text);
   return OK;

@@ -22,7 +22,14 @@ typedef struct expansion {
   // Null until they are provided.
   GString *text;
   GArray *tokens;
+  // The location of the first byte of the prefix, or else of the text.
+  raw_location start;
 } expansion;
+
+// Whether the uses at this phase are not part of the code that their text joins.
+static inline bool expansion_stands_apart(phase_id phase) {
+  return phase == PHASE_PREP_PRAGMA || phase == PHASE_SYNTAX_EXTENSION_ATTRIBUTE;
+}
 
 void expansion_clear(expansion *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(expansion, expansion_clear)

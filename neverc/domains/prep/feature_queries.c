@@ -1,6 +1,7 @@
 // __has_feature and its kin.
 #include "domains/prep/parser_extensions.h"
 #include "domains/prep/token_text.h"
+#include "domains/prep/use_log.h"
 #include "domains/source/unit.h"
 #include "slots/prep.h"
 
@@ -26,6 +27,7 @@ bool prep_on_feature_query(const pp_token *name, const GArray *tokens, const pp_
   // If the query lacks its parentheses, Clang has already reported that.
   if (tokens->len < 2 || token_at(tokens, tokens->len - 1)->kind != TOKEN_r_paren)
     return false;
+  use_log_add_query(tokens);
   g_autoptr(GString) argument = tokens_join(token_at(tokens, 1), tokens->len - 2);
   g_autoptr(GString) digits = tokens_join(answer, 1);
   feature_query self = {

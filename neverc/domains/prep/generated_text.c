@@ -144,7 +144,8 @@ static NevercStatus join_lines(GArray *tokens, const pp_token *replaced) {
   return OK;
 }
 
-NevercStatus generated_text_lex(NevercText text, const text_site *site, GArray **tokens) {
+NevercStatus generated_text_lex(NevercText text, const text_site *site, GArray **tokens,
+                                raw_location *start) {
   TRY(token_text_check_size(text));
   const origin *outer = origin_of(site->first.location);
   // The result of a token edit is not edited again, so it needs no limit. Text past the limit is
@@ -154,12 +155,11 @@ NevercStatus generated_text_lex(NevercText text, const text_site *site, GArray *
     text.Size = is_over_budget(outer) ? 0 : text.Size;
   }
   g_autoptr(GArray) lexed = token_array_new();
-  raw_location start =
-      engine_lex_text(text.Data, text.Size, site->first.location, site->end, lexed);
+  *start = engine_lex_text(text.Data, text.Size, site->first.location, site->end, lexed);
   TRY(join_lines(lexed, &site->first));
-  add_origin(start, outer, site->is_token_edit);
+  add_origin(*start, outer, site->is_token_edit);
   if (site->arguments && lexed->len > 0)
-    inherit_from_arguments(text, start, lexed, site->arguments);
+    inherit_from_arguments(text, *start, lexed, site->arguments);
   g_clear_pointer(tokens, g_array_unref);
   *tokens = g_steal_pointer(&lexed);
   return OK;

@@ -14,8 +14,9 @@ typedef struct text_site {
   bool is_token_edit;
 } text_site;
 
-// Fails if the text holds a directive.
-NevercStatus generated_text_lex(NevercText text, const text_site *site, GArray **tokens);
+// Fails if the text holds a directive. `start` gets the location of its first byte.
+NevercStatus generated_text_lex(NevercText text, const text_site *site, GArray **tokens,
+                                raw_location *start);
 
 // Whether `name` may be expanded at this place. If not, the unit has been stopped.
 bool generated_text_allowed(raw_location location, const char *name);

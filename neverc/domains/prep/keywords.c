@@ -36,9 +36,18 @@ static void add_keywords(keyword_table *keywords, const keyword_role *role) {
   }
 }
 
+static const task_local_type keywords_type = UNIT_TABLE;
+
+bool parser_keyword_phase(const char *word, phase_id *phase) {
+  keyword_table *keywords = *(keyword_table **)task_local(&keywords_type);
+  const keyword_role *role = g_hash_table_lookup(keywords, word);
+  if (role)
+    *phase = role->phase;
+  return role;
+}
+
 keyword_table *parser_keywords(void) {
-  static const task_local_type type = UNIT_TABLE;
-  keyword_table **keywords = task_local(&type);
+  keyword_table **keywords = task_local(&keywords_type);
   *keywords = g_hash_table_new(g_str_hash, g_str_equal);
   for (size_t i = 0; i < G_N_ELEMENTS(roles); i++)
     add_keywords(*keywords, &roles[i]);

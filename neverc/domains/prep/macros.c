@@ -27,7 +27,7 @@ static macro *intern(const char *name, const pp_macro *definition) {
   return self;
 }
 
-static GPtrArray *read_arguments(const macro_use *use, bool expanded) {
+GPtrArray *macro_read_arguments(const macro_use *use, bool expanded) {
   macro_facts facts = engine_describe_macro(use->macro);
   GPtrArray *arguments = token_arrays_new();
   for (unsigned i = 0; use->arguments && i < facts.parameter_count; i++) {
@@ -47,7 +47,7 @@ static bool compute(const subscription *self, phase_event *event) {
       engine_describe_macro(definition).token_count > 0 || !engine_macro_is_predefined(definition);
   if (is_redefined)
     return true;
-  g_autoptr(GPtrArray) expanded = read_arguments(use->macro, true);
+  g_autoptr(GPtrArray) expanded = macro_read_arguments(use->macro, true);
   use->site.arguments = expanded;
   use->needs_text = true;
   return expansion_call(self, event, expanded);
@@ -58,7 +58,7 @@ bool prep_on_macro_use(const macro_use *use) {
     return false;
   g_auto(expansion) self = {.name = use->name.word,
                             .site = {.first = use->name, .end = use->end},
-                            .arguments = read_arguments(use, false),
+                            .arguments = macro_read_arguments(use, false),
                             .macro = use};
   self.site.arguments = self.arguments;
   bool providers_run =
@@ -98,11 +98,15 @@ NevercStatus prep_register_macro([[maybe_unused]] scope_ref context,
   return OK;
 }
 
+const char *macro_computed_parameters(const subscription *self) {
+  return self->run == compute ? self->data : NULL;
+}
+
 void macros_declare_computed(GString *directives) {
   EACH_SUBSCRIPTION (each, PHASE_PREP_MACRO)
-    if (each->run == compute)
+    if (macro_computed_parameters(each))
       g_string_append_printf(directives, "#undef %s\n#define %s%s\n", each->only[0], each->only[0],
-                             (const char *)each->data);
+                             macro_computed_parameters(each));
 }
 
 void macro_locate(macro_ref self, source_place *place) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/tokens.h"
+#include "host/phases.h"
 
 typedef GHashTable keyword_table;
 typedef struct attribute_reader attribute_reader;
@@ -18,6 +19,8 @@ void parser_begin(void);
 keyword_table *parser_keywords(void);
 attribute_reader *parser_attribute_reader(void);
 
+// Whether the word is a keyword, and at which phase it expands.
+bool parser_keyword_phase(const char *word, phase_id *phase);
 // If the token starts the use of a keyword: advances to its last token, pushes its expansion and
 // returns true.
 bool parser_take_keyword(keyword_table *keywords, pp_token *token);

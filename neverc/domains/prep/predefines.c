@@ -2,6 +2,7 @@
 #include "domains/prep/macros.h"
 #include "domains/prep/parser_extensions.h"
 #include "domains/prep/token_text.h"
+#include "domains/prep/use_log.h"
 #include "domains/source/unit.h"
 #include "domains/source/virtual_files.h"
 #include "engine/source.h"
@@ -35,8 +36,13 @@ static void fire_predefines(GString *text) {
   static const char command_line_end[] = "# 1 \"<built-in>\" 2\n";
   const char *marker = g_strrstr(text->str, command_line_end);
   predefines self = {text, marker ? marker + strlen(command_line_end) - text->str : 0};
+  // The headers for editors must not hide the extensions that they stand in for.
+  if (strstr(text->str, "#define NEVERC_EDITOR "))
+    insert(&self, "#undef NEVERC_EDITOR\n");
+  size_t start = self.insertion;
   unit_run_phase(unit_event(PHASE_PREP_PREDEFINES, &predefines_subject, &self, NULL),
                  define_computed_macros);
+  use_log_add_predefines(text->str + start, self.insertion - start);
 }
 
 // As a file, the text can hold directives and has lines for errors to point at.
@@ -47,7 +53,7 @@ static void fire_injection(GString *predefined) {
     unit_notify(event);
   else if (unit_run_phase(event, NULL) && text->len > 0)
     g_string_append_printf(predefined, "#include \"%s\"\n",
-                           engine_file_path(virtual_file_add("(injected)", text)));
+                           engine_file_path(virtual_file_add(VIRTUAL_INJECTED_NAME, text)));
 }
 
 static void check_records(void) {

@@ -4,6 +4,7 @@
 
 #include "domains/prep/parser_extensions.h"
 #include "domains/prep/tokens.h"
+#include "domains/prep/use_log.h"
 #include "domains/source/unit.h"
 #include "engine/source_files.h"
 
@@ -77,6 +78,7 @@ void prep_on_token(pp_token *token) {
   while (run_stages(self, token))
     engine_advance_token(token);
   self->is_busy = false;
+  use_log_add_token(token);
   if (token->kind == TOKEN_eof) {
     self->has_ended = true;
     io_on_exit(engine_main_file(), false);

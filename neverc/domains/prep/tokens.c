@@ -78,5 +78,5 @@ NevercStatus prep_replace_token(token_ref self, NevercText text) {
   g_autoptr(GPtrArray) itself = token_arrays_new();
   g_ptr_array_add(itself, tokens_copy(&self->lexed, self->lexed.kind != TOKEN_eof));
   text_site site = {self->lexed, self->lexed.location, itself, .is_token_edit = true};
-  return generated_text_lex(text, &site, &self->replacement);
+  return generated_text_lex(text, &site, &self->replacement, &(raw_location){});
 }

@@ -6,7 +6,6 @@
 #include "slots/core.h"
 #include "slots/source.h"
 
-#define VIRTUAL_FOLDER "<virtual>/"
 #define PLACEHOLDER_NAME "(skipped)"
 
 // A header that a plugin has registered. A computed one has no text.
@@ -94,6 +93,23 @@ const pp_file *virtual_file_at(const char *path) {
   return self ? self->file : NULL;
 }
 
+static int compare_paths(const void *left, const void *right) {
+  return strcmp(engine_file_path(*(const pp_file *const *)left),
+                engine_file_path(*(const pp_file *const *)right));
+}
+
+GPtrArray *virtual_files_with_text(void) {
+  GPtrArray *found = g_ptr_array_new();
+  g_autoptr(GList) all = g_hash_table_get_values(files()->by_path);
+  for (const GList *each = all; each; each = each->next) {
+    const virtual_file *self = each->data;
+    if (self->text && !virtual_file_is_placeholder(self->file))
+      g_ptr_array_add(found, (void *)self->file);
+  }
+  g_ptr_array_sort(found, compare_paths);
+  return found;
+}
+
 const pp_file *virtual_file_placeholder(void) {
   g_autoptr(GString) empty = g_string_new("");
   return virtual_file_add(PLACEHOLDER_NAME, empty);
@@ -103,7 +119,7 @@ bool virtual_file_is_placeholder(const pp_file *file) {
   return g_str_equal(engine_file_path(file), VIRTUAL_FOLDER PLACEHOLDER_NAME);
 }
 
-static const char *virtual_name(const pp_file *file) {
+const char *virtual_name(const pp_file *file) {
   return file_is_virtual(file) ? engine_file_path(file) + strlen(VIRTUAL_FOLDER) : NULL;
 }
 

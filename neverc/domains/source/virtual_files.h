@@ -4,6 +4,10 @@
 #include "engine/source_files.h"
 #include "host/phases.h"
 
+#define VIRTUAL_FOLDER "<virtual>/"
+// The file that holds what plugins put ahead of a unit.
+#define VIRTUAL_INJECTED_NAME "(injected)"
+
 bool path_is_virtual(const char *path);
 // False for null.
 bool file_is_virtual(const pp_file *file);
@@ -12,6 +16,10 @@ bool file_is_virtual(const pp_file *file);
 const pp_file *virtual_file_add(const char *name, const GString *text);
 // The unit's virtual file with this path, or null.
 const pp_file *virtual_file_at(const char *path);
+// Those of the unit that have their text, in the order of their paths. The caller frees the array.
+GPtrArray *virtual_files_with_text(void);
+// The name that #include asks for, or null for a real file.
+const char *virtual_name(const pp_file *file);
 
 // An empty file that stands in for a skipped include, and that plugins never see. If an include
 // found no file at all, Clang would write no depfile.

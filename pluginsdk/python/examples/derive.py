@@ -17,21 +17,18 @@ FUNCTION = "__attribute__((unused)) static inline"
 def to_string(enum: Node, name: str, spelling: str) -> str:
     # Of the constants that share a value, the first gives the name.
     names = {each.value: each.name for each in reversed(list(enum.enumerators))}
-    cases = "".join(f'case {each}: return "{each}";\n' for each in names.values())
-    return f"""{FUNCTION} const char *{name}_to_string({spelling} value_) {{
-        switch (value_) {{ {cases} }}
-        return 0;
-    }}"""
+    cases = "".join(f'  case {each}: return "{each}";\n' for each in names.values())
+    head = f"{FUNCTION} const char *{name}_to_string({spelling} value_)"
+    return f"{head} {{\n  switch (value_) {{\n{cases}  }}\n  return 0;\n}}\n"
 
 
 def from_string(enum: Node, name: str, spelling: str) -> str:
     tests = "".join(
-        f'if (!__builtin_strcmp(name_, "{each.name}")) {{ *value_ = {each.name}; return 1; }}\n'
+        f'  if (!__builtin_strcmp(name_, "{each.name}")) {{ *value_ = {each.name}; return 1; }}\n'
         for each in enum.enumerators
     )
-    return f"""{FUNCTION} _Bool {name}_from_string(const char *name_, {spelling} *value_) {{
-        {tests} return 0;
-    }}"""
+    head = f"{FUNCTION} _Bool {name}_from_string(const char *name_, {spelling} *value_)"
+    return f"{head} {{\n{tests}  return 0;\n}}\n"
 
 
 GENERATORS = {"to_string": to_string, "from_string": from_string}
