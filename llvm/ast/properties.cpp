@@ -128,8 +128,10 @@ static const Attr *attributeOf(const CountAttributedType *Bounded) {
   }
 }
 
-static void putTypeAttributes(ast_values *Out, QualType T) {
+static void putTypeAttributes(ast_values *Out, QualType T, bool Deduced) {
   for (const Type *Layer = T.getTypePtr(), *Outer = nullptr; Layer != Outer;) {
+    if (!Deduced && isa<TypeOfExprType, AutoType>(Layer))
+      return;
     Outer = Layer;
     Layer = Outer->getLocallyUnqualifiedSingleStepDesugaredType().getTypePtr();
     if (const auto *Attributed = dyn_cast<AttributedType>(Outer)) {

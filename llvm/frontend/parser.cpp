@@ -14,17 +14,24 @@
 using namespace clang;
 using namespace neverc;
 
-static std::vector<ParsedAttrInfo::Spelling> &attributeSpellings() {
-  static std::vector<ParsedAttrInfo::Spelling> Spellings;
-  return Spellings;
+static std::vector<ParsedAttrInfo::Spelling> &attributeSpellings(bool OnTypes) {
+  static std::array<std::vector<ParsedAttrInfo::Spelling>, 2> Spellings;
+  return Spellings[OnTypes];
 }
 
 namespace {
 
-/// Stands for all plugin attributes. Their arguments never reach the parser.
+struct PluginTypeAttribute final : ParsedAttrInfo {
+  PluginTypeAttribute() : ParsedAttrInfo(AttributeCommonInfo::IgnoredAttribute) {
+    Spellings = attributeSpellings(/*OnTypes=*/true);
+    IsType = true;
+  }
+};
+
+/// Stands for all other plugin attributes. Their arguments never reach the parser.
 struct PluginAttribute final : ParsedAttrInfo {
   PluginAttribute() {
-    Spellings = attributeSpellings();
+    Spellings = attributeSpellings(/*OnTypes=*/false);
     IsStmt = true;
   }
 
@@ -62,11 +69,12 @@ bool engine_attribute_is_builtin(const char *FullName, bool Bracketed) {
          AttributeCommonInfo::UnknownAttribute;
 }
 
-void engine_add_attribute(const char *Name, bool Bracketed) {
+void engine_add_attribute(const char *Name, bool Bracketed, bool OnTypes) {
+  static const ParsedAttrInfoRegistry::Add<PluginTypeAttribute> ForTypes("neverc-types", "");
   static const ParsedAttrInfoRegistry::Add<PluginAttribute> Registration("neverc", "");
   if (Bracketed)
-    attributeSpellings().push_back({AttributeCommonInfo::AS_CXX11, Name});
-  attributeSpellings().push_back(
+    attributeSpellings(OnTypes).push_back({AttributeCommonInfo::AS_CXX11, Name});
+  attributeSpellings(OnTypes).push_back(
       {Bracketed ? AttributeCommonInfo::AS_C23 : AttributeCommonInfo::AS_GNU, Name});
 }
 

@@ -13,6 +13,13 @@
 using namespace clang;
 using namespace neverc;
 
+// The parser keeps this step private. An explicit instantiation may name it, as in private_field.h.
+ExprResult parseInitializer(Parser &P);
+template <ExprResult (Parser::*Step)(Decl *)> struct ParseInitializerDefinition {
+  friend ExprResult parseInitializer(Parser &P) { return (P.*Step)(nullptr); }
+};
+template struct ParseInitializerDefinition<&Parser::ParseInitializer>;
+
 namespace {
 /// While it lives, Sema works in the site's function. Its first error is stored in the site, and no
 /// diagnostic is printed or counted.
@@ -202,6 +209,22 @@ ast_node *engine_sema_parse_statements(sema_site *Site, sema_fragment Fragment) 
   const bool IsBlock = Outer && Outer->getSubStmt()->size() == 1;
   return Text.complete(IsBlock ? dyn_cast<CompoundStmt>(Outer->getSubStmt()->body_front())
                                : nullptr);
+}
+
+ast_node *engine_sema_parse_initializer(sema_site *Site, sema_fragment Fragment,
+                                        const ast_node *Variable, ast_type **Type) {
+  FragmentParser Text(Site, Fragment);
+  auto *Model = cast<VarDecl>(asDecl(Variable));
+  // Sema changes the variable even if it refuses the value, so it gets another.
+  auto *Trial = VarDecl::Create(Text.S.Context, Model->getDeclContext(), Text.At, Text.At,
+                                Model->getIdentifier(), Model->getType(),
+                                Text.S.Context.getTrivialTypeSourceInfo(Model->getType(), Text.At),
+                                Model->getStorageClass());
+  Trial->setTSCSpec(Model->getTSCSpec());
+  if (const ExprResult Parsed = parseInitializer(Text.P); Parsed.isUsable())
+    Text.S.AddInitializerToDecl(Trial, Parsed.get(), /*DirectInit=*/false);
+  *Type = wrap(Trial->getType());
+  return Text.complete(Trial->getInit());
 }
 
 void engine_sema_parse_declarations(sema_site *Site, sema_fragment Fragment,

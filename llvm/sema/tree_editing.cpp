@@ -56,6 +56,12 @@ void engine_sema_set_attributes(ast_node *Declaration, ast_node *const *Attribut
     asDecl(Declaration)->addAttr(asAttr(Attribute));
 }
 
+void engine_sema_set_initializer(ast_node *Node, ast_node *Value, ast_type *Type) {
+  auto *Variable = cast<VarDecl>(asDecl(Node));
+  Variable->setType(asType(Type));
+  Variable->setInit(cast_or_null<Expr>(asStmt(Value)));
+}
+
 void engine_sema_forget_elision(ast_node *Variable) {
   cast<VarDecl>(asDecl(Variable))->setNRVOVariable(false);
 }

@@ -10,7 +10,8 @@ G_BEGIN_DECLS
 // attribute.
 bool engine_attribute_is_builtin(const char *name, bool bracketed);
 // Makes the spelling known to every compile. Call it before the first starts. It keeps the string.
-void engine_add_attribute(const char *name, bool bracketed);
+// Clang accepts and ignores an attribute that is `on_types`.
+void engine_add_attribute(const char *name, bool bracketed, bool on_types);
 
 // The engine calls the rest.
 

@@ -96,6 +96,14 @@ ast_node *engine_sema_parse_expression(sema_site *site, sema_fragment fragment);
 ast_node *engine_sema_parse_statements(sema_site *site, sema_fragment fragment);
 void engine_sema_parse_declarations(sema_site *site, sema_fragment fragment,
                                     GPtrArray *declarations);
+// Checks the text as the initialiser of a variable like this one. `type` is the variable's, with
+// the length that the initialiser gives an array.
+ast_node *engine_sema_parse_initializer(sema_site *site, sema_fragment fragment,
+                                        const ast_node *variable, ast_type **type);
+// Copies a statement. The keys of `copies` are all its nodes, and each statement among them gets
+// its copy as its value. Of the declarations, only labels, automatic variables and typedefs of
+// variable size are copied. Types of constant size are shared.
+ast_node *engine_sema_copy(sema_site *site, ast_node *root, GHashTable *copies);
 // The value of `expression` as if assigned to the type, or cast to it if it is void.
 ast_node *engine_sema_convert(sema_site *site, ast_node *expression, const ast_type *type);
 void engine_sema_apply_attribute(sema_site *site, ast_node *declaration, const char *name,
@@ -115,6 +123,8 @@ void engine_sema_set_body(ast_node *owner, ast_node *body);
 // A block that has the place in the source of `model`.
 ast_node *engine_sema_new_block(ast_node *const *statements, size_t count, const ast_node *model);
 void engine_sema_set_attributes(ast_node *declaration, ast_node *const *attributes, size_t count);
+// `value` may be null.
+void engine_sema_set_initializer(ast_node *variable, ast_node *value, ast_type *type);
 // Stops the compiler from building a variable directly in the function's result.
 void engine_sema_forget_elision(ast_node *variable);
 // Reports jumps into the scope of a variable-length array, a cleanup or a statement expression.

@@ -117,7 +117,7 @@ def test_text_follows_the_declaration(work):
         ("int *[[emit]] x;", r"main.c:1:8: error: .*emit"),
         (
             "int x = (int __attribute__((emit)))1;",
-            r"main.c:1:29: error: .*Clang has no hook for attributes of types",
+            r"main.c:1:29: error: .*its plugin has not registered it for types",
         ),
         ("[[emit(int y;]] int x;", r"main.c:1:3: fatal error: the '\(' after 'emit' is never"),
         ("[[late]] int x;", r"main.c:1:3: fatal error: this pragma is about the current file"),

@@ -33,6 +33,11 @@ class Random:
                     build, texts = chance.choice(
                         [(b.expression, EXPRESSIONS), (b.statements, STATEMENTS)])
                     new = chance.choice([build(chance.choice(texts), *operands), operands[0]])
+                    if chance.random() < 0.3:
+                        new = b.clone(new)
+                    if old.kind == "VarDecl":
+                        b.set_initializer(old, chance.choice(["$0", "{$0}", "{}"]), new)
+                        continue
                     known += new.walk()[:3]
                     chance.choice([b.replace, b.replace, b.insert_before, b.insert_after])(old, new)
                     if chance.random() < 0.2:

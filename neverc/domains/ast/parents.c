@@ -136,6 +136,14 @@ bool node_is_statement_of(const ast_node *node, const ast_node *parent) {
   }
 }
 
+bool node_is_in_written_type(const ast_node *node, const ast_node *parent) {
+  ast_values parts = node_values(parent, AST_TYPE_CHILDREN);
+  for (size_t i = 0; i < parts.count; i++)
+    if (parts.items[i].node == node)
+      return true;
+  return false;
+}
+
 NevercStatus ast_analysis_get_parent(ast_node_ref node, ast_node_ref *parent) {
   *parent = node_parent(node);
   return OK;
@@ -184,6 +192,12 @@ static ast_node *find_enclosing(const kind_set *kinds, ast_node *start) {
   if (steps >= MIN_CACHED_STEPS)
     cache_ancestor(kinds, start, steps, end);
   return end;
+}
+
+ast_node *node_enclosing_function(const ast_node *node) {
+  static const kind_set FUNCTIONS = {
+      .named = {[NODE_FunctionDecl] = true, [NODE_BlockDecl] = true}};
+  return find_enclosing(&FUNCTIONS, (ast_node *)node);
 }
 
 NevercStatus ast_analysis_find_ancestor(ast_node_ref node, string_list kinds,

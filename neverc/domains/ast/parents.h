@@ -12,3 +12,7 @@ void node_note_parents_below(ast_node *root);
 
 // Whether `node` stands in `parent` as a whole statement.
 bool node_is_statement_of(const ast_node *node, const ast_node *parent);
+// Whether it is one of the type children of `parent`.
+bool node_is_in_written_type(const ast_node *node, const ast_node *parent);
+// The function or block literal around the node, or null.
+ast_node *node_enclosing_function(const ast_node *node);

@@ -1,5 +1,8 @@
 // Plugin attributes. Clang would parse GNU arguments as expressions and silently drop those in
 // `[[]]`, so the arguments are taken out of the token stream before the parser sees them.
+//
+// Clang has no hook for attributes of types. It is told to ignore these, and each is followed by a
+// btf_type_tag that carries its text.
 #include "domains/ast/values.h"
 #include "domains/prep/expansion.h"
 #include "domains/prep/parser_extensions.h"
@@ -22,6 +25,7 @@ typedef struct attribute_use {
 
 typedef struct application {
   const attribute_use *use;
+  // Null for a type.
   ast_node *target;
 } application;
 
@@ -47,6 +51,8 @@ struct attribute_reader {
 
 // From a spelling to the registered name, for GNU attributes and for those in `[[]]`.
 static GHashTable *spellings[2];
+// Its address is the data of the subscriptions for attributes of types.
+static char on_types_mark;
 
 NevercStatus parser_check_attribute_name(const char *name) {
   const char *colons = strstr(name, "::");
@@ -68,7 +74,15 @@ static bool call_back(const subscription *self, phase_event *event) {
 NevercStatus parser_register_attribute([[maybe_unused]] scope_ref context,
                                        const NevercAttributeDescriptor *attribute) {
   return subscribe_provider(PHASE_SYNTAX_EXTENSION_ATTRIBUTE, attribute->Name, call_back,
-                            (void (*)(void))attribute->Callback, attribute->UserData, NULL);
+                            (void (*)(void))attribute->Callback, attribute->UserData,
+                            attribute->OnTypes ? &on_types_mark : NULL);
+}
+
+static bool stands_on_types(const char *name) {
+  EACH_SUBSCRIPTION (each, PHASE_SYNTAX_EXTENSION_ATTRIBUTE)
+    if (each->data == &on_types_mark && subscription_wants(each, name))
+      return true;
+  return false;
 }
 
 static void add_spelling(const char *spelling, bool is_bracketed, const char *name) {
@@ -77,7 +91,7 @@ static void add_spelling(const char *spelling, bool is_bracketed, const char *na
     return;
   char *kept = g_strdup(spelling);
   g_hash_table_insert(spellings[is_bracketed], kept, (void *)name);
-  engine_add_attribute(kept, is_bracketed);
+  engine_add_attribute(kept, is_bracketed, stands_on_types(name));
 }
 
 // Exact names are added before aliases, so that an alias never takes another attribute's name.
@@ -199,26 +213,57 @@ static void remember(attribute_reader *self, const pp_token *token) {
   self->recent[0] = *token;
 }
 
-bool parser_take_attribute_argument(attribute_reader *self, const pp_token *token) {
-  if (self->open) {
-    reading state = parser_read_argument(&self->open->arguments, token, &self->open->word);
-    if (state != READING_MORE)
-      self->open = NULL;
-    return state != READING_FAILED;
-  }
-  attribute_use *use = token->kind == TOKEN_coloncolon ? NULL : note_use(self);
-  if (use && token->kind == TOKEN_l_paren)
-    self->open = use;
-  else
-    follow_brackets(self, token);
-  remember(self, token);
-  return self->open;
-}
-
 static char *format_annotation(const attribute_use *use) {
   const GArray *tokens = use->arguments.tokens;
   g_autoptr(GString) arguments = tokens_join(token_at(tokens, 0), tokens->len);
   return tokens->len ? g_strdup_printf("%s(%s)", use->name, arguments->str) : g_strdup(use->name);
+}
+
+static void apply(attribute_reader *self, attribute_use *use, ast_node *target) {
+  if (!use->annotation)
+    use->annotation = format_annotation(use);
+  use->is_applied = true;
+  g_array_append_vals(self->applications, &(application){use, target}, 1);
+}
+
+static void push_type_tag(attribute_reader *self, attribute_use *use, bool is_bracketed) {
+  apply(self, use, NULL);
+  g_autoptr(GString) text = g_string_new(use->annotation);
+  g_string_replace(text, "\\", "\\\\", 0);
+  g_string_replace(text, "\"", "\\\"", 0);
+  g_string_prepend(text, is_bracketed ? ", clang::btf_type_tag(\"" : ", btf_type_tag(\"");
+  g_string_append(text, "\")");
+  g_autoptr(GArray) tokens = token_array_new();
+  engine_lex_text(text->str, text->len, use->word.location, use->word.location, tokens);
+  for (size_t i = tokens->len; i-- > 0;)
+    stream_push_again(token_at(tokens, i));
+}
+
+static bool take_argument(attribute_reader *self, const pp_token *token) {
+  attribute_use *use = self->open;
+  reading state = parser_read_argument(&use->arguments, token, &use->word);
+  if (state != READING_MORE)
+    self->open = NULL;
+  if (state == READING_DONE && stands_on_types(use->name))
+    push_type_tag(self, use, current_list(self)->is_bracketed);
+  return state != READING_FAILED;
+}
+
+bool parser_take_attribute_argument(attribute_reader *self, const pp_token *token) {
+  if (self->open)
+    return take_argument(self, token);
+  attribute_use *use = token->kind == TOKEN_coloncolon ? NULL : note_use(self);
+  bool is_taken = use && (token->kind == TOKEN_l_paren || stands_on_types(use->name));
+  if (!is_taken) {
+    follow_brackets(self, token);
+  } else if (token->kind == TOKEN_l_paren) {
+    self->open = use;
+  } else {
+    stream_push_again(token);
+    push_type_tag(self, use, current_list(self)->is_bracketed);
+  }
+  remember(self, token);
+  return is_taken;
 }
 
 const char *parser_on_attribute(raw_location location, ast_node *target) {
@@ -228,10 +273,7 @@ const char *parser_on_attribute(raw_location location, ast_node *target) {
     unit_error(location, "the arguments of a plugin attribute cannot be read in this form");
     return NULL;
   }
-  if (!use->annotation)
-    use->annotation = format_annotation(use);
-  use->is_applied = true;
-  g_array_append_vals(self->applications, &(application){use, target}, 1);
+  apply(self, use, target);
   return use->annotation;
 }
 
@@ -243,7 +285,7 @@ static void expand(const application *each, GArray *tokens) {
                             .target = each->target};
   g_ptr_array_add(self.arguments, g_array_ref(use->arguments.tokens));
   self.site.arguments = self.arguments;
-  if (ast_category_of(each->target) == AST_STMT)
+  if (each->target && ast_category_of(each->target) == AST_STMT)
     self.refusal =
         "an attribute on a statement cannot give text, because Clang has parsed past the "
         "statement; use a keyword, or edit it at sema.extension.statement";
@@ -258,7 +300,7 @@ bool parser_on_declaration_end(const pp_token *lookahead) {
   g_autoptr(GArray) tokens = token_array_new();
   for (size_t i = 0; i < self->applications->len; i++) {
     const application *each = &g_array_index(self->applications, application, i);
-    if (!node_flag(each->target, AST_IS_INVALID))
+    if (!each->target || !node_flag(each->target, AST_IS_INVALID))
       expand(each, tokens);
   }
   g_array_set_size(self->applications, 0);
@@ -278,10 +320,11 @@ static void report_unapplied(const GPtrArray *uses) {
   for (size_t i = 0; i < uses->len; i++) {
     const attribute_use *use = uses->pdata[i];
     if (!use->is_applied)
-      unit_error(use->word.location,
-                 "the attribute '%s' is on no declaration or statement here; Clang has no hook for "
-                 "attributes of types",
-                 use->name);
+      unit_error(
+          use->word.location,
+          "the attribute '%s' is on no declaration or statement here, and its plugin has not "
+          "registered it for types",
+          use->name);
   }
 }
 

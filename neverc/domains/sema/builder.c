@@ -1,6 +1,7 @@
 // The slots of SEMA that edit the draft.
 #include "slots/sema.h"
 
+#include "domains/ast/flow_graph.h"
 #include "domains/ast/kinds.h"
 #include "domains/ast/parents.h"
 #include "domains/ast/subject.h"
@@ -94,6 +95,12 @@ NevercStatus sema_is_replaceable(ast_node_ref node, bool *result) {
   return OK;
 }
 
+NevercStatus sema_is_group(ast_node_ref node, bool *result) {
+  draft *owner = draft_current();
+  *result = owner && owner->editor && draft_is_group(owner, node);
+  return OK;
+}
+
 NevercStatus sema_begin_edit(ast_node_ref node, ast_builder_ref *builder) {
   static const transaction_type type = {.size = sizeof(ast_builder), .verify = verify_edits};
   draft *owner;
@@ -121,20 +128,31 @@ static sema_site site_of(const ast_builder *builder) {
   return (sema_site){draft_is_function(owner) ? owner->root : NULL, builder->location, NULL};
 }
 
+static NevercStatus begin_parsing(ast_builder *builder, const char *text, variant_list operands,
+                                  sema_fragment *fragment) {
+  TRY(transaction_require(&builder->base));
+  TRY(fragment_prepare(builder->owner, text, operands, fragment));
+  builder->owner->busy = true;
+  return OK;
+}
+
+static NevercStatus end_parsing(ast_builder *builder, sema_site *site, const char *text,
+                                ast_node *built, bool is_group) {
+  builder->owner->busy = false;
+  TRY(site_status(site, text));
+  if (node_flag(built, AST_IS_INVALID))
+    return fail(NEVERC_STATUS_VERIFICATION_FAILED, "in '%s': it uses something invalid", text);
+  draft_adopt(builder->owner, built, is_group);
+  return OK;
+}
+
 static NevercStatus build(ast_builder *builder, ast_node *(*parse)(sema_site *, sema_fragment),
                           const char *text, variant_list operands, ast_node **built) {
-  TRY(transaction_require(&builder->base));
   sema_fragment fragment;
-  TRY(fragment_prepare(builder->owner, text, operands, &fragment));
+  TRY(begin_parsing(builder, text, operands, &fragment));
   sema_site site = site_of(builder);
-  builder->owner->busy = true;
   *built = parse(&site, fragment);
-  builder->owner->busy = false;
-  TRY(site_status(&site, text));
-  if (node_flag(*built, AST_IS_INVALID))
-    return fail(NEVERC_STATUS_VERIFICATION_FAILED, "in '%s': it uses something invalid", text);
-  draft_adopt(builder->owner, *built, parse == engine_sema_parse_statements);
-  return OK;
+  return end_parsing(builder, &site, text, *built, parse == engine_sema_parse_statements);
 }
 
 static NevercStatus require_function(const ast_builder *builder) {
@@ -274,15 +292,40 @@ NevercStatus sema_erase(ast_builder_ref builder, ast_node_ref statement) {
   return swap_for_group(builder->owner, statement, NULL, 0);
 }
 
+NevercStatus sema_clone(ast_builder_ref builder, ast_node_ref code, ast_node_ref *clone) {
+  TRY(transaction_require(&builder->base));
+  TRY(require_function(builder));
+  TRY(require_code(builder, "code", code));
+  return draft_clone(builder->owner, site_of(builder), code, clone);
+}
+
+NevercStatus sema_set_initializer(ast_builder_ref builder, ast_node_ref variable, const char *text,
+                                  variant_list operands) {
+  TRY(transaction_require(&builder->base));
+  const char *reason = rules_why_uninitializable(builder->owner, variable);
+  if (reason)
+    return fail(NEVERC_STATUS_INVALID_ARGUMENT, "this %s cannot be given an initialiser: %s",
+                node_kind_text(variable), reason);
+  sema_fragment fragment;
+  TRY(begin_parsing(builder, text, operands, &fragment));
+  sema_site site = site_of(builder);
+  ast_type *type;
+  ast_node *value = engine_sema_parse_initializer(&site, fragment, variable, &type);
+  TRY(end_parsing(builder, &site, text, value, false));
+  return draft_initialize(builder->owner, variable, value, type);
+}
+
 typedef struct attributes_record {
   ast_node *declaration;
   ast_node **attributes;
   size_t count;
 } attributes_record;
 
-static void restore_attributes(void *data) {
+static void write_attributes(void *data) {
   const attributes_record *record = data;
   engine_sema_set_attributes(record->declaration, record->attributes, record->count);
+  // The graph shows where cleanups run.
+  cfg_forget(draft_current()->root);
 }
 
 static attributes_record save_attributes(draft *owner, ast_node *declaration) {
@@ -326,10 +369,32 @@ NevercStatus sema_add_attribute(ast_builder_ref builder, ast_node_ref declaratio
   sema_site site = site_of(builder);
   engine_sema_apply_attribute(&site, declaration, name, arguments.items, arguments.count);
   if (site.error) {
-    restore_attributes(&before);
+    write_attributes(&before);
     return site_status(&site, name);
   }
-  undo_log(restore_attributes, &before, sizeof before);
+  undo_log(write_attributes, &before, sizeof before);
   node_note_parents_below(declaration);
+  return OK;
+}
+
+NevercStatus sema_remove_attribute(ast_builder_ref builder, ast_node_ref variable,
+                                   const char *name) {
+  // Nothing has relied on these before code generation.
+  static const char *const REMOVABLE[] = {"annotate", "cleanup", "uninitialized", NULL};
+  TRY(transaction_require(&builder->base));
+  draft *owner = builder->owner;
+  if (!draft_place(owner, variable) || !node_is(variable, NODE_VarDecl) ||
+      !rules_is_automatic(variable))
+    return bad_argument("variable", "an automatic variable of the edited declaration", "this %s",
+                        node_kind_text(variable));
+  if (!g_strv_contains(REMOVABLE, name))
+    return bad_argument("name", "annotate, cleanup or uninitialized", "'%s'", name);
+  attributes_record before = save_attributes(owner, variable);
+  ast_node_list kept = {};
+  for (size_t i = 0; i < before.count; i++)
+    if (g_strcmp0(node_name(before.attributes[i]), name) != 0)
+      list_add(&kept, before.attributes[i]);
+  write_attributes(&(attributes_record){variable, kept.items, kept.count});
+  undo_log(write_attributes, &before, sizeof before);
   return OK;
 }

@@ -211,8 +211,9 @@ static bool moves(const draft *self, GHashTable *operands, const ast_node *opera
   return false;
 }
 
-static NevercStatus find_moving(draft *self, const ast_node *old, ast_node *replacement,
-                                GHashTable *moving) {
+// The replacement goes below `parent`, in the place of `old` if that is not null.
+static NevercStatus find_moving(draft *self, const ast_node *parent, const ast_node *old,
+                                ast_node *replacement, GHashTable *moving) {
   g_autoptr(GHashTable) operands = g_hash_table_new(NULL, NULL);
   node_visit(replacement,
              (tree_visitor){.enter = collect_operand, .data = &(node_search){self, operands}});
@@ -223,12 +224,10 @@ static NevercStatus find_moving(draft *self, const ast_node *old, ast_node *repl
       g_hash_table_add(moving, operand);
   if (g_hash_table_size(moving) == g_hash_table_size(operands))
     return OK;
-  for (const ast_node *node = old; node != self->root;) {
-    node = find(self, node)->parent;
+  for (const ast_node *node = parent; node != self->root; node = find(self, node)->parent)
     if (g_hash_table_contains(operands, node))
       return fail(NEVERC_STATUS_INVALID_ARGUMENT, "the new code holds the %s that it is to go into",
                   node_kind_text(node));
-  }
   return OK;
 }
 
@@ -261,7 +260,7 @@ NevercStatus draft_swap(draft *self, ast_node *old, ast_node *replacement) {
   if (old == replacement)
     return OK;
   g_autoptr(GHashTable) moving = g_hash_table_new(NULL, NULL);
-  TRY(find_moving(self, old, replacement, moving));
+  TRY(find_moving(self, find(self, old)->parent, old, replacement, moving));
   place old_place = *find(self, old);
   node_visit(old, (tree_visitor){.enter = drop_node, .data = &(node_search){self, moving}});
   place_subtree(replacement, (place_request){self, old_place.parent, moving});
@@ -275,6 +274,36 @@ NevercStatus draft_swap(draft *self, ast_node *old, ast_node *replacement) {
   undo_log(undo_swap, &(swap_record){old_place, old, replacement}, sizeof(swap_record));
   cfg_forget(self->root);
   return OK;
+}
+
+typedef struct initializer_record {
+  ast_node *variable, *value;
+  ast_type *type;
+} initializer_record;
+
+static void write_initializer(void *data) {
+  const initializer_record *record = data;
+  engine_sema_set_initializer(record->variable, record->value, record->type);
+  cfg_forget(task_draft()->root);
+}
+
+NevercStatus draft_initialize(draft *self, ast_node *variable, ast_node *value, ast_type *type) {
+  initializer_record before = {variable, node_part(variable, AST_INITIALIZER), node_type(variable)};
+  g_autoptr(GHashTable) moving = g_hash_table_new(NULL, NULL);
+  TRY(find_moving(self, variable, before.value, value, moving));
+  if (before.value)
+    node_visit(before.value,
+               (tree_visitor){.enter = drop_node, .data = &(node_search){self, moving}});
+  write_initializer(&(initializer_record){variable, value, type});
+  undo_log(write_initializer, &before, sizeof before);
+  place_request request = {self, variable, moving};
+  place_subtree(value, request);
+  place_children(&request, variable);
+  return OK;
+}
+
+void draft_bind_to_loop(draft *self, ast_node *jump, ast_node *loop) {
+  find(self, jump)->loop = loop;
 }
 
 static bool disable_nrvo(void *, ast_node *node, ast_node *) {

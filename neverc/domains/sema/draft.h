@@ -22,6 +22,8 @@ typedef struct place {
   const char *pinned;
   // The node that most recently replaced it.
   ast_node *replacement;
+  // For the clone of a `break` or `continue`, the loop or switch that it must stay in, or null.
+  ast_node *loop;
   // False for a node that is built but not yet inserted, and for one that was removed.
   bool in_tree;
   // It is a whole statement, whose value nothing needs.
@@ -65,11 +67,19 @@ bool draft_has_dropped(const draft *self, const ast_node *node);
 void draft_adopt(draft *self, ast_node *root, bool is_group);
 // Puts one node where the other is. The current transaction can undo it.
 NevercStatus draft_swap(draft *self, ast_node *old, ast_node *replacement);
+// Gives a variable an adopted initialiser, and the type that goes with it. That can be undone too.
+NevercStatus draft_initialize(draft *self, ast_node *variable, ast_node *value, ast_type *type);
+void draft_bind_to_loop(draft *self, ast_node *jump, ast_node *loop);
 // Pins the node, which may be null, and its subtree.
 void draft_pin(draft *self, ast_node *node, const char *reason);
 // Leaves its subtree as it is.
 void draft_pin_alone(draft *self, ast_node *node, const char *reason);
 void *draft_keep(draft *self, const void *data, size_t size);
+
+// clone.c
+
+// The clone is adopted.
+NevercStatus draft_clone(draft *self, sema_site site, ast_node *original, ast_node **clone);
 
 // rules.c
 
@@ -82,6 +92,9 @@ const char *rules_why_irreplaceable(draft *self, const ast_node *node);
 // Whether it is ordinary code of the running program, and only its place keeps it from being
 // replaced.
 bool rules_is_out_of_reach(draft *self, const ast_node *node);
+// Null if the declaration can be given an initialiser.
+const char *rules_why_uninitializable(draft *self, const ast_node *node);
+bool rules_is_automatic(const ast_node *variable);
 // Whether any value of its type could stand in for the expression.
 bool rules_is_value(const ast_node *expression);
 // Whether an lvalue could stand in for the expression.
@@ -96,6 +109,7 @@ NevercStatus verify_draft(draft *self);
 
 // groups.c
 
+bool draft_is_group(draft *self, const ast_node *node);
 void groups_flatten(draft *self);
 // Writes `replacement` wherever `old` is pointed to.
 void place_overwrite(const place *where, const ast_node *old, ast_node *replacement);

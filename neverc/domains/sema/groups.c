@@ -14,7 +14,7 @@ void place_overwrite(const place *where, const ast_node *old, ast_node *replacem
       *link->slot = replacement;
 }
 
-static bool is_group(draft *self, const ast_node *node) {
+bool draft_is_group(draft *self, const ast_node *node) {
   const place *where = draft_place(self, node);
   return where && where->is_group;
 }
@@ -34,7 +34,7 @@ static bool split_labelled_group(draft *self, ast_node *statement, GPtrArray *st
     body = node_part(label, AST_BODY);
   }
   guint height = stack->len;
-  if (label && is_group(self, body))
+  if (label && draft_is_group(self, body))
     node_push_children(body, stack);
   if (stack->len == height)
     return false;
@@ -49,7 +49,7 @@ static void flatten_in_block(draft *self, ast_node *block) {
   bool changed = false;
   for (node_push_children(block, stack); stack->len > 0;) {
     ast_node *statement = node_pop(stack);
-    if (is_group(self, statement)) {
+    if (draft_is_group(self, statement)) {
       node_push_children(statement, stack);
       changed = true;
     } else if (split_labelled_group(self, statement, stack)) {
@@ -83,7 +83,7 @@ void groups_flatten(draft *self) {
   // Inner blocks go first, while their slots are still those of the tree.
   while (blocks->len > 0) {
     ast_node *block = node_pop(blocks);
-    if (!is_group(self, block) || !joins_a_block(self, block))
+    if (!draft_is_group(self, block) || !joins_a_block(self, block))
       flatten_in_block(self, block);
   }
 }

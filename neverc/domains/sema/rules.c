@@ -11,6 +11,8 @@
 
 const char PINNED_IN_TYPE[] = "it is a part of a type";
 static const char CONSTANT[] = "the compiler must know it before the program runs";
+static const char FOLDED[] = "the compiler has put the value of this constant in place of its uses";
+static const char OUTSIDE[] = "it is not in the declaration that is being edited";
 static const char UNEVALUATED[] = "it is never evaluated";
 
 // The reasons that apply to code which runs.
@@ -62,15 +64,24 @@ static bool has_attribute(const ast_node *node, node_kind kind) {
   return false;
 }
 
+bool rules_is_automatic(const ast_node *variable) {
+  return g_str_equal(node_value(variable, AST_STORAGE_DURATION).text, "automatic");
+}
+
+static bool is_folded(const ast_node *variable) {
+  const ast_node *value = node_part(variable, AST_INITIALIZER);
+  return value && type_value(node_type(variable), AST_QUALIFIERS).text &&
+         node_flag(value, AST_IS_FOLDABLE);
+}
+
 static void pin_in_variable(draft *self, const ast_node *variable) {
   ast_node *value = node_part(variable, AST_INITIALIZER);
   if (!value)
     return;
-  if (!g_str_equal(node_value(variable, AST_STORAGE_DURATION).text, "automatic"))
+  if (!rules_is_automatic(variable))
     draft_pin(self, value, CONSTANT);
-  else if (type_value(node_type(variable), AST_QUALIFIERS).text &&
-           node_flag(value, AST_IS_FOLDABLE))
-    draft_pin(self, value, "the compiler has put the value of this constant in place of its uses");
+  else if (is_folded(variable))
+    draft_pin(self, value, FOLDED);
 }
 
 static void pin_in_builtin_call(draft *self, const ast_node *call) {
@@ -281,8 +292,35 @@ const char *rules_why_irreplaceable(draft *self, const ast_node *node) {
     return "only statements and expressions can be";
   const place *where = draft_place(self, node);
   if (!where || !where->in_tree)
-    return "it is not in the declaration that is being edited";
+    return OUTSIDE;
   return self->refusal ?: where->pinned ?: why_form_is_irreplaceable(self, node);
+}
+
+static bool is_initialized_elsewhere(const ast_node *variable) {
+  ast_values others = node_values(variable, AST_REDECLARATIONS);
+  for (size_t i = 0; i < others.count; i++)
+    if (others.items[i].node != variable && node_part(others.items[i].node, AST_INITIALIZER))
+      return true;
+  return false;
+}
+
+const char *rules_why_uninitializable(draft *self, const ast_node *node) {
+  if (node_kind_of(node) != NODE_VarDecl)
+    return "only a variable can, and no parameter";
+  const place *where = draft_place(self, node);
+  if (!where || !where->in_tree)
+    return OUTSIDE;
+  if (self->refusal)
+    return self->refusal;
+  if (!node_flag(node, AST_IS_DEFINITION) || has_attribute(node, NODE_AliasAttr))
+    return "this declaration does not define it";
+  if (is_initialized_elsewhere(node))
+    return "an earlier declaration has given it one";
+  if (has_attribute(node, NODE_LoaderUninitializedAttr) ||
+      (!rules_is_automatic(node) &&
+       g_strcmp0(node_value(node, AST_STORAGE_CLASS).text, "register") == 0))
+    return "its storage cannot hold one";
+  return is_folded(node) || node_flag(node, AST_IS_CONSTEXPR) ? FOLDED : NULL;
 }
 
 static bool lets_run(const char *reason) {

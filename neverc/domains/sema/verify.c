@@ -2,6 +2,7 @@
 #include "domains/sema/draft.h"
 
 #include "domains/ast/kinds.h"
+#include "domains/ast/parents.h"
 #include "domains/ast/values.h"
 #include "domains/ast/walk.h"
 #include "host/results.h"
@@ -18,6 +19,9 @@ typedef struct verifier {
   // Maps each case label that the walk has yet to reach to its switch.
   GHashTable *awaited_cases;
   GPtrArray *used_labels;
+  // The outermost node around the walk of which nothing runs, or null. A clone shares such nodes
+  // with its original, whose variables they may name.
+  const ast_node *constant;
 } verifier;
 
 static void reject(verifier *self, const char *what, const ast_node *named, const char *problem) {
@@ -56,7 +60,7 @@ static bool opens_scope(const verifier *self, const ast_node *node) {
 static void meet(verifier *self, const char *what, ast_node *declaration, const ast_node *node) {
   // The declarators of one declaration share the expressions in its type.
   const char *pinned = draft_place(self->owner, node)->pinned;
-  if (!g_hash_table_add(self->met, declaration) && pinned != PINNED_IN_TYPE &&
+  if (!g_hash_table_add(self->met, declaration) && !self->constant && pinned != PINNED_IN_TYPE &&
       pinned != PINNED_IN_RUNNING_TYPE)
     reject(self, what, declaration, "stands in two places");
 }
@@ -67,6 +71,8 @@ static void declare(verifier *self, ast_node *declaration) {
 }
 
 static void require_visible(verifier *self, const char *what, const ast_node *declaration) {
+  if (self->constant && (!node_is(declaration, NODE_VarDecl) || rules_is_automatic(declaration)))
+    return;
   if (!g_hash_table_contains(self->visible, declaration) &&
       !node_flag(declaration, AST_IS_FILE_SCOPE) &&
       g_strcmp0(node_value(declaration, AST_STORAGE_CLASS).text, "extern") != 0)
@@ -83,11 +89,15 @@ static void check_type_names(verifier *self, const ast_node *node) {
 
 static void check_loop_control(verifier *self, const ast_node *node) {
   bool is_break = node_is(node, NODE_BreakStmt);
+  const ast_node *nearest = innermost(self, is_break ? is_loop_or_switch : is_loop);
+  const ast_node *bound = draft_place(self->owner, node)->loop;
   bool has_target = node_part(node, AST_DECLARATION)
                         ? g_ptr_array_find(self->targets, node_part(node, AST_NAMED_LOOP), NULL)
-                        : innermost(self, is_break ? is_loop_or_switch : is_loop) != NULL;
+                        : nearest && (!bound || nearest == bound);
   if (!has_target)
-    reject(self, is_break ? "break" : "continue", node, "is outside its loop");
+    reject(self, is_break ? "break" : "continue", node,
+           bound && nearest ? "would go to another loop than in the code that was cloned"
+                            : "is outside its loop");
 }
 
 static void await_cases(verifier *self, ast_node *statement) {
@@ -126,6 +136,15 @@ static void check_node(verifier *self, ast_node *node) {
   check_type_names(self, node);
 }
 
+static bool never_runs(const verifier *self, const ast_node *node, const ast_node *parent) {
+  if (node_is(node, NODE_VarDecl))
+    return !rules_is_automatic(node) && !type_flag(node_type(node), AST_IS_VARIABLY_MODIFIED);
+  if (node_is(node, NODE_Decl))
+    return parent && !type_flag(node_type(node), AST_IS_VARIABLY_MODIFIED);
+  return draft_place(self->owner, node)->pinned == PINNED_IN_TYPE &&
+         node_is_in_written_type(node, parent);
+}
+
 static bool enter(void *data, ast_node *node, ast_node *parent) {
   verifier *self = data;
   if (self->status != OK || node_is(node, NODE_Attr))
@@ -136,6 +155,8 @@ static bool enter(void *data, ast_node *node, ast_node *parent) {
   if (opens_scope(self, node))
     g_ptr_array_add(self->scopes, NULL);
   size_t mark = results_mark();
+  if (!self->constant && never_runs(self, node, parent))
+    self->constant = node;
   check_node(self, node);
   results_release(mark);
   return true;
@@ -143,6 +164,8 @@ static bool enter(void *data, ast_node *node, ast_node *parent) {
 
 static void leave(void *data, ast_node *node) {
   verifier *self = data;
+  if (node == self->constant)
+    self->constant = NULL;
   const ast_node *target = innermost(self, is_loop_or_switch);
   if (target && node == node_part(target, AST_BODY))
     node_pop(self->targets);
@@ -158,7 +181,7 @@ NevercStatus verify_draft(draft *self) {
   g_autoptr(GPtrArray) scopes = g_ptr_array_new();
   g_autoptr(GPtrArray) targets = g_ptr_array_new();
   g_autoptr(GPtrArray) used_labels = g_ptr_array_new();
-  verifier state = {self, OK, met, visible, scopes, targets, awaited_cases, used_labels};
+  verifier state = {self, OK, met, visible, scopes, targets, awaited_cases, used_labels, NULL};
   // The function's type can use its parameters before they are met.
   ast_values parameters = node_values(self->root, AST_PARAMETERS);
   for (size_t i = 0; i < parameters.count; i++)

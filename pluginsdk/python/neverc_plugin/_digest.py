@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "a5572e2d8e3b556d"
+DIGEST = "560cb2cf560139cd"

@@ -18,6 +18,7 @@ from neverc_plugin._conveniences import language as _language_conveniences
 from neverc_plugin._conveniences import paths as _paths_conveniences
 from neverc_plugin._conveniences import patterns as _patterns_conveniences
 from neverc_plugin._conveniences import reporting as _reporting_conveniences
+from neverc_plugin._conveniences import scopes as _scopes_conveniences
 from neverc_plugin._conveniences import targets as _targets_conveniences
 
 _Item = TypeVar("_Item", covariant=True)
@@ -299,9 +300,10 @@ class Context(CallScope):
     def keyword(self, name: str, role: Literal['declaration', 'statement', 'expression', 'type_name', 'keyword'], *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
         """Adds a keyword. The word stays an ordinary name in system headers, after `.` and `->`, and
         where its role needs parentheses and none follow."""
-    def _attribute(self, name: str, fn: Callable[..., str | bytes | None] | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
+    def _attribute(self, name: str, fn: Callable[..., str | bytes | None] | None = ..., on_types: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Adds an attribute. Its arguments can be any balanced tokens. Each use stays on its target as
-        `annotate(\"NAME\")` or `annotate(\"NAME(ARGUMENTS)\")`, and so reaches the IR."""
+        `annotate(\"NAME\")` or `annotate(\"NAME(ARGUMENTS)\")`, and so reaches the IR. One on a type
+        stays as a `btf_type_tag` with that text."""
     @overload
     def ast_editor(self, kinds: Iterable[_names.NodeClass | str], fn: Callable[[SemaExtensionExpressionFrame, Node], None], system_headers: bool | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Calls back for each node of some kinds, children first, just before code generation. It leaves
@@ -1146,6 +1148,18 @@ class Node(Object):
     def is_written(self) -> bool:
         """False for what a macro's body supplies. A macro's arguments count as written."""
     @builtins.property
+    def is_evaluated(self) -> bool:
+        """False inside `sizeof`, `typeof`, `__builtin_constant_p` and their kin, and in a choice that
+        `_Generic` does not take. What gives the size of a variable-length array is evaluated."""
+    @builtins.property
+    def transfers(self) -> tuple[ASTTransfer, ...]:
+        """The values that an `=`, call, `return`, cast, variable or compound literal hands on. An
+        initialiser list gives each of its values. Arguments without a parameter are left out."""
+    @builtins.property
+    def jump_targets(self) -> Collection[Node]:
+        """The labelled statements that a `goto`, `asm goto` or switch can go to, the loop or switch of a
+        `break` or `continue`, or the body that a `return` leaves."""
+    @builtins.property
     def kind(self) -> _names.NodeKind:
         """The name of its class in Clang."""
     def is_a(self, *kinds: _names.NodeClass | str) -> bool:
@@ -1386,6 +1400,13 @@ class Node(Object):
     def has_side_effects(self) -> bool:
         """Whether evaluating an expression may change anything."""
     @builtins.property
+    def object_annotations(self) -> tuple[str, ...]:
+        """The annotations of the object that an lvalue stands for, and of those that it is a part of, as
+        with a qualifier. `typeof` an expression and `auto` give the type of a new object, with none."""
+    @builtins.property
+    def pointee_annotations(self) -> tuple[str, ...]:
+        """Those of the object that an expression points to, before any implicit conversion."""
+    @builtins.property
     def bit_offset(self) -> int:
         """Where a field starts in its struct or union, in bits."""
     @builtins.property
@@ -1405,6 +1426,11 @@ class Node(Object):
     def symbol_name(self) -> str | None:
         """The linker's name for a function or variable that has linkage. An `asm` label,
         `#pragma redefine_extname` and `overloadable` make it differ from `name`."""
+    @builtins.property
+    def is_group(self) -> bool:
+        """Whether it is a block that only holds the statements of an edit together. They belong to the
+        block around it, which takes them in once all plugins have edited the declaration."""
+    crossings = _scopes_conveniences.crossings
 
 class Decl(Node):
     """A declaration. The translation unit is one too."""
@@ -1496,6 +1522,10 @@ class CType(Object):
     @builtins.property
     def is_variably_modified(self) -> bool:
         """Whether an array of variable length is a part of it."""
+    @builtins.property
+    def annotations(self) -> tuple[str, ...]:
+        """The texts of its plugin attributes, as \"NAME\" or \"NAME(ARGUMENTS)\", and of its `btf_type_tag`
+        and `annotate_type` attributes."""
     def pointer(self) -> CType:
         """A pointer to the type."""
     def array(self, length: int) -> CType:
@@ -1682,7 +1712,8 @@ class Expansion(Object):
         """Gives the text, from a provider. A macro or a pragma that gets none is left to the compiler."""
     @builtins.property
     def target(self) -> Node | None:
-        """The declaration or statement that an attribute is on. Other expansions have none."""
+        """The declaration or statement that an attribute is on. One on a type, and any other expansion,
+        has none."""
 
 class Token(Object):
     """A token."""
@@ -1962,6 +1993,15 @@ class ASTBuilder(Object):
     def add_attribute(self, declaration: Node, name: str, *arguments: Any) -> None:
         """Gives a function or variable a GNU attribute with numbers and strings as its arguments, such
         as `\"section\", \".fast\"`. Attributes that would change a type or a call are refused."""
+    def clone(self, code: Node) -> Node:
+        """A copy of a statement or expression, to put elsewhere. It has its own labels and automatic
+        variables, and shares static ones. Other names, and a `break` or `continue` whose loop is not
+        copied, keep their meaning; the commit fails where they cannot."""
+    def set_initializer(self, variable: Node, text: str, *operands: Any) -> None:
+        """Gives a variable the initialiser that would follow its `=`, such as `\"{.size = $0}\"`, in place
+        of any that it has. As in C, a jump past the declaration skips it."""
+    def remove_attribute(self, variable: Node, name: str) -> None:
+        """Takes each \"cleanup\", \"annotate\" or \"uninitialized\" attribute off an automatic variable."""
     def __enter__(self) -> Self: ...
     def __exit__(self, *exception: object) -> None: ...
 
@@ -3560,6 +3600,11 @@ class Conditional(NamedTuple):
     value: Any
     """Whether the condition holds. There is none if it is absent or was not evaluated."""
     location: SourceLocation
+
+class ASTTransfer(NamedTuple):
+    """A value, and the type of what receives it."""
+    value: Node
+    type: CType
 
 class TypeLimit(NamedTuple):
     """The type that a metavariable's value must have."""

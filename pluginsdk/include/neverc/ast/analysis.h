@@ -18,6 +18,13 @@ NEVERC_HANDLE(NevercCFG, CFG, TASK);
 NEVERC_LOCATED_HANDLE(NevercCFGBlock, CFGBlock, TASK);
 NEVERC_LIST(NevercCFGBlockList, NevercCFGBlock);
 
+/// A value, and the type of what receives it.
+typedef struct NevercASTTransfer {
+  NevercASTNode Value;
+  NevercCType Type;
+} NevercASTTransfer;
+NEVERC_LIST(NevercASTTransferList, NevercASTTransfer);
+
 /// A callback for each match of a pattern.
 typedef struct NevercASTMatcherDescriptor {
   size_t StructSize;
@@ -191,6 +198,18 @@ NEVERC_TABLE(NevercASTAnalysisAPI, AST_ANALYSIS, ast.ANALYSIS, 1) {
   /// False for what a macro's body supplies. A macro's arguments count as written.
   NEVERC_PROPERTY(is_written)
   NevercStatus (*IsWritten)(NevercASTNode node, bool *result);
+  /// False inside `sizeof`, `typeof`, `__builtin_constant_p` and their kin, and in a choice that
+  /// `_Generic` does not take. What gives the size of a variable-length array is evaluated.
+  NEVERC_PROPERTY(is_evaluated)
+  NevercStatus (*IsEvaluated)(NevercASTNode node, bool *result);
+  /// The values that an `=`, call, `return`, cast, variable or compound literal hands on. An
+  /// initialiser list gives each of its values. Arguments without a parameter are left out.
+  NEVERC_PROPERTY(transfers)
+  NevercStatus (*GetTransfers)(NevercASTNode node, NevercASTTransferList *transfers);
+  /// The labelled statements that a `goto`, `asm goto` or switch can go to, the loop or switch of a
+  /// `break` or `continue`, or the body that a `return` leaves.
+  NEVERC_PROPERTY(jump_targets)
+  NevercStatus (*GetJumpTargets)(NevercASTNode node, NevercASTNodeList *targets);
 };
 
 #endif

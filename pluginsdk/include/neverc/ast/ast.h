@@ -423,6 +423,20 @@ NEVERC_TABLE(NevercASTAPI, AST, ast.AST, 1) {
   /// Whether an array of variable length is a part of it.
   NEVERC_PROPERTY(is_variably_modified)
   NevercStatus (*IsVariablyModifiedType)(NevercCType type, bool *result);
+
+  // Annotations of types.
+
+  /// The texts of its plugin attributes, as "NAME" or "NAME(ARGUMENTS)", and of its `btf_type_tag`
+  /// and `annotate_type` attributes.
+  NEVERC_PROPERTY(annotations)
+  NevercStatus (*GetTypeAnnotations)(NevercCType type, NevercStringList *annotations);
+  /// The annotations of the object that an lvalue stands for, and of those that it is a part of, as
+  /// with a qualifier. `typeof` an expression and `auto` give the type of a new object, with none.
+  NEVERC_PROPERTY(object_annotations)
+  NevercStatus (*GetObjectAnnotations)(NevercASTNode node, NevercStringList *annotations);
+  /// Those of the object that an expression points to, before any implicit conversion.
+  NEVERC_PROPERTY(pointee_annotations)
+  NevercStatus (*GetPointeeAnnotations)(NevercASTNode node, NevercStringList *annotations);
 };
 
 #endif

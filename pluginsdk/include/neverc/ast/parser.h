@@ -30,7 +30,7 @@ typedef struct NevercKeywordDescriptor {
   void *UserData;
 } NevercKeywordDescriptor;
 
-/// An attribute of declarations and statements.
+/// An attribute of declarations and statements, or of types.
 typedef struct NevercAttributeDescriptor {
   size_t StructSize;
   /// "x" is spelled `[[x]]` or `[[neverc::x]]`, and "ns::x" is `[[ns::x]]`. Both are also
@@ -40,6 +40,8 @@ typedef struct NevercAttributeDescriptor {
   /// around the attribute is complete. Its text follows that declaration, at file scope.
   NEVERC_OPTIONAL NevercAnnotationCallback Callback;
   void *UserData;
+  /// It stands on types, where a qualifier could, and is read from their `annotations`.
+  NEVERC_OPTIONAL bool OnTypes;
 } NevercAttributeDescriptor;
 
 /// Plugin keywords and attributes.
@@ -52,12 +54,14 @@ NEVERC_TABLE(NevercParserAPI, PARSER, ast.PARSER, 1) {
   NEVERC_REGISTERS
   NevercStatus (*RegisterKeyword)(NevercContext context, const NevercKeywordDescriptor *keyword);
   /// Adds an attribute. Its arguments can be any balanced tokens. Each use stays on its target as
-  /// `annotate("NAME")` or `annotate("NAME(ARGUMENTS)")`, and so reaches the IR.
+  /// `annotate("NAME")` or `annotate("NAME(ARGUMENTS)")`, and so reaches the IR. One on a type
+  /// stays as a `btf_type_tag` with that text.
   NEVERC_METHOD(_attribute)
   NEVERC_REGISTERS
   NevercStatus (*RegisterAttribute)(NevercContext context,
                                     const NevercAttributeDescriptor *attribute);
-  /// The declaration or statement that an attribute is on. Other expansions have none.
+  /// The declaration or statement that an attribute is on. One on a type, and any other expansion,
+  /// has none.
   NEVERC_PROPERTY(target)
   NevercStatus (*GetAttributeTarget)(NevercExpansion expansion,
                                      NEVERC_OPTIONAL NevercASTNode *target);

@@ -313,6 +313,28 @@ NEVERC_TABLE(NevercSemaAPI, SEMA, sema.SEMA, 1) {
   /// As C would write it, with `?` for what has no name.
   NEVERC_METHOD(__str__)
   NevercStatus (*PrintValue)(NevercSymbolicValue value, const char **text);
+
+  // More edits.
+
+  /// A copy of a statement or expression, to put elsewhere. It has its own labels and automatic
+  /// variables, and shares static ones. Other names, and a `break` or `continue` whose loop is not
+  /// copied, keep their meaning; the commit fails where they cannot.
+  NEVERC_METHOD(clone)
+  NevercStatus (*Clone)(NevercASTBuilder builder, NevercASTNode code, NevercASTNode *clone);
+  /// Gives a variable the initialiser that would follow its `=`, such as `"{.size = $0}"`, in place
+  /// of any that it has. As in C, a jump past the declaration skips it.
+  NEVERC_METHOD(set_initializer)
+  NEVERC_BLOCKS
+  NevercStatus (*SetInitializer)(NevercASTBuilder builder, NevercASTNode variable, const char *text,
+                                 NEVERC_SPREAD NevercVariantList operands);
+  /// Takes each "cleanup", "annotate" or "uninitialized" attribute off an automatic variable.
+  NEVERC_METHOD(remove_attribute)
+  NevercStatus (*RemoveAttribute)(NevercASTBuilder builder, NevercASTNode variable,
+                                  const char *name);
+  /// Whether it is a block that only holds the statements of an edit together. They belong to the
+  /// block around it, which takes them in once all plugins have edited the declaration.
+  NEVERC_PROPERTY(is_group)
+  NevercStatus (*IsGroup)(NevercASTNode node, bool *result);
 };
 
 #endif

@@ -40,11 +40,17 @@ def virtual_file(
 
 
 def attribute(
-    self: Context, name: str, fn: Handler | None = None, *, enabled_by: Iterable[str] | None = None
+    self: Context,
+    name: str,
+    fn: Handler | None = None,
+    *,
+    on_types: bool = False,
+    enabled_by: Iterable[str] | None = None,
 ) -> Callable[[Handler], Handler]:
     """Adds an attribute, "x" or "ns::x". Without `fn` it only annotates its targets.
 
     `fn(frame, text)` gets the arguments, and may return declarations to follow the target.
+    With `on_types` it stands on types, and is read from their `annotations`.
     """
 
     def handle(frame: Frame, text: str) -> str | None:
@@ -56,5 +62,5 @@ def attribute(
         return handler
 
     # Passed directly, a callback has its signature checked now.
-    self._attribute(name, fn=fn or handle, enabled_by=enabled_by)
+    self._attribute(name, fn=fn or handle, on_types=on_types, enabled_by=enabled_by)
     return decorate
