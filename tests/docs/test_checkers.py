@@ -28,3 +28,13 @@ def test_the_snippets_work_together(work):
     ]
     assert "4096, of type unsigned int" in errors
     assert work.execute() == "leaving main\n"
+
+
+def test_the_first_turn_is_peeled_and_pointers_are_null(work):
+    (snippet,) = [each for each in fragments("docs/guides/checkers.md") if "b.clone" in each]
+    source = """
+        #include <stdio.h>
+        int main(void) { int n = 0; do { char *p; printf("%d%d ", n, !p); } while (++n < 3); }
+    """
+    assert work.compile_and_run(source, work.plugin(snippet), "-O2") == "01 11 21 "
+    assert work.neverc(work.plugin(snippet), "-S", "-o-", "main.c").stdout.count("printf@") == 2

@@ -229,6 +229,12 @@ def ctypes_bindings(trial):
 
 
 @example
+def defer(trial):
+    source = 'int main(void) { defer printf("%d", 2); printf("%d", 1); return 0; }'
+    trial.prints("12", PRINTF + source)
+
+
+@example
 def derive(trial):
     source = """
         enum [[derive(to_string)]] color { RED, GREEN };
@@ -456,6 +462,17 @@ def trace_functions(trial):
     for level in LEVELS:
         trial.link(PROGRAM, level)
         assert (trial.run() or calls).replace(OUTPUT, "") == calls
+
+
+@example
+def user_pointers(trial):
+    assert "dereferenced" in trial.compile("int f(int __attribute__((user)) *p) { return *p; }")
+
+
+@example
+def zero_locals(trial):
+    source = 'int main(void) { int n; printf("%d", n); return 0; }'
+    trial.prints("0", PRINTF + source, "-O2")
 
 
 @example

@@ -13,7 +13,8 @@ HEADER = """
 #endif
 #define __force __attribute__((force))
 #define NULL ((void *)0)
-struct request { int size; char name[8]; char __user *data; char *scratch; struct { int n; } inner; };
+struct request { int size; char name[8]; char __user *data; char *scratch;
+                 struct { int n; } inner; };
 typedef char __user *address;
 typedef unsigned long word;
 long copy_in(void *to, const void __user *from, word n);

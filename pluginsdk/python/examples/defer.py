@@ -13,9 +13,10 @@ def is_deferred(statement: Node) -> bool:
 
 def defer_cleanups(frame: Frame, b: ASTBuilder, function: Node) -> list[Node]:
     """Makes a deferred call of each `cleanup` attribute, so that all run in one order."""
-    calls = []
+    calls: list[Node] = []
     for variable in reversed(function.walk("VarDecl")):
-        if (cleanup := variable.attribute("cleanup")) and variable.is_evaluated:
+        cleanup = variable.attribute("cleanup")
+        if cleanup and variable.parent and variable.is_evaluated:
             if frame.find_macro("__EXCEPTIONS"):
                 frame.emit_error("with 'defer', an exception would skip this cleanup", at=cleanup)
             call = b.statements("while (0) $0(&$1);", cleanup.declaration, variable)
@@ -28,7 +29,7 @@ def defer_cleanups(frame: Frame, b: ASTBuilder, function: Node) -> list[Node]:
 def run_on_exit(b: ASTBuilder, way: Node, code: Node) -> None:
     last = way.children[-1] if way.kind == "CompoundStmt" else way
     value = way.operand if way.kind == "ReturnStmt" else None
-    if way.parent.kind == "StmtExpr" and not way.parent.type.is_void:
+    if way.parent and way.parent.kind == "StmtExpr" and not way.parent.type.is_void:
         value = last.walk("Expr")[0]
     if value:
         text = "$0; $1; (void)0;" if value.type.is_void else "__auto_type value = $0; $1; value;"
@@ -48,10 +49,10 @@ class Defer:
         ctx.ast_editor("FunctionDecl", fn=self.lower)
 
     def lower(self, frame: Frame, function: Node) -> None:
-        defers = [each.body for each in function.walk("AttributedStmt") if is_deferred(each)]
+        defers = [each.children[0] for each in function.walk("AttributedStmt") if is_deferred(each)]
         if not defers:
             return
-        owner = {node: each for each in defers for node in each.body.walk()}
+        owner = {node: each for each in defers for node in each.children[-1].walk()}
         with function.edit() as b:
             defers += defer_cleanups(frame, b, function)
             for way, target, left, entered in function.crossings(defers):
@@ -62,7 +63,8 @@ class Defer:
                 elif left and way.is_a("IndirectGotoStmt", "GCCAsmStmt"):
                     frame.emit_error("a computed jump cannot leave the block of a 'defer'", at=way)
                 elif left:
-                    text = "".join(f"${index};" for index in range(len(left)))
-                    run_on_exit(b, way, b.statements(text, *(b.clone(each.body) for each in left)))
+                    clones = [b.clone(each.children[-1]) for each in left]
+                    text = "".join(f"${index};" for index in range(len(clones)))
+                    run_on_exit(b, way, b.statements(text, *clones))
                 for each in () if target else left:
                     b.erase(each)

@@ -29,7 +29,7 @@ class ZeroLocals:
             return
         # A jump past a declaration skips its initialiser, so the label clears the variable, unless
         # that has been done: a later jump must find the value that it left.
-        skipped: dict[Node, dict[Node, None]] = {}
+        skipped: dict[Node, dict[Node | None, None]] = {}
         for _, label, _, entered in function.crossings(variables):
             for variable in entered:
                 skipped.setdefault(variable, {})[label] = None
@@ -40,10 +40,12 @@ class ZeroLocals:
                 else:
                     b.set_initializer(variable, "{}")
             for variable, labels in skipped.items():
+                assert function.body and variable.parent
                 declaration = b.statements("_Bool cleared = 0;")
                 (cleared,) = declaration.walk("VarDecl")
                 b.insert_before(function.body, declaration)
                 b.insert_after(variable.parent, b.statements("$0 = 1;", cleared))
                 text = CLEAR_REGISTER if variable.storage_class == "register" else CLEAR
                 for label in labels:
+                    assert label and label.body
                     b.insert_before(label.body, b.statements(text, cleared, variable))
