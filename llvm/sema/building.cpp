@@ -3,6 +3,7 @@
 // A seam: this borrows the job's own parser between two top-level declarations. The parser can be
 // reached because it is the preprocessor's code-completion handler.
 #include "driver/strings.h"
+#include "frontend/debug_locations.h"
 #include "sema/sema.h"
 
 #include "clang/Parse/Parser.h"
@@ -62,7 +63,7 @@ public:
 
   Sema &S = currentSema();
   sema_site *Site;
-  const SourceLocation At = S.SourceMgr.getFileLoc(asLocation(Site->location));
+  const SourceLocation At = fileLocation(S.SourceMgr, asLocation(Site->location));
 
 private:
   const bool WarningsFail;
