@@ -3,6 +3,7 @@
 
 #include "driver/compiler.h"
 #include "driver/strings.h"
+#include "engine/shared_includes.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"
@@ -170,16 +171,15 @@ void engine_run_trial(const trial *Self) {
 
 char **engine_compiler_user_files(compiler *Self) {
   CompilerInstance &Compiler = Self->Instance;
-  const PreprocessorOptions &Options = Compiler.getPreprocessorOpts();
-  if (!Compiler.hasSourceManager() ||
-      (!Options.ImplicitPCHInclude.empty() && !Options.PrecompiledPreambleBytes.first))
+  if (!Compiler.hasSourceManager() || !Compiler.getPreprocessorOpts().ImplicitPCHInclude.empty())
     return nullptr;
   const SourceManager &Sources = Compiler.getSourceManager();
   llvm::SetVector<StringRef> Paths;
   for (unsigned Index = 0; Index < Sources.local_sloc_entry_size(); Index++) {
     const SrcMgr::SLocEntry &Entry = Sources.getLocalSLocEntry(Index);
     if (Entry.isFile() && !isSystem(Entry.getFile().getFileCharacteristic()))
-      if (const OptionalFileEntryRef File = Entry.getFile().getContentCache().OrigEntry)
+      if (const OptionalFileEntryRef File = Entry.getFile().getContentCache().OrigEntry;
+          File && !File->getName().contains(STAND_IN_NAME))
         Paths.insert(File->getName());
   }
   return neverc::copyStrings(Paths);

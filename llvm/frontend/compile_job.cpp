@@ -6,8 +6,8 @@
 #include "engine/incremental.h"
 #include "engine/jobs.h"
 #include "frontend/current_compiler.h"
-#include "frontend/preamble.h"
 #include "frontend/preprocessing.h"
+#include "frontend/shared_includes.h"
 #include "sema/attach.h"
 
 #include "clang/Basic/DiagnosticFrontend.h"
@@ -76,12 +76,9 @@ static bool execute(CompilerInstance &Compiler, const engine_job &Job) {
     Compiler.createFrontendTimer();
   const llvm::TimeRegion Timed(Compiler.getCodeGenOpts().TimePasses ? &Compiler.getFrontendTimer()
                                                                     : nullptr);
-  const bool MakesPreamble = neverc::configurePreamble(Compiler);
+  neverc::prepareSharedIncludes(Compiler);
   std::unique_ptr<FrontendAction> Action = CreateFrontendAction(Compiler);
-  // Plugins see a preamble's code in the units that use it.
-  if (MakesPreamble)
-    neverc::watchDiagnosticPragmas(Compiler);
-  else if (Action && Job.task)
+  if (Action && Job.task)
     Action = attachPlugins(Compiler, Job.task, std::move(Action));
   const bool Succeeded = Action && Compiler.ExecuteAction(*Action);
   if (Options.DisableFree)

@@ -2,6 +2,8 @@
 // #line directive each answer searches the whole file's lines twice. This remembers recent answers.
 #include "driver/wrap.h"
 
+#include "frontend/shared_includes.h"
+
 #include "clang/Basic/SourceManager.h"
 
 using namespace clang;
@@ -15,6 +17,10 @@ struct Answer {
 } // namespace
 
 static thread_local std::array<Answer, 16> Recent;
+
+void neverc::forgetPresumedLocations() {
+  Recent = {};
+}
 
 NEVERC_WRAP(PresumedLoc, GetPresumedLoc,
             "_ZNK5clang13SourceManager14getPresumedLocENS_14SourceLocationEb",

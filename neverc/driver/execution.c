@@ -7,6 +7,7 @@
 #include "driver/frames.h"
 #include "driver/product.h"
 #include "driver/runner.h"
+#include "driver/shared_includes.h"
 #include "engine/compiler.h"
 #include "host/diagnostics.h"
 #include "host/session.h"
@@ -16,7 +17,6 @@
 #include "job/linker.h"
 #include "job/obstacles.h"
 #include "job/options.h"
-#include "job/preamble.h"
 
 const subject_type job_subject = {"a running job"};
 
@@ -186,7 +186,7 @@ static bool start(struct job *job) {
 bool job_run(struct job *job, int console) {
   job->engine.console = console;
   job_set_current(job);
-  if (session_failed() || !has_inputs(job) || !preamble_prepare(job) || !start(job))
+  if (session_failed() || !has_inputs(job) || !shared_includes_accept(job) || !start(job))
     job_abandon(job);
   units_add_job(job);
   runner_finish_job(job);

@@ -1,13 +1,13 @@
 #include "driver/runner.h"
 
 #include "driver/cacheable_jobs.h"
+#include "driver/shared_includes.h"
 #include "host/caching.h"
 #include "host/phases.h"
 #include "host/receipt.h"
 #include "job/arguments.h"
 #include "job/inputs.h"
 #include "job/paths.h"
-#include "job/preamble.h"
 
 // From cmake/build_id.ld.
 extern const char build_id_start[], build_id_end[];
@@ -19,7 +19,7 @@ void runner_begin(void) {
   if (!receipt_is_wanted())
     return;
   may_stop_early = environment_take("NEVERC_MAY_STOP_EARLY") != NULL;
-  preamble_begin();
+  shared_includes_begin();
   for (char **path = arguments_files_consulted(); *path; path++)
     receipt_note_file(*path);
 }
@@ -41,7 +41,6 @@ void runner_drop_unneeded_steps(GArray *arguments) {
 void runner_finish_job(const struct job *job) {
   if (!receipt_is_wanted())
     return;
-  preamble_finish_job(job);
   const char *obstacle = job_why_not_replayed(job);
   if (obstacle)
     receipt_note("unrepeatable", "%s", obstacle);
@@ -59,6 +58,6 @@ void runner_finish(void) {
   receipt_note("program", "%s", paths_program());
   if (caching_why_not_replayed())
     receipt_note("unrepeatable", "%s", caching_why_not_replayed());
-  preamble_finish();
+  shared_includes_finish();
   receipt_write();
 }

@@ -4,6 +4,7 @@
 #include "driver/heap.h"
 #include "driver/workers.h"
 #include "engine/counters.h"
+#include "engine/shared_includes.h"
 #include "job/console.h"
 #include "job/options.h"
 
@@ -148,7 +149,7 @@ bool scheduler_run(GPtrArray *jobs, bool may_use_threads) {
   find_producers(jobs);
   for (size_t i = may_use_threads ? run_on_threads(jobs) : 0; i < jobs->len; i++) {
     job_at(jobs, i)->engine.ends_process = i + 1 == jobs->len;
-    if (has_large_input(job_at(jobs, i)) && processor_count() > 1)
+    if (has_large_input(job_at(jobs, i)) && processor_count() > 1 && !shared_includes_capacity())
       heap_start_prefaulting();
     if (i > 0)
       engine_reset_counters();

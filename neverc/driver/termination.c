@@ -19,6 +19,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
@@ -238,6 +239,12 @@ void *termination_guard_thread(void) {
 
 void termination_release_thread(void) {
   sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+}
+
+void termination_adopt_child(void) {
+  compiler_pid = getpid();
+  handle_unless_ignored(SIGINT, on_stop);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
 void termination_exit(bool succeeded) {

@@ -8,7 +8,7 @@
 //   own FOLDER/FILE        The unit's summaries of the last round were.
 //   record NAME            It was put into the unit store.
 //   unrepeatable REASON    The same inputs may give another result, or there are other effects.
-//   sharing VERDICT        See job/preamble.h.
+//   sharing VERDICT        See driver/shared_includes.h.
 //   build ID, program PATH The compiler.
 #pragma once
 

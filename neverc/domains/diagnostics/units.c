@@ -9,7 +9,6 @@
 #include "job/job.h"
 #include "job/options.h"
 #include "job/paths.h"
-#include "job/preamble.h"
 
 static const char ROOT_MARK[] = "%SRCROOT%/";
 
@@ -85,7 +84,7 @@ void units_add_job(const struct job *job) {
   self->is_doubtful = options_have_any(job->options, (const char *[]){"-E", "-Eonly", NULL});
   g_auto(GStrv) files =
       job->engine.compiler
-          ? preamble_add_user_files(engine_compiler_user_files(job->engine.compiler))
+          ? engine_compiler_user_files(job->engine.compiler)
           : NULL;
   self->files = files ? g_ptr_array_new() : NULL;
   for (char **each = files; each && *each; each++)

@@ -2,43 +2,82 @@
 
 from __future__ import annotations
 
-import itertools
-import shutil
-import tempfile
+import contextlib
+import math
 from collections import Counter
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from queue import SimpleQueue
+from threading import Event
 
 from neverc_plugin._inputs import Lookups
+from neverc_plugin._leading_includes import Family, families_of
 from neverc_plugin._process import Command, Result, execute
 from neverc_plugin._replay import Replay
-from neverc_plugin._shared_includes import Group, plan
+from neverc_plugin._shared_includes import check_family, is_exact
 
-# What the compiler calls the file that stands in for the start of a source, also as a URI has it.
-STAND_IN_NAMES = ("<shared includes>", "%3Cshared%20includes%3E")
-
-
-@dataclass
-class Preamble:
-    group: Group
-    text_file: Path
-    made: Future[Result]
-    released: Iterator[int] = field(default_factory=lambda: itertools.count(1))
-
-    def release(self, _: Future[Result]) -> None:
-        if next(self.released) == len(self.group.users):
-            shutil.rmtree(self.text_file.parent, ignore_errors=True)
+# A family is one thread's work. With this many for each, the threads end at about the same time.
+FAMILIES_PER_JOB = 4
+FAMILY_SIZES = range(8, 200)
 
 
-def is_exact(result: Result) -> bool:
-    texts = (result.stdout, *result.files.values())
-    return (
-        result.status == 0
-        and result.receipt.get("sharing") == ["exact"]
-        and not any(name in text for name in STAND_IN_NAMES for text in texts)
-    )
+class Batch:
+    """Runs commands on threads. Each result comes with the number of its command."""
+
+    def __init__(self, owner: Compiles, commands: Mapping[int, Command]) -> None:
+        self.owner, self.commands = owner, commands
+        self.finished: SimpleQueue[tuple[int, Result] | BaseException] = SimpleQueue()
+        self.stopped = Event()
+        self.pool = ThreadPoolExecutor(owner.jobs)
+
+    def results(self) -> Generator[tuple[int, Result], None, None]:
+        share = math.ceil(len(self.commands) / (self.owner.jobs * FAMILIES_PER_JOB))
+        most = min(max(share, FAMILY_SIZES.start), FAMILY_SIZES.stop)
+        families = list(families_of(self.commands, most)) if self.owner.shares else []
+        alone = self.commands.keys() - {x.number for family in families for x in family.sources}
+        try:
+            for family in sorted(families, key=lambda each: -sum(x.size for x in each.sources)):
+                self.submit(partial(self.run_family, family))
+            for number in sorted(alone):
+                self.submit(partial(self.run_alone, number))
+            for _ in self.commands:
+                if isinstance(outcome := self.finished.get(), BaseException):
+                    raise outcome
+                yield outcome
+        finally:
+            self.stopped.set()
+            self.pool.shutdown(cancel_futures=True)
+
+    def submit(self, work: Callable[[], None]) -> None:
+        def pass_on_failure(future: Future[None]) -> None:
+            if not future.cancelled() and (error := future.exception()):
+                self.finished.put(error)
+
+        self.pool.submit(work).add_done_callback(pass_on_failure)
+
+    def run_alone(self, number: int) -> None:
+        if not self.stopped.is_set():
+            result = execute(self.owner.compiler, self.commands[number], self.owner.scratch)
+            self.finished.put((number, result))
+
+    def run_family(self, family: Family) -> None:
+        """Any doubt ends in a compile of the source's own."""
+        left = {each.number for each in family.sources}
+        results = check_family(self.owner.compiler, family, self.owner.scratch)
+        with contextlib.closing(results):
+            while self.owner.shares and not self.stopped.is_set() and (each := next(results, None)):
+                number, result = each
+                if is_exact(result):
+                    left.remove(number)
+                    self.finished.put(each)
+                elif result.receipt.get("sharing") == ["barred"]:
+                    self.owner.shares = False
+        for number in sorted(left):
+            with contextlib.suppress(RuntimeError):  # The pool has been shut down.
+                self.submit(partial(self.run_alone, number))
 
 
 @dataclass
@@ -55,23 +94,25 @@ class Compiles:
 
     def run(self, commands: Sequence[Command]) -> Generator[Result, None, None]:
         """The results, in order."""
-        lookups = self.lookups
-        known = [self.replay and self.replay.find(each, lookups) for each in commands]
+        replay, lookups = self.replay, self.lookups
+        known = [replay.find(each, lookups) if replay else None for each in commands]
         stale = {number: each for number, each in enumerate(commands) if not known[number]}
         self.replayed, self.unrepeatable = len(commands) - len(stale), Counter()
-        pool = ThreadPoolExecutor(self.jobs)
+        fresh = Batch(self, stale).results()
         try:
-            running = self._start(stale, pool)
-            for number, command in enumerate(commands):
-                result = known[number] or running.pop(number).result()
-                if self.replay and number in stale:
-                    self.replay.keep(command, result, lookups)
-                    self.unrepeatable.update(result.receipt.get("unrepeatable", [])[:1])
+            for wanted in range(len(commands)):
+                while not (result := known[wanted]):
+                    number, new = next(fresh)
+                    known[number] = new
+                    if replay:
+                        replay.keep(commands[number], new, lookups)
+                        self.unrepeatable.update(new.receipt.get("unrepeatable", [])[:1])
+                known[wanted] = None
                 yield result
         finally:
-            pool.shutdown(cancel_futures=True)
-            if self.replay:
-                self.replay.flush()
+            fresh.close()
+            if replay:
+                replay.flush()
 
     def notes(self) -> Iterator[str]:
         """Why the next run will do work again."""
@@ -79,53 +120,3 @@ class Compiles:
             yield f"{count} of the compiles will run each time, since {reason}"
         if self.replay and self.replay.store.problem:
             yield f"results cannot be kept: {self.replay.store.problem}"
-
-    def _start(
-        self, commands: Mapping[int, Command], pool: ThreadPoolExecutor
-    ) -> dict[int, Future[Result]]:
-        """Works group by group, so that few preambles exist at a time. Each is begun a few groups
-        early, so that its users need not wait."""
-        groups = plan(commands) if self.shares else []
-        running: dict[int, Future[Result]] = {}
-        preambles: list[Preamble] = []
-        for place in range(len(groups)):
-            for group in groups[len(preambles) : place + self.jobs]:
-                preambles.append(self._precompile(group, commands[min(group.users)], pool))
-            preamble = preambles[place]
-            for number in preamble.group.users:
-                running[number] = pool.submit(self._use, preamble, number, commands[number])
-                running[number].add_done_callback(preamble.release)
-        for number, command in commands.items():
-            if number not in running:
-                running[number] = pool.submit(execute, self.compiler, command, self.scratch)
-        return running
-
-    def _precompile(self, group: Group, command: Command, pool: ThreadPoolExecutor) -> Preamble:
-        text_file = Path(tempfile.mkdtemp(dir=self.scratch), "preamble")
-        text_file.write_bytes(group.text)
-
-        def make() -> Result:
-            if not self.shares:
-                return Result(None)
-            return execute(self.compiler, command, self.scratch, NEVERC_PREAMBLE=str(text_file))
-
-        return Preamble(group, text_file, pool.submit(make))
-
-    def _use(self, preamble: Preamble, number: int, command: Command) -> Result:
-        """Any doubt ends in a whole compile."""
-        made = preamble.made.result()
-        if self.shares and made.status == 0 and made.receipt.get("sharing") == ["exact"]:
-            result = execute(
-                self.compiler,
-                command,
-                self.scratch,
-                NEVERC_PREAMBLE=str(preamble.text_file),
-                NEVERC_PREAMBLE_SIZE=str(preamble.group.users[number]),
-            )
-            if is_exact(result):
-                for kind in {"file", "unrepeatable"} & made.receipt.keys():
-                    result.receipt.setdefault(kind, []).extend(made.receipt[kind])
-                return result
-            if result.receipt.get("sharing") == ["barred"]:
-                self.shares = False
-        return execute(self.compiler, command, self.scratch)

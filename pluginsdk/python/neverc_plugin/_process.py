@@ -8,7 +8,8 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from subprocess import PIPE
+from typing import Any, NamedTuple
 
 # Stands for the folder whose files are a compile's result.
 RESULTS = "\0results"
@@ -45,34 +46,51 @@ def read_receipt(path: Path) -> Receipt:
     return receipt
 
 
+def decode(data: bytes) -> str:
+    return data.decode(errors="surrogateescape")
+
+
 def read_text(path: Path) -> str:
-    return path.read_bytes().decode(errors="surrogateescape")
+    return decode(path.read_bytes())
 
 
 def write_text(path: Path, text: str) -> None:
     path.write_bytes(text.encode(errors="surrogateescape"))
 
 
-def execute(compiler: str, command: Command, scratch: Path, **variables: str) -> Result:
+def take_results(folder: Path) -> tuple[dict[str, str], Receipt]:
+    """Removes what a compile has left in its own folder, and gives the files and the receipt."""
+    results, files = folder / "results", {}
+    for path in [Path(each, name) for each, _, names in os.walk(results) for name in names]:
+        files[str(path.relative_to(results))] = read_text(path)
+        path.unlink()
+    receipt = read_receipt(folder / "receipt")
+    (folder / "receipt").unlink(missing_ok=True)
+    return files, receipt
+
+
+def start(compiler: str, command: Command, folder: Path, **options: Any) -> subprocess.Popen[bytes]:
+    """`folder` is an empty one for this process. `options` are those of Popen."""
+    results = str(folder / "results")
+    os.mkdir(results)
+    variables = {name: text.replace(RESULTS, results) for name, text in command.variables.items()}
+    arguments = (each.replace(RESULTS, results) for each in command.arguments)
+    # The last of each option wins, also over those in a response file.
+    return subprocess.Popen(
+        [compiler, *arguments, "-c", "-o", folder / "unit.o"],
+        cwd=command.directory,
+        env={**os.environ, **variables, "NEVERC_RECEIPT": str(folder / "receipt")},
+        stdin=subprocess.DEVNULL,
+        **options,
+    )
+
+
+def execute(compiler: str, command: Command, scratch: Path) -> Result:
     with tempfile.TemporaryDirectory(dir=scratch) as own:
-        results, receipt = Path(own, "results"), Path(own, "receipt")
-        results.mkdir()
-        # The last of each wins, also over those in a response file.
-        outputs = ("-c", "-o", f"{own}/unit.o", "-MD", "-MF", f"{own}/unit.d")
-        arguments = (each.replace(RESULTS, str(results)) for each in command.arguments)
-        variables |= {k: v.replace(RESULTS, str(results)) for k, v in command.variables.items()}
+        command = command._replace(arguments=[*command.arguments, "-MD", "-MF", f"{own}/unit.d"])
         try:
-            done = subprocess.run(
-                [compiler, *arguments, *outputs],
-                cwd=command.directory,
-                env={**os.environ, **variables, "NEVERC_RECEIPT": str(receipt)},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                errors="surrogateescape",
-                check=False,
-            )
+            process = start(compiler, command, Path(own), stdout=PIPE, stderr=PIPE)
         except OSError as error:
             return Result(None, stderr=str(error))
-        written = (Path(folder, name) for folder, _, names in os.walk(results) for name in names)
-        files = {str(each.relative_to(results)): read_text(each) for each in written}
-        return Result(done.returncode, done.stdout, done.stderr, files, read_receipt(receipt))
+        printed, messages = map(decode, process.communicate())
+        return Result(process.returncode, printed, messages, *take_results(Path(own)))

@@ -86,7 +86,7 @@ class Replay:
         self.stored_at = time.monotonic()
 
     def _store(self, command: Command, result: Result, lookups: Lookups, witness: Witness) -> None:
-        # The run's own files are the line filter and precompiled includes, which other items cover.
+        # The run's own file is the line filter, which other items cover.
         items = (each for each in result.receipt["file"] if self.scratch not in each)
         paths = witness.paths(items, command.directory)
         if paths is None:

@@ -1,110 +1,97 @@
-"""Finds the includes that many files start with, so that they are parsed once.
+"""Has one compiler check a family of sources, and parse once the includes that they start with.
 
-`neverc/job/preamble.h` has the compiler's side.
+`neverc/driver/shared_includes.h` has the compiler's side.
 """
 
 from __future__ import annotations
 
+import contextlib
 import os
-import re
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import islice
-from typing import NamedTuple
+import socket
+import tempfile
+from collections.abc import Generator, Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
 
-from neverc_plugin._process import Command
+from neverc_plugin._leading_includes import Family, Source
+from neverc_plugin._process import Result, read_text, start, take_results
 
-# Precompiling costs about two parses. More includes than the first are worth another for less gain.
-MIN_USERS = 3
-MIN_USERS_OF_LONGER = 12
-MAX_INCLUDES = 200
-
-# Anything that is not plainly one of these ends the run of directives.
-COMMENT = rb"/\*(?s:.*?)\*/|//(?!\*)[^\r\n]*"
-DIRECTIVE = re.compile(
-    rb"(?>\s+|%b)*+(?P<text>\#[ \t]*(?:"
-    rb'(?P<include>include)[ \t]*(?:"[^"\r\n]+"|<[^>\r\n]+>)|define[ \t]+\w+(?:[ \t]+\d\w*)?'
-    rb"))(?>[ \t]+|%b)*+\r?\n" % (COMMENT, COMMENT)
-)
-# These could make a comment end elsewhere.
-SPLICE = re.compile(rb"\\\s*[\r\n]|\?\?/|\0")
-BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-
-# They name a compile's outputs, which are replaced.
-OUTPUT_OPTIONS = ("-o", "-MF", "-MT", "-MQ")
-JOINED_OUTPUT = re.compile(r"-M[FTQ].+|-o.*\.o|-Wp,-MM?D,[^,]*")
+# How the names of the files that stand in for a source's start begin, also in a URI.
+STAND_IN_NAMES = ("<shared includes", "%3Cshared%20includes")
+# A step costs a process. A later include is small as a rule, so it takes more users to repay that.
+MIN_USERS_OF_FIRST = 2
+MIN_USERS = 4
 
 
-class Start(NamedTuple):
-    """The directives of a source up to one of its includes, and how many bytes they take there."""
-
-    text: bytes
-    size: int
-
-
-@dataclass
-class Group:
-    """`users` has the size of the text in each source, by the number of its command."""
-
-    text: bytes
-    users: dict[int, int]
+def is_exact(result: Result) -> bool:
+    """Whether a compile of its own would have given the same."""
+    texts = (result.stdout, *result.files.values())
+    return (
+        result.status in {0, 1}
+        and result.receipt.get("sharing") == ["exact"]
+        and not any(name in text for name in STAND_IN_NAMES for text in texts)
+    )
 
 
-def starts_of(source: bytes) -> Iterator[Start]:
-    text, end = b"", len(BYTE_ORDER_MARK) if source.startswith(BYTE_ORDER_MARK) else 0
-    while (found := DIRECTIVE.match(source, end)) and not SPLICE.search(found[0]):
-        text, end = text + found["text"] + b"\n", found.end()
-        if found["include"]:
-            yield Start(text, end)
+def common_steps(first: Source, last: Source) -> int:
+    pairs = enumerate(zip(first.steps, last.steps, strict=False))
+    shorter = min(len(first.steps), len(last.steps))
+    return next((level for level, (one, other) in pairs if one != other), shorter)
 
 
-def without_output_names(arguments: Iterable[str]) -> Iterator[str]:
-    rest = iter(arguments)
-    for word in rest:
-        if word in OUTPUT_OPTIONS:
-            next(rest, None)
-        elif not JOINED_OUTPUT.fullmatch(word):
-            yield word
+class Conversation:
+    def __init__(self, channel: socket.socket, folder: Path) -> None:
+        self.channel, self.folder = channel, folder
+
+    def answer(self) -> bytes:
+        # No more than one line is ever waiting.
+        if not (line := self.channel.recv(64).strip()):
+            raise ConnectionError
+        return line
+
+    def ask(self, request: bytes, path: str = "", text: bytes = b"") -> bytes:
+        self.channel.sendall(b"\0".join([request, os.fsencode(path), text, b""]))
+        return self.answer()
+
+    def check(self, source: Source, level: int) -> Result:
+        skipped = source.ends[level - 1] if level else 0
+        status = int(self.ask(b"check", source.path, b"%d" % skipped))
+        printed, messages = (read_text(self.folder / name) for name in ("stdout", "stderr"))
+        return Result(status, printed, messages, *take_results(self.folder))
+
+    def walk(self, sources: Sequence[Source], level: int) -> Iterator[tuple[int, Result]]:
+        """The compiler has parsed `level` steps, which all these sources have."""
+        for step, each in groupby(sources, lambda source: source.steps[level : level + 1]):
+            branch = list(each)
+            if not step or len(branch) < (MIN_USERS if level else MIN_USERS_OF_FIRST):
+                yield from ((source.number, self.check(source, level)) for source in branch)
+                continue
+            deeper = common_steps(branch[0], branch[-1])
+            text = b"".join(shared.text for shared in branch[0].steps[level:deeper])
+            if self.ask(b"include", branch[0].path, text) != b"ready":
+                raise ConnectionError
+            yield from self.walk(branch, deeper)
+            self.ask(b"leave")
 
 
-def describe(command: Command) -> tuple[Hashable, list[Start]]:
-    """All else that decides what the includes mean, and the ways in which the source starts."""
-    words = list(without_output_names(command.arguments))
-    sources = [word for word in words if word.endswith(".c") and not word.startswith("-")]
-    if len(sources) != 1 or not (command.directory / sources[0]).is_file():
-        return None, []
-    words[words.index(sources[0])] = sources[0].removesuffix(os.path.basename(sources[0]))
-    try:
-        source = (command.directory / sources[0]).read_bytes()
-    except OSError:
-        return None, []
-    return (command.directory, *words), list(islice(starts_of(source), MAX_INCLUDES))
-
-
-def split(starts: Mapping[int, list[Start]], level: int) -> Iterator[Group]:
-    """Groups files that agree in `level` includes by the next. Those of no group are left out."""
-    branches: dict[bytes, dict[int, list[Start]]] = defaultdict(dict)
-    for number, own in starts.items():
-        if level < len(own):
-            branches[own[level].text][number] = own
-    for text, branch in branches.items():
-        # A longer start that all the files have takes the place of the shorter, and costs nothing.
-        least = MIN_USERS_OF_LONGER if level and len(branch) < len(starts) else MIN_USERS
-        if len(branch) < least:
-            continue
-        users = {number: own[level].size for number, own in branch.items()}
-        for group in split(branch, level + 1):
-            users = {number: size for number, size in users.items() if number not in group.users}
-            yield group
-        if len(users) >= MIN_USERS:
-            yield Group(text, users)
-
-
-def plan(commands: Mapping[int, Command]) -> list[Group]:
-    """Gives each file the longest start that enough others have too."""
-    alike: dict[Hashable, dict[int, list[Start]]] = defaultdict(dict)
-    for number, command in commands.items():
-        setting, starts = describe(command)
-        alike[setting][number] = starts
-    return [group for starts in alike.values() for group in split(starts, 0)]
+def check_family(
+    compiler: str, family: Family, scratch: Path
+) -> Generator[tuple[int, Result], None, None]:
+    """Results by the numbers of their commands. It stops early if the compiler cannot go on."""
+    with contextlib.ExitStack() as stack, contextlib.suppress(OSError):
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=scratch)))
+        ours, theirs = socket.socketpair()
+        setting = f"{theirs.fileno()} {max(1, *(each.size for each in family.sources))}"
+        variables = {**family.command.variables, "NEVERC_SHARED_INCLUDES": setting}
+        stack.callback(ours.close)
+        with theirs, (folder / "stdout").open("ab") as out, (folder / "stderr").open("ab") as err:
+            command = family.command._replace(variables=variables)
+            process = start(
+                compiler, command, folder, stdout=out, stderr=err, pass_fds=[theirs.fileno()]
+            )
+        # Its processes end when the socket does.
+        stack.callback(process.wait)
+        stack.callback(ours.close)
+        conversation = Conversation(ours, folder)
+        conversation.answer()
+        yield from conversation.walk(family.sources, 0)
