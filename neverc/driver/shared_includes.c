@@ -21,12 +21,13 @@
 static const char *const TELLING_SLOTS[] = {"PREP.*", "DRIVER.*",
                                             "SOURCE_LOCATION.GetIncludeLocation", NULL};
 // These would concern the wrong source, if a begin hook called them.
-static const char *const SLOTS_FOR_A_SOURCE[] = {"CORE.GetTaskName", "CORE.Emit*", "DIAGNOSTICS.Report*",
-                                                 "SOURCE_LOCATION.*", "REWRITE.*", NULL};
+static const char *const SLOTS_FOR_A_SOURCE[] = {"CORE.GetTaskName",    "CORE.Emit*",
+                                                 "DIAGNOSTICS.Report*", "SOURCE_LOCATION.*",
+                                                 "REWRITE.*",           NULL};
 
-static const char *const CLASHING_OPTIONS[] = {"-include-pch", "-fmodules", "-fmodule-file=",
-                                               "-dependency-file", "-analyze", "-verify",
-                                               "-H", "-v", NULL};
+static const char *const CLASHING_OPTIONS[] = {
+    "-include-pch", "-fmodules", "-fmodule-file=", "-dependency-file", "-analyze", "-verify", "-H",
+    "-v",           NULL};
 
 static int channel;
 static unsigned capacity;

@@ -49,9 +49,10 @@ void receipt_note_file(const char *path) {
 }
 
 void receipt_write(void) {
-  // It appears whole or not at all, and does not wait for the disk.
+  // It appears whole or not at all. GLib's way would have the disk reserve room for it.
   g_autofree char *staged = g_strconcat(destination, ".part", NULL);
-  if (g_file_set_contents_full(staged, items->str, (gssize)items->len, G_FILE_SET_CONTENTS_NONE,
-                               0600, NULL))
+  FILE *stream = fopen(staged, "we");
+  bool is_written = stream && fwrite(items->str, 1, items->len, stream) == items->len;
+  if (stream && fclose(stream) == 0 && is_written)
     (void)rename(staged, destination);
 }

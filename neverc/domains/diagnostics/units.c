@@ -83,9 +83,7 @@ void units_add_job(const struct job *job) {
   add_arguments(self, job);
   self->is_doubtful = options_have_any(job->options, (const char *[]){"-E", "-Eonly", NULL});
   g_auto(GStrv) files =
-      job->engine.compiler
-          ? engine_compiler_user_files(job->engine.compiler)
-          : NULL;
+      job->engine.compiler ? engine_compiler_user_files(job->engine.compiler) : NULL;
   self->files = files ? g_ptr_array_new() : NULL;
   for (char **each = files; each && *each; each++)
     add_string(self->files, source_real_path(*each));

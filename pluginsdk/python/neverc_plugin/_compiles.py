@@ -20,7 +20,7 @@ from neverc_plugin._replay import Replay
 from neverc_plugin._shared_includes import check_family, is_exact
 
 # A family is one thread's work. With this many for each, the threads end at about the same time.
-FAMILIES_PER_JOB = 4
+FAMILIES_PER_JOB = 3
 FAMILY_SIZES = range(8, 200)
 
 

@@ -16,8 +16,8 @@ from neverc_plugin._store import Store, cache_folder, write_whole
 # environment would not do, since a CI system changes it with each commit.
 VARIABLES = re.compile(
     r"(?!NEVERC_(UNITS_DIR|RUNS_DIR|SUMMARIES|SLOT_LOG)$)"
-    r"((NEVERC|CLANG|CCC|LLVM|PYTHON|LC|LD|RC).*|.*(PATH|INCLUDE|_DEPLOYMENT_TARGET)"
-    r"|LANG|LANGUAGE|TZ|HOME|SDKROOT|SOURCE_DATE_EPOCH|VIRTUAL_ENV|CONDA_PREFIX)"
+    r"((NEVERC|CLANG|CCC|LLVM|LC|LD|RC)_.*|PYTHON.*|.*(INCLUDE_PATH|_DEPLOYMENT_TARGET)"
+    r"|C?PATH|COMPILER_PATH|INCLUDE|LANG|LANGUAGE|TZ|HOME|SDKROOT|SOURCE_DATE_EPOCH|VIRTUAL_ENV|CONDA_PREFIX)"
 )
 # Results are stored in batches, so that one look at a header serves many. A killed run loses the last.
 BATCH_SECONDS = 5
@@ -40,6 +40,16 @@ def describe_tools(probe: Receipt) -> str:
             *(each.partition(" ")[2] for each in probe.get("file", ())),
         ]
     )
+
+
+def restore_record(name: str, text: str) -> None:
+    """As the compile would have left it in the unit store, whose pruning goes by a file's time."""
+    path = cache_folder("NEVERC_UNITS_DIR", "units") / name
+    with contextlib.suppress(OSError):
+        if path.exists() and read_text(path) == text:
+            path.touch()
+        else:
+            write_whole(path, text.encode())
 
 
 class Replay:
@@ -65,8 +75,7 @@ class Replay:
         if entry["digest"] != self.snapshot.digest(entry["inputs"], command.directory, lookups):
             return None
         for name, text in entry["records"].items() if self.needs_records else ():
-            with contextlib.suppress(OSError):
-                write_whole(cache_folder("NEVERC_UNITS_DIR", "units") / name, text.encode())
+            restore_record(name, text)
         return Result(0, entry["stdout"], entry["stderr"], entry["files"], entry["inputs"])
 
     def keep(self, command: Command, result: Result, lookups: Lookups) -> None:

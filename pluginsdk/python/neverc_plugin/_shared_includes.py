@@ -6,7 +6,9 @@
 from __future__ import annotations
 
 import contextlib
+import fcntl
 import os
+import re
 import socket
 import tempfile
 from collections.abc import Generator, Iterator, Sequence
@@ -14,10 +16,12 @@ from itertools import groupby
 from pathlib import Path
 
 from neverc_plugin._leading_includes import Family, Source
-from neverc_plugin._process import Result, read_text, start, take_results
+from neverc_plugin._process import Result, decode, start, take_results
 
 # How the names of the files that stand in for a source's start begin, also in a URI.
 STAND_IN_NAMES = ("<shared includes", "%3Cshared%20includes")
+# The report leaves these lines out.
+INCLUDED_FROM = re.compile(r"^In file included from .*", re.MULTILINE)
 # A step costs a process. A later include is small as a rule, so it takes more users to repay that.
 MIN_USERS_OF_FIRST = 2
 MIN_USERS = 4
@@ -25,7 +29,7 @@ MIN_USERS = 4
 
 def is_exact(result: Result) -> bool:
     """Whether a compile of its own would have given the same."""
-    texts = (result.stdout, *result.files.values())
+    texts = (result.stdout, INCLUDED_FROM.sub("", result.stderr), *result.files.values())
     return (
         result.status in {0, 1}
         and result.receipt.get("sharing") == ["exact"]
@@ -39,9 +43,19 @@ def common_steps(first: Source, last: Source) -> int:
     return next((level for level, (one, other) in pairs if one != other), shorter)
 
 
+@contextlib.contextmanager
+def new_stream() -> Iterator[int]:
+    descriptor = os.memfd_create("neverc-run")
+    try:
+        fcntl.fcntl(descriptor, fcntl.F_SETFL, os.O_APPEND)
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
 class Conversation:
-    def __init__(self, channel: socket.socket, folder: Path) -> None:
-        self.channel, self.folder = channel, folder
+    def __init__(self, channel: socket.socket, folder: Path, streams: Sequence[int]) -> None:
+        self.channel, self.folder, self.streams = channel, folder, streams
 
     def answer(self) -> bytes:
         # No more than one line is ever waiting.
@@ -56,7 +70,7 @@ class Conversation:
     def check(self, source: Source, level: int) -> Result:
         skipped = source.ends[level - 1] if level else 0
         status = int(self.ask(b"check", source.path, b"%d" % skipped))
-        printed, messages = (read_text(self.folder / name) for name in ("stdout", "stderr"))
+        printed, messages = (decode(os.pread(x, os.fstat(x).st_size, 0)) for x in self.streams)
         return Result(status, printed, messages, *take_results(self.folder))
 
     def walk(self, sources: Sequence[Source], level: int) -> Iterator[tuple[int, Result]]:
@@ -84,7 +98,8 @@ def check_family(
         setting = f"{theirs.fileno()} {max(1, *(each.size for each in family.sources))}"
         variables = {**family.command.variables, "NEVERC_SHARED_INCLUDES": setting}
         stack.callback(ours.close)
-        with theirs, (folder / "stdout").open("ab") as out, (folder / "stderr").open("ab") as err:
+        out, err = (stack.enter_context(new_stream()) for _ in range(2))
+        with theirs:
             command = family.command._replace(variables=variables)
             process = start(
                 compiler, command, folder, stdout=out, stderr=err, pass_fds=[theirs.fileno()]
@@ -92,6 +107,6 @@ def check_family(
         # Its processes end when the socket does.
         stack.callback(process.wait)
         stack.callback(ours.close)
-        conversation = Conversation(ours, folder)
+        conversation = Conversation(ours, folder, (out, err))
         conversation.answer()
         yield from conversation.walk(family.sources, 0)
