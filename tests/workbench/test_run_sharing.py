@@ -93,6 +93,23 @@ def test_folders_flags_and_definitions_set_files_apart(project, work):
     assert project.starts == 2
 
 
+@pytest.mark.parametrize("start", ["", "#define renamed\n", "#define get 1\n#undef get\n"])
+def test_a_rename_is_judged_as_in_a_compile_of_its_own(project, work, start):
+    work.plugin(
+        """
+        @ctx.ast_visitor("FunctionDecl")
+        def each(frame, function):
+            if function.name == "get":
+                frame.rename(function, "renamed")
+        """
+    )
+    for name in "abc":
+        work.write(f"{name}.c", f'{start}#include "api.h"\nint {name}(void) {{ return get(0); }}\n')
+    is_taken = "renamed" in start
+    printed = project.compare("--diff-fixes", status=int(is_taken))
+    assert ("by a macro, at b.c:1:9" if is_taken else "+int b(void) { return renamed") in printed
+
+
 def test_errors_are_those_of_each_file(project, work):
     work.write("a.c", '#include "api.h"\nlong old;\n')
     assert "previous" in project.compare("--", "-Werror", status=1)
