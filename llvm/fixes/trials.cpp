@@ -12,9 +12,11 @@
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/HeaderSearchOptions.h"
+#include "clang/Lex/Lexer.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Serialization/ASTReader.h"
 #include "llvm/IR/LLVMContext.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
@@ -61,6 +63,23 @@ struct ErrorList final : DiagnosticConsumer {
   GArray *Errors;
 };
 
+/// Where the name of a weakref's target is written: in the attribute, or in the use of the macro
+/// that gives it. The tree keeps no place for the string.
+SourceLocation targetOf(const AliasAttr &Alias, const ASTContext &Context) {
+  const SourceManager &Sources = Context.getSourceManager();
+  const CharSourceRange Spelled =
+      CharSourceRange::getTokenRange(Sources.getSpellingLoc(Alias.getLocation()),
+                                     Sources.getSpellingLoc(Alias.getRange().getEnd()));
+  const llvm::Regex Name("[(,\"[:space:]](" + llvm::Regex::escape(Alias.getAliasee()) +
+                         ")[),\"[:space:]]");
+  for (const CharSourceRange Range : {Spelled, Sources.getExpansionRange(Alias.getRange())}) {
+    const StringRef Text = Lexer::getSourceText(Range, Sources, Context.getLangOpts());
+    if (SmallVector<StringRef, 2> Found; Name.match(Text, &Found))
+      return Range.getBegin().getLocWithOffset(static_cast<int>(Found[1].begin() - Text.begin()));
+  }
+  return Spelled.getBegin();
+}
+
 struct SymbolList final : ASTConsumer {
   explicit SymbolList(GArray *Symbols) : Symbols(Symbols) {}
 
@@ -73,7 +92,8 @@ struct SymbolList final : ASTConsumer {
     const trial_symbol Symbol{intern(Target  ? Target->getAliasee()
                                      : Label ? Label->getLabel()
                                              : D->getName()),
-                              placeOf(Sources, Sources.getSpellingLoc(D->getLocation())),
+                              placeOf(Sources, Target ? targetOf(*Target, D->getASTContext())
+                                                      : Sources.getSpellingLoc(D->getLocation())),
                               IsDefined && !Target, isOptional(D)};
     g_array_append_val(Symbols, Symbol);
   }

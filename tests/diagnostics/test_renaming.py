@@ -41,6 +41,11 @@ FOUND = {
     "alias": 'int it$(void) { return *"it"; } int a(void) __attribute__((alias("it$")));',
     "alias_by_macro": "#define A(s) __attribute__((alias(s)))\n#define B(n) A(#n)\n"
     'int it$ = 1; extern int a A("it$"), b B(it$);',
+    "weakref": 'int it$(void) { return 0; } static int w(void) __attribute__((weakref("it$")));\n'
+    'static int v(void) __attribute__((weakref, alias("it$"))); int f(void) { return w() + v(); }',
+    "weakref_by_macro": "#define W(n) __attribute__((weakref(#n)))\n"
+    '#define V __attribute__((weakref("it$")))\n'
+    "int it$ = 1; static int w W(it$), v V; int f(void) { return w + v; }",
     "ifunc": 'static void *it$(void) { return 0; } void f(void) __attribute__((ifunc("it$")));',
     "counted_by": "struct s { int it$; int a[] __attribute__((counted_by(it$))); }; int it;\n"
     "long f(struct s *p) { return __builtin_dynamic_object_size(p->a, 0); }",
@@ -84,6 +89,25 @@ def test_every_use_is_renamed_and_nothing_else(work):
         assert work.neverc(plugin, *flags, *APPLY, name).stdout == "", case
         assert work.read_bytes(name).decode() == source.replace("$", SUFFIX), case
         assert ir_without_suffix(work, *flags, name) == before, case
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_name_that_is_spliced_over_lines(work, newline):
+    source = (
+        "int i~t;\n#define GET ~it + i~t\n#if 0\ni~t\n#endif\nint f(void) { return -~it + GET; }"
+    )
+    source = source.replace("\n", newline)
+    work.write("a.c", source.replace("~", "\\" + newline).encode())
+    work.neverc(renamer(work, "new"), *APPLY, "a.c")
+    expected = source.replace("i~t", "new").replace("~it", f"\\{newline}new")
+    assert work.read_bytes("a.c").decode() == expected
+
+
+def test_a_weakref_in_a_unit_that_does_not_rename_its_target(work):
+    work.write("a.c", "int it(void) { return 0; }")
+    work.write("b.c", 'static int w(void)\n__attribute__((weakref("it")));\nint (*p)(void) = w;')
+    errors = work.neverc_error(renamer(work, "new"), *APPLY, "a.c", "b.c")
+    assert f"another unit keeps that name, at {work / 'b.c'}:2:25" in errors
 
 
 def test_openmp_clauses_are_renamed_without_openmp_too(work):

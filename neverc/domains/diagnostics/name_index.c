@@ -29,8 +29,25 @@ static void free_word(void *data) {
   g_free(self);
 }
 
+const char *skip_splices(const char *text) {
+  while (*text == '\\') {
+    const char *end = text + 1 + strspn(text + 1, " \t\r");
+    if (*end != '\n')
+      break;
+    text = end + 1;
+  }
+  return text;
+}
+
+char *name_without_splices(const char *text, size_t length) {
+  GString *name = g_string_sized_new(length);
+  for (const char *at = text; (at = skip_splices(at)) < text + length; at++)
+    g_string_append_c(name, *at);
+  return g_string_free(name, false);
+}
+
 word *name_index_word(name_index *self, const char *text, size_t length) {
-  g_autofree char *key = g_strndup(text, length);
+  g_autofree char *key = name_without_splices(text, length);
   word *found = g_hash_table_lookup(self->words, key);
   if (found)
     return found;

@@ -68,6 +68,11 @@ const char *spelled_text(raw_location location);
 // Whether one of the raw_range has the location, or the macro's use that it comes from.
 bool ranges_have(const GArray *ranges, raw_location location);
 
+// The text after any backslashes that join lines.
+const char *skip_splices(const char *text);
+// A copy of a name without them, for g_free.
+char *name_without_splices(const char *text, size_t length);
+
 static inline bool is_name_character(char each) {
   return g_ascii_isalnum(each) || each == '_' || each == '$' || (each & 0x80);
 }

@@ -3,15 +3,19 @@
 #include "domains/ast/kinds.h"
 #include "engine/renaming.h"
 
-bool word_is_at(const word *self, raw_location location) {
+size_t word_length_at(const word *self, raw_location location) {
   const char *text = spelled_text(location);
-  return g_str_has_prefix(text, self->text) && !is_name_character(text[strlen(self->text)]);
+  const char *at = text;
+  for (const char *wanted = self->text; *wanted; wanted++, at++)
+    if (*(at = skip_splices(at)) != *wanted)
+      return 0;
+  return is_name_character(*skip_splices(at)) ? 0 : at - text;
 }
 
 bool word_is_pasted_at(const name_index *index, const word *self, raw_location location) {
   const char *text = spelled_text(location);
   return g_hash_table_contains(index->pasted_edges, text) ||
-         g_hash_table_contains(index->pasted_edges, text + strlen(self->text) - 1);
+         g_hash_table_contains(index->pasted_edges, text + word_length_at(self, location) - 1);
 }
 
 bool word_is_stringified_by(const word *self, const word *macro) {

@@ -3,8 +3,8 @@
 
 #include "domains/diagnostics/written_names.h"
 
-// Whether the token has the word's text. Clang gives some nodes of its own the place of another.
-bool word_is_at(const word *self, raw_location location);
+// How many bytes spell the word there, with any line splices in it. 0 if something else is there.
+size_t word_length_at(const word *self, raw_location location);
 bool word_is_pasted_at(const name_index *index, const word *self, raw_location location);
 // Whether some use of a macro, or of those that use it, makes a string with the word in it.
 bool word_is_stringified_by(const word *self, const word *macro);

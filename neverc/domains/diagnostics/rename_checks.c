@@ -1,5 +1,6 @@
 #include "domains/diagnostics/rename_checks.h"
 
+#include "domains/diagnostics/name_index.h"
 #include "domains/diagnostics/rechecking.h"
 #include "domains/diagnostics/shapes.h"
 #include "domains/diagnostics/units.h"
@@ -19,7 +20,7 @@ static void *place_key(const char *path, uint32_t offset) {
 
 static const char *old_name_of(const struct fix_plan *plan, const struct source_edit *edit) {
   const struct fixed_file *file = g_hash_table_lookup(plan->by_path, edit->path);
-  return intern_and_free(g_strndup(file->before->str + edit->offset, edit->length));
+  return intern_and_free(name_without_splices(file->before->str + edit->offset, edit->length));
 }
 
 static GPtrArray *renaming_edits(const struct fix_plan *plan) {

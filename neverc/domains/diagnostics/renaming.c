@@ -104,7 +104,7 @@ static const char *take_mentions(renaming *self, const entity *each) {
   const char *reason = check_entity(self, each);
   for (guint i = 0; !reason && i < each->mentions->len; i++) {
     raw_location place = g_array_index(each->mentions, raw_location, i);
-    if (!word_is_at(self->old, place))
+    if (!word_length_at(self->old, place))
       continue;
     reason = check_token(self, place);
     g_array_append_val(g_hash_table_lookup(self->places, each), place);
@@ -280,11 +280,13 @@ static GArray *list_fixits(const renaming *self) {
     const GArray *places = g_hash_table_lookup(self->places, self->entities->pdata[i]);
     for (guint k = 0; k < places->len; k++) {
       raw_location begin = spelling_of(g_array_index(places, raw_location, k));
-      fixit each = {{begin, begin + strlen(self->old->text), false},
+      raw_location end = begin + word_length_at(self->old, begin);
+      const char *text = spelled_text(begin);
+      fixit each = {{begin + (skip_splices(text) - text), end, false},
                     self->new->text,
                     strlen(self->new->text),
                     &SHAPES[is_symbol(self->entities->pdata[i])]};
-      if (g_hash_table_add(seen, (void *)spelled_text(begin)))
+      if (g_hash_table_add(seen, (void *)text))
         g_array_append_val(fixits, each);
     }
   }
