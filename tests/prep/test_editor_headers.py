@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 
 import pytest
 
@@ -146,7 +147,8 @@ def test_computed_macros_keep_their_values_when_lines_move(work):
 def test_recursion_and_ordinary_uses_of_a_keywords_word(work):
     plugin = work.plugin(
         """
-        ctx.macro("SUM", parameters=1, fn=lambda f, n: f"({n} + SUM({int(n) - 1}))" if int(n) else "0")
+        total = lambda f, n: f"({n} + SUM({int(n) - 1}))" if int(n) else "0"
+        ctx.macro("SUM", parameters=1, fn=total)
         ctx.macro("ANSWER", fn=lambda f: "42")
         ctx.macro("COUNT", parameters=0, variadic=True, fn=lambda f, *all: str(len(all)))
         ctx.keyword("remove", role="expression", fn=lambda f, text: f"{text} = 0")
@@ -206,7 +208,8 @@ def test_generated_types_and_variables(work):
         static int helper(void) { return 1; }
         static int declared(void);
         struct [[emit("typedef struct list { struct point items[4], best, *last; size_t count : 8;"
-                      "  union { int a; float b; }; struct inner { enum { LOW = -1 } e; } in; } list;"
+                      "  union { int a; float b; }; struct inner { enum { LOW = -1 } e; } in;"
+                      "} list;"
                       "list all; struct point corners[2]; const int LIMIT = 3;"
                       "int peek(va_list rest, ...) { return hidden + helper() + !rest; }"
                       "static int declared(void) { return 0; }")]] point { int x, y; };
@@ -219,7 +222,8 @@ def test_generated_types_and_variables(work):
           l->items[l->count++] = p;
           l->last = &corners[1];
           struct inner in = all.in;
-          return l->best.x + l->a + in.e + c->w + s.boxes->w + LIMIT + peek(rest, 1) + declared() + local;
+          local += peek(rest, 1) + declared();
+          return l->best.x + l->a + in.e + c->w + s.boxes->w + LIMIT + local;
         }
     """
     work.write("main.c", source)
@@ -276,7 +280,8 @@ def test_virtual_headers_predefines_and_injected_text(work):
         ctx.virtual_file("lib/b.h", "enum { B };")
         ctx.virtual_file("stdio.h", "#include <stdio.h>\nint shout(FILE *);")
         ctx.editor(phases.PREP_PREDEFINES, fn=lambda f: f.define_macro("LEVEL", "2"))
-        ctx.editor(phases.PREP_BUILD_TOKEN_STREAM, fn=lambda f: f.inject("#include <stddef.h>\nint first;"))
+        first = "#include <stddef.h>\nint first;"
+        ctx.editor(phases.PREP_BUILD_TOKEN_STREAM, fn=lambda f: f.inject(first))
         """
     )
     source = """
@@ -306,7 +311,7 @@ def test_parallel_compiles_all_reach_the_database(work):
     for source in sources:
         work.write(source, '#include "color.h"\nconst char *f(void) { return color_to_string(0); }')
     options = (DERIVE, "--editor-headers=editor", "-c")
-    for each in [work.start(NEVERC, *options, *pair) for pair in zip(sources[::2], sources[1::2])]:
+    for each in [work.start(NEVERC, *options, *sources[first::3]) for first in range(3)]:
         assert (each.communicate()[1], each.returncode) == ("", 0)
     entries = json.loads(work.read("editor/compile_commands.json"))
     assert [each["file"] for each in entries] == [
@@ -327,6 +332,23 @@ def test_a_header_outlives_the_file_that_first_included_it(work):
     assert complaints(work, "list.h") == []
 
 
+def test_a_query_leaves_the_warnings_on(work):
+    work.write("main.c", "void f(void) { int idle; }")
+    build(work, HASH, sources=())
+    work.neverc(HASH, *WARNINGS, "--editor-headers=editor", "--query", "free($x)", "main.c")
+    assert complaints(work) == ["-Wunused-variable"]
+
+
+def test_the_project_runner_leaves_the_headers_alone(work):
+    work.write("main.c", WORDS)
+    command = [str(NEVERC), KEYWORDS, "--editor-headers=editor", "-c", "main.c"]
+    entry = {"directory": str(work.path), "file": "main.c", "arguments": command}
+    work.write("compile_commands.json", json.dumps([entry]))
+    runner = (sys.executable, "-m", "neverc_plugin.run", EXAMPLES / "banned_api.py")
+    work.run(*runner, env={"PYTHONPATH": ROOT / "pluginsdk/python"})
+    assert not (work / "editor").exists()
+
+
 def test_another_programs_database_is_not_replaced(work):
     database = json.dumps([{"directory": "/", "file": "a.c", "command": "cc a.c"}], indent=2)
     work.write("compile_commands.json", database)
@@ -345,3 +367,39 @@ def test_the_manuals_programs(work, page, plugin):
     work.write("main.c", work.read("main.c").replace("\nstatic bool", "\n[[counted]] static bool"))
     build(work, f"-fplugin={plugin}", "-std=c23")
     assert complaints(work) == []
+
+
+def test_attributes_on_types(work):
+    for name in ("units.py", "trip.c"):
+        work.write(name, file_in(GUIDE, name))
+    source = """
+        #define __user __attribute__((user))
+        #define __force __attribute__((force))
+        long copy(void *to, const void __user *from);
+        typedef int __attribute__((unit(m / s))) speed;
+        long f(char [[user]] *name, speed *to) { return copy(to, name) + *(__force char *)name; }
+    """
+    work.write("main.c", source)
+    plugins = ("-fplugin=units.py", f"-fplugin={EXAMPLES / 'user_pointers.py'}")
+    build(work, *plugins, "-Wno-com.example.units", sources=("main.c", "trip.c"))
+    assert complaints(work) == complaints(work, "trip.c") == []
+    edit(work, "[[user]]", "[[usr]]")
+    assert complaints(work) == ["-Wunknown-attributes"]
+
+
+def test_defer_and_zeroing(work):
+    source = """
+        #include <stdio.h>
+        int f(const char *path) {
+          int count;
+          FILE *file = fopen(path, "r");
+          defer fclose(file);
+          defer { puts("done"); }
+          return fscanf(file, "%d", &count) + count;
+        }
+    """
+    work.write("main.c", source)
+    build(work, *(f"-fplugin={EXAMPLES / name}.py" for name in ("defer", "zero_locals")))
+    assert complaints(work) == []
+    edit(work, "fclose(file)", "fclose(fil)")
+    assert complaints(work) == ["undeclared_var_use_suggest"]

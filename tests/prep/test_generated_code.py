@@ -12,7 +12,7 @@ REGISTER = r"""
     ctx.virtual_file("lib/half.h", "static int half(int n) {\n  return n / 2;\n}\n")
     ctx.keyword("unless", role="statement", fn=lambda f, text: f"if (!({text}))")
     ctx.keyword("swap", role="statement", fn=self.swap)
-    ctx.keyword("twice", role="statement", fn=lambda f, body: f"{{ {body}\n  calls++;\n  {body}\n}}")
+    ctx.keyword("twice", role="statement", fn=lambda f, code: f"{{ {code}\ncalls++;\n{code} }}")
     ctx.keyword("adder", role="declaration", fn=self.adder)
     ctx.pragma("counter", fn=lambda f, name: f"int {name};\nvoid bump(void) {{\n  {name}++;\n}}")
 """

@@ -61,6 +61,10 @@ static void add_compiler_arguments(GStrvBuilder *command) {
   g_autoptr(GArray) options = arguments_parse(invocation.compiler_arguments);
   for (size_t i = 0; i < options->len; i++) {
     const struct parsed_option *option = option_at(options, i);
+    bool is_implied = argument_at(invocation.compiler_arguments, option->first)->position == 0;
+    // --query implies it.
+    if (is_implied && option_is_named(option, "-w"))
+      continue;
     for (size_t j = 0; j < option->span && !g_strv_contains(OF_ONE_INPUT, option->name); j++)
       g_strv_builder_add(command,
                          argument_at(invocation.compiler_arguments, option->first + j)->value);

@@ -75,7 +75,8 @@ void prep_folder_write(const char *path, const GString *text) {
   g_autoptr(GError) error = NULL;
   if (g_mkdir_with_parents(folder, 0777) != 0)
     unit_stop(0, "cannot make the folder '%s': %s", folder, g_strerror(errno));
-  else if (!g_file_set_contents_full(path, text->str, (gssize)text->len,
-                                     G_FILE_SET_CONTENTS_CONSISTENT, 0666, &error))
+  else if (!g_file_set_contents_full(
+               path, text->str, (gssize)text->len,
+               G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, &error))
     unit_stop(0, "cannot write '%s': %s", path, error->message);
 }

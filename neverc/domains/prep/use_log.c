@@ -6,6 +6,7 @@
 #include "domains/prep/token_text.h"
 #include "domains/source/unit.h"
 #include "engine/generated_code.h"
+#include "host/receipt.h"
 
 typedef struct use_log {
   GPtrArray *all, *outermost;
@@ -56,9 +57,10 @@ static use_log *current(void) {
   return self;
 }
 
+// The project runner repeats a build's commands in other ways, which are not for the editor.
 bool use_log_is_kept(void) {
   return prep_folders.editor_headers && current_unit()->is_parsed && current_unit()->is_source &&
-         !current_unit()->is_preprocessed;
+         !current_unit()->is_preprocessed && !receipt_is_wanted();
 }
 
 static logged_word *word_entry(const char *word) {
