@@ -20,6 +20,10 @@ def build(work, *flags, sources=("main.c",)):
     """Compiles each source by itself, and sets clangd up as the guide says."""
     for source in sources:
         work.neverc(*flags, *WARNINGS, "--editor-headers=editor", "-c", source)
+    # clangd would hide an error in the headers themselves.
+    for entry in json.loads(work.read("editor/compile_commands.json")) if sources else ():
+        if entry["file"] in (str(work / source) for source in sources):
+            work.clang(*entry["arguments"][1:], "-fsyntax-only", "-Qunused-arguments")
     work.write(".clangd", file_in(GUIDE, ".clangd"))
 
 
@@ -203,6 +207,7 @@ GENERATORS = r"""
 def test_generated_types_and_variables(work):
     source = r"""
         #include <stdarg.h>
+        #include <stdbool.h>
         #include <stddef.h>
         static int hidden;
         static int helper(void) { return 1; }
@@ -211,6 +216,7 @@ def test_generated_types_and_variables(work):
                       "  union { int a; float b; }; struct inner { enum { LOW = -1 } e; } in;"
                       "} list;"
                       "list all; struct point corners[2]; const int LIMIT = 3;"
+                      "bool ok(char *restrict a, _Atomic(bool) *b, double _Complex (*c)(bool));"
                       "int peek(va_list rest, ...) { return hidden + helper() + !rest; }"
                       "static int declared(void) { return 0; }")]] point { int x, y; };
         typedef struct { int w; } box;

@@ -264,7 +264,9 @@ void editor_declarations_print(GString *out) {
   g_autoptr(GHashTable) defined = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   printer self = {out, macros, declared, defined, names};
+  // Clang prints _Bool as `bool` once <stdbool.h> has been read.
+  g_string_append(out, "#pragma push_macro(\"bool\")\n#undef bool\n#define bool _Bool\n");
   for (const ast_node *each = NULL; (each = engine_ast_next_top_level(each));)
     visit(&self, each);
-  g_string_append(out, macros->str);
+  g_string_append_printf(out, "#pragma pop_macro(\"bool\")\n%s", macros->str);
 }
