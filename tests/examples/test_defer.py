@@ -94,6 +94,14 @@ def test_ways_out_that_cannot_be_edited(work, body, message):
     assert message in work.neverc(PLUGIN, "-fexceptions", "-c", "in.c", status=1).stderr
 
 
+def test_preprocessed_text_needs_the_plugin(work):
+    work.write("in.c", PRELUDE + "int main(void) { defer say(2); say(sizeof({ defer; 'a'; })); }")
+    work.neverc(PLUGIN, "-E", "in.c", "-o", "in.i")
+    assert "defer needs its plugin" in work.clang("in.i", status=1).stderr
+    work.neverc(PLUGIN, "in.i")
+    assert work.execute() == "4 2 "
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_with_zeroed_locals(work, order):
     source = """

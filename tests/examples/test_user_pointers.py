@@ -70,6 +70,17 @@ char *f(struct request __user *u, struct request *k, address a, struct operation
   a = NULL, a = (address)n, n = (unsigned long)a, a = n ? a + 1 : NULL, a = (address)u;
   a = (__force address)p, p = (__force char *)a, a = (char __user __force *)p;
   o->read(a), o->read(NULL), o->read(u->name + 1), length(n ? p : k->name);
+  typeof(&u->size) field = &u->size;
+  __auto_type same = &u->inner.n;
+  typeof(u->size) own, *mine = &own;
+  copy_in(mine, field, 4), copy_in(mine, same, 4);
+  mine = field; //
+  mine = same; //
+  long plain_read(char *to), user_read(char __user *to);
+  struct operations right = {user_read};
+  struct operations wrong = {plain_read}; //
+  char **place = &k->data; //
+  place = &k->scratch, place = (void *)0, place = (char **)&k->data;
   return a; //
 }
 """
@@ -96,7 +107,7 @@ def test_dereferences(work):
 
 
 def test_mixtures(work):
-    assert "warning: a user pointer becomes 'const char *'" in check(work, MIXTURES)
+    assert "warning: user and kernel pointers are mixed" in check(work, MIXTURES)
 
 
 def test_it_is_short():

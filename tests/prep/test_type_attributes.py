@@ -62,6 +62,7 @@ typeof(*p) copy
 def test_the_tag_follows_a_pointer(work):
     tagged = ["p", "p + 1", "1 + p", "&p->n", "p->a", "&p[1].inner.n", "&(*p).a[1]", "k->marked"]
     tagged += ["get(0)", "(char TAG *)k", "k ? &p->n : 0", "(k++, p->a + 1)", "(typeof(p))0"]
+    tagged += ["(typeof(&p->n))0"]
     plain = ["k", "&p", "p->plain", "(char *)p", "&k->marked", "&copy", "&copy.n", "1"]
     found = shown(work, "list(value.pointee_annotations)", DECLARATIONS, *tagged, *plain)
     assert found == [["tag"]] * len(tagged) + [[]] * len(plain)

@@ -122,3 +122,20 @@ def test_an_operand_must_be_in_scope(work):
     work.write("in.c", "void f(void) { int x, later = 1; }")
     error = work.neverc(plugin, "-c", "in.c", status=1).stderr
     assert "the variable 'later' is used where it is not in scope" in error
+
+
+def test_attributes_are_removed_and_put_back(work):
+    plugin = work.plugin(
+        """
+        @ctx.ast_editor("VarDecl")
+        def edit(frame, node):
+            b = node.edit()
+            b.remove_attribute(node, "cleanup")
+            b.commit() if node.name == "bare" else b.rollback()
+        """
+    )
+    source = """
+        static void release(int *p) { say(*p); }
+        int main(void) { [[gnu::cleanup(release)]] int bare = 1, kept = 2; }
+    """
+    assert run(work, plugin, source) == ["2"]

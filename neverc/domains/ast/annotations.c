@@ -30,6 +30,8 @@ NevercStatus ast_get_type_annotations(c_type_ref type, string_list *annotations)
 // The expressions that are still to be followed: lvalues, and pointers to them.
 typedef struct trail {
   GPtrArray *objects, *pointers;
+  // Many types lead back to the same pointer.
+  GHashTable *met;
 } trail;
 
 static bool has_operator(const ast_node *node, const char *spelling) {
@@ -62,6 +64,8 @@ static void follow_object(trail *self, const ast_node *node) {
 static void follow_pointer(trail *self, const ast_node *node) {
   if (wrapped_by(node)) {
     g_ptr_array_add(self->pointers, wrapped_by(node));
+  } else if (node_part(node, AST_DEDUCED_FROM)) {
+    g_ptr_array_add(self->pointers, node_part(node, AST_DEDUCED_FROM));
   } else if (node_is(node, NODE_UnaryOperator) && has_operator(node, "&")) {
     g_ptr_array_add(self->objects, node_part(node, AST_OPERAND));
   } else if (node_is(node, NODE_AbstractConditionalOperator)) {
@@ -73,42 +77,65 @@ static void follow_pointer(trail *self, const ast_node *node) {
   }
 }
 
-static void visit_pointer(trail *self, const ast_node *node, string_list *annotations) {
-  // An implicit conversion gives the pointer a new type, but does not move what it points to.
-  while (node_is(node, NODE_ImplicitCastExpr))
-    node = node_part(node, AST_OPERAND);
-  if (type_flag(node_type(node), AST_IS_ARRAY)) {
-    add_of_type(annotations, type_value(node_type(node), AST_ELEMENT).type, AST_OWN_ATTRIBUTES);
-    g_ptr_array_add(self->objects, (ast_node *)node);
-  } else if (is_pointer(node)) {
-    add_of_type(annotations, type_value(node_type(node), AST_POINTEE).type, AST_OWN_ATTRIBUTES);
-    follow_pointer(self, node);
+static void visit_type(trail *self, const ast_type *type, string_list *annotations) {
+  if (type_flag(type, AST_IS_ARRAY)) {
+    add_of_type(annotations, type_value(type, AST_ELEMENT).type, AST_OWN_ATTRIBUTES);
+  } else if (type_flag(type, AST_IS_POINTER)) {
+    add_of_type(annotations, type_value(type, AST_POINTEE).type, AST_OWN_ATTRIBUTES);
+    ast_node *model = type_value(type, AST_TYPEOF_OPERAND).node;
+    if (model)
+      g_ptr_array_add(self->pointers, model);
   }
 }
 
-static NevercStatus collect(ast_node *start, bool is_object, string_list *annotations) {
+static void visit_pointer(trail *self, ast_node *node, string_list *annotations) {
+  if (!g_hash_table_add(self->met, node))
+    return;
+  // An implicit conversion gives the pointer a new type, but does not move what it points to.
+  while (node_is(node, NODE_ImplicitCastExpr))
+    node = node_part(node, AST_OPERAND);
+  visit_type(self, node_type(node), annotations);
+  if (type_flag(node_type(node), AST_IS_ARRAY))
+    g_ptr_array_add(self->objects, node);
+  else if (is_pointer(node))
+    follow_pointer(self, node);
+}
+
+static void visit_object(trail *self, const ast_node *node, string_list *annotations) {
+  if (node_flag(node, AST_IS_LVALUE))
+    add_of_type(annotations, node_type(node), AST_OWN_ATTRIBUTES);
+  follow_object(self, node);
+}
+
+// Starts from the one that is not null.
+static NevercStatus collect(ast_node *object, ast_node *pointer, const ast_type *pointer_type,
+                            string_list *annotations) {
   g_autoptr(GPtrArray) objects = g_ptr_array_new();
   g_autoptr(GPtrArray) pointers = g_ptr_array_new();
-  trail self = {objects, pointers};
-  if (node_is(start, NODE_Expr))
-    g_ptr_array_add(is_object ? objects : pointers, start);
-  while (objects->len + pointers->len > 0) {
-    if (pointers->len > 0) {
+  g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
+  trail self = {objects, pointers, met};
+  if (object)
+    visit_object(&self, object, annotations);
+  else if (pointer)
+    visit_pointer(&self, pointer, annotations);
+  else
+    visit_type(&self, pointer_type, annotations);
+  while (objects->len + pointers->len > 0)
+    if (pointers->len > 0)
       visit_pointer(&self, node_pop(pointers), annotations);
-    } else {
-      const ast_node *object = node_pop(objects);
-      if (node_flag(object, AST_IS_LVALUE))
-        add_of_type(annotations, node_type(object), AST_OWN_ATTRIBUTES);
-      follow_object(&self, object);
-    }
-  }
+    else
+      visit_object(&self, node_pop(objects), annotations);
   return OK;
 }
 
 NevercStatus ast_get_object_annotations(ast_node_ref node, string_list *annotations) {
-  return collect(node, true, annotations);
+  return node_is(node, NODE_Expr) ? collect(node, NULL, NULL, annotations) : OK;
 }
 
 NevercStatus ast_get_pointee_annotations(ast_node_ref node, string_list *annotations) {
-  return collect(node, false, annotations);
+  return node_is(node, NODE_Expr) ? collect(NULL, node, NULL, annotations) : OK;
+}
+
+NevercStatus ast_get_type_pointee_annotations(c_type_ref type, string_list *annotations) {
+  return collect(NULL, NULL, type, annotations);
 }

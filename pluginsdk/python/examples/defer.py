@@ -6,9 +6,14 @@ neverc -fplugin=defer.py program.c
 from neverc_plugin import Plugin
 from neverc_plugin.objects import ASTBuilder, Context, Frame, Node
 
+# A loop that never runs holds the statement until the function is complete. The `asm` stops a
+# compiler that gets preprocessed text without this plugin.
+HOLDER = r'[[deferred]] for (__extension__({ __asm__(".error \"defer needs its plugin\""); }); 0;)'
+
 
 def is_deferred(statement: Node) -> bool:
-    return any(each.values[:1] == ("deferred",) for each in statement.attributes)
+    marked = any(each.values[:1] == ("deferred",) for each in statement.attributes)
+    return marked and statement.is_evaluated
 
 
 def defer_cleanups(frame: Frame, b: ASTBuilder, function: Node) -> list[Node]:
@@ -43,8 +48,7 @@ def run_on_exit(b: ASTBuilder, way: Node, code: Node) -> None:
 @Plugin(id="org.neverc.defer", name="Defer", version="1.0.0")
 class Defer:
     def register(self, ctx: Context) -> None:
-        # The loop that never runs holds the statement until the function is complete.
-        ctx.keyword("defer", role="keyword", fn=lambda frame: "[[deferred]] while (0)")
+        ctx.keyword("defer", role="keyword", fn=lambda frame: HOLDER)
         ctx.attribute("deferred")
         ctx.ast_editor("FunctionDecl", fn=self.lower)
 

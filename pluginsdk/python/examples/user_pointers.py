@@ -1,11 +1,7 @@
 """Checks pointers to `__attribute__((user))` memory. A cast with `force` may convert them."""
 
 from neverc_plugin import Plugin
-from neverc_plugin.objects import Context, CType, Frame, Node
-
-
-def is_forced(cast: CType) -> bool:
-    return "force" in cast.annotations or (cast.is_pointer and is_forced(cast.pointee))
+from neverc_plugin.objects import Context, Frame, Node
 
 
 @Plugin(id="org.neverc.user-pointers", name="User pointers", version="1.0.0")
@@ -17,13 +13,15 @@ class UserPointers:
 
     def check(self, frame: Frame, node: Node) -> None:
         writes = node.is_assignment or node.operator in ("++", "--")
-        if writes or node.cast_kind == "LValueToRValue":
-            place = node.children[0]
-            if "user" in place.object_annotations and node.is_evaluated:
-                frame.emit_warning("a user pointer is dereferenced", at=place)
+        accesses = writes or node.cast_kind == "LValueToRValue"
+        if accesses and "user" in node.children[0].object_annotations and node.is_evaluated:
+            frame.emit_warning("a user pointer is dereferenced", at=node.children[0])
         for value, to in node.transfers:
-            if to.is_pointer and value.type.is_pointer and not value.uncast.is_null:
-                is_user = "user" in value.pointee_annotations
-                if is_user != ("user" in to.pointee.annotations) and not is_forced(to):
-                    kind = "user" if is_user else "kernel"
-                    frame.emit_warning(f"a {kind} pointer becomes '{to}'", at=value)
+            if not (to.is_pointer and value.type.is_pointer) or value.uncast.is_null:
+                continue
+            given = ["user" in each.pointee_annotations for each in (value, *value.type.walk()[1:])]
+            wanted = ["user" in each.pointee_annotations for each in to.walk()]
+            depth = 1 if node.kind == "CStyleCastExpr" else None
+            is_free = to.kind == "AutoType" or any("force" in t.annotations for t in to.walk())
+            if given[:depth] != wanted[:depth] and not is_free:
+                frame.emit_warning("user and kernel pointers are mixed", at=value)

@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "560cb2cf560139cd"
+DIGEST = "69ac6b971be2fdcc"

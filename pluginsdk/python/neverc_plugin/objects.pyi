@@ -20,6 +20,7 @@ from neverc_plugin._conveniences import patterns as _patterns_conveniences
 from neverc_plugin._conveniences import reporting as _reporting_conveniences
 from neverc_plugin._conveniences import scopes as _scopes_conveniences
 from neverc_plugin._conveniences import targets as _targets_conveniences
+from neverc_plugin._conveniences import type_parts as _type_parts_conveniences
 
 _Item = TypeVar("_Item", covariant=True)
 _Callback = TypeVar("_Callback", bound=Callable[..., object])
@@ -1526,6 +1527,10 @@ class CType(Object):
     def annotations(self) -> tuple[str, ...]:
         """The texts of its plugin attributes, as \"NAME\" or \"NAME(ARGUMENTS)\", and of its `btf_type_tag`
         and `annotate_type` attributes."""
+    @builtins.property
+    def pointee_annotations(self) -> tuple[str, ...]:
+        """Those of the object that a pointer of this type points to. For `typeof` an expression, such as
+        `&p->field`, they are that expression's."""
     def pointer(self) -> CType:
         """A pointer to the type."""
     def array(self, length: int) -> CType:
@@ -1543,6 +1548,7 @@ class CType(Object):
     @builtins.property
     def calling_convention(self) -> str:
         """How a function of this type is called: \"cdecl\" as usual, or \"ms_abi\", \"preserve_most\"..."""
+    walk = _type_parts_conveniences.walk
 
 class SourceEdit(Object):
     """An edit that has been collected, in bytes of a file on disk."""

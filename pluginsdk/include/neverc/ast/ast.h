@@ -437,6 +437,10 @@ NEVERC_TABLE(NevercASTAPI, AST, ast.AST, 1) {
   /// Those of the object that an expression points to, before any implicit conversion.
   NEVERC_PROPERTY(pointee_annotations)
   NevercStatus (*GetPointeeAnnotations)(NevercASTNode node, NevercStringList *annotations);
+  /// Those of the object that a pointer of this type points to. For `typeof` an expression, such as
+  /// `&p->field`, they are that expression's.
+  NEVERC_PROPERTY(pointee_annotations)
+  NevercStatus (*GetTypePointeeAnnotations)(NevercCType type, NevercStringList *annotations);
 };
 
 #endif
