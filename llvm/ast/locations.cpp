@@ -74,7 +74,20 @@ bool engine_source_has(raw_location Raw, source_trait Trait) {
   return false;
 }
 
+/// Null unless the location is in a file that nothing has included.
+static const char *topLevelFile(raw_location Raw) {
+  const FileID ID = sources().getFileID(asLocation(Raw));
+  const OptionalFileEntryRef File = sources().getFileEntryRefForID(ID);
+  return File && sources().isLocalFileID(ID) && sources().getIncludeLoc(ID).isInvalid()
+             ? File->getName().begin()
+             : nullptr;
+}
+
 bool engine_source_is_before(raw_location Raw, raw_location Other) {
+  // Clang cannot order the files of a whole project, which have no includer in common.
+  if (const char *File = topLevelFile(Raw), *Next = topLevelFile(Other);
+      File && Next && File != Next)
+    return StringRef(File) < Next;
   return sources().isBeforeInTranslationUnit(asLocation(Raw), asLocation(Other));
 }
 

@@ -3,6 +3,7 @@
 #include "domains/diagnostics/units.h"
 #include "domains/incremental/checksums.h"
 #include "domains/link/run.h"
+#include "domains/project/recording.h"
 #include "driver/dependencies.h"
 #include "driver/frames.h"
 #include "driver/product.h"
@@ -117,7 +118,7 @@ static bool produce(struct job *job) {
   return phase_run(&event, on_built_in_work);
 }
 
-static severity print_diagnostic(void *data, const diagnostic *report) {
+severity job_print_diagnostic(void *data, const diagnostic *report) {
   const struct job *job = data;
   diagnostic plain = *report;
   // Under --analyze, Clang gives itself a -w that is not meant for the plugins.
@@ -136,7 +137,7 @@ static severity print_diagnostic(void *data, const diagnostic *report) {
 static task describe_task(struct job *job, const GPtrArray *features) {
   task described = {.kind = job->kind == JOB_COMPILE ? TASK_TRANSLATION_UNIT : TASK_ASSEMBLY,
                     .name = job->command.inputs[0],
-                    .sink = print_diagnostic,
+                    .sink = job_print_diagnostic,
                     .sink_data = job};
   if (job_is_clangs(job)) {
     described.target = (target_spec){options_value(job->options, "-triple"),
@@ -189,6 +190,7 @@ bool job_run(struct job *job, int console) {
   if (session_failed() || !has_inputs(job) || !shared_includes_accept(job) || !start(job))
     job_abandon(job);
   units_add_job(job);
+  recording_end_job(job);
   runner_finish_job(job);
   g_clear_pointer(&job->engine.compiler, engine_compiler_free);
   checksums_forget();

@@ -1,6 +1,7 @@
 // Running one job: its task, its work, and committing what it wrote.
 #pragma once
 
+#include "engine/diagnostic.h"
 #include "host/phases.h"
 #include "job/job.h"
 
@@ -12,3 +13,6 @@ bool job_run(struct job *job, int console);
 
 // What the job does when no plugin provides it.
 bool job_do_built_in_work(struct job *job);
+
+// The sink of a task whose job is `data`.
+severity job_print_diagnostic(void *data, const diagnostic *report);

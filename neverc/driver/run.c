@@ -10,6 +10,7 @@
 #include "driver/runner.h"
 #include "driver/scheduler.h"
 #include "driver/summary_rounds.h"
+#include "driver/whole_project.h"
 #include "host/diagnostics.h"
 #include "host/session.h"
 #include "job/arguments.h"
@@ -119,12 +120,13 @@ static bool run_jobs(void) {
   }
   if (is_dry_run(options))
     return true;
+  whole_project_begin(invocation.jobs);
   outer_caches_begin(invocation.jobs);
   bool succeeded =
       summary_rounds_run(invocation.jobs) &&
       scheduler_run(invocation.jobs, !session_has_plugins() || session_is_thread_safe());
   summary_rounds_clean_up();
-  return succeeded;
+  return whole_project_end(invocation.jobs) && succeeded;
 }
 
 // After a failure before the first job, what the jobs would have replaced is out of date.
@@ -160,12 +162,12 @@ static bool compile(void) {
   if (ready && plugins_answer_listing(options))
     return true;
   runner_drop_unneeded_steps(invocation.arguments);
-  ready = ready && take_plugin_options(has_inputs);
+  ready = ready && take_plugin_options(has_inputs || (project_options().saved && !helps));
   if (helps)
     return ready && print_help();
   ready = finding_options_prepare(ready);
-  if (finding_options_have_saved_fixes() && !has_inputs)
-    return ready && session_begin();
+  if ((finding_options_have_saved_fixes() || project_options().saved) && !has_inputs)
+    return ready && session_begin() && whole_project_merge();
   if (ready && fire_argument_phases(has_inputs) && fire(PHASE_DRIVER_BUILD_JOBS, build_jobs) &&
       check_jobs())
     return run_jobs();

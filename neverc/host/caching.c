@@ -120,6 +120,10 @@ void caching_forbid(void) {
   caching_note_report();
 }
 
+void caching_forbid_outer(void) {
+  is_foreseen = is_kept_from_ccache = true;
+}
+
 NevercStatus caching_bypass(void) {
   is_forbidden = is_bypassed = true;
   return keep_from_outer_cache("notice", "bypass_caches", "call it");

@@ -26,6 +26,8 @@ void caching_note_code(const char *file, unsigned traits);
 void caching_forbid(void);
 // The same for a report that neverc_plugin.run keeps and replays, which its cache still may.
 void caching_note_report(void);
+// The same for ccache and sccache alone, which would not restore some output.
+void caching_forbid_outer(void);
 
 // These report what the running callback is about to do. If one fails, it must not be done.
 NevercStatus caching_bypass(void);

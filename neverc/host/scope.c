@@ -28,6 +28,7 @@ static const struct {
     [HOOK_TASK_END] = {"on_task_end", offsetof(NevercPluginDescriptor, OnTaskEnd)},
     [HOOK_SESSION_END] = {"on_session_end", offsetof(NevercPluginDescriptor, OnSessionEnd)},
     [HOOK_DESTROY] = {"on_destroy", offsetof(NevercPluginDescriptor, OnDestroy)},
+    [HOOK_PROJECT] = {"whole_project", 0},
 };
 
 // SplitMix64 over a count that each thread draws from in batches.

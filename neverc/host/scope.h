@@ -23,6 +23,8 @@ typedef enum hook {
   HOOK_TASK_END,
   HOOK_SESSION_END,
   HOOK_DESTROY,
+  // A registered callback, which the descriptor does not have.
+  HOOK_PROJECT,
 } hook;
 
 typedef struct scope {

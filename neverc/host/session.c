@@ -174,7 +174,8 @@ bool session_end(void) {
 }
 
 bool session_has_begun(const plugin *which) {
-  return which->index < (current_task ? current_task->plugins_begun : sessions_begun);
+  bool has_hooks = current_task && current_task->kind != TASK_PROJECT;
+  return which->index < (has_hooks ? current_task->plugins_begun : sessions_begun);
 }
 
 bool session_has_plugins(void) {

@@ -10,7 +10,7 @@
 _Thread_local task *current_task;
 
 const char *task_kind_name(task_kind kind) {
-  static const char *const names[] = {"translation_unit", "assembly", "lto", "link"};
+  static const char *const names[] = {"translation_unit", "assembly", "lto", "link", "project"};
   return names[kind];
 }
 
@@ -23,7 +23,7 @@ bool task_begin(task *self) {
   self->plugins_begun = 0;
   current_task = self;
   abandonment_track(self);
-  while (self->plugins_begun < plugin_count() && !scope_halted() &&
+  while (self->kind != TASK_PROJECT && self->plugins_begun < plugin_count() && !scope_halted() &&
          scope_call_hook(plugin_at(self->plugins_begun), HOOK_TASK_BEGIN))
     self->plugins_begun++;
   self->failed |= scope_halted();

@@ -1,11 +1,18 @@
-// A task is one unit of work on one thread: a compile, an assembly, an LTO module or a link.
+// A task is one unit of work on one thread: a compile, an assembly, an LTO module, a link, or the
+// check of a whole project. The last has no begin or end hooks.
 #pragma once
 
 #include "engine/diagnostic.h"
 
 #include <glib.h>
 
-typedef enum task_kind { TASK_TRANSLATION_UNIT, TASK_ASSEMBLY, TASK_LTO, TASK_LINK } task_kind;
+typedef enum task_kind {
+  TASK_TRANSLATION_UNIT,
+  TASK_ASSEMBLY,
+  TASK_LTO,
+  TASK_LINK,
+  TASK_PROJECT
+} task_kind;
 
 // The target. The strings belong to whoever begins the task; null stands for unknown.
 typedef struct target_spec {

@@ -78,6 +78,8 @@ REGISTER = """
     ctx.pattern("table[$i]", fn=lambda frame, match: crawl(match))
     ctx.observer(phases.PREP_MACRO_DEFINE, "after", lambda frame: crawl(frame.macro, True), "SUM")
     ctx.interceptor(phases.DRIVER_EXECUTE_JOB, wrap)
+    ctx.ast_visitor("SwitchStmt", lambda frame, node: frame.record("switch", "pick", at=node))
+    ctx.whole_project(fn=lambda ctx: crawl(ctx.facts("switch")) or crawl(ctx, is_root=True))
 """
 MORE = """
     #define SUM(first, ...) first
@@ -109,7 +111,7 @@ def crawled(module_work):
     plugin = probe(work, REGISTER, report, CRAWLER, name="crawler")
     printed, answers = {}, set()
     for arguments in commands[::2]:
-        [(texts_by_class, strings)] = notes(work.neverc(plugin, *arguments))
+        [(texts_by_class, strings)] = notes(work.neverc(plugin, "--whole-project", *arguments))
         answers |= strings
         for kind, texts in texts_by_class.items():
             printed.setdefault(kind, set()).update(texts)

@@ -16,7 +16,7 @@ from tools.project import ROOT, run
 DOMAINS = (
     *("core", "architecture", "source", "ast", "sema", "paths", "prep"),
     *("ir", "target", "mc", "mir", "object", "incremental", "split", "link", "lto", "diagnostics"),
-    "patterns",
+    *("patterns", "project"),
 )
 # Lowest first. A folder may use the ones before it.
 LAYERS = (

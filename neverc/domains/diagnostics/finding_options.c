@@ -16,7 +16,21 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { SARIF, DIFF, APPLY, FIXES_FROM, BASELINE, LINE_FILTER, SOURCE_ROOT, OPTION_COUNT };
+enum {
+  SARIF,
+  DIFF,
+  APPLY,
+  FIXES_FROM,
+  BASELINE,
+  LINE_FILTER,
+  SOURCE_ROOT,
+  WRITE_FACTS,
+  WRITE_FACTS_TO,
+  FACTS_FROM,
+  WHOLE_PROJECT,
+  NO_WHOLE_PROJECT,
+  OPTION_COUNT
+};
 
 static const struct {
   const char *spelling, *metavar, *help;
@@ -27,13 +41,19 @@ static const struct {
     {"--fixes-from=", "<file>", "Take fixes from a file that --sarif= wrote"},
     {"--baseline=", "<file>", "Hide the findings of a file that --sarif= wrote"},
     {"--line-filter=", "<file>", "Report only on the lines that a JSON file lists"},
-    {"--source-root=", "<dir>", "Name files from this folder in SARIF and baselines"},
+    {"--source-root=", "<dir>", "Name files from this folder in SARIF, baselines and facts"},
+    {"--write-facts", "", "Write the facts for whole-project checks beside each output"},
+    {"--write-facts=", "<file>", "Write them to this file"},
+    {"--facts-from=", "<path>", "Check the project with the facts of a file or folder"},
+    {"--whole-project", "", "Take the inputs and facts for the whole project"},
+    {"--no-whole-project", "", "Leave out the whole-project checks"},
 };
 
 // The values of each option, or null.
 static GPtrArray *given[OPTION_COUNT];
 static struct output *sarif;
 static bool is_prepared;
+static struct project_options of_project;
 
 static size_t find_option(const char *argument) {
   size_t i = 0;
@@ -47,6 +67,22 @@ bool is_finding_option(const char *argument) {
   return find_option(argument) < OPTION_COUNT;
 }
 
+static void take_project_option(size_t option, const char *value) {
+  if (option == FACTS_FROM) {
+    of_project.saved = given[FACTS_FROM];
+  } else if (option >= WHOLE_PROJECT) {
+    of_project.scope = option == WHOLE_PROJECT ? SCOPE_WHOLE : SCOPE_PART;
+  } else {
+    of_project.output = g_intern_string(value);
+    // The file has what a later command needs to make the facts' fixes.
+    findings_start();
+  }
+}
+
+struct project_options project_options(void) {
+  return of_project;
+}
+
 bool finding_options_take(const char *argument) {
   size_t option = find_option(argument);
   if (option == OPTION_COUNT)
@@ -54,7 +90,9 @@ bool finding_options_take(const char *argument) {
   const char *value = argument + strlen(OPTIONS[option].spelling);
   given[option] = given[option] ?: g_ptr_array_new();
   g_ptr_array_add(given[option], g_strdup(value));
-  if (option == BASELINE || option == LINE_FILTER || option == SOURCE_ROOT)
+  if (option >= WRITE_FACTS)
+    take_project_option(option, value);
+  if (option >= BASELINE)
     return true;
   findings_start();
   if (option == SARIF)
@@ -120,6 +158,8 @@ bool finding_options_prepare(bool ready) {
   if ((given[SOURCE_ROOT] && !source_root_set(last_value(SOURCE_ROOT))) ||
       !load_filters(BASELINE, baseline_load) || !load_filters(LINE_FILTER, line_filter_load))
     return false;
+  if (of_project.saved && (of_project.output || of_project.scope == SCOPE_PART))
+    return report_error("--facts-from= cannot go with --write-facts or --no-whole-project");
   if (given[FIXES_FROM] && !given[DIFF] && !given[APPLY])
     return report_error("--fixes-from= needs --diff-fixes or --apply-fixes");
   for (guint i = 0; given[FIXES_FROM] && i < given[FIXES_FROM]->len; i++)

@@ -143,6 +143,10 @@ static struct source_edit edit_in(source_position file) {
   return *edit;
 }
 
+const char *source_refusal(raw_location location) {
+  return edit_in(engine_source_position_of(location)).refusal;
+}
+
 static const char *line_ending_at(const char *source, size_t size, size_t offset) {
   const char *end = memchr(source + offset, '\n', size - offset) ?: memrchr(source, '\n', offset);
   return end && end > source && end[-1] == '\r' ? "\r\n" : "\n";
@@ -274,7 +278,8 @@ const GPtrArray *findings_in_order(void) {
   int highest = 0;
   for (guint i = 0; i < findings->len; i++) {
     struct finding *each = findings->pdata[i];
-    int rank = each->job ? GPOINTER_TO_INT(g_hash_table_lookup(ranks, each->job)) : highest;
+    bool has_job = each->job && g_hash_table_contains(ranks, each->job);
+    int rank = has_job ? GPOINTER_TO_INT(g_hash_table_lookup(ranks, each->job)) : highest;
     highest = MAX(highest, rank);
     g_hash_table_insert(ranks, each, GINT_TO_POINTER(rank));
   }

@@ -61,6 +61,8 @@ const GPtrArray *findings_in_order(void);
 
 // Makes each range one of characters in a file. False if one has no such characters.
 bool fixits_move_to_file(fixit *fixits, size_t count);
+// Why the file that holds the location cannot be edited, or NULL.
+const char *source_refusal(raw_location location);
 // The location of a place in the current unit, or 0.
 raw_location place_location(const source_place *place);
 

@@ -6,6 +6,7 @@
 #include "domains/diagnostics/operands.h"
 #include "domains/diagnostics/reuses.h"
 #include "domains/diagnostics/shapes.h"
+#include "domains/source/unit.h"
 #include "host/results.h"
 
 typedef struct draft {
@@ -253,6 +254,13 @@ static bool replaces_statements(const draft *self) {
          inside.items->end <= self->range.end;
 }
 
+static bool replaces_declarations(const draft *self) {
+  size_t size = self->range.end - self->range.begin;
+  const char *text = characters_of_file(self->range);
+  return size > 1 && (text[size - 1] == ';' || text[size - 1] == '}') &&
+         !code_map_around(self->range);
+}
+
 static const edit_shape *shape_of(const draft *self, const GArray *movable) {
   g_auto(snippet) code = snippet_scan(self->text->str, self->text->len);
   g_autoptr(GArray) candidates = candidates_for(self, movable);
@@ -287,7 +295,32 @@ static draft draft_of(const fixit *given) {
   return self;
 }
 
+// Of fixit, by their first location.
+static GHashTable *fitted_elsewhere(void) {
+  static const task_local_type TABLE = {sizeof(GHashTable *), unit_release_table};
+  return unit_table(&TABLE, g_free);
+}
+
+void fixit_note_fitted(fixit fitted) {
+  g_hash_table_insert(fitted_elsewhere(), GUINT_TO_POINTER(fitted.range.begin),
+                      g_memdup2(&fitted, sizeof fitted));
+}
+
+static bool are_fitted(fixit *fixits, size_t count) {
+  for (fixit *each = fixits; each < fixits + count; each++) {
+    const fixit *known =
+        g_hash_table_lookup(fitted_elsewhere(), GUINT_TO_POINTER(each->range.begin));
+    if (!known || known->range.end != each->range.end || known->size != each->size ||
+        memcmp(known->text, each->text, each->size) != 0)
+      return false;
+    each->shape = known->shape;
+  }
+  return true;
+}
+
 void fixits_fit(fixit *fixits, size_t count) {
+  if (current_task && current_task->kind == TASK_PROJECT && are_fitted(fixits, count))
+    return;
   g_autofree draft *drafts = g_new(draft, count);
   const fix all = {drafts, count};
   for (size_t i = 0; i < count; i++)
@@ -305,7 +338,8 @@ void fixits_fit(fixit *fixits, size_t count) {
     if (each->piece)
       keep_apart(each);
     fixits[i].shape = movable ? shape_of(each, movable) : NULL;
-    if (each->text->len == 0 && (is_statement(each->piece) || replaces_statements(each)))
+    if (each->text->len == 0 &&
+        (is_statement(each->piece) || replaces_statements(each) || replaces_declarations(each)))
       widen_to_line(each);
     fixits[i].range = each->range;
     fixits[i].size = each->text->len;

@@ -14,6 +14,8 @@ struct pragmas {
   GSList *pushed, *owned;
   // struct change, in the unit's order. Null while there is none.
   GArray *changes;
+  // What pragmas_set_at has been told, by location, or NULL.
+  GHashTable *set;
 };
 
 static void release(void *state) {
@@ -21,6 +23,7 @@ static void release(void *state) {
   g_slist_free(self->pushed);
   g_slist_free_full(self->owned, g_free);
   g_clear_pointer(&self->changes, g_array_unref);
+  g_clear_pointer(&self->set, g_hash_table_unref);
 }
 
 static const task_local_type PRAGMAS = {sizeof(struct pragmas), release};
@@ -53,8 +56,17 @@ void pragmas_on_mapping(raw_location at, severity level, const char *group) {
   change_to(self, at, self->owned->data);
 }
 
+void pragmas_set_at(raw_location at, const struct pragma_mapping *latest) {
+  struct pragmas *self = task_local(&PRAGMAS);
+  self->set = self->set ?: g_hash_table_new(NULL, NULL);
+  g_hash_table_insert(self->set, GUINT_TO_POINTER(at), (void *)latest);
+}
+
 const struct pragma_mapping *pragmas_at(const source_place *place) {
-  const GArray *changes = current_task ? ((struct pragmas *)task_local(&PRAGMAS))->changes : NULL;
+  const struct pragmas *self = current_task ? task_local(&PRAGMAS) : NULL;
+  if (self && self->set)
+    return g_hash_table_lookup(self->set, GUINT_TO_POINTER(place->location));
+  const GArray *changes = self ? self->changes : NULL;
   raw_location caret = changes ? place_location(place) : 0;
   guint before = 0;
   for (guint high = caret ? changes->len : 0; before < high;) {

@@ -198,20 +198,30 @@ static const char *store_record(const unit *self, const char *root) {
   return unit_store_put(text);
 }
 
+static void write_unit(json_writer *out, const unit *self, const char *root) {
+  const char *record = self->is_lost ? self->record : store_record(self, root);
+  engine_json_begin_object(out, NULL);
+  write_string(out, "source", self->source, root);
+  if (record)
+    engine_json_write_string(out, "record", record);
+  if (self->kept_names->len)
+    write_kept_names(out, self->kept_names, root);
+  engine_json_end(out, 1);
+}
+
 void units_write(json_writer *out, const char *root) {
   g_autoptr(GPtrArray) all = all_units();
   engine_json_begin_array(out, "units");
-  for (guint i = 0; i < all->len; i++) {
-    const unit *each = all->pdata[i];
-    const char *record = each->is_lost ? each->record : store_record(each, root);
-    engine_json_begin_object(out, NULL);
-    write_string(out, "source", each->source, root);
-    if (record)
-      engine_json_write_string(out, "record", record);
-    if (each->kept_names->len)
-      write_kept_names(out, each->kept_names, root);
-    engine_json_end(out, 1);
-  }
+  for (guint i = 0; i < all->len; i++)
+    write_unit(out, all->pdata[i], root);
+  engine_json_end(out, 1);
+}
+
+void units_write_of_job(json_writer *out, const struct job *job, const char *root) {
+  const unit *own = by_job ? g_hash_table_lookup(by_job, job) : NULL;
+  engine_json_begin_array(out, "units");
+  if (own && own->arguments->len)
+    write_unit(out, own, root);
   engine_json_end(out, 1);
 }
 

@@ -41,4 +41,6 @@ unit *unit_guess(const char *path);
 // The member "units" of a SARIF run's `properties`, and that array. Paths below `root` are stored
 // relative to it. Options stay out of the report, in the unit store.
 void units_write(json_writer *out, const char *root);
+// The same member, with one job's unit or none.
+void units_write_of_job(json_writer *out, const struct job *job, const char *root);
 void units_read(const json *array, const char *root);

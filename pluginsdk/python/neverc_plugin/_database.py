@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from collections.abc import Container
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,7 +28,7 @@ def unit_of(entry: dict[str, Any], home: Path) -> Unit:
     return Unit(directory, (directory / entry["file"]).resolve(), tuple(map(str, arguments)))
 
 
-def read_units(path: Path) -> list[Unit]:
+def read_units(path: Path, suffixes: Container[str] = (".c",)) -> list[Unit]:
     """`path` is the database or its folder. Raises OSError, or ValueError if it is malformed."""
     if path.is_dir():
         path /= "compile_commands.json"
@@ -37,4 +38,4 @@ def read_units(path: Path) -> list[Unit]:
         raise ValueError(f"{path}: an entry has no {error}") from error
     except (ValueError, TypeError, IndexError) as error:
         raise ValueError(f"{path} is not a compilation database: {error}") from error
-    return [unit for unit in dict.fromkeys(units) if unit.file.suffix == ".c"]
+    return [unit for unit in dict.fromkeys(units) if unit.file.suffix in suffixes]

@@ -3,4 +3,4 @@
 # ruff: noqa
 """Tells the compiler which ABI this is."""
 
-DIGEST = "69ac6b971be2fdcc"
+DIGEST = "1ba7db0e09ffce4b"

@@ -27,6 +27,7 @@ class Outcome:
     messages: str
     log: dict[str, Any]
     matches: Sequence[str] = ()
+    facts: str = ""
 
 
 def new_log(results: Sequence[Any] = ()) -> dict[str, Any]:
@@ -82,7 +83,9 @@ class Report:
     rules: dict[str, Any] = field(default_factory=dict)
     log: dict[str, Any] = field(default_factory=new_log)
 
-    def add(self, unit: Unit, outcome: Outcome) -> None:
+    def add(self, unit: Unit | None, outcome: Outcome) -> None:
+        """The check of the whole project has no unit, and counts as one more compile."""
+        self.total += unit is None
         self.done += 1
         self.failed += outcome.failed
         if "$schema" in outcome.log:
@@ -101,7 +104,7 @@ class Report:
             if key not in self.shown:
                 self.shown.add(key)
                 sys.stderr.write(message)
-                if message.startswith("neverc: ") and key == message:
+                if unit and message.startswith("neverc: ") and key == message:
                     print(f"neverc: note: first seen in {unit.file}", file=sys.stderr)
         self.show_progress(visible=self.done < self.total)
 

@@ -19,6 +19,7 @@ WRITE_FILES = (
     *("-save-temps*", "--save-temps*", "-save-stats*", "--save-stats*", "-stats-file=*"),
     *("-MJ?*", "-ftime-trace*", "-foptimization-record-file=*", "-fthin-link-bitcode=*"),
     *("-coverage-notes-file=*", "-fmodules-cache-path=*", "--sarif=*", "--*-fixes"),
+    "--write-facts*",
 )
 
 

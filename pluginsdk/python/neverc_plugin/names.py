@@ -6,7 +6,7 @@
 from typing import Literal
 
 TaskKind = Literal[
-    'assembly', 'link', 'lto', 'translation_unit'
+    'assembly', 'link', 'lto', 'project', 'translation_unit'
 ]
 
 Moment = Literal[

@@ -54,7 +54,7 @@ class CallScope(Object):
         """The ID of the plugin that is being called."""
     @builtins.property
     def kind(self) -> _names.TaskKind | None:
-        """The kind of the current task: \"translation_unit\", \"assembly\", \"lto\" or \"link\"."""
+        """The kind of the current task: \"translation_unit\", \"assembly\", \"lto\", \"link\" or \"project\"."""
     @builtins.property
     def task_name(self) -> str | None:
         """The current task's main input, or for a link its output."""
@@ -93,6 +93,10 @@ class CallScope(Object):
     def _report_under_rule(self, severity: Literal['ignored', 'note', 'remark', 'warning', 'error', 'fatal'], message: str, rule: str, at: Object | None = ..., ranges: Iterable[Object] | None = ..., notes: Iterable[Note | tuple[Any, ...] | dict[str, Any]] | None = ..., fixits: Iterable[FixIt | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ...) -> None:
         """As Report, under one of the plugin's rules. A warning takes the rule's severity. A remark or
         an error keeps its own, and the user can still change it or turn it off."""
+    def record(self, kind: str, symbol: Any, value: Any | None = ..., at: Object | None = ..., fixits: Iterable[FixIt | tuple[Any, ...] | dict[str, Any]] | Mapping[Any, Any] | None = ...) -> None:
+        """Records a fact of some kind for that callback, while a file is compiled. `symbol` is a
+        declaration, a node that names one, or a name as the linker sees it. `value` is a number, a
+        flag, text or another such node. The fix-its are one fix, which a report can take over."""
     def bypass_caches(self) -> None:
         """Has no cache store or serve this run, for a plugin that depends on something that the compiler
         cannot see. Call it in `Register` or a begin hook."""
@@ -247,6 +251,19 @@ class Context(CallScope):
         """Ties registrations to options. While those are off, the mode's `Register` is never called."""
     def rule(self, name: str, help: str | None = ..., severity: Literal['warning', 'error', 'remark', 'ignored'] | None = ..., link: str | None = ..., *, enabled_by: Iterable[str] | None = ...) -> None:
         """Adds a rule, under whose name the plugin can report."""
+    @overload
+    def whole_project(self, fn: Callable[[Context], None], *, enabled_by: Iterable[str] | None = ...) -> None:
+        """Calls back once the facts of all files are known. It can report at a fact."""
+    @overload
+    def whole_project(self, *, enabled_by: Iterable[str] | None = ...) -> Callable[[_Callback], _Callback]:
+        """Calls back once the facts of all files are known. It can report at a fact."""
+    def facts(self, kind: str, symbol: str | None = ...) -> Collection[Fact]:
+        """The plugin's facts of one kind, or only those about the symbol with this ID, in the order of
+        their places. Those with the same symbol, value and place count once."""
+    @builtins.property
+    def project_files(self) -> tuple[str, ...]:
+        """The full paths of the files that the units have read, apart from system headers, and of all
+        other sources and headers below the source root, such as those for other platforms."""
     def declare_cacheable(self) -> None:
         """Lets `--incremental` skip the plugin's callbacks from `ir.generate` to the end of code
         generation. It promises that they depend only on the code that they are given, the options and
@@ -1043,6 +1060,33 @@ class Continuation(Object):
     def __call__(self) -> bool:
         """Runs the rest of the phase, and says whether it succeeded. Handles of the EDITION lifetime
         end here: fetch them from the frame again."""
+
+class Fact(Object):
+    """What a callback has recorded about a symbol, in any file of the project."""
+    @builtins.property
+    def symbol(self) -> str:
+        """The ID of its symbol, which is the same in every file and checkout: the linker's name, or
+        such as \"lib/util.c:helper\" for what the linker does not see."""
+    @builtins.property
+    def name(self) -> str:
+        """The symbol's name in the source."""
+    @builtins.property
+    def value(self) -> Any:
+        """Its value. A node has become the ID of its symbol."""
+    @builtins.property
+    def file(self) -> str | None:
+        """The file of its place, from the source root, whatever `#line` says."""
+    @builtins.property
+    def line(self) -> int:
+        """The line of its place, or 0."""
+    @builtins.property
+    def location(self) -> SourceLocation | None:
+        """Its place, if the file is on this machine. Edits there are plain text."""
+    @builtins.property
+    def fixits(self) -> tuple[FixIt, ...]:
+        """Its fix. There is none if a file cannot be edited, or if two units have given different ones."""
+    def __str__(self) -> str:
+        """Its kind, symbol and place."""
 
 class SourceLocation(Object):
     """One character of the source. Inside a macro expansion it knows both where the text was written

@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from neverc_plugin import _summaries
+from neverc_plugin import _summaries, _whole_project
 from neverc_plugin._changed_lines import changed_lines
 from neverc_plugin._compiler import find_compiler
 from neverc_plugin._compiles import Compiles
@@ -95,6 +95,7 @@ def outcome_of(unit: Unit, result: Result, options: argparse.Namespace) -> Outco
         return unchecked(unit, result.stderr, options.source_root)
     log = json.loads(result.files["unit.sarif"]) if "unit.sarif" in result.files else new_log()
     outcome = Outcome(result.status != 0, result.stdout, result.stderr, log)
+    outcome.facts = result.files.get("unit.facts", "")
     if options.query is not None:
         outcome.printed, outcome.matches = "", matches_in(result.stdout, unit, options)
     if outcome.failed and not any(each["level"] == "error" for each in results_of(log)):
@@ -104,18 +105,32 @@ def outcome_of(unit: Unit, result: Result, options: argparse.Namespace) -> Outco
 
 
 def check(units: list[Unit], options: argparse.Namespace) -> Generator[Outcome, None, None]:
-    commands = [command_of(unit, options, f"--sarif={RESULTS}/unit.sarif") for unit in units]
+    outputs = (f"--sarif={RESULTS}/unit.sarif", f"--write-facts={RESULTS}/unit.facts")
+    commands = [command_of(unit, options, *outputs) for unit in units]
     with contextlib.closing(options.compiles.run(commands)) as results:
         for unit, result in zip(units, results, strict=True):
             yield outcome_of(unit, result, options)
 
 
+def check_project(facts: dict[Unit, str], options: argparse.Namespace) -> Outcome:
+    """It needs the facts of all files, also of those that --only has left out."""
+    rest = [unit for unit in options.all_units if unit not in facts]
+    facts |= zip(rest, map(_whole_project.facts_of, check(rest, options)), strict=True)
+    command = [options.compiler, *ADDED, *options.flags]
+    return _whole_project.check(command, facts, options.only, options.database)
+
+
 def check_all(units: list[Unit], options: argparse.Namespace) -> Report:
     report = Report(len(units), sys.stderr if options.fixes == "--diff-fixes" else sys.stdout)
     report.show_progress(visible=True)
+    facts, wants_facts = {}, False
     with contextlib.closing(check(units, options)) as outcomes:
         for unit, outcome in zip(units, outcomes, strict=True):
             report.add(unit, outcome)
+            facts[unit] = _whole_project.facts_of(outcome)
+            wants_facts |= bool(outcome.facts)
+    if wants_facts and "--no-whole-project" not in options.flags:
+        report.add(None, check_project(facts, options))
     for note in options.compiles.notes():
         print(f"{PROGRAM}: note: {note}", file=sys.stderr)
     print(report.summary(options.compiles.replayed), file=sys.stderr)

@@ -101,7 +101,7 @@ NEVERC_TABLE(NevercCoreAPI, CORE, core.CORE, 1) {
   /// The ID of the plugin that is being called.
   NEVERC_PROPERTY(plugin_id)
   NevercStatus (*GetPluginId)(NevercScope scope, NevercName *id);
-  /// The kind of the current task: "translation_unit", "assembly", "lto" or "link".
+  /// The kind of the current task: "translation_unit", "assembly", "lto", "link" or "project".
   NEVERC_PROPERTY(kind)
   NevercStatus (*GetTaskKind)(NevercScope scope, NEVERC_OPTIONAL NevercName *kind);
   /// The current task's main input, or for a link its output.

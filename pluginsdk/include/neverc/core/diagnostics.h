@@ -1,7 +1,9 @@
-// Diagnostics with ranges, notes and fix-its; the compiler's own; and optimisation remarks.
+// Diagnostics with ranges, notes and fix-its; the compiler's own; optimisation remarks; and the
+// facts from which a whole project is judged.
 #ifndef NEVERC_CORE_DIAGNOSTICS_H
 #define NEVERC_CORE_DIAGNOSTICS_H
 
+#include "neverc/core/facts.h"
 #include "neverc/source/rewrite.h"
 
 /// How serious a diagnostic is.
@@ -168,6 +170,52 @@ NEVERC_TABLE(NevercDiagnosticsAPI, DIAGNOSTICS, core.DIAGNOSTICS, 1) {
   /// The name of the rule that a plugin reported it under.
   NEVERC_PROPERTY(rule)
   NevercStatus (*GetRule)(NevercDiagnostic diagnostic, NEVERC_OPTIONAL const char **rule);
+
+  /// Calls back once the facts of all files are known. It can report at a fact.
+  NEVERC_METHOD(whole_project)
+  NEVERC_REGISTERS
+  NevercStatus (*RegisterProjectHook)(NevercContext context, const NevercProjectDescriptor *hook);
+  /// Records a fact of some kind for that callback, while a file is compiled. `symbol` is a
+  /// declaration, a node that names one, or a name as the linker sees it. `value` is a number, a
+  /// flag, text or another such node. The fix-its are one fix, which a report can take over.
+  NEVERC_METHOD(record)
+  NevercStatus (*RecordFact)(NevercScope scope, const char *kind, NevercVariant symbol,
+                             NEVERC_OPTIONAL NevercVariant value, NEVERC_OPTIONAL NevercHandle at,
+                             NEVERC_OPTIONAL NevercFixItList fixits);
+  /// The plugin's facts of one kind, or only those about the symbol with this ID, in the order of
+  /// their places. Those with the same symbol, value and place count once.
+  NEVERC_METHOD(facts)
+  NevercStatus (*FindFacts)(NevercContext context, const char *kind,
+                            NEVERC_OPTIONAL const char *symbol, NevercFactList *facts);
+  /// The full paths of the files that the units have read, apart from system headers, and of all
+  /// other sources and headers below the source root, such as those for other platforms.
+  NEVERC_PROPERTY(project_files)
+  NevercStatus (*GetProjectFiles)(NevercContext context, NevercStringList *paths);
+  /// The ID of its symbol, which is the same in every file and checkout: the linker's name, or
+  /// such as "lib/util.c:helper" for what the linker does not see.
+  NEVERC_PROPERTY(symbol)
+  NevercStatus (*GetFactSymbol)(NevercFact fact, const char **id);
+  /// The symbol's name in the source.
+  NEVERC_PROPERTY(name)
+  NevercStatus (*GetFactName)(NevercFact fact, const char **name);
+  /// Its value. A node has become the ID of its symbol.
+  NEVERC_PROPERTY(value)
+  NevercStatus (*GetFactValue)(NevercFact fact, NevercVariant *value);
+  /// The file of its place, from the source root, whatever `#line` says.
+  NEVERC_PROPERTY(file)
+  NevercStatus (*GetFactFile)(NevercFact fact, NEVERC_OPTIONAL const char **file);
+  /// The line of its place, or 0.
+  NEVERC_PROPERTY(line)
+  NevercStatus (*GetFactLine)(NevercFact fact, uint32_t *line);
+  /// Its place, if the file is on this machine. Edits there are plain text.
+  NEVERC_PROPERTY(location)
+  NevercStatus (*GetFactLocation)(NevercFact fact, NEVERC_OPTIONAL NevercSourceLocation *location);
+  /// Its fix. There is none if a file cannot be edited, or if two units have given different ones.
+  NEVERC_PROPERTY(fixits)
+  NevercStatus (*GetFactFixIts)(NevercFact fact, NevercFixItList *fixits);
+  /// Its kind, symbol and place.
+  NEVERC_METHOD(__str__)
+  NevercStatus (*PrintFact)(NevercFact fact, const char **text);
 };
 
 #endif
