@@ -1,6 +1,7 @@
 #include "driver/cacheable_jobs.h"
 
 #include "domains/diagnostics/findings.h"
+#include "domains/prep/folders.h"
 #include "domains/project/recording.h"
 #include "engine/compiler.h"
 #include "host/caching.h"
@@ -75,8 +76,8 @@ static bool work_was_repeatable(const struct job *job) {
 }
 
 bool job_is_cacheable(const struct job *job, const plugin *cache) {
-  return job->kind == JOB_COMPILE && job->has_product && !recording_is_on() &&
-         !g_strv_contains((const char *const *)job->command.inputs, "-") &&
+  return job->kind == JOB_COMPILE && job->has_product && !prep_folders_wanted() &&
+         !recording_is_on() && !g_strv_contains((const char *const *)job->command.inputs, "-") &&
          !options_have_any(job->options, UNREPEATABLE_OPTIONS) && plugins_allow(cache) &&
          (job->built_in_work == WORK_PENDING || work_was_repeatable(job));
 }

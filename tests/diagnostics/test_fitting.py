@@ -65,6 +65,44 @@ def test_a_statement_that_is_inserted_ahead_of_a_body_stays_in_it(work):
     assert fix_lines(work, register, cases) == list(cases.values())
 
 
+def test_a_statement_that_is_inserted_after_a_body_stays_in_it(work):
+    register = """
+    @ctx.ast_visitor(["BreakStmt", "IfStmt", "CallExpr"])
+    def fix(frame, node):
+        if node.kind == "BreakStmt":
+            frame.rewrite({node.range.end: " run(0);"})
+        elif node.kind == "IfStmt" and str(node.condition) == "b":
+            frame.rewrite({node.range.end: " run(1);"})
+        elif node.kind == "IfStmt" and str(node.condition) == "c":
+            frame.rewrite({node.then_branch.range.end: " else run(2);"})
+        elif node.kind == "CallExpr" and node.callee.name == "one":
+            frame.rewrite({node.range.end: "; run(3)"})
+        elif node.kind == "CallExpr" and node.callee.name == "two":
+            frame.rewrite({node.range.begin: "run(4); ", node.range.end: "; run(5)"})
+        elif node.kind == "CallExpr" and node.callee.name == "g":
+            frame.rewrite({node.range.end: " + 1"})
+        elif node.kind == "CallExpr" and node.callee.name == "h":
+            frame.rewrite({node.range.begin: "run(6); "})
+            frame.rewrite({node.range.end: "; run(7)"})
+    """
+    cases = {
+        "while (a) break;": "while (a) { break; run(0); }",
+        "while (a) { break; }": "while (a) { break; run(0); }",
+        "do if (a) break; else ; while (a);": "do if (a) { break; run(0); } else ; while (a);",
+        "if (b) return;": "if (b) return; run(1);",
+        "while (a) if (b) return;": "while (a) { if (b) return; run(1); }",
+        "if (c) return;": "if (c) return; else run(2);",
+        "if (a) one(1); else one(2);": "if (a) { one(1); run(3); } else { one(2); run(3); }",
+        "for (;;) here: one(1);": "for (;;) here: { one(1); run(3); }",
+        "one(1);": "one(1); run(3);",
+        "if (a) two(1);": "if (a) { run(4); two(1); run(5); }",
+        "if (a) g(1);": "if (a) g(1) + 1;",
+        "if (b) one(1);": "if (b) { one(1); run(3); } run(1);",
+        "if (a) h(1, 2);": "if (a) { run(6); { h(1, 2); run(7); } }",
+    }
+    assert fix_lines(work, register, cases) == list(cases.values())
+
+
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_a_comment_in_a_replacement_swallows_no_code(work, newline):
     plugin = work.plugin("""

@@ -181,6 +181,7 @@ def test_the_listing_has_every_use(work, plugins):
     [
         (["ccache"], []),
         ([], ["--incremental=cache"]),
+        ([], [f"-fplugin={EXAMPLES / 'compile_cache.py'}", "--cache-dir", "cache"]),
     ],
 )
 @pytest.mark.parametrize("option", [OPTION, "--editor-headers=gen"])

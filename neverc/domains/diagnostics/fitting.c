@@ -6,6 +6,7 @@
 #include "domains/diagnostics/operands.h"
 #include "domains/diagnostics/reuses.h"
 #include "domains/diagnostics/shapes.h"
+#include "domains/source/location.h"
 #include "domains/source/unit.h"
 #include "host/results.h"
 
@@ -179,9 +180,24 @@ static const code_piece *body_after(const draft *self) {
   return snippet_is_statement(&code) ? later.items : NULL;
 }
 
+// The same for a statement after it. An `if` ends where its body does, so the plugin must have
+// asked for the body's end, unless the text goes ahead of the body's `;` and starts with one.
+static const code_piece *body_before(const draft *self) {
+  if (self->range.begin != self->range.end)
+    return NULL;
+  g_auto(snippet) code = snippet_scan(self->text->str, self->text->len);
+  raw_location start = source_start_of_end(self->range.end);
+  const code_piece *body =
+      start ? code_map_exact((raw_range){start, self->range.end, false}) : NULL;
+  if (!is_statement(body) && snippet_kind(&code, 0) == TOKEN_semi)
+    body = code_map_around(self->range);
+  return is_statement(body) && body->need >= BINDS_BODY && snippet_is_statement(&code) ? body
+                                                                                       : NULL;
+}
+
 // Edits of a part can change how the code around them binds. They then become one edit of it.
 static void fit_part(const fix *all, draft *self) {
-  const code_piece *body = body_after(self);
+  const code_piece *body = body_after(self) ?: body_before(self);
   const code_piece *whole = body ?: code_map_around(self->range);
   if (!body && (!piece_is_expression(whole) || whole->role == CODE_CALLEE))
     return;

@@ -16,3 +16,6 @@ NevercText source_characters_text(raw_range characters);
 size_t source_last_read(raw_range characters);
 // The latest raw_range reads of the running callback.
 const GArray *source_recent_reads(void);
+// Several nodes can end at one place. This is the start of the range that a plugin last asked for
+// this end, or 0.
+raw_location source_start_of_end(raw_location end);

@@ -58,11 +58,14 @@ typedef struct read_log {
   GHashTable *last_reads;
   size_t count;
   GArray *recent;
+  // From the end of each range whose end was asked for, to the latest such range's start.
+  GHashTable *starts;
   uint64_t callback;
 } read_log;
 
 static void release_reads(void *state) {
   g_hash_table_unref(((read_log *)state)->last_reads);
+  g_hash_table_unref(((read_log *)state)->starts);
   g_array_unref(((read_log *)state)->recent);
 }
 
@@ -71,6 +74,7 @@ static read_log *task_reads(void) {
   read_log *log = task_local(&type);
   if (!log->last_reads) {
     log->last_reads = g_hash_table_new(NULL, NULL);
+    log->starts = g_hash_table_new(NULL, NULL);
     log->recent = g_array_new(false, false, sizeof(raw_range));
   }
   uint64_t callback = current_scope ? current_scope->keys[LIFETIME_CALLBACK] : 0;
@@ -91,6 +95,10 @@ size_t source_last_read(raw_range characters) {
 
 const GArray *source_recent_reads(void) {
   return task_reads()->recent;
+}
+
+raw_location source_start_of_end(raw_location end) {
+  return GPOINTER_TO_UINT(g_hash_table_lookup(task_reads()->starts, GUINT_TO_POINTER(end)));
 }
 
 static void note_read(raw_range characters) {
@@ -120,7 +128,10 @@ NevercStatus source_location_get_range_begin(source_range_ref range, source_loca
 }
 
 NevercStatus source_location_get_range_end(source_range_ref range, source_location_ref *end) {
-  *end = source_location_from_raw(characters_of(range).end);
+  raw_range characters = characters_of(range);
+  g_hash_table_insert(task_reads()->starts, GUINT_TO_POINTER(characters.end),
+                      GUINT_TO_POINTER(characters.begin));
+  *end = source_location_from_raw(characters.end);
   return OK;
 }
 
