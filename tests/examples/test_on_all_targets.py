@@ -394,6 +394,18 @@ def lock_pairs(trial):
 
 
 @example
+def unused_functions(trial):
+    source = "void spare(void) {} int main(void) { return 0; }"
+    assert "nothing in this build uses 'spare'" in trial.compile(source, "--whole-project")
+
+
+@example
+def unchecked_results(trial):
+    source = "int s(void); int f(void) { s(); return s() || s() || s() || s(); }"
+    assert "is dropped" in trial.compile(source, "--whole-project")
+
+
+@example
 def taint(trial):
     source = """
         char *getenv(const char *); int system(const char *);
