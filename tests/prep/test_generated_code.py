@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.split.support import count_parts
 from tests.support import EXAMPLES, NEVERC
 
 OPTION = "--generated-code=gen"
@@ -93,7 +94,7 @@ def test_steps_go_through_every_kind_of_text(work, plugins):
         ["-gsplit-dwarf"],
         ["-flto"],
         ["-flto=thin"],
-        ["-O1", "-fno-inline", "-fno-optimize-sibling-calls", "--split-compile"],
+        ["-O1", "-fno-inline", "-fno-optimize-sibling-calls", "--split-compile=small-parts"],
         ["--incremental=cache"],
     ],
     ids=" ".join,
@@ -107,6 +108,18 @@ def test_breakpoints_and_backtraces(work, plugins, flags):
     )
     assert re.search(r"half \(.*\) at gen/half-\w+\.h:2", output)
     assert shown_lines(output) == ["calls++;", "unless (a) bump();", "return n / 2;"]
+
+
+def test_reused_parts_follow_the_new_text(work, plugins):
+    flags = ("-g", "-O1", "-fno-inline", "--split-compile=small-parts", "--incremental=cache")
+    for constants in ("RED, GREEN", "RED, GREEN, BLUE"):
+        work.write("main.c", SOURCE.replace("RED, GREEN", constants))
+        work.neverc(*plugins, OPTION, *flags, "-c", "main.c")
+        assert count_parts(work, "main.o") > 1
+        work.neverc("main.o")
+        listed = gdb(work, "list color_to_string", "break bump", "run")
+        assert ("BLUE" in listed) == ("BLUE" in constants)
+        assert shown_lines(listed)[-1] == "calls++;"
 
 
 def test_plain_g_writes_nothing_and_stays_at_the_use(work, plugins):
