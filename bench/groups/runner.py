@@ -29,7 +29,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     ours: Command = ["env", *settings, sys.executable, "-m", "neverc_plugin.run", rule]
     tidy = Work([["run-clang-tidy-22", "-quiet", "-p", ".", f"-checks=-*,{CHECK}"]], git)
     # Moving the cache aside takes no time, unlike removing it.
-    forget = ["sh", "-c", 'mkdir -p "$0" && mv "$0" "$(mktemp -d "$0-XXXXXX")"', cache]
+    forget: Command = ["sh", "-c", 'mkdir -p "$0" && mv "$0" "$(mktemp -d "$0-XXXXXX")"', cache]
     edit = ["sh", "-c", f"echo >> {EDITED}"]
     title = "`neverc_plugin.run` on git with one rule"
     against = "`run-clang-tidy`, one check"

@@ -1,4 +1,4 @@
-"""Gets the results of many compiles with the least work: from the cache, or with shared includes."""
+"""Gets the results of many compiles with the least work: replayed, or with shared includes."""
 
 from __future__ import annotations
 

@@ -19,7 +19,7 @@ VARIABLES = re.compile(
     r"((NEVERC|CLANG|CCC|LLVM|LC|LD|RC)_.*|PYTHON.*|.*(INCLUDE_PATH|_DEPLOYMENT_TARGET)"
     r"|C?PATH|COMPILER_PATH|INCLUDE|LANG|LANGUAGE|TZ|HOME|SDKROOT|SOURCE_DATE_EPOCH|VIRTUAL_ENV|CONDA_PREFIX)"
 )
-# Results are stored in batches, so that one look at a header serves many. A killed run loses the last.
+# Results are stored in batches, so that one look at a header serves many.
 BATCH_SECONDS = 5
 # Linux has it, but `time` has no name for it.
 CLOCK_REALTIME_COARSE = 5
@@ -81,9 +81,9 @@ class Replay:
     def keep(self, command: Command, result: Result, lookups: Lookups) -> None:
         """A failure may be the machine's, such as a full disk, so it is always tried again."""
         receipt = result.receipt
-        if result.status == 0 and receipt.get("build") == self.build:
-            if "unrepeatable" not in receipt:
-                self.waiting.append((command, result, lookups))
+        is_repeatable = receipt.get("build") == self.build and "unrepeatable" not in receipt
+        if result.status == 0 and is_repeatable:
+            self.waiting.append((command, result, lookups))
         if time.monotonic() > self.stored_at + BATCH_SECONDS:
             self.flush()
 
