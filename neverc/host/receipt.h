@@ -6,6 +6,7 @@
 //   lines PATH             The line filter was asked about it.
 //   summary FOLDER/NAME    The summaries of a function were looked up.
 //   own FOLDER/FILE        The unit's summaries of the last round were.
+//   checkers declared      A plugin has a checker that follows calls by summaries.
 //   record NAME            It was put into the unit store.
 //   unrepeatable REASON    The same inputs may give another result, or there are other effects.
 //   sharing VERDICT        See driver/shared_includes.h.

@@ -46,8 +46,7 @@ bool summaries_are_being_made(void) {
 }
 
 void summaries_announce(void) {
-  if (summaries_are_being_made())
-    g_mkdir_with_parents(new_folder(), 0700);
+  receipt_note("checkers", "declared");
 }
 
 static GHashTable *new_line_table(void) {

@@ -17,7 +17,7 @@ void summaries_use_folder(const char *folder);
 // Whether this compile only makes summaries, and reports nothing.
 bool summaries_are_being_made(void);
 
-// Makes the new folder, if there is to be one. That tells the runner that rounds are needed.
+// Tells the runner that rounds are needed.
 void summaries_announce(void);
 
 // These surround one checker, which is known by its rule's tag. The first adds the summaries of

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-import math
+import os
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -19,37 +19,41 @@ from neverc_plugin._process import Command, Result, execute
 from neverc_plugin._replay import Replay
 from neverc_plugin._shared_includes import check_family, is_exact
 
-# A family is one thread's work. With this many for each, the threads end at about the same time.
-FAMILIES_PER_JOB = 3
-FAMILY_SIZES = range(8, 200)
+
+def edited_at(command: Command) -> float:
+    """When its source was, as far as one look can tell."""
+    path = next((word for word in reversed(command.arguments) if word.endswith(".c")), "")
+    try:
+        return os.path.getmtime(os.path.join(command.directory, path))
+    except OSError:
+        return 0
 
 
 class Batch:
     """Runs commands on threads. Each result comes with the number of its command."""
 
-    def __init__(self, owner: Compiles, commands: Mapping[int, Command]) -> None:
+    def __init__(self, owner: Compiles, commands: Sequence[Command]) -> None:
         self.owner, self.commands = owner, commands
         self.finished: SimpleQueue[tuple[int, Result] | BaseException] = SimpleQueue()
         self.stopped = Event()
         self.pool = ThreadPoolExecutor(owner.jobs)
 
-    def results(self) -> Generator[tuple[int, Result], None, None]:
-        share = math.ceil(len(self.commands) / (self.owner.jobs * FAMILIES_PER_JOB))
-        most = min(max(share, FAMILY_SIZES.start), FAMILY_SIZES.stop)
-        families = list(families_of(self.commands, most)) if self.owner.shares else []
-        alone = self.commands.keys() - {x.number for family in families for x in family.sources}
-        try:
-            for family in sorted(families, key=lambda each: -sum(x.size for x in each.sources)):
-                self.submit(partial(self.run_family, family))
-            for number in sorted(alone):
-                self.submit(partial(self.run_alone, number))
-            for _ in self.commands:
-                if isinstance(outcome := self.finished.get(), BaseException):
-                    raise outcome
-                yield outcome
-        finally:
-            self.stopped.set()
-            self.pool.shutdown(cancel_futures=True)
+    def start(self, numbers: Sequence[int]) -> None:
+        chosen = {number: self.commands[number] for number in numbers}
+        families = list(families_of(chosen, self.owner.jobs)) if self.owner.shares else []
+        for family in families:
+            self.submit(partial(self.run_family, family))
+        for number in sorted(chosen.keys() - {x.number for each in families for x in each.sources}):
+            self.submit(partial(self.run_alone, number))
+
+    def next_result(self) -> tuple[int, Result]:
+        if isinstance(outcome := self.finished.get(), BaseException):
+            raise outcome
+        return outcome
+
+    def close(self) -> None:
+        self.stopped.set()
+        self.pool.shutdown(cancel_futures=True)
 
     def submit(self, work: Callable[[], None]) -> None:
         def pass_on_failure(future: Future[None]) -> None:
@@ -95,24 +99,35 @@ class Compiles:
     def run(self, commands: Sequence[Command]) -> Generator[Result, None, None]:
         """The results, in order."""
         replay, lookups = self.replay, self.lookups
-        known = [replay.find(each, lookups) if replay else None for each in commands]
-        stale = {number: each for number, each in enumerate(commands) if not known[number]}
-        self.replayed, self.unrepeatable = len(commands) - len(stale), Counter()
-        fresh = Batch(self, stale).results()
-        try:
-            for wanted in range(len(commands)):
-                while not (result := known[wanted]):
-                    number, new = next(fresh)
-                    known[number] = new
-                    if replay:
-                        replay.keep(commands[number], new, lookups)
-                        self.unrepeatable.update(new.receipt.get("unrepeatable", [])[:1])
-                known[wanted] = None
-                yield result
-        finally:
-            fresh.close()
+        with contextlib.ExitStack() as stack:
             if replay:
-                replay.flush()
+                stack.callback(replay.flush)
+            batch = stack.enter_context(contextlib.closing(Batch(self, commands)))
+            known = self._replay_or_start(batch)
+            self.replayed, self.unrepeatable = len(known), Counter()
+            for wanted in range(len(commands)):
+                while wanted not in known:
+                    number, result = batch.next_result()
+                    known[number] = result
+                    if replay:
+                        replay.keep(commands[number], result, lookups)
+                        self.unrepeatable.update(result.receipt.get("unrepeatable", [])[:1])
+                yield known.pop(wanted)
+
+    def _replay_or_start(self, batch: Batch) -> dict[int, Result]:
+        """The files that were edited last are compiled while the others are looked up."""
+        known: dict[int, Result] = {}
+        stale: list[int] = []
+        for number in sorted(range(len(batch.commands)), key=lambda x: -edited_at(batch.commands[x])):
+            if not (self.replay and (result := self.replay.find(batch.commands[number], self.lookups))):
+                stale.append(number)
+                continue
+            if not known:
+                batch.start(stale)
+                stale = []
+            known[number] = result
+        batch.start(stale)
+        return known
 
     def notes(self) -> Iterator[str]:
         """Why the next run will do work again."""

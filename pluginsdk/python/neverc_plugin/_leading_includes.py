@@ -13,6 +13,7 @@ from typing import NamedTuple
 from neverc_plugin._process import Command
 
 MAX_INCLUDES = 100
+MIN_FAMILY, MAX_FAMILY = 12, 200
 
 # Anything that is not plainly one of these ends the run of directives.
 COMMENT = rb"/\*(?s:.*?)\*/|//(?!\*)[^\r\n]*"
@@ -85,8 +86,8 @@ def without_output_names(arguments: Iterable[str]) -> Iterator[str]:
             yield word
 
 
-def families_of(commands: Mapping[int, Command], most: int) -> Iterator[Family]:
-    """Each has from two to `most` sources. The other commands are left out."""
+def families_of(commands: Mapping[int, Command], jobs: int) -> Iterator[Family]:
+    """Commands that are like no other are left out."""
     alike: dict[tuple[object, ...], list[Source]] = defaultdict(list)
     words_of = {}
     for number, command in commands.items():
@@ -95,8 +96,12 @@ def families_of(commands: Mapping[int, Command], most: int) -> Iterator[Family]:
         if len(paths) == 1 and (source := read_source(command.directory, paths[0], number)):
             flags = (None if word == source.path else word for word in words)
             alike[command.directory, *flags].append(source)
-    for sources in map(sorted, alike.values()):
-        for start in range(0, len(sources) - 1, most):
-            first = sources[start].number
-            command = commands[first]._replace(arguments=words_of[first])
-            yield Family(command, sources[start : start + most])
+    left = len(commands)
+    for sources in sorted(map(sorted, alike.values()), key=len, reverse=True):
+        while len(sources) > 1:
+            # Each is one thread's work. They get smaller, so that the threads end together.
+            size = min(max(left // (2 * jobs), MIN_FAMILY), MAX_FAMILY)
+            first = sources[0].number
+            yield Family(commands[first]._replace(arguments=words_of[first]), sources[:size])
+            left -= len(sources[:size])
+            del sources[:size]
