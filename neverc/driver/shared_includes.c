@@ -20,10 +20,14 @@
 // They would show a stand-in, or a command that is not the source's own.
 static const char *const TELLING_SLOTS[] = {"PREP.*", "DRIVER.*",
                                             "SOURCE_LOCATION.GetIncludeLocation", NULL};
-// These would concern the wrong source, if a begin hook called them.
-static const char *const SLOTS_FOR_A_SOURCE[] = {"CORE.GetTaskName",    "CORE.Emit*",
-                                                 "DIAGNOSTICS.Report*", "SOURCE_LOCATION.*",
-                                                 "REWRITE.*",           NULL};
+// What plugins may call before there is a source. Any other slot could concern the wrong one.
+// clang-format off
+static const char *const SLOTS_FOR_ANY_SOURCE[] = {
+    "*.Register*", "CORE.*Interface", "CORE.GetLastError", "CORE.*Handle*", "CORE.Allocate",
+    "CORE.*Results", "CORE.GetOption*", "CORE.?etState", "CORE.GetPluginId", "CORE.GetTaskKind",
+    "CORE.GetTaskId", "CORE.CheckCancelled", "CORE.DependOn", "CORE.GetTargetTriple",
+    "CORE.GetCpu", "CORE.GetFeatures", "CORE.GetObjectFormat", "IO.ReadFile", "IO.FileExists", NULL};
+// clang-format on
 
 static const char *const CLASHING_OPTIONS[] = {
     "-include-pch", "-fmodules", "-fmodule-file=", "-dependency-file", "-analyze", "-verify", "-H",
@@ -66,11 +70,11 @@ static bool matches_any(const char *const *patterns, const char *table, const ch
   return false;
 }
 
-static bool any_was_called(const char *const *patterns) {
+static bool any_was_called(const char *const *patterns, bool that_matches) {
   for (const interface *const *table = host_interfaces; *table; table++) {
     g_auto(GStrv) slots = g_strsplit((*table)->slot_names, " ", 0);
     for (size_t i = 0; slots[i]; i++)
-      if ((*table)->called[i] && matches_any(patterns, (*table)->name, slots[i]))
+      if ((*table)->called[i] && matches_any(patterns, (*table)->name, slots[i]) == that_matches)
         return true;
   }
   return false;
@@ -146,7 +150,7 @@ static parse_step take_step(const GString *request) {
 
 parse_step shared_includes_next_step(void) {
   if (!has_waited)
-    is_barred = plugins_have_threads() || any_was_called(SLOTS_FOR_A_SOURCE);
+    is_barred = plugins_have_threads() || any_was_called(SLOTS_FOR_ANY_SOURCE, false);
   has_waited = true;
   if (!plugins_allow())
     leave();
@@ -167,7 +171,7 @@ parse_step shared_includes_next_step(void) {
 }
 
 void shared_includes_finish(void) {
-  if (!plugins_allow() || (capacity && any_was_called(TELLING_SLOTS)))
+  if (!plugins_allow() || (capacity && any_was_called(TELLING_SLOTS, true)))
     receipt_note("sharing", "barred");
   else if (has_source && !differs)
     receipt_note("sharing", "exact");

@@ -167,6 +167,16 @@ def test_a_summary_reaches_only_the_callers(work):
     )
 
 
+def test_facts_are_shared_and_replayed(project, work):
+    work.write("plugin.py", (ROOT / "pluginsdk/python/examples/unused_functions.py").read_text())
+    project.add("main.c", '#include "api.h"\nint a(void);\nint main(void) { return a(); }\n')
+    assert "'b'" in project.compare()
+    assert project.starts == 1
+    append(work, "main.c", "int b(void), (*used)(void) = b;\n")
+    assert "'b'" not in project.compare()
+    assert project.unchanged == 3
+
+
 def test_damage_is_a_miss(project):
     expected = project.run()
     one, two, three = entries(project)

@@ -118,8 +118,12 @@ class Compiles:
         """The files that were edited last are compiled while the others are looked up."""
         known: dict[int, Result] = {}
         stale: list[int] = []
-        for number in sorted(range(len(batch.commands)), key=lambda x: -edited_at(batch.commands[x])):
-            if not (self.replay and (result := self.replay.find(batch.commands[number], self.lookups))):
+        for number in sorted(
+            range(len(batch.commands)), key=lambda x: -edited_at(batch.commands[x])
+        ):
+            if not (
+                self.replay and (result := self.replay.find(batch.commands[number], self.lookups))
+            ):
                 stale.append(number)
                 continue
             if not known:

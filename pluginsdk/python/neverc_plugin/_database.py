@@ -1,5 +1,6 @@
 """Reads the C compiles of a compile_commands.json."""
 
+import functools
 import json
 import re
 import shlex
@@ -9,6 +10,9 @@ from typing import Any, NamedTuple
 
 LAUNCHERS = {"ccache", "sccache", "distcc", "icecc"}
 CROSS_COMPILER = re.compile(r"(\w+(?:-\w+){1,3})-(?:gcc|cc|clang|neverc)(?:-[\d.]+)?")
+# A word of a shell command. A quote that is never closed is left for shlex to refuse.
+WORD = re.compile(r"""(?:[^ \t\r\n'"\\]+|\\.|"(?:\\.|[^"\\])*"|'[^']*'|['"\\])+""", re.DOTALL)
+QUOTING = re.compile(r"""['"\\]""")
 
 
 class Unit(NamedTuple):
@@ -19,8 +23,20 @@ class Unit(NamedTuple):
     arguments: tuple[str, ...]
 
 
+@functools.cache
+def unquoted(word: str) -> str:
+    """shlex takes a millisecond for a command, and few words need it."""
+    return shlex.split(word)[0] if QUOTING.search(word) else word
+
+
+def words_of(entry: dict[str, Any]) -> list[Any]:
+    if "arguments" in entry:
+        return list(entry["arguments"])
+    return list(map(unquoted, WORD.findall(entry["command"])))
+
+
 def unit_of(entry: dict[str, Any], home: Path) -> Unit:
-    words = entry["arguments"] if "arguments" in entry else shlex.split(entry["command"])
+    words = words_of(entry)
     compiler, *arguments = (Path(words[0]).name in LAUNCHERS and words[1:]) or words
     if cross := CROSS_COMPILER.fullmatch(Path(compiler).name):
         arguments.insert(0, f"--target={cross[1]}")

@@ -1,8 +1,10 @@
 """Takes out of a build's command the flags that would write files of that build."""
 
+import functools
+import re
 import shlex
 from collections.abc import Iterable, Iterator
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from pathlib import Path
 
 MAX_NESTING = 20
@@ -39,16 +41,21 @@ def expand(words: Iterable[str], folder: Path, depth: int = 0) -> Iterator[str]:
             yield word
 
 
+@functools.cache
+def any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns)))
+
+
 def without_outputs(words: Iterable[str], folder: Path, also: Iterable[str]) -> list[str]:
     """`also` are patterns of further flags to take out."""
-    patterns = (*WRITE_FILES, *also)
+    unwanted = any_of(*WRITE_FILES, *also)
     kept: list[str] = []
     is_value = False
     rest = expand(words, folder)
     for word in rest:
         group = [word, next(rest, "")] if word in FORWARDERS else [word]
         names_output = group[-1] in NAME_AN_OUTPUT
-        if not (is_value or names_output or any(fnmatchcase(group[-1], p) for p in patterns)):
+        if not (is_value or names_output or unwanted.match(group[-1])):
             kept += group
         is_value = names_output
     return kept

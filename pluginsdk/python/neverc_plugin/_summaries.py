@@ -4,10 +4,8 @@ calls between files. `neverc/domains/paths/summaries.h` describes the folders.""
 from __future__ import annotations
 
 import os
-import subprocess
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from neverc_plugin._compiles import Compiles
 from neverc_plugin._inputs import Lookups
@@ -16,13 +14,6 @@ from neverc_plugin._process import RESULTS, Command, Result, write_text
 # A call is followed through this many files, as it is in one command.
 MAX_ROUNDS = 8
 CHANGED = "changed"
-
-
-def are_wanted(compiler: Sequence[str | Path], scratch: Path) -> bool:
-    """Whether a plugin declares such a checker, which makes the folder as it registers."""
-    variables = os.environ | {"NEVERC_NEW_SUMMARIES": str(scratch / "wanted")}
-    subprocess.run([*compiler, "--help"], env=variables, input="", capture_output=True, check=False)
-    return (scratch / "wanted").exists()
 
 
 def lookups_in(files: Mapping[str, str]) -> Lookups:

@@ -129,11 +129,12 @@ def check_all(units: list[Unit], options: argparse.Namespace) -> Report:
             report.add(unit, outcome)
             facts[unit] = _whole_project.facts_of(outcome)
             wants_facts |= bool(outcome.facts)
-    if wants_facts and "--no-whole-project" not in options.flags:
-        report.add(None, check_project(facts, options))
+    replayed = options.compiles.replayed
     for note in options.compiles.notes():
         print(f"{PROGRAM}: note: {note}", file=sys.stderr)
-    print(report.summary(options.compiles.replayed), file=sys.stderr)
+    if wants_facts and "--no-whole-project" not in options.flags:
+        report.add(None, check_project(facts, options))
+    print(report.summary(replayed), file=sys.stderr)
     return report
 
 
@@ -297,11 +298,10 @@ def new_compiles(options: argparse.Namespace, probe: Receipt, scratch: Path) -> 
     return Compiles(options.compiler, scratch, options.jobs, replay, shares, lookups)
 
 
-def summarise(options: argparse.Namespace, scratch: Path) -> None:
+def summarise(options: argparse.Namespace) -> None:
     """Protocols and taint follow calls into every file, also those that are not checked."""
-    if _summaries.are_wanted([options.compiler, *options.flags], scratch):
-        commands = [command_of(unit, options, "-fsyntax-only") for unit in options.all_units]
-        _summaries.settle(commands, options.compiles)
+    commands = [command_of(unit, options, "-fsyntax-only") for unit in options.all_units]
+    _summaries.settle(commands, options.compiles)
 
 
 def run(options: argparse.Namespace) -> bool:
@@ -318,9 +318,10 @@ def run(options: argparse.Namespace) -> bool:
         if options.since is not None:
             keep_to_changes(options, Path(scratch, "lines.json"))
         options.compiles = new_compiles(options, probe, Path(scratch))
-        summarise(options, Path(scratch))
-        # Only a report that stays needs its units' options to stay.
-        if not options.sarif:
+        if "checkers" in probe:
+            summarise(options)
+        # Only a report that stays, also in the cache, needs its units' options to stay.
+        if not options.sarif and not options.cache_size:
             os.environ["NEVERC_UNITS_DIR"] = f"{scratch}/units"
         elif folder := os.environ.get("NEVERC_UNITS_DIR"):
             os.environ["NEVERC_UNITS_DIR"] = os.path.abspath(folder)
