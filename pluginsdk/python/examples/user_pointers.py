@@ -19,7 +19,8 @@ class UserPointers:
         for value, to in node.transfers:
             if not (to.is_pointer and value.type.is_pointer) or value.uncast.is_null:
                 continue
-            given = ["user" in each.pointee_annotations for each in (value, *value.type.walk()[1:])]
+            given = ["user" in each.pointee_annotations for each in value.type.walk()]
+            given[0] = "user" in value.pointee_annotations
             wanted = ["user" in each.pointee_annotations for each in to.walk()]
             depth = 1 if node.kind == "CStyleCastExpr" else None
             is_free = to.kind == "AutoType" or any("force" in t.annotations for t in to.walk())
