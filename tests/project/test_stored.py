@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.caches.caches import ccache
+from tests.caches.caches import CACHES
 from tests.project.test_reports import FILES, FOUND, found
 from tests.project.ways import UNUSED, by_separate_compiles, write_files
 from tests.support import NEVERC, Workspace
@@ -110,16 +110,28 @@ def test_a_command_that_links_writes_beside_the_program(work, flags):
     assert found(work.neverc(plugin, "--facts-from=program.facts", "--whole-project")) == FOUND
 
 
-@pytest.mark.parametrize("mode", [{}, {"CCACHE_NODIRECT": 1}, {"CCACHE_DEPEND": 1}])
-def test_ccache_loses_no_facts(work, mode):
+@pytest.mark.parametrize("name", ["ccache-direct", "ccache-depend", "sccache", "compile_cache"])
+def test_caches_lose_no_facts(work, name):
     write_files(work, FILES)
-    command = (NEVERC, work.plugin(UNUSED), "--write-facts", "-MD", "-c", "main.c")
-    with ccache(work, mode) as cache:
+    with CACHES[name](work) as cache:
+        command = (*cache.launcher, NEVERC, *cache.options, work.plugin(UNUSED), "-MD", "-c")
+        work.run(*command, "main.c", env=cache.env)
         for _ in range(2):
-            work.run(*cache.launcher, *command, env=cache.env)
+            (work / "main.o").unlink()
+            work.run(*command, "main.c", "--write-facts", env=cache.env)
             assert "shared" in work.read("main.o.facts")
             (work / "main.o.facts").unlink()
-            (work / "main.o").unlink()
+
+
+def test_work_is_reused_while_facts_are_written(work):
+    write_files(work, FILES)
+    flags = ("--write-facts", "--incremental=store", "--incremental-report")
+    command = (work.plugin(UNUSED), *flags, "-O1", "-c", "main.c")
+    work.neverc(*command)
+    first = work.read("main.o.facts")
+    (work / "main.o.facts").unlink()
+    assert "main.c: reused" in work.neverc(*command).stderr
+    assert work.read("main.o.facts") == first
 
 
 def test_reused_work_loses_no_facts(work):
