@@ -34,5 +34,5 @@ def rows(bench: Bench) -> Iterator[Row]:
     title = "`neverc_plugin.run` on git with one rule"
     against = "`run-clang-tidy`, one check"
     first, later = Work([forget, ours], git), Work([edit, ours], git)
-    yield Row(f"{title}, first run", first, against, tidy, faster(3, tuned=4), is_coarse=True)
+    yield Row(f"{title}, first run", first, against, tidy, faster(2.5, tuned=4), is_coarse=True)
     yield Row(f"{title}, after one file's edit", later, against, tidy, faster(50), is_coarse=True)

@@ -194,6 +194,11 @@ def test_a_cache_that_cannot_be_written_is_named(project, work):
     assert "cannot be kept" in project.notes[0]
 
 
+def test_a_compiler_that_gives_no_receipt_is_refused(project, work):
+    work.write("neverc", work.read("neverc").replace("exec ", "exec env -u NEVERC_RECEIPT "))
+    assert "another version" in work.run(*project.command(), env=project.env, status=1).stderr
+
+
 def test_the_oldest_entries_make_room(project, work):
     for shard in "0123456789abcdef":
         work.write(f"runs/{shard}/{shard * 64}", "x" * 2**16)

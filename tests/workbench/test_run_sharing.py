@@ -169,6 +169,12 @@ def test_each_file_has_the_plugins_state_to_itself(project, work, state, starts)
     assert project.starts == starts
 
 
+def test_a_query_is_shared_without_python(project, work):
+    command = [each for each in project.command("--query=old()") if each != "plugin.py"]
+    assert len(work.run(*command, env=project.env).stdout.splitlines()) == 4
+    assert work.read("starts").count("unit.sarif") == 1
+
+
 def test_code_is_generated_only_for_a_plugin_that_needs_it(project, work):
     work.write("a.c", 'void a(void) { __asm__("nonsense"); }\n')
     project.compare()

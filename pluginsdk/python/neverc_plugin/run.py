@@ -42,6 +42,7 @@ ADDED = (
     "-fno-color-diagnostics",
 )
 PATH_OPTIONS = ("-fplugin", "--plugin-python-env", "--baseline", "--line-filter")
+LOADING_FLAGS = ("-fplugin=", "--plugin-python-", "--config=/", "@/")
 WARNING_OPTION = re.compile(r"-W(?:no-)?(?:error=)?([\w.-]+:(?!\d+$).*)")
 # Warnings other than a plugin's, remarks, and flags that choose what the compiler is to make.
 COMPILER_OPTION = re.compile(
@@ -259,7 +260,7 @@ def find_source_root(file: Path) -> Path:
 
 def try_plugins(options: argparse.Namespace, scratch: Path) -> Receipt | None:
     """A plugin that does not load is reported once, and at once. So is a misspelt tag."""
-    flags = [each for each in options.flags if each.startswith(("-fplugin=", "--plugin-python-"))]
+    flags = [each for each in options.flags if each.startswith(LOADING_FLAGS)]
     done = subprocess.run(
         [options.compiler, *flags, "--list-rules"],
         env=os.environ | {"NEVERC_RECEIPT": str(scratch / "receipt")},
@@ -271,7 +272,11 @@ def try_plugins(options: argparse.Namespace, scratch: Path) -> Receipt | None:
     for match in filter(None, map(WARNING_OPTION.fullmatch, options.flags)):
         if match[1] not in tags and not done.returncode:
             print(f"{PROGRAM}: warning: {match[0]} names no rule", file=sys.stderr)
-    return None if done.returncode else read_receipt(scratch / "receipt")
+    if done.returncode:
+        return None
+    if not (receipt := read_receipt(scratch / "receipt")):
+        raise ValueError(f"{options.compiler} is of another version, or cannot write in {scratch}")
+    return receipt
 
 
 def keep_to_changes(options: argparse.Namespace, line_filter: Path) -> None:
@@ -288,7 +293,7 @@ def asks_of_the_compiler(options: argparse.Namespace) -> bool:
 
 def new_compiles(options: argparse.Namespace, probe: Receipt, scratch: Path) -> Compiles:
     replay = None
-    if options.cache_size and "build" in probe:
+    if options.cache_size:
         store = Store(cache_folder("NEVERC_RUNS_DIR", "runs"), options.cache_size * 2**20)
         replay = Replay(store, probe, scratch, needs_records=bool(options.sarif or options.fixes))
     may_share = probe.get("sharing") == ["allowed"] and not asks_of_the_compiler(options)
