@@ -5,7 +5,9 @@ The results are kept in the cache. An archive of them goes ahead of Debian's on 
 
 import argparse
 import os
+import re
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -97,15 +99,28 @@ class Recompilation:
         return (cache_dir() / f"{self.trained}/profile.complete").exists()
 
 
-def write_archive(objects: Files, wrap_options: Path, archive: Path) -> None:
-    """A file that defines a wrapped function stays Debian's, so that no call to it is inlined."""
+def uses_any(bitcode: Path, defined: list[str]) -> bool:
+    text = run("llvm-dis-22", bitcode, "-o", "-")
+    return any(len(re.findall(rf"@{symbol}\b", text)) > 1 for symbol in defined)
+
+
+def write_archive(objects: Files, parsed: Files, wrap_options: Path, archive: Path) -> None:
+    """A file that uses a wrapped function of its own stays Debian's, so that the same calls of it
+    are inlined. The linker keeps ThinLTO from inlining one into other files."""
     wrapped = wrapped_symbols(wrap_options)
-    members = sorted(objects.values())
-    listing = run("llvm-nm-22", "--defined-only", "--just-symbol-name", "-A", *members)
-    rows = (line.rpartition(": ") for line in listing.splitlines())
-    defining = {Path(file) for file, _, symbol in rows if symbol.strip() in wrapped}
+    listing = run("llvm-nm-22", "--defined-only", "--just-symbol-name", "-A", *objects.values())
+    defined = defaultdict(list)
+    for line in listing.splitlines():
+        file, _, symbol = line.rpartition(": ")
+        if symbol.strip() in wrapped:
+            defined[Path(file)].append(symbol.strip())
+    members = [
+        member
+        for source, member in objects.items()
+        if not (member in defined and uses_any(parsed[source], defined[member]))
+    ]
     archive.unlink(missing_ok=True)
-    run("llvm-ar-22", "qc", archive, *(member for member in members if member not in defining))
+    run("llvm-ar-22", "qc", archive, *sorted(members))
 
 
 def main() -> None:
@@ -121,10 +136,10 @@ def main() -> None:
     work = Recompilation()
     if options.step == "state":
         print(f"{work.is_trained};{cache_dir() / work.trained / 'thinlto'}")
-    elif options.step == "instrumented":
-        write_archive(work.instrumented(), options.wrap_options, options.archive)
-    else:
-        write_archive(work.optimised(options.trainee), options.wrap_options, options.archive)
+        return
+    counting = options.step == "instrumented"
+    objects = work.instrumented() if counting else work.optimised(options.trainee)
+    write_archive(objects, work.parsed, options.wrap_options, options.archive)
 
 
 if __name__ == "__main__":
