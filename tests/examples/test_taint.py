@@ -104,6 +104,13 @@ void scanned(void) {
 void wrong_side(void) {
   long n = atol(getenv("A")); if (n > 64) memcpy(out, in, n);  // warning: 'memcpy'
 }
+void negative(int fd) {
+  int n; read(fd, &n, 4); if (n < 64) memcpy(out, in, n);  // warning: 'memcpy'
+}
+void negated(void) {
+  int n = atoi(getenv("A")); if (n > 64) return;
+  memcpy(out, in, n < 0 ? -n : n);  // warning: 'memcpy'
+}
 """
 
 CLEAN = """
@@ -133,6 +140,14 @@ struct { int (*run)(const char *); } table[] = {{puts}, {system}};
 void other_entry(void) { table[0].run(getenv("A")); }
 void bounded(void) { size_t n = atoi(getenv("A")); if (n > sizeof out) return; memcpy(out, in, n); }
 void clamped(size_t most) { size_t n = atoi(getenv("A")); memcpy(out, in, n < most ? n : most); }
+void between(int fd) { int n; read(fd, &n, 4); if (n <= 64 && n > 0) memcpy(out, in, n); }
+void between_too(int fd) { int n; read(fd, &n, 4); if (n >= 0 && 64 > n) memcpy(out, in, n); }
+void raised(int fd) { int n; read(fd, &n, 4); if (n < 64) memcpy(out, in, n < 1 ? 1 : n); }
+void widened(int fd) { int n; read(fd, &n, 4); if (n < sizeof out) memcpy(out, in, n); }
+void narrow(int fd) { unsigned short n; read(fd, &n, 2); if (n < 64) memcpy(out, in, n); }
+void two_bytes(int fd) {
+  unsigned char b[2]; read(fd, b, 2); int n = b[0] << 8 | b[1]; if (n < 64) memcpy(out, in, n);
+}
 void masked(void) { memcpy(out, in, atoi(getenv("A")) & 63); }
 static int fits(unsigned n) { return n <= 64; }
 void packet(int fd) {

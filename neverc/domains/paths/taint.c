@@ -278,8 +278,19 @@ static bool is_loop_condition(const ast_node *expression) {
   return parent && node_is_loop(parent) && node_part(parent, AST_CONDITION) == expression;
 }
 
-// A number is checked once it is known to be no greater than a clean one. A loop that counts up to
-// it is no check.
+// A negative input passes a signed test of its upper bound, and is huge as a length. An expression
+// is left out, since the analyser cannot tell that `high << 8 | low` is never negative.
+static bool may_pass_as_negative(const execution_path *path, const path_value *number) {
+  uint64_t bounds[2];
+  bool is_signed = false;
+  return number->kind == VALUE_SYMBOL && path->state &&
+         type_flag(node_type(node_part(path->event->node, AST_LEFT)), AST_IS_SIGNED) &&
+         engine_path_bounds(path->state, number, bounds, &is_signed) && is_signed &&
+         (int64_t)bounds[0] < 0;
+}
+
+// A number is checked once it is known to lie between zero and a clean one. A loop that counts up
+// to it is no check.
 static void compare(execution_path *path) {
   path_value **sides = path->event->arguments;
   comparison relation = COMPARE_EQUAL;
@@ -295,8 +306,11 @@ static void compare(execution_path *path) {
     comparison holds = i ? comparison_negated(relation) : relation;
     size_t lesser = holds == COMPARE_GREATER || holds == COMPARE_AT_LEAST ||
                     (holds == COMPARE_EQUAL && !is_checked[0]);
-    if (holds != COMPARE_UNEQUAL && is_checked[lesser])
-      marks_clean_number(ways[i], sides[lesser]);
+    if (holds == COMPARE_UNEQUAL || !is_checked[lesser])
+      continue;
+    if (holds != COMPARE_EQUAL && may_pass_as_negative(ways[i], sides[lesser]))
+      path_split(ways[i], sides[lesser], COMPARE_AT_LEAST, engine_path_constant(0));
+    marks_clean_number(ways[i], sides[lesser]);
   }
 }
 
