@@ -55,7 +55,7 @@ class UnusedFunctions:
     def register(self, ctx: Context) -> None:
         text = "Functions that other programs call, by name or by their header, such as 'api_*'"
         ctx.option(
-            "--exported", kind="joined", value_type="string", multiplicity="append", help=text
+            "--exported", kind="separate", value_type="string", multiplicity="append", help=text
         )
         ctx.rule("unused", help="A function that nothing uses can go")
         ctx.ast_visitor("FunctionDecl", fn=self.define)
