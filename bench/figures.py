@@ -28,11 +28,27 @@ class Table:
 
 SAME_BYTES = Table(
     "Compile",
-    {"startup": "", "real_code": "^(?!.*idle)", "projects": "", "memory": ""},
+    {
+        "startup": "",
+        "real_code": "^(?!.*idle|sqlite3.c, `-O0)",
+        "projects": "",
+        "memory": "",
+    },
 )
 TABLES = (
     SAME_BYTES,
-    Table("Split or rebuild", {"split": "", "rebuilds": ""}),
+    Table("Split or rebuild", {"split": "", "rebuilds": "^(?!.*is added, `-O2 -s)"}),
+    Table("Protect", {"ollvm": "^(?!.*inside the plugin)", "ollvm_budget": "other|spared"}),
+    Table(
+        "Check",
+        {
+            "patterns": "",
+            "runner": "",
+            "paths": "leaks",
+            "banned_api": "one command",
+            "ast_walk": "",
+        },
+    ),
 )
 
 
