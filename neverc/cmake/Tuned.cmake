@@ -35,7 +35,7 @@ function(neverc_link_recompiled program kind)
 endfunction()
 
 # Only a build that finds no profile in the cache needs a compiler that counts.
-set(trainee "")
+set(trainee_folder "${CMAKE_BINARY_DIR}/trainee")
 if(NOT is_trained)
   add_executable(neverc-trainee "${NEVERC_ROOT}/tools/tune/write_counts.c")
   foreach(property SOURCES LINK_LIBRARIES LINK_OPTIONS COMPILE_DEFINITIONS)
@@ -43,7 +43,7 @@ if(NOT is_trained)
     set_property(TARGET neverc-trainee APPEND PROPERTY ${property} ${value})
   endforeach()
   set_target_properties(neverc-trainee PROPERTIES
-    OUTPUT_NAME neverc RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/trainee")
+    OUTPUT_NAME neverc RUNTIME_OUTPUT_DIRECTORY "${trainee_folder}")
   target_link_options(neverc-trainee PRIVATE -fprofile-generate LINKER:--wrap=_exit,--lto-O1)
   neverc_link_wrappers(neverc-trainee neverc-engine)
   neverc_link_recompiled(neverc-trainee instrumented)
@@ -52,9 +52,9 @@ if(NOT is_trained)
     add_dependencies(neverc-trainee neverc-python neverc-sdk-bytecode)
   endif()
   add_dependencies(neverc neverc-trainee)
-  set(trainee --trainee "$<TARGET_FILE:neverc-trainee>")
 endif()
-neverc_link_recompiled(neverc optimised ${trainee})
+# The same command with and without a profile, or the second build would link and tune again.
+neverc_link_recompiled(neverc optimised --trainee "${trainee_folder}/neverc")
 target_link_options(neverc PRIVATE -O3 "LINKER:--thinlto-cache-dir=${thinlto_cache}")
 
 # Its folder lies beside bin, so it finds the rest of the tree while it is trained.
