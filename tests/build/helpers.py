@@ -88,7 +88,7 @@ def build_and_install(work):
         if command in made and made[command].exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(made[command], path)
-    work.run("cmake", "--build", "build", "--target", "install")
+    work.run("cmake", "--build", "build", "--target", "install", "--parallel", os.cpu_count())
 
 
 def linked_copy(source, destination):

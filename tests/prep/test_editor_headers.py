@@ -50,7 +50,8 @@ def ask(work, method, after, source="main.c"):
     lines = text[: text.index(after) + len(after)].split("\n")
     document = {"uri": (work / source).as_uri()}
     position = {"line": len(lines) - 1, "character": len(lines[-1])}
-    command = ("clangd-22", "--background-index=false", "--completion-parse=always", "--log=error")
+    # With threads, an answer can come before the headers' symbols are in the index.
+    command = ("clangd-22", "--sync", "--background-index=false", "--log=error")
     with work.start(*command, encoding=None, errors=None) as server:
 
         def send(**message):
