@@ -47,6 +47,14 @@ def test_the_least_recently_used_entries_make_room(work):
     assert not abandoned.exists()
 
 
+def test_empty_files_of_killed_writers_count_towards_the_limit(work):
+    for number in range(8):
+        work.write(f"store/{number:064x}.neverc.AAAAAA", "")
+    work.write("a.c", "int a;")
+    work.neverc("--incremental=store", "--incremental-size=16K", "-c", "a.c")
+    assert len(list((work / "store").iterdir())) <= 1 + 16 * 1024 // BLOCK
+
+
 def test_an_entry_larger_than_the_limit(work):
     assert "not kept" in compile_value(work, 1, "--incremental-size=1K")
     assert not entries(work)

@@ -89,7 +89,8 @@ static uint64_t trim(uint64_t allowed) {
     struct stat status;
     if (!names_entry(name) || lstat(path, &status) != 0)
       continue;
-    listed_entry entry = {path, room_for(status.st_size), status.st_mtim};
+    // A killed writer may have left its file empty.
+    listed_entry entry = {path, room_for(MAX(status.st_size, 1)), status.st_mtim};
     g_array_append_val(entries, entry);
     total += entry.room;
   }
