@@ -109,6 +109,26 @@ def test_mistakes_are_refused(work, triple):
     assert_refusals(run(work, triple, body + MISTAKES[triple]))
 
 
+def test_a_callback_that_changes_the_target_has_instructions_of_both(work):
+    method = f"""
+        def run(self, frame):
+            (jump,) = frame.assemble("b away")
+            (symbol,) = jump.operands
+            earlier = frame.make_instruction("ADDXri", "X0", "SP", 16, 0)
+            frame.set_target({X86_64!r})
+            for each in earlier, frame.make_instruction("MOV32ri", "EAX", 42):
+                note(each.opcode, str(each), each.encode().hex())
+            note("changed the target" in refusal(frame.make_instruction, "JMP_4", symbol))
+    """
+    plugin = probe(work, "ctx.editor(phases.DRIVER_SELECT_TOOLCHAIN, fn=self.run)", method)
+    work.write("empty.s", "")
+    assert notes(work.neverc(f"--target={AARCH64}", plugin, "-c", "empty.s")) == [
+        ("ADDXri", "add x0, sp, #16", "e0430091"),
+        ("MOV32ri", "movl $42, %eax", "b82a000000"),
+        True,
+    ]
+
+
 def test_decoding_is_observed_by_others_and_by_a_reentrant_caller(work, target, pick):
     nop = pick(b"\x90", bytes.fromhex("1f2003d5"))
     observer = probe(

@@ -40,6 +40,7 @@ static NevercStatus read_operand(const machine *current, NevercVariant given, mc
   case NEVERC_VARIANT_HANDLE: {
     NevercMCExpression handle = {given.Handle.Object, given.Handle.Seal};
     TRY(check_mc_expression(handle, "operands"));
+    TRY(machine_for_expressions(&(machine){}));
     *operand = (mc_operand){.kind = MC_EXPRESSION, .expression = unseal_mc_expression(handle)};
     return OK;
   }
@@ -108,18 +109,16 @@ NevercStatus mc_disassemble(scope_ref, NevercBytes data, mc_instruction_list *in
   return fail(NEVERC_STATUS_CANCELLED, "a plugin failed");
 }
 
-// Unlike machine_current, this makes no toolkit.
-static NevercStatus current_tables(const target_tables **tables) {
+// Unlike machine_of, this makes no toolkit.
+static NevercStatus tables_of(const mc_instruction *instruction, const target_tables **tables) {
   const emission *stream = emission_of_scope(current_scope);
-  if (!stream)
-    return target_current(tables);
-  *tables = stream->tables;
-  return OK;
+  *tables = stream ? stream->tables : instruction->maker.tables;
+  return *tables ? OK : target_current(tables);
 }
 
 NevercStatus mc_get_opcode(mc_instruction_ref instruction, NevercName *opcode) {
   const target_tables *tables = NULL;
-  TRY(current_tables(&tables));
+  TRY(tables_of(instruction, &tables));
   *opcode = engine_target_opcode_name(tables, instruction->code.opcode);
   return OK;
 }
@@ -138,7 +137,7 @@ static NevercVariant operand_value(const target_tables *tables, mc_operand opera
 
 NevercStatus mc_get_operands(mc_instruction_ref instruction, variant_list *operands) {
   const target_tables *tables = NULL;
-  TRY(current_tables(&tables));
+  TRY(tables_of(instruction, &tables));
   for (unsigned i = 0; i < count_operands(tables, &instruction->code); i++)
     list_add(operands, operand_value(tables, instruction->code.operands[i]));
   return OK;
@@ -146,7 +145,7 @@ NevercStatus mc_get_operands(mc_instruction_ref instruction, variant_list *opera
 
 NevercStatus mc_get_flags(mc_instruction_ref instruction, name_list *flags) {
   const target_tables *tables = NULL;
-  TRY(current_tables(&tables));
+  TRY(tables_of(instruction, &tables));
   for (unsigned bit = 0; bit < 64; bit++) {
     const char *flag = engine_target_opcode_flag_name(bit);
     if (flag && code_has_flag(tables, &instruction->code, flag))
@@ -157,7 +156,7 @@ NevercStatus mc_get_flags(mc_instruction_ref instruction, name_list *flags) {
 
 NevercStatus mc_encode(mc_instruction_ref instruction, NevercBytes *data) {
   machine current;
-  TRY(machine_current(&current));
+  TRY(machine_of(instruction, &current));
   g_autoptr(GByteArray) bytes =
       g_byte_array_append(g_byte_array_new(), instruction->bytes, instruction->length);
   unsigned fixups = 0;
@@ -170,7 +169,7 @@ NevercStatus mc_encode(mc_instruction_ref instruction, NevercBytes *data) {
 
 NevercStatus mc_print(mc_instruction_ref instruction, const char **text) {
   machine current;
-  TRY(machine_current(&current));
+  TRY(machine_of(instruction, &current));
   char *printed = engine_mc_toolkit_print(current.toolkit, &instruction->code);
   *text = take_string(g_strstrip(g_strdelimit(printed, "\t", ' ')));
   return OK;
@@ -178,14 +177,14 @@ NevercStatus mc_print(mc_instruction_ref instruction, const char **text) {
 
 NevercStatus mc_get_expression_symbol(mc_expression_ref expression, const char **symbol) {
   machine current;
-  TRY(machine_current(&current));
+  TRY(machine_for_expressions(&current));
   *symbol = take_string(engine_mc_toolkit_first_symbol(current.toolkit, expression));
   return OK;
 }
 
 NevercStatus mc_print_expression(mc_expression_ref expression, const char **text) {
   machine current;
-  TRY(machine_current(&current));
+  TRY(machine_for_expressions(&current));
   *text = take_string(engine_mc_toolkit_print_expression(current.toolkit, expression));
   return OK;
 }

@@ -5,12 +5,23 @@
 #include "domains/target/variant.h"
 #include "host/scope.h"
 
-static NevercStatus free_toolkit(void *state) {
-  engine_mc_toolkit_free(*(mc_toolkit **)state);
+// A callback of the driver may change the target. Its earlier handles still need their toolkit.
+typedef struct scope_machines {
+  const char *triple;
+  machine current;
+  GSList *earlier_toolkits;
+} scope_machines;
+
+static NevercStatus free_toolkits(void *state) {
+  scope_machines *machines = state;
+  engine_mc_toolkit_free(machines->current.toolkit);
+  for (GSList *each = machines->earlier_toolkits; each; each = each->next)
+    engine_mc_toolkit_free(each->data);
+  g_slist_free(machines->earlier_toolkits);
   return OK;
 }
 
-static const scope_local_type SCOPE_TOOLKIT = {sizeof(mc_toolkit *), free_toolkit};
+static const scope_local_type SCOPE_MACHINES = {sizeof(scope_machines), free_toolkits};
 
 static thread_local LLVMValueRef compiled_function_source;
 
@@ -39,14 +50,39 @@ NevercStatus machine_current(machine *current) {
     return OK;
   }
   TRY(target_current(&current->tables));
-  mc_toolkit **toolkit = (mc_toolkit **)scope_local(&SCOPE_TOOLKIT);
-  current->toolkit = *toolkit = *toolkit ?: machine_new_toolkit();
+  scope_machines *machines = scope_local(&SCOPE_MACHINES);
+  const char *triple = current_target_spec()->triple;
+  if (g_strcmp0(machines->triple, triple) != 0) {
+    if (machines->triple)
+      machines->earlier_toolkits =
+          g_slist_prepend(machines->earlier_toolkits, machines->current.toolkit);
+    machines->triple = g_intern_string(triple);
+    machines->current = (machine){current->tables, machine_new_toolkit()};
+  }
+  *current = machines->current;
+  return OK;
+}
+
+NevercStatus machine_of(const mc_instruction *instruction, machine *maker) {
+  *maker = instruction->maker;
+  return maker->toolkit ? OK : machine_current(maker);
+}
+
+NevercStatus machine_for_expressions(machine *current) {
+  TRY(machine_current(current));
+  const scope_machines *machines = scope_local(&SCOPE_MACHINES);
+  if (machines->earlier_toolkits)
+    return fail(
+        NEVERC_STATUS_INVALID_STATE,
+        "this callback has changed the target, and the expression may be the earlier one's");
   return OK;
 }
 
 mc_instruction *machine_keep(const mc_instruction *instruction) {
   mc_instruction *copy = scope_alloc(sizeof *copy);
   *copy = *instruction;
+  if (!emission_of_scope(current_scope))
+    copy->maker = ((scope_machines *)scope_local(&SCOPE_MACHINES))->current;
   return copy;
 }
 

@@ -20,6 +20,8 @@ typedef struct mc_instruction {
   uint8_t bytes[15], length;
   // The stream that it came through, if it did.
   const emission *origin;
+  // What built or decoded it, unless that was a stream's machine.
+  machine maker;
 } mc_instruction;
 
 static inline const instruction_description *instructions_of(const target_tables *tables) {
@@ -28,6 +30,9 @@ static inline const instruction_description *instructions_of(const target_tables
 
 // In an emission callback, the stream's machine. Elsewhere, one that lasts as long as the scope.
 NevercStatus machine_current(machine *current);
+NevercStatus machine_of(const mc_instruction *instruction, machine *maker);
+// The current one. An expression does not say whose it is, so this fails once there have been two.
+NevercStatus machine_for_expressions(machine *current);
 // The function whose machine code this thread works on, or null.
 void machine_set_function(LLVMValueRef function);
 // What instructions are checked against: the current target, which must be known, with every
@@ -35,7 +40,7 @@ void machine_set_function(LLVMValueRef function);
 target_variant machine_variant(void);
 mc_toolkit *machine_new_toolkit(void);
 
-// A copy that lasts as long as the scope's handles.
+// A copy, of what the current machine has made, that lasts as long as the scope's handles.
 mc_instruction *machine_keep(const mc_instruction *instruction);
 
 // Appends the mc_code of a text that has instructions and labels only.
