@@ -278,3 +278,8 @@ void engine_sema_check_jumps(sema_site *Site) {
   const AtSite Here(Site);
   Here.S.DiagnoseInvalidJumps(asDecl(Site->function)->getBody());
 }
+
+ast_node *engine_sema_variable_length(const ast_type *Type) {
+  const VariableArrayType *Array = astContext().getAsVariableArrayType(asType(Type));
+  return Array ? wrap(Array->getSizeExpr()) : nullptr;
+}

@@ -127,6 +127,8 @@ void engine_sema_set_attributes(ast_node *declaration, ast_node *const *attribut
 void engine_sema_set_initializer(ast_node *variable, ast_node *value, ast_type *type);
 // Stops the compiler from building a variable directly in the function's result.
 void engine_sema_forget_elision(ast_node *variable);
+// The expression that gives a variable-length array its length. Null for any other type.
+ast_node *engine_sema_variable_length(const ast_type *type);
 // Reports jumps into the scope of a variable-length array, a cleanup or a statement expression.
 void engine_sema_check_jumps(sema_site *site);
 

@@ -453,3 +453,32 @@ def test_the_parser_goes_on_where_it_was(work):
     seen = work.neverc(*others).stdout
     assert work.neverc(f"-fplugin={EXAMPLES / 'checked_division.py'}", *others).stdout == seen
     assert work.execute() == "RED 4 1 5"
+
+
+def test_an_expression_cannot_leave_the_scope_of_its_types_length(work):
+    plugin = editor(
+        work,
+        "NullStmt",
+        """
+        (row,) = node.ancestor("FunctionDecl").walk("ArraySubscriptExpr")
+        (cast,) = row.walk("CStyleCastExpr")
+        b.replace(cast, cast.walk("DeclRefExpr")[0])
+        b.replace(node, b.statements("say((long)$0);", row))
+        """,
+    )
+    work.write("a.c", PRELUDE + "void f(int n, void *p) { ; typedef int row[n]; ((row *)p)[1]; }")
+    assert "needs the length of an array" in work.neverc_error(plugin, "-w", "-c", "a.c")
+
+
+def test_lengths_that_come_from_inside_an_expression_are_in_scope(work):
+    plugin = editor(work, "NullStmt", 'b.replace(node, b.statements("say(1);"))')
+    source = """
+        static int depth(int n, char grid[n][n]) { ; return n > 1 ? depth(1, grid) : sizeof *grid; }
+        int main(void) {
+          int n = 2; char all[4], (*(*get)(void))[n] = 0; ;
+          auto rows = ({ typedef char row[n]; (row *)all; });
+          say(rows[1] - all), say(((char (*)[n + 1])all)[1] - all), say(depth(n, rows));
+          if (get) say(get()[1][0]);
+        }
+    """
+    assert run(work, plugin, source, "-std=c23") == ["1", "2", "3", "1", "1", "1"]

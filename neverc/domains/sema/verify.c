@@ -10,7 +10,7 @@
 typedef struct verifier {
   draft *owner;
   NevercStatus status;
-  // The declarations of variables and labels that have been met, and those still in scope.
+  // The declarations that have been met, and those still in scope, with the lengths of arrays.
   GHashTable *met, *visible;
   // The visible declarations in order, with a null where each scope begins.
   GPtrArray *scopes;
@@ -87,6 +87,28 @@ static void check_type_names(verifier *self, const ast_node *node) {
       require_visible(self, "the type", names.items[i].node);
 }
 
+static void declare_type_parts(verifier *self, const ast_node *node) {
+  ast_values parts = node_values(node, AST_TYPE_CHILDREN);
+  for (size_t i = 0; i < parts.count; i++)
+    if (parts.items[i].node)
+      declare(self, parts.items[i].node);
+}
+
+// An expression can have a type that it does not name, whose lengths must be known by then. A
+// statement expression takes them out of its scope.
+static void check_lengths(verifier *self, const ast_node *expression) {
+  for (const ast_type *type = node_type(expression); type_flag(type, AST_IS_VARIABLY_MODIFIED);
+       type = type_value(type, AST_POINTEE).type ?: type_value(type, AST_ELEMENT).type) {
+    ast_node *length = engine_sema_variable_length(type);
+    if (!length || !draft_place(self->owner, length))
+      continue;
+    if (node_is(expression, NODE_StmtExpr))
+      declare(self, length);
+    else if (!g_hash_table_contains(self->visible, length))
+      reject(self, "an expression", NULL, "needs the length of an array that is not in scope");
+  }
+}
+
 static void check_loop_control(verifier *self, const ast_node *node) {
   bool is_break = node_is(node, NODE_BreakStmt);
   const ast_node *nearest = innermost(self, is_break ? is_loop_or_switch : is_loop);
@@ -134,6 +156,7 @@ static void check_node(verifier *self, ast_node *node) {
   default: break;
   }
   check_type_names(self, node);
+  declare_type_parts(self, node);
 }
 
 static bool never_runs(const verifier *self, const ast_node *node, const ast_node *parent) {
@@ -164,14 +187,17 @@ static bool enter(void *data, ast_node *node, ast_node *parent) {
 
 static void leave(void *data, ast_node *node) {
   verifier *self = data;
-  if (node == self->constant)
-    self->constant = NULL;
   const ast_node *target = innermost(self, is_loop_or_switch);
   if (target && node == node_part(target, AST_BODY))
     node_pop(self->targets);
   if (opens_scope(self, node))
     for (const ast_node *declaration; (declaration = node_pop(self->scopes));)
       g_hash_table_remove(self->visible, declaration);
+  // A conversion may be to the type of another function's parameter, and needs no length.
+  if (!self->constant && node_is(node, NODE_Expr) && !node_is(node, NODE_ImplicitCastExpr))
+    check_lengths(self, node);
+  if (node == self->constant)
+    self->constant = NULL;
 }
 
 NevercStatus verify_draft(draft *self) {
