@@ -37,7 +37,7 @@ SAME_BYTES = Table(
 )
 TABLES = (
     SAME_BYTES,
-    Table("Split or rebuild", {"split": "", "rebuilds": "^(?!.*is added, `-O2 -s)"}),
+    Table("Split or rebuild", {"split": "", "rebuilds": ""}),
     Table("Protect", {"ollvm": "^(?!.*inside the plugin)", "ollvm_budget": "other|spared"}),
     Table(
         "Check",
