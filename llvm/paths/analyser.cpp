@@ -92,11 +92,21 @@ bool wants(path_event_kind Kind, CheckerContext &Context, const Decl *Subject = 
   return paths_wants(Kind, factsOf(Context.getState()), wrap(Subject));
 }
 
+// The analyser checks a function's `...` and its size only while it has no verdict on it.
+void allowEllipsis(const CallEvent &Call, AnalysisManager &Manager) {
+  const Decl *Body = Call.getRuntimeDefinition().getDecl();
+  if (!Body || !CallEvent::isVariadic(Body))
+    return;
+  const CFG *Graph = Manager.getCFG(Body);
+  if (Graph && Graph->getNumBlockIDs() <= Manager.options.MaxInlinableSize)
+    Exploring->Summaries.markMayInline(Body);
+}
+
 struct Bridge
     : Checker<check::BeginFunction, check::PreCall, check::PostCall, eval::Call, check::Location,
               check::Bind, check::PostStmt<BinaryOperator>, check::PostStmt<ImplicitCastExpr>,
-              check::PreStmt<ReturnStmt>, check::EndFunction, check::DeadSymbols,
-              check::PointerEscape, check::BlockEntrance> {
+              check::PostStmt<VAArgExpr>, check::PreStmt<ReturnStmt>, check::EndFunction,
+              check::DeadSymbols, check::PointerEscape, check::BlockEntrance> {
   void checkBeginFunction(CheckerContext &Context) const {
     if (!wants(EVENT_ENTER, Context))
       return;
@@ -128,7 +138,9 @@ struct Bridge
   bool evalCall(const CallEvent &Call, CheckerContext &Context) const {
     const Event Asked(EVENT_BEFORE_CALL, Call, Context);
     const call_treatment Treatment = paths_treat_call(&Asked);
-    if (Treatment == CALL_FOLLOWED)
+    if (Treatment == CALL_FOLLOWED_WITH_ELLIPSIS)
+      allowEllipsis(Call, Context.getAnalysisManager());
+    if (Treatment == CALL_FOLLOWED || Treatment == CALL_FOLLOWED_WITH_ELLIPSIS)
       return false;
     ProgramStateRef State = Context.getState();
     if (Treatment == CALL_OPAQUE)
@@ -170,6 +182,20 @@ struct Bridge
     Comparison.add(Context.getSVal(Operator->getLHS()));
     Comparison.add(Context.getSVal(Operator->getRHS()));
     paths_on_event(&Comparison);
+  }
+
+  // The analyser gives `va_arg` no value, so this offers a symbol for it.
+  void checkPostStmt(const VAArgExpr *Next, CheckerContext &Context) const {
+    if (!wants(EVENT_NEXT_ARGUMENT, Context))
+      return;
+    const SVal Fresh = Context.getSValBuilder().conjureSymbolVal(
+        Context.getCFGElementRef(), Context.getStackFrame(), Next->getType(), Context.blockCount());
+    Event Taken(EVENT_NEXT_ARGUMENT, Next, Context);
+    Taken.state =
+        Exploring->lend(Context.getState()->BindExpr(Next, Context.getStackFrame(), Fresh));
+    Taken.access(Context.getSVal(Next->getSubExpr()), Next->getType());
+    Taken.value = Exploring->describe(Fresh);
+    paths_on_event(&Taken);
   }
 
   // The analyser reads a symbol whose value it knows as that number, and a checker would lose it.
@@ -280,9 +306,7 @@ bool engine_paths_explore(const ast_node *Function, unsigned Steps) {
   if (!Manager.getCFG(D) || !Manager.getAnalysisDeclContext(D)->getAnalysis<RelaxedLiveVariables>())
     return false;
   Exploration Run;
-  // Fresh summaries keep one function's findings from depending on those explored before it.
-  FunctionSummariesTy Summaries;
-  ExprEngine Engine(Running->OtherUnits, Manager, &Running->Followed, &Summaries,
+  ExprEngine Engine(Running->OtherUnits, Manager, &Running->Followed, &Run.Summaries,
                     ExprEngine::Inline_Regular);
   Run.Engine = &Engine;
   Exploring = &Run;

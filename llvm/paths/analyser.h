@@ -18,6 +18,8 @@ struct PathValue : path_value {
 /// The exploration of one function.
 struct Exploration {
   clang::ento::ExprEngine *Engine = nullptr;
+  // Fresh summaries keep one function's findings from depending on those explored before it.
+  clang::ento::FunctionSummariesTy Summaries;
   std::deque<PathValue> Values;
   llvm::DenseMap<std::tuple<unsigned, const void *, const void *>, PathValue *> Known;
   llvm::DenseMap<void *, std::unique_ptr<clang::SimpleProgramPointTag>> TagOfNote;

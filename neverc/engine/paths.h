@@ -52,6 +52,8 @@ typedef enum path_event_kind {
   EVENT_LOAD,
   EVENT_STORE,
   EVENT_COMPARE,
+  // `va_arg` takes `value` from the list at `address`.
+  EVENT_NEXT_ARGUMENT,
   EVENT_RETURN,
   // Values that nothing can reach any more are about to be forgotten.
   EVENT_SWEEP,
@@ -89,6 +91,8 @@ typedef struct path_event {
 typedef enum call_treatment {
   // Through the callee's body, if the analyser can.
   CALL_FOLLOWED,
+  // The same, also if the callee has `...`. The analyser does not see where those arguments go.
+  CALL_FOLLOWED_WITH_ELLIPSIS,
   // As an unknown function, which may change all that it can reach.
   CALL_OPAQUE,
   // As a function that only returns something unknown.

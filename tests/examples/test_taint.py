@@ -111,6 +111,7 @@ void negated(void) {
   int n = atoi(getenv("A")); if (n > 64) return;
   memcpy(out, in, n < 0 ? -n : n);  // warning: 'memcpy'
 }
+void by_shell(void) { execl("/bin/sh", "sh", "-c", getenv("A"), NULL); }  // warning: 'execl'
 """
 
 CLEAN = """
@@ -159,6 +160,8 @@ void packet(int fd) {
 }
 void roomy(int fd) { unsigned char n, b[257]; read(fd, &n, 1); read(fd, b, 2 + n); }
 void known(int fd) { int n; read(fd, &n, 4); switch (n) { case 4: case 8: memcpy(out, in, n); } }
+void no_shell(void) { execl("/bin/ls", "ls", "-l", getenv("A"), NULL); }
+void shell_argument(void) { execl("/bin/sh", "sh", "-c", "ls \\"$0\\"", getenv("A"), NULL); }
 void unset(void) { char *p = getenv("A"); if (!p) system(p); }
 void count(int fd) { ssize_t n = read(fd, in, 64); if (n > 0) memcpy(out, in, n); }
 char *measured(void) { char *p = getenv("A"); return memcpy(malloc(strlen(p) + 1), p, strlen(p)); }
@@ -169,6 +172,38 @@ char *measured(void) { char *p = getenv("A"); return memcpy(malloc(strlen(p) + 1
 @pytest.mark.parametrize("source", [FLOWS, CLEAN], ids=["flows", "clean"])
 def test_only_real_flows_are_reported(cc, source, flags):
     cc.verify(START + source, "-D_GNU_SOURCE", "-Wno-unused-result", *flags)
+
+
+VARIADIC = """
+#include <stdarg.h>
+char *getenv(const char *);
+int system(const char *), atoi(const char *), vsprintf(char *, const char *, va_list);
+#define START va_list list; va_start(list, format); char line[99]
+#define RUN(from) vsprintf(line, format, from); system(line)
+static void run(const char *format, ...) { START; RUN(list); }  // warning: 'system'
+void second(void) { run("ls"); run("ls %s %s", "-l", getenv("A")); }
+static void vrun(const char *format, va_list list) {
+  va_list copy; va_copy(copy, list); char line[99]; RUN(copy);  // warning: 'system'
+}
+static void relay(const char *format, ...) { START; vrun(format, list); va_end(list); }
+void relayed(void) { relay("ls %s", getenv("A")); }
+static void each(const char *format, ...) {
+  START; for (char *p; (p = va_arg(list, char *));) system(p);  // warning: 'system'
+}
+void listed(void) { each("", getenv("A"), (char *)0); }
+
+static void quiet(const char *format, ...) { START; RUN(list); }
+void digits(void) { quiet("sleep %d", atoi(getenv("A"))); }
+static void record(const char *format, ...) { START; vsprintf(line, format, list); quiet("ls"); }
+void other_call(void) { record("%s", getenv("A")); quiet("ls %s", "-l"); }
+"""
+
+
+# A va_list is an array, a struct and a pointer.
+@pytest.mark.parametrize("target", ["x86_64", "aarch64", "i386"])
+@pytest.mark.parametrize("standard", ["c17", "c23"])
+def test_text_is_followed_through_an_ellipsis(cc, target, standard):
+    cc.verify(VARIADIC, f"--target={target}-linux-gnu", f"-std={standard}")
 
 
 def test_options_name_other_functions(cc):

@@ -10,6 +10,7 @@ from tests.support import BUILD, EXAMPLES
 
 HEADER = """
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,8 @@ void copy_some(size_t), copy_checked(size_t);
 void take(struct store *), drop(struct store *), take_all(void), drop_all(void);
 int attempt(struct store *), enter(struct store *), broken(struct store *, int);
 char *fresh(void); void look(char *), keep(const char *), dispose(char *);
+char *printed(const char *, ...);
+void run_printed(const char *, ...), run_quietly(const char *, ...);
 void take_bucket(int), drop_bucket(int);
 """
 
@@ -32,12 +35,19 @@ PROJECT = {
         const char *same(const char *p) { return p; }
         void parse(struct request *r) { r->name = "a"; r->command = setting(); }
         void relay(const char *p) { char line[99]; sprintf(line, "ls %s", p); run(line); }
+        char *printed(const char *format, ...) {
+          static char line[99]; va_list list; va_start(list, format);
+          vsnprintf(line, 99, format, list); return line;
+        }
     """,
     "shell.c": """
         char in[9], out[9];
         void run(const char *p) { system(p); }  // FOUND
         void serve(struct request *r) { system(r->command); system(r->name); }  // FOUND
         void copy_some(size_t n) { memcpy(out, in, n); }  // FOUND
+        #define PRINT char line[99]; va_list list; va_start(list, f); vsprintf(line, f, list)
+        void run_printed(const char *f, ...) { PRINT; system(line); }  // FOUND
+        void run_quietly(const char *f, ...) { PRINT; system(line); }
         void copy_checked(size_t n) { if (n < 9) memcpy(out, in, n); }
     """,
     "store.c": """
@@ -73,6 +83,8 @@ PROJECT = {
         int i(struct store *s) { if (enter(s)) return 1; drop(s); return broken(s, 1); }
         int j(struct store *s, int n) { if (enter(s) || n) return 1; drop(s); return 0; }  // FOUND
         int m(int n) { take_bucket(n); if (n) return 1; drop_bucket(n); return 0; }  // FOUND
+        void n(void) { system(printed("ls %s %s", "-l", setting())); }  // FOUND
+        void o(void) { run_printed("%s %s", "ls", setting()); run_quietly("%d", atoi(setting())); }
         void k(void) { look(fresh()); }  // FOUND
         void l(void) { keep(fresh()); dispose(fresh()); }
     """,

@@ -72,6 +72,8 @@ def test_odd_calls_and_broken_code_do_no_harm(work):
         ("protocol('a', acquires=[], releases='b')", "at least one function"),
         ("taint('a', sources='b', sinks='x = c()')", "a call with x as an argument"),
         ("taint('a', sources='b() > 0', sinks='c')", "a call without a condition"),
+        ("taint('a', sources='b(\"r\", x)', sinks='c')", "a call without a string"),
+        ("taint('a', sources='b', sinks='c(\"r, x)')", "expected a function's name"),
         ("taint('a', sources='--missing', sinks='c')", "--missing"),
         ("on_path('dead', only='f', fn=print)", "none for 'dead' and 'escape'"),
         ("on_path('before', fn=print)", "before_call"),

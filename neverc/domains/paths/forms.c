@@ -98,14 +98,30 @@ static bool place_letter(call_form *form, const char *letter, const char *name, 
   return true;
 }
 
+static bool take_literal(const char **text, call_form *form, size_t index) {
+  const char *end = strchr(*text, '"');
+  if (!end || form->literal)
+    return false;
+  form->literal = g_intern_string(result_text(*text, end - *text));
+  form->literal_index = index;
+  *text = end + 1;
+  return true;
+}
+
+static bool parse_argument(const char **text, call_form *form, size_t index) {
+  if (skip(text, "\""))
+    return take_literal(text, form, index);
+  const char *name = result_printf("%%%zu*%s", index, skip(text, "&") ? "*" : "");
+  const char *letter = take_name(text);
+  return place_letter(form, letter, name, skip(text, "..."));
+}
+
 static bool parse_arguments(const char **text, call_form *form) {
   if (skip(text, ")"))
     return true;
-  unsigned index = 0;
+  size_t index = 0;
   do {
-    const char *name = result_printf("%%%u*%s", index++, skip(text, "&") ? "*" : "");
-    const char *letter = take_name(text);
-    if (!place_letter(form, letter, name, skip(text, "...")))
+    if (!parse_argument(text, form, index++))
       return false;
   } while (skip(text, ","));
   return skip(text, ")");
@@ -147,6 +163,8 @@ static NevercStatus add_parsed(form_table *self, form_role role, const char *tex
     return bad_argument(argument, "a call with x as an argument", "'%s'", text);
   if (form.is_conditional && role != FORM_ACQUIRE && role != FORM_RELEASE && role != FORM_SANITIZE)
     return bad_argument(argument, "a call without a condition", "'%s'", text);
+  if (form.literal && role != FORM_SINK)
+    return bad_argument(argument, "a call without a string", "'%s'", text);
   if (self)
     forms_add(self, form);
   return OK;
@@ -179,8 +197,10 @@ call_operands call_operands_at(const path_event *call, const char *name, bool re
     size_t first = name ? strtoul(name + 1, &steps, 10) : 0;
     // A struct that is passed by value has its fields without a `*` between.
     steps += *steps == '*';
-    for (size_t i = first; i < count && (i == first || repeats || !name); i++)
-      list_add(&found, (call_operand){call->arguments[i], steps, i});
+    bool is_ellipsis = g_str_equal(steps, "...");
+    for (size_t i = first; i < count && (i == first || repeats || is_ellipsis || !name); i++)
+      if (!is_ellipsis || call->arguments[i]->is_pointer)
+        list_add(&found, (call_operand){call->arguments[i], is_ellipsis ? "" : steps, i});
   }
   return found;
 }
@@ -188,6 +208,15 @@ call_operands call_operands_at(const path_event *call, const char *name, bool re
 const char *call_operand_name(call_operand operand, naming style) {
   const char *start = operand.value ? place_name(operand.value, style) : "";
   return start ? unique_text("%s%s", start, operand.steps) : NULL;
+}
+
+bool call_has_literal(const path_event *call, const call_form *form) {
+  if (!form->literal)
+    return true;
+  const ast_node *argument = call_argument(call, form->literal_index);
+  const ast_node *written = argument ? node_part(argument, AST_UNCAST) : NULL;
+  return written && node_is(written, NODE_StringLiteral) &&
+         g_str_equal(node_value(written, AST_VALUE).text, form->literal);
 }
 
 ast_node *call_argument(const path_event *call, size_t index) {

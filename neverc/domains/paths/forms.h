@@ -39,6 +39,9 @@ typedef struct call_form {
   const char *x, *y;
   // Each also stands for all later arguments.
   bool x_repeats, y_repeats;
+  // A sink applies only if the argument at that index is written as this string.
+  const char *literal;
+  size_t literal_index;
   // It applies only if the result compares thus with the bound.
   bool is_conditional;
   comparison relation;
@@ -87,9 +90,10 @@ typedef struct call_operand {
 
 typedef RESULT_LIST(call_operand) call_operands;
 
-// A null name gives every argument.
+// A null name gives every argument. One such as `%2*...` gives the pointers from that one on.
 call_operands call_operands_at(const path_event *call, const char *name, bool repeats);
 // Null if it has none.
 const char *call_operand_name(call_operand operand, naming style);
+bool call_has_literal(const path_event *call, const call_form *form);
 // Null past the last argument.
 ast_node *call_argument(const path_event *call, size_t index);

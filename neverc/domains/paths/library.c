@@ -22,12 +22,13 @@ static const library_group GROUPS[] = {
      "strtoll strtoul strtoull strtoumax tolower toupper"},
     {FORM_COPY, "f(x, &y)", "strtod strtol strtoll strtoul strtoull"},
     {FORM_COPY, "f(x, _, &y)", "strtok_r"},
-    {FORM_COPY, "f(y, x...)", "sprintf"},
-    {FORM_COPY, "f(y, _, x...)", "snprintf"},
-    {FORM_COPY, "f(&y, x...)", "asprintf"},
+    {FORM_COPY, "f(y, x...)", "sprintf vsprintf"},
+    {FORM_COPY, "f(y, _, x...)", "snprintf vsnprintf"},
+    {FORM_COPY, "f(&y, x...)", "asprintf vasprintf"},
     {FORM_COPY, "f(x, _, y...)", "sscanf"},
     {FORM_SANITIZE, "f(x)",
-     "bzero explicit_bzero memset snprintf sprintf stpcpy strcpy strlcpy strncpy"},
+     "bzero explicit_bzero memset snprintf sprintf stpcpy strcpy strlcpy strncpy vsnprintf "
+     "vsprintf"},
     {FORM_EQUATE, "f(x, y)", "strcasecmp strcmp"},
 };
 

@@ -88,6 +88,17 @@ const taint *taint_of_value(facts_ref facts, path_value *value) {
   return found;
 }
 
+const taint *taint_of_operand(const execution_path *path, call_operand operand) {
+  if (!operand.value || *operand.steps)
+    return taint_within(path->facts, place_of_operand(operand));
+  const taint *found = taint_of_value(path->facts, operand.value);
+  // The address of a variable that holds a tainted pointer, as in `strsep(&line, ",")`.
+  path_value *held = operand.value->kind == VALUE_VARIABLE
+                         ? engine_path_load(path->state, operand.value, NULL)
+                         : NULL;
+  return held && held->is_pointer ? taint_join(found, taint_of_value(path->facts, held)) : found;
+}
+
 static void put_mark(execution_path *path, taint_place place, const taint *given,
                      const path_value *number) {
   if (place.name && strlen(place.name) <= MAX_NAME_LENGTH)

@@ -42,6 +42,7 @@ const taint *taint_join(const taint *one, const taint *other);
 const taint *taint_at(facts_ref facts, taint_place place);
 const taint *taint_within(facts_ref facts, taint_place place);
 const taint *taint_of_value(facts_ref facts, path_value *value);
+const taint *taint_of_operand(const execution_path *path, call_operand operand);
 
 void marks_add(execution_path *path, taint_place place, const taint *added);
 // Replaces the marks of the place and of all that is reached from it.

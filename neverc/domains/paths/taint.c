@@ -3,6 +3,7 @@
 #include "domains/ast/parents.h"
 #include "domains/ast/values.h"
 #include "domains/paths/declared.h"
+#include "domains/paths/ellipsis.h"
 #include "domains/paths/library.h"
 #include "domains/paths/loops.h"
 #include "domains/paths/marks.h"
@@ -46,17 +47,6 @@ static call_operands outputs_of(const path_event *call, const char *name, bool r
     if (is_writable(pointee_of(node_type(call_argument(call, i)))))
       list_add(&found, (call_operand){call->arguments[i], "", i});
   return found;
-}
-
-static const taint *taint_of_operand(const execution_path *path, call_operand operand) {
-  if (!operand.value || *operand.steps)
-    return taint_within(path->facts, place_of_operand(operand));
-  const taint *found = taint_of_value(path->facts, operand.value);
-  // The address of a variable that holds a tainted pointer, as in `strsep(&line, ",")`.
-  path_value *held = operand.value->kind == VALUE_VARIABLE
-                         ? engine_path_load(path->state, operand.value, NULL)
-                         : NULL;
-  return held && held->is_pointer ? taint_join(found, taint_of_value(path->facts, held)) : found;
 }
 
 static void report_flow(taint_checker *self, const execution_path *path, const call_form *sink,
@@ -123,7 +113,7 @@ static bool is_harmless(const execution_path *path, const path_value *value) {
 
 static void before_call(taint_checker *self, const execution_path *path) {
   EACH_FORM (form, self->forms, path->event->callee) {
-    call_operands operands = form->role == FORM_SINK
+    call_operands operands = form->role == FORM_SINK && call_has_literal(path->event, form)
                                  ? call_operands_at(path->event, form->x, form->x_repeats)
                                  : (call_operands){};
     for (size_t i = 0; i < operands.count; i++) {
@@ -230,11 +220,14 @@ static void equate(execution_path *path, const call_form *form) {
 // if it is like `sprintf`, to its first argument.
 static void guess_copy(execution_path *path) {
   const path_event *call = path->event;
-  if (call->calls_library || call->was_followed || !call->callee || !call->argument_count)
+  if (call->calls_library || !call->callee || !call->argument_count)
+    return;
+  // A formatter takes its arguments in a loop, of which a path has only the first rounds.
+  bool is_variadic = type_flag(node_type(call->callee), AST_IS_VARIADIC);
+  if (call->was_followed && !is_variadic)
     return;
   const ast_type *first = node_type(call_argument(call, 0));
-  bool formats = type_flag(node_type(call->callee), AST_IS_VARIADIC) && points_to_bytes(first) &&
-                 is_writable(pointee_of(first));
+  bool formats = is_variadic && points_to_bytes(first) && is_writable(pointee_of(first));
   path_value *target = formats                                  ? call->arguments[0]
                        : points_to_bytes(node_type(call->node)) ? call->value
                                                                 : NULL;
@@ -362,9 +355,17 @@ static void on_event(checker *base, execution_path *path) {
       self->function = unique_text("%s", node_name(path->event->function));
     else
       enter(path);
+    ellipsis_enter(path);
     break;
-  case EVENT_BEFORE_CALL: before_call(self, path); break;
-  case EVENT_AFTER_CALL: after_call(self, path); break;
+  case EVENT_BEFORE_CALL:
+    before_call(self, path);
+    ellipsis_before_call(path);
+    break;
+  case EVENT_AFTER_CALL:
+    ellipsis_after_call(path);
+    after_call(self, path);
+    break;
+  case EVENT_NEXT_ARGUMENT: ellipsis_take(path); break;
   case EVENT_LOAD: marks_load(path); break;
   case EVENT_STORE: marks_store(path); break;
   case EVENT_COMPARE: compare(path); break;
@@ -403,6 +404,8 @@ static void treat_call(checker *base, const path_event *call, call_treatment *tr
     if (given && (can_sink || has_source(given) || !explorer_is_sparing()))
       *treatment = CALL_FOLLOWED;
   }
+  if (can_sink && *treatment == CALL_FOLLOWED)
+    *treatment = CALL_FOLLOWED_WITH_ELLIPSIS;
 }
 
 static void after_function(checker *base, const ast_node *, bool is_complete) {

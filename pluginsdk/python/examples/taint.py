@@ -7,7 +7,8 @@ from neverc_plugin import Plugin
 from neverc_plugin.objects import Context
 
 SOURCES = ["getenv", "secure_getenv", "read(_, x)", "pread(_, x)", "recv(_, x)", "recvfrom(_, x)"]
-COMMANDS = ["system", "popen(x)", "execl(x)", "execlp(x)", "execv(x)", "execvp(x)"]
+COMMANDS = ["system", "popen(x)", "execl(x)", "execle(x)", "execlp(x)", "execv(x)", "execvp(x)"]
+COMMANDS += [f'{name}(_, _, "-c", x)' for name in ("execl", "execle", "execlp")]
 SIZES = ["malloc", "calloc", "alloca", "realloc(_, x)", "snprintf(_, x)", "fread(_, _, x)"]
 COPIES = ["memcpy", "memmove", "memset", "strncpy", "strncat", "read", "pread", "recv", "write"]
 OPTIONS = {

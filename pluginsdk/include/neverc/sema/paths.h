@@ -4,7 +4,8 @@
 // Protocols and taint name functions by calls in which `x` marks the value that matters and `_` the
 // others: "x = getenv()", "read(_, x)", "asprintf(&x)", "execl(x...)", "trylock(x) == 0". A name
 // alone leaves the choice to the function's type. An entry that starts with "-" is one of the
-// plugin's options, and stands for its values.
+// plugin's options, and stands for its values. A sink can ask for one argument to be written as a
+// string: `execl(_, _, "-c", x)`.
 #ifndef NEVERC_SEMA_PATHS_H
 #define NEVERC_SEMA_PATHS_H
 
