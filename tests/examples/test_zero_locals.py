@@ -62,6 +62,21 @@ def test_variables_of_every_type(work, flags):
 
 
 @levels
+def test_padding_that_clang_leaves_is_cleared_too(work, flags):
+    source = """
+        [[gnu::noinline]] static void f(int n) {
+          long double wide;
+          const _Complex long double wave;
+          _Atomic long double atomic;
+          _Bool __attribute__((ext_vector_type(20))) bits;
+          register long double fast;
+          SHOW(wide), SHOW(wave), SHOW(atomic), SHOW(bits), printf("%Lg", fast);
+        }
+    """
+    assert work.compile_and_run(PRELUDE + source, PLUGIN, *flags) == "0 0 0 0 0"
+
+
+@levels
 def test_declarations_that_a_jump_skips(work, flags):
     source = """
         [[gnu::noinline]] static void f(int n) {

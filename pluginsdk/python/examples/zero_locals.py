@@ -7,6 +7,7 @@ from neverc_plugin import Plugin
 from neverc_plugin.objects import Context, Frame, Node
 
 CLEAR = "if (!$0) { $0 = 1; __builtin_memset((void *)&$1, 0, sizeof $1); }"
+CLEAR_PADDING = "(__builtin_memset((void *)&$0, 0, sizeof $0), $0)"
 CLEAR_REGISTER = "if (!$0) { $0 = 1; $1 = (__typeof__($1)){}; }"
 
 
@@ -14,6 +15,13 @@ def is_bare(variable: Node) -> bool:
     if variable.kind != "VarDecl" or variable.initializer or variable.attribute("uninitialized"):
         return False
     return variable.storage_duration == "automatic"
+
+
+def may_be_padded(variable: Node) -> bool:
+    """Storing a `long double`, or a vector of bits, leaves some of its bytes as they were."""
+    kind = variable.type.canonical.kind
+    is_odd = variable.type.is_floating or kind in {"ComplexType", "ExtVectorType"}
+    return is_odd and variable.storage_class != "register"
 
 
 @Plugin(id="org.neverc.zero-locals", name="Zero locals", version="1.0.0")
@@ -37,6 +45,8 @@ class ZeroLocals:
             for variable in variables:
                 if variable.type.canonical.kind == "AtomicType":
                     b.set_initializer(variable, "($0){}", variable.type.element)
+                elif may_be_padded(variable):
+                    b.set_initializer(variable, CLEAR_PADDING, variable)
                 else:
                     b.set_initializer(variable, "{}")
             for variable, labels in skipped.items():
