@@ -46,7 +46,8 @@ FILES = {
         #pragma weak weak_name = weakly_aliased
         static void *resolve(void) { return called; }
         int chosen(void) __attribute__((ifunc("resolve")));
-        __attribute__((constructor)) static void start(void) {}
+        void started(void) {}
+        __attribute__((constructor)) static void start(void) { started(); }
         __attribute__((used, retain)) static void kept(void) {}
         /* Comments may mention dead. */
         int
@@ -55,6 +56,10 @@ FILES = {
         }
         int dead_twin(void) { return 1; }
         int dead_recursive(int n) { return n ? dead_recursive(n - 1) : 0; }
+        void dead_ping(void), dead_pong(void);
+        void dead_behind(void) {}
+        void dead_ping(void) { dead_pong(); }
+        void dead_pong(void) { dead_ping(); dead_behind(); called(); }
         void dead_unless_tracing(void) {}
         static int helper(void) { return 1; }
     """,
@@ -62,7 +67,7 @@ FILES = {
 
 
 def unused(result):
-    return set(re.findall(r"nothing in this build uses '(\w+)'", result.stderr))
+    return set(re.findall(r"in this build uses '(\w+)'", result.stderr))
 
 
 def test_it_agrees_with_the_linker(work):
@@ -85,6 +90,7 @@ def test_an_interface_is_in_use(work):
     files = {
         "api.h": "void offered(void);\n",
         "a.c": '#include "api.h"\nvoid offered(void) {}\nvoid lib_spare(void) {}\n',
+        "d.c": "static void inner(void) {}\nvoid _entry(void) { inner(); }\n",
         "b.c": '__attribute__((visibility("default"))) void visible(void) {}\n',
         "c.c": "#include <stdlib.h>\nvoid free(void *p) {}\nvoid __wrap_open(void) {}\n",
     }

@@ -6,7 +6,7 @@ neverc -fplugin=unused_functions.py -fsyntax-only --exported='api_*' --diff-fixe
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from fnmatch import fnmatchcase
 
 from neverc_plugin import Plugin
@@ -50,6 +50,19 @@ def count_words(ctx: Context) -> Counter[str]:
     return words
 
 
+def reached(ctx: Context, doubtful: set[str]) -> set[object]:
+    """What is used from anywhere but the doubtful functions, and all that this uses in turn."""
+    uses: defaultdict[object, list[str]] = defaultdict(list)
+    for use in ctx.facts("used"):
+        uses[use.value if use.value in doubtful else None].append(use.symbol)
+    found: set[object] = set()
+    waiting = uses.pop(None, [])
+    while waiting:
+        found.add(symbol := waiting.pop())
+        waiting += uses.pop(symbol, [])
+    return found
+
+
 @Plugin(id="com.example.unused-functions", name="Unused functions", version="1.0.0")
 class UnusedFunctions:
     def register(self, ctx: Context) -> None:
@@ -76,9 +89,7 @@ class UnusedFunctions:
     def use(self, frame: Frame, node: Node) -> None:
         used = node.declaration
         if used and used.kind == "FunctionDecl":
-            user = node.ancestor("FunctionDecl")
-            if not user or user.first_declaration != used.first_declaration:
-                frame.record("used", used)
+            frame.record("used", used, node.ancestor("FunctionDecl"))
 
     def name(self, frame: Frame, node: Node) -> None:
         for word in WORD.findall(str(node.values[0] if node.is_a("Attr") else node.value)):
@@ -88,15 +99,19 @@ class UnusedFunctions:
         globs = ctx.option_values("--exported")
         # Without a program's start this is a library, and its headers are its interface.
         is_library = not globs and not any(ctx.facts("defined", each) for each in ENTRY_POINTS)
-        words = count_words(ctx)
+        doubtful = []
         for function in ctx.facts("defined"):
             headers = [str(each.file) for each in ctx.facts("offered", function.symbol)]
             is_exported = (is_library and headers) or any(
                 fnmatchcase(each, glob) for each in (function.name, *headers) for glob in globs
             )
-            if is_exported or function.symbol in ENTRY_POINTS or ctx.facts("used", function.symbol):
-                continue
+            if not is_exported and function.symbol not in ENTRY_POINTS:
+                doubtful.append(function)
+        used = reached(ctx, {each.symbol for each in doubtful})
+        words = count_words(ctx)
+        for function in (each for each in doubtful if each.symbol not in used):
             # Its name may stand under a false #if, in a macro, or in a string for dlsym.
             fix = function.fixits if words[function.name] == len(function.fixits) else None
-            message = f"nothing in this build uses '{function.name}'"
+            who = "only unused code" if ctx.facts("used", function.symbol) else "nothing"
+            message = f"{who} in this build uses '{function.name}'"
             ctx.report("warning", message, at=function, rule="unused", fixits=fix)
