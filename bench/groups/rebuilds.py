@@ -39,7 +39,7 @@ def first_build(bench: Bench, title: str, files: list[Path], flags: str) -> Row:
     keeping = one_by_one(bench, files, bench.neverc, *flags.split(), INCREMENTAL)
     work = Work([["rm", "-rf", "store"], *keeping.commands], bench.scratch)
     title = f"{title}, `{flags}`, empty `--incremental` folder"
-    return Row(title, work, "no option", plain, at_most(1.05))
+    return Row(title, work, "no option", plain, at_most(1.05), is_fine=True)
 
 
 def rows(bench: Bench) -> Iterator[Row]:
