@@ -109,10 +109,11 @@ void Assembler::report(const SMDiagnostic &Diagnostic) {
 }
 
 bool Assembler::readInput() {
-  const StringRef Path = Args.getLastArgValue(OPT_INPUT, "-");
+  const std::string Path = Args.getLastArgValue(OPT_INPUT, "-").str();
   ErrorOr<std::unique_ptr<MemoryBuffer>> Text = MemoryBuffer::getFileOrSTDIN(Path, /*IsText=*/true);
   if (!Text)
     return fail("error reading '" + Path + "': " + Text.getError().message());
+  job_on_assembly_read(Path.c_str(), (*Text)->getBufferStart());
   Sources.AddNewSourceBuffer(std::move(*Text), SMLoc());
   Sources.setIncludeDirs(Args.getAllArgValues(OPT_I));
   Sources.setVirtualFileSystem(vfs::getRealFileSystem());

@@ -34,7 +34,11 @@ void dependencies_prepare(struct job *job) {
 
 static bool write_line_markers(const struct job *job) {
   g_autofree char *for_caches = outer_caches_line_markers(job);
-  g_autofree char *records = edit_records_of_all(edits_preprocessing, "# 1 \"<", ">\"\n");
+  // These leave the macros, and so the plugins' work, to a later compile.
+  static const char *const PARTIAL[] = {"-frewrite-includes", "-fdirectives-only", NULL};
+  g_autofree char *records = options_have_any(job->options, PARTIAL)
+                                 ? NULL
+                                 : edit_records_of_all(edits_preprocessing, "# 1 \"<", ">\"\n");
   g_autofree char *text = g_strconcat(for_caches, records, NULL);
   return output_write(job->outputs->pdata[0], text, true, job->engine.console);
 }

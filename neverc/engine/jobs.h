@@ -32,5 +32,7 @@ const char *job_staged_path(const struct engine_job *job, const char *path);
 const struct engine_job *job_of_current_task(void);
 // Provided by the driver: the job for which this thread does any work, or NULL.
 const struct engine_job *job_of_current_thread(void);
+// Provided by the driver: is told the text that engine_assemble has read, which may be a pipe's.
+void job_on_assembly_read(const char *path, const char *text);
 
 G_END_DECLS

@@ -426,7 +426,12 @@ static bool any_subscription(subscription_test *test) {
   return false;
 }
 
-// Reading a pipe would leave nothing for the assembler.
+void job_on_assembly_read(const char *path, const char *text) {
+  if (any_subscription(edits_assembly))
+    obstacles_leave_out_applied(path, text, edits_assembly);
+}
+
+// Reading a pipe would leave nothing for an outside assembler, which no plugin edits in anyway.
 static void read_assembly_records(const struct job *job) {
   const char *input = job->command.inputs[0];
   g_autofree char *text = NULL;
@@ -443,7 +448,7 @@ static void leave_out_for_c(void) {
 }
 
 void obstacles_check_job(const struct job *job) {
-  if (job->kind == JOB_ASSEMBLE || is_outside_assembler(job))
+  if (is_outside_assembler(job))
     read_assembly_records(job);
   check_command(job, SEVERITY_WARNING);
   if (foreign_source(job))

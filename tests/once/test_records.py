@@ -117,6 +117,43 @@ def test_other_compilers_pass_over_the_records(work):
         work.execute(status=42)
 
 
+@pytest.mark.parametrize("given", ["b.c", "-"])
+def test_preprocessed_c_is_edited_once_under_any_name(work, given):
+    plugin = work.plugin("""
+        @ctx.provider(phases.SOURCE_OPEN)
+        def add(frame):
+            frame.source_file.replace(frame.source_file.text.replace("(20", "(20 + 1"))
+
+        ctx.editor(phases.PREP_BUILD_TOKEN_STREAM, fn=lambda f: f.inject("int twice = 2;"))
+    """)
+    work.write("a.c", "int main(void) { return twice * (20); }")
+    work.neverc(plugin, "-E", "a.c", "-o", "b.c")
+    assert work.neverc(plugin, "-xc", given, input=work.read("b.c")).stderr == ""
+    work.execute(status=42)
+
+
+def test_c_whose_macros_are_not_expanded_still_gets_the_plugin(work):
+    plugin = work.plugin('ctx.macro("ANSWER", fn=lambda frame: "42")')
+    work.write("a.c", "int main(void) { return ANSWER; }")
+    work.neverc(plugin, "-E", "-frewrite-includes", "a.c", "-o", "b.c")
+    work.neverc(plugin, "b.c")
+    work.execute(status=42)
+    work.neverc(plugin, "-E", "-fdirectives-only", "a.c", "-o", "b.i")
+    assert "which is preprocessed already" in work.neverc_error(plugin, "b.i")
+
+
+@pytest.mark.parametrize("given", ["a.s", "-"])
+def test_assembly_is_edited_once_from_a_pipe_too(work, given):
+    plugin = work.plugin("""
+        ctx.editor(phases.MC_EMISSION_PRE_INSTRUCTION, only="PAUSE", fn=lambda _: print("ran"))
+    """)
+    work.write("a.c", 'void f(void) { __asm__("pause"); }')
+    for first, second in ([plugin], ""), ([], "ran\n"):
+        work.neverc(*first, "--target=x86_64-linux-gnu", "-S", "a.c")
+        command = (plugin, "--target=x86_64-linux-gnu", "-c", "-xassembler", given, "-o", "a.o")
+        assert work.neverc(*command, input=work.read("a.s")).stdout == second
+
+
 def test_checkers_under_analyze_follow_only_the_user_s_warning_options(work):
     plugin = work.plugin("ctx.ast_visitor('CallExpr', fn=lambda f, c: f.emit_warning('x', at=c))")
     work.write("a.c", "int g(void); int f(void) { 1; return g(); }")

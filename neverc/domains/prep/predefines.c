@@ -58,18 +58,19 @@ static void fire_injection(GString *predefined) {
 
 static void check_records(void) {
   const struct job *job = job_current();
-  if (job->producers->len || job_only_checks(job))
+  bool is_preprocessed = current_unit()->is_preprocessed;
+  if (job->producers->len || (is_preprocessed && job_only_checks(job)))
     return;
-  const char *text = engine_source_position_of(engine_source_main_file_start()).text;
-  obstacles_leave_out_applied(current_task->name, text ?: "", edits_preprocessing);
-  obstacle_meet(OBSTACLE_PREPROCESSED_INPUT, (encounter){.name = current_task->name});
+  unit_leave_out_applied(engine_source_position_of(engine_source_main_file_start()).text ?: "");
+  if (is_preprocessed)
+    obstacle_meet(OBSTACLE_PREPROCESSED_INPUT, (encounter){.name = current_task->name});
 }
 
 void prep_on_start(GString *predefined) {
+  if (!current_unit()->is_assembly)
+    check_records();
   fire_predefines(predefined);
   fire_injection(predefined);
-  if (current_unit()->is_preprocessed && !current_unit()->is_assembly)
-    check_records();
   parser_begin();
 }
 

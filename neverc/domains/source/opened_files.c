@@ -55,6 +55,8 @@ void io_on_open(const pp_file *file, bool is_system, raw_location include) {
   // since its result is the text.
   text_free(g_steal_pointer(&self.text));
   self.is_replaced = false;
+  if (!engine_main_file() && !current_unit()->is_preprocessed && load(&self))
+    unit_leave_out_applied(self.text->str);
   if (!ok || !unit_run_phase(open, read_builtin) || !unit_run_phase(after_open, NULL))
     unit_stop_at(include, engine_file_path(file));
   else if (self.is_replaced)

@@ -1,6 +1,7 @@
 #include "domains/source/unit.h"
 
 #include "host/diagnostics.h"
+#include "job/obstacles.h"
 
 static const task_local_type unit_type = {.size = sizeof(unit_facts)};
 
@@ -47,6 +48,11 @@ bool unit_run_phase(phase_event event, bool (*builtin)(phase_event *event)) {
   if (!current_unit()->is_preprocessed)
     return phase_run(&event, builtin);
   return phase_before(&event) && (!builtin || builtin(&event)) && phase_after(&event);
+}
+
+void unit_leave_out_applied(const char *main_text) {
+  if (current_unit()->is_preprocessed || g_str_has_prefix(main_text, "# 1 \""))
+    obstacles_leave_out_applied(current_task->name, main_text, edits_preprocessing);
 }
 
 bool unit_notify(phase_event event) {

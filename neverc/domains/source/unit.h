@@ -25,6 +25,8 @@ void unit_release_table(void *state);
 
 // As phase_run. Preprocessed input has been through the plugins once, so it is only observed.
 bool unit_run_phase(phase_event event, bool (*builtin)(phase_event *event));
+// The output of -E may also come as plain C. Its records say which edits it has had.
+void unit_leave_out_applied(const char *main_text);
 // Calls the observers.
 bool unit_notify(phase_event event);
 
