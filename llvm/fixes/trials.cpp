@@ -4,6 +4,7 @@
 #include "driver/compiler.h"
 #include "driver/strings.h"
 #include "engine/shared_includes.h"
+#include "frontend/containers.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"
@@ -165,6 +166,7 @@ void engine_run_trial(const trial *Self) {
   DiagnosticsEngine Early(DiagnosticIDs::create(), Defaults, &Errors, /*ShouldOwnClient=*/false);
   TrialAction Action(*Self);
   CompilerInstance Compiler;
+  neverc::allowObjectContainers(Compiler);
   if (!CompilerInvocation::CreateFromArgs(
           Compiler.getInvocation(),
           {Self->arguments, g_strv_length(const_cast<char **>(Self->arguments))}, Early))

@@ -5,6 +5,7 @@
 #include "driver/warning_groups.h"
 #include "engine/incremental.h"
 #include "engine/jobs.h"
+#include "frontend/containers.h"
 #include "frontend/current_compiler.h"
 #include "frontend/preprocessing.h"
 #include "frontend/shared_includes.h"
@@ -44,6 +45,7 @@ CompilerInstance *neverc::currentCompiler() {
 /// read.
 static bool configure(compiler &Self, const engine_job &Job) {
   CompilerInstance &Compiler = Self.Instance;
+  neverc::allowObjectContainers(Compiler);
   DiagnosticOptions Defaults;
   TextDiagnosticBuffer Buffered;
   DiagnosticsEngine Early(DiagnosticIDs::create(), Defaults, &Buffered,

@@ -2,6 +2,7 @@
 #include "driver/strings.h"
 #include "engine/incremental.h"
 #include "engine/ir_linking.h"
+#include "frontend/containers.h"
 #include "ir/signatures.h"
 
 #include "clang/AST/ASTContext.h"
@@ -81,6 +82,7 @@ static LLVMMemoryBufferRef compile(ir_c_text &Source, raw_ostream &Console) {
   DiagnosticsEngine Early(DiagnosticIDs::create(), Defaults, &Printer, /*ShouldOwnClient=*/false);
   llvm::LLVMContext Context;
   CompilerInstance Compiler;
+  neverc::allowObjectContainers(Compiler);
   if (!CompilerInvocation::CreateFromArgs(Compiler.getInvocation(), Arguments, Early))
     return nullptr;
   Compiler.getPreprocessorOpts().addRemappedFile(

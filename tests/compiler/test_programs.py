@@ -48,11 +48,12 @@ def test_standard_input_and_output(work):
     assert work.neverc("-E", "-P", "-DX=4", "-", input="X").stdout.strip() == "4"
 
 
-def test_precompiled_header(work):
+@pytest.mark.parametrize("debug", ["-g0", "-gmodules"])
+def test_precompiled_header(work, debug):
     work.write("answer.h", "static inline int answer(void) { return 42; }\n")
-    work.neverc("answer.h", "-o", "answer.pch")
+    work.neverc(debug, "answer.h", "-o", "answer.pch")
     source = "int main(void) { return answer() != 42; }"
-    assert work.compile_and_run(source, "-include-pch", "answer.pch") == ""
+    assert work.compile_and_run(source, debug, "-include-pch", "answer.pch") == ""
 
 
 @pytest.mark.parametrize(

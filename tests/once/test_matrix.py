@@ -91,6 +91,8 @@ BUILDS = [
     ("plain -E a.c -o a.i; -c a.i", "visitor tree " + MIDDLE + BACK, {"warned": "token text"}),
     ("plain -E a.c -o a.i; -fsyntax-only a.i", "visitor tree", {}),
     ("-x c-header a.c -o a.pch", FRONT, {}),
+    ("-gmodules -x c-header a.c -o a.pch", FRONT, {}),
+    ("-gmodules -c a.c", COMPILE, {"warned": "text"}),
     (
         "plain -x c-header a.c -o a.pch; -include-pch a.pch -c -emit-llvm empty.c",
         "visitor " + MIDDLE,

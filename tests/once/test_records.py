@@ -66,12 +66,12 @@ def test_handwritten_ir_has_no_tree_to_miss_and_may_hold_any_metadata(work):
     assert work.neverc(DIVISION, "-Wno-override-module", "-Werror", "a.ll").stderr == ""
 
 
-@pytest.mark.parametrize("flags", ["", "-save-temps"])
+@pytest.mark.parametrize("flags", ["", "-save-temps", "-gmodules"])
 def test_a_header_that_was_precompiled_with_the_plugin_has_its_edits(work, flags):
     work.write("h.h", RATIO)
     work.write("main.c", MAIN.replace("(4, c)", "(4, c - 1)"))
     work.neverc(DIVISION, *flags.split(), "h.h", "-o", "h.pch")
-    use = ("-Werror", "-include-pch", "h.pch", "main.c")
+    use = (*flags.removeprefix("-save-temps").split(), "-Werror", "-include-pch", "h.pch", "main.c")
     work.neverc(DIVISION, *use)
     assert "h.h:1:" in work.run(work / "a.out", status=None).stderr
     work.neverc(*flags.split(), "h.h", "-o", "h.pch")
