@@ -60,7 +60,8 @@ def wine(prefix):
         subprocess.run(command, env=os.environ | settings, check=True, **streams)
 
     def run(work, program="a.exe", **options):
-        return work.run("wine", work / program, env=settings, **options).stdout
+        # A randomly placed heap now and then covers a page that Wine needs, and Wine exits with 1.
+        return work.run("setarch", "-R", "wine", work / program, env=settings, **options).stdout
 
     control("wineserver", "--persistent")
     try:
