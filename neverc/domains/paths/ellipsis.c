@@ -60,6 +60,5 @@ void ellipsis_after_call(execution_path *path) {
 void ellipsis_take(execution_path *path) {
   const path_event *next = path->event;
   if (next->value->is_pointer)
-    marks_add(path, place_of_value(next->value, ""),
-              taint_of_list(path, next->address));
+    marks_add(path, place_of_value(next->value, ""), taint_of_list(path, next->address));
 }
