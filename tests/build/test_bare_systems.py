@@ -69,6 +69,9 @@ def test_readme_commands(work):
     security = f"deb {debian.mirror('Debian-Security')} {debian.SUITE}-security main\n"
     system.write("etc/apt/sources.list.d/security.list", security)
     shutil.copytree(STAGED_PYTHON, system / "opt/python", symlinks=True)
+    # The tests of earlier releases need the history, and the files are those of the work tree.
+    run("git", "clone", "--quiet", "--no-checkout", "--no-hardlinks", ROOT, system / "source")
+    run("git", "read-tree", "HEAD", cwd=system / "source")
     for name in run("git", "ls-files", "-z", cwd=ROOT).split("\0")[:-1]:
         system.write(f"source/{name}", (ROOT / name).read_bytes()).chmod(
             (ROOT / name).stat().st_mode

@@ -100,6 +100,8 @@ def test_what_cannot_be_loaded_is_explained(work, name, words):
 @pytest.mark.parametrize("plugin", ["lint", f"{SITE}/lint"])
 def test_caches_see_every_file_of_a_package(work, tmp_path_factory, name, plugin):
     write_package(work, f"{SITE}/lint")
+    # ccache hashes the time of a folder that -fplugin names, which making this one would change.
+    (work / f"{SITE}/lint/__pycache__").mkdir()
     flags = (f"-fplugin={plugin}", "--plugin-python-env=env")
     with CACHES[name](Workspace(tmp_path_factory.mktemp("cache"))) as cache:
         for word in ("a", "a", "bb"):

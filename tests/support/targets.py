@@ -66,6 +66,7 @@ ELF_TARGETS = (
 
 def on_targets(*quick, among=ELF_TARGETS):
     """Runs a test for each target, as `cross`. Only the named ones are in `make test`."""
+    assert "riscv32" not in quick, "only `make campaign` installs its C library, which takes 1 GB"
     cases = [
         pytest.param(each, id=each.name, marks=() if each.name in quick else pytest.mark.campaign)
         for each in among

@@ -67,7 +67,7 @@ def check_signatures(work, *flags):
             assert offset in offsets, (name, offset, offsets)
 
 
-@on_targets("i386", "arm", "riscv32")
+@on_targets("i386", "arm", "riscv64")
 def test_signatures_agree_with_the_back_end(cross):
     check_signatures(cross)
 

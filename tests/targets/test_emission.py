@@ -97,7 +97,7 @@ def test_instructions_are_rebuilt_from_their_operands(cross):
     assert printed.count("rebuilt") > 6 * printed.count("refused")
 
 
-@on_targets("thumb1", "riscv32", among=of_architecture("arm", "riscv32", "riscv64"))
+@on_targets("thumb1", "riscv64", among=of_architecture("arm", "riscv32", "riscv64"))
 def test_what_the_processor_lacks_is_refused(cross):
     opcode, operands, text = pick(
         cross,

@@ -109,7 +109,7 @@ def test_a_called_c_function_finds_the_stack_aligned(cross):
     assert cross.compile_and_run(source, "-O2", plugin) == "0000"
 
 
-@on_targets("arm", "riscv32", among=NEW_FAMILIES)
+@on_targets("arm", "riscv64", among=NEW_FAMILIES)
 def test_a_counter_is_built_from_instructions(cross):
     kind, address, load, store = pick(
         cross,

@@ -40,7 +40,7 @@ def answer_code(work):
     return work.read_bytes("answer.bin")
 
 
-@on_targets("thumb2", "riscv32")
+@on_targets("thumb2", "riscv64")
 def test_new_code_and_pointers_work(cross):
     body = f"""
         size = frame.target.scalar_layout("void *").size
