@@ -66,8 +66,8 @@ FILES = {
 }
 
 
-def unused(result):
-    return set(re.findall(r"in this build uses '(\w+)'", result.stderr))
+def unused(result, user="nothing|only unused code"):
+    return set(re.findall(rf"warning: (?:{user}) in this build uses '(\w+)'", result.stderr))
 
 
 def test_it_agrees_with_the_linker(work):
@@ -75,7 +75,10 @@ def test_it_agrees_with_the_linker(work):
     discarding = ("-ffunction-sections", "-Wl,--gc-sections,--print-gc-sections")
     linked = work.clang(*sources, *discarding)
     discarded = set(re.findall(r"\.text\.(\w+)", linked.stdout + linked.stderr))
-    assert unused(work.neverc(PLUGIN, *sources)) == discarded | {"dead_inline", "helper"}
+    checked = work.neverc(PLUGIN, *sources)
+    assert unused(checked) == discarded | {"dead_inline", "helper"}
+    named = {"dead_recursive", "dead_ping", "dead_pong", "dead_behind"}
+    assert unused(checked, "only unused code") == named
 
 
 def test_only_the_safe_ones_are_deleted(work):
